@@ -1,0 +1,39 @@
+{
+  "targets": [
+    {
+      "target_name": "heapline",
+      # The script also fetches nlohmann/json if need be, so that a plain `node-gyp rebuild` works.
+      "sources": ["<!@(node -p \"require('./scripts/gyp-inputs.js').sources()\")"],
+      "include_dirs": [
+        "src",
+        "<!@(node -p \"require('./scripts/gyp-inputs.js').includes()\")",
+        # A Node that links zlib as a shared library keeps its header here.
+        "<(node_root_dir)/include",
+      ],
+      "defines": [
+        "NAPI_VERSION=8",
+        "NAPI_CPP_EXCEPTIONS",
+        "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS",
+        "NOMINMAX",
+      ],
+      "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
+      "cflags_cc": ["-std=gnu++20", "-fexceptions", "-fvisibility=hidden", "-fvisibility-inlines-hidden"],
+      "cflags!": ["-O3"],
+      "cflags": ["-O2"],
+      "xcode_settings": {
+        "CLANG_CXX_LANGUAGE_STANDARD": "gnu++20",
+        "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
+        "GCC_SYMBOLS_PRIVATE_EXTERN": "YES",
+        "MACOSX_DEPLOYMENT_TARGET": "11.0",
+      },
+      "msvs_settings": {
+        "VCCLCompilerTool": {
+          "ExceptionHandling": 1,
+          "AdditionalOptions!": ["-std:c++17", "/std:c++17"],
+          "AdditionalOptions": ["/std:c++20", "/utf-8"],
+        },
+      },
+      "conditions": [["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}]],
+    }
+  ]
+}

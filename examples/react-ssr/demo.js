@@ -1,0 +1,57 @@
+'use strict';
+// `npm start`: finds the leak in the shop, over real requests.
+//   node examples/react-ssr/demo.js [folder for the files]
+const { once } = require('node:events');
+const fs = require('node:fs');
+const http = require('node:http');
+const path = require('node:path');
+const { formatTimeline, heapDelta, startSampling, startTracking } = require('heapline');
+const { createShop } = require('./shop.js');
+
+const short = (file) => path.relative(process.cwd(), file);
+
+async function recordTimeline(visit, file) {
+  const tracker = startTracking({ intervalMs: 60_000, file });
+  for (let request = 1; request <= 160; request++) {
+    await visit(request);
+    if (request % 20 === 0) tracker.mark(`${request} requests`);
+  }
+  return tracker.stop();
+}
+
+async function main(folder = path.join(__dirname, '../../out')) {
+  fs.mkdirSync(folder, { recursive: true });
+  const server = createShop().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  const agent = new http.Agent({ keepAlive: true });
+  const visit = (id) =>
+    new Promise((resolve, reject) => {
+      http
+        .get({ host: '127.0.0.1', port, path: `/product/${id}`, agent }, (response) =>
+          response.resume().on('end', resolve),
+        )
+        .on('error', reject);
+    });
+  console.log(`A React server is rendering http://127.0.0.1:${port}/product/:id\n`);
+
+  const sampler = startSampling({ inlining: false, file: path.join(folder, 'shop.heapprofile') });
+  const { bytesPerRun } = await heapDelta(visit, { warmup: 3000, runs: 2000 });
+  const profile = await sampler.stop();
+  const recording = await recordTimeline(visit, path.join(folder, 'shop.heaptimeline'));
+
+  console.log(formatTimeline(recording.timeline()));
+  console.log(
+    `\nEach request keeps ${Math.round(bytesPerRun)} bytes. The objects that survive come from:`,
+  );
+  for (const { liveBytes, functionName, file, line } of await recording.allocations({ limit: 3 })) {
+    console.log(
+      `${String(liveBytes).padStart(10)} bytes  ${functionName}  ${file.startsWith('node:') ? file : short(file)}:${line}`,
+    );
+  }
+  console.log(`\nFor DevTools' Memory panel: ${short(recording.file)} and ${short(profile.file)}`);
+  agent.destroy();
+  server.close();
+}
+
+main(process.argv[2]);

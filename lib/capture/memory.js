@@ -1,0 +1,33 @@
+'use strict';
+// Forced collections.
+const { native } = require('../native/load.js');
+const { delay } = require('../native/loop.js');
+
+const MAX_PASSES = 6;
+/** A smaller fall is the loop's own bookkeeping, not finalizers at work. */
+const STILL_FALLING_BYTES = 1024;
+
+/** @param {import('../types').Memory} memory */
+const usedBytes = (memory) => memory.heapBytes + memory.externalBytes;
+
+/** @type {typeof import('../types').forceGC} */
+function forceGC() {
+  return { ...native.forceGC() };
+}
+
+/**
+ * A WeakRef holds its target until the loop turns, and finalizers run a turn after the collection.
+ * What they release can have finalizers in turn.
+ * @type {typeof import('../types').settle}
+ */
+async function settle() {
+  let previous = Infinity;
+  for (let pass = 1; ; pass++) {
+    await delay(1);
+    const memory = forceGC();
+    if (pass === MAX_PASSES || previous - usedBytes(memory) < STILL_FALLING_BYTES) return memory;
+    previous = usedBytes(memory);
+  }
+}
+
+module.exports = { forceGC, settle, usedBytes };

@@ -1,0 +1,43 @@
+'use strict';
+// The allocation timeline.
+const { native } = require('../native/load.js');
+const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
+const { load } = require('../results/open.js');
+const { OUTPUT_RULES, planOutput } = require('./output.js');
+const { Session } = require('./session.js');
+
+const RULES = {
+  stacks: withDefault(is.boolean, true),
+  intervalMs: withDefault(is.number(1, 2 ** 31), 50),
+  inlining: is.boolean,
+  ...OUTPUT_RULES,
+};
+
+/** @type {typeof import('../types').startTracking} */
+function startTracking(options) {
+  // Stacks cost far more than inlining saves, and inlining would take functions out of them.
+  const {
+    stacks,
+    intervalMs,
+    inlining = !stacks,
+    ...fileOptions
+  } = checkOptions('startTracking', options, RULES);
+  const chooseOutput = planOutput('timeline', fileOptions);
+  const ticket = native.startTracker(stacks, inlining, intervalMs);
+  const session = new Session('tracker', ticket, native.stopTracker);
+  return {
+    mark(label) {
+      checkArgument('tracker.mark', 'label', label, is.string);
+      session.use(() => native.markTracker(ticket, label));
+    },
+    timeline: () => JSON.parse(session.use(native.readTracker)),
+    async stop(stopOptions) {
+      const output = chooseOutput(checkOptions('tracker.stop', stopOptions, OUTPUT_RULES));
+      const inMemory = session.finish(() => native.writeTracker(ticket, output));
+      return /** @type {import('../types').Recording} */ (await load(output?.file ?? inMemory, {}));
+    },
+    discard: () => session.discard(),
+  };
+}
+
+module.exports = { startTracking };

@@ -1,0 +1,62 @@
+'use strict';
+// The one place that loads the addon. It calls V8 directly, so a binary fits one Node major only.
+const fs = require('node:fs');
+const path = require('node:path');
+const { codedError, messageOf, rebuild } = require('../errors.js');
+const { binaryPath, platform, root } = require('./binary-path.js');
+
+/** @param {string[]} problems */
+function refuse(problems) {
+  const running = `Node ${process.versions.node} (ABI ${process.versions.modules}) on ${platform}`;
+  const found = problems.length > 0 ? ` ${problems.join(' ')}` : '';
+  const isInstalled = root.split(path.sep).includes('node_modules');
+  const command = isInstalled ? 'npm rebuild heapline' : 'npm run build';
+  return codedError(
+    problems.length > 0 ? 'BINARY_MISMATCH' : 'BINARY_MISSING',
+    `heapline has no binary for ${running}.${found} With this Node on the PATH, run \`${command}\`` +
+      `${isInstalled ? '' : ` in ${root}`}. That needs a C++20 compiler, make and Python.`,
+  );
+}
+
+function findAddon() {
+  const problems = [];
+  for (const file of [binaryPath, path.join(root, 'build/Release/heapline.node')]) {
+    if (!fs.existsSync(file)) continue;
+    try {
+      const addon = require(file);
+      if (String(addon.abi) === process.versions.modules) return addon;
+      problems.push(`${file} was built for Node ${addon.nodeMajor} (ABI ${addon.abi}).`);
+    } catch (error) {
+      problems.push(
+        `${file} does not load, so it was built for another Node or system (${messageOf(error)}).`,
+      );
+    }
+  }
+  const folder = path.dirname(binaryPath);
+  const others = fs.existsSync(folder)
+    ? fs.readdirSync(folder).flatMap((name) => /^abi-(\d+)\.node$/.exec(name)?.[1] ?? [])
+    : [];
+  if (problems.length === 0 && others.length > 0)
+    problems.push(`It was built for another Node major (ABI ${others.join(', ')}).`);
+  throw refuse(problems);
+}
+
+/** @returns {import('./binding').Binding} */
+function load() {
+  const addon = findAddon();
+  addon.setCommandLine([...process.execArgv, process.env.NODE_OPTIONS].join(' '));
+  const guarded = Object.entries(addon).map(([name, call]) => [
+    name,
+    /** @param {unknown[]} args */
+    (...args) => {
+      try {
+        return call(...args);
+      } catch (error) {
+        throw rebuild(error);
+      }
+    },
+  ]);
+  return Object.fromEntries(guarded);
+}
+
+module.exports = { native: load() };

@@ -1,0 +1,132 @@
+'use strict';
+// A heap that lives in native memory. Only rows come into JavaScript.
+const { codedError } = require('../errors.js');
+const { JOB_RULES, runJob } = require('../native/job.js');
+const { native } = require('../native/load.js');
+const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
+const { toFrame } = require('./frames.js');
+
+/** @typedef {import('../types').Heap} PublicHeap */
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('../native/binding').Handle<'heap'>} HeapHandle */
+/**
+ * @typedef {object} HeapData
+ * @property {'snapshot' | 'timeline'} kind
+ * @property {number} nodeCount
+ * @property {number} edgeCount
+ * @property {number} totalBytes
+ * @property {boolean} hasStacks
+ * @property {boolean} hasNotes
+ * @property {import('../types').Interval[]} timeline
+ */
+
+const RANGE_RULES = { fromMs: is.number(-Infinity), toMs: is.number(-Infinity), ...JOB_RULES };
+const isLimit = is.either(is.integer(0), is.oneOf([Infinity]));
+const isId = is.integer(0, 2 ** 32 - 1);
+/** @type {import('../options.js').Rule<Frame | undefined>} */
+const isFrame = rule(
+  'a frame, such as a row of allocations()',
+  (value) => typeof value?.functionName === 'string',
+);
+
+/** @type {WeakMap<object, HeapHandle>} */
+const handles = new WeakMap();
+
+/**
+ * Puts a question to the native analysis. See src/binding/questions.cpp.
+ * @param {object[]} heaps
+ * @param {string} question
+ * @param {import('../types').JobOptions & Record<string, unknown>} options
+ * @returns {Promise<any>}
+ */
+async function ask(heaps, question, { signal, onProgress, ...args }) {
+  if (Number(args.fromMs) > Number(args.toMs)) {
+    throw codedError(
+      'INVALID_OPTION',
+      `fromMs must not be after toMs, but received ${args.fromMs} and ${args.toMs}.`,
+    );
+  }
+  // JSON has no infinity.
+  const json = JSON.stringify(args, (_, value) =>
+    Math.abs(value) === Infinity ? Math.sign(value) * Number.MAX_SAFE_INTEGER : value,
+  );
+  const asked = heaps.map((heap) => /** @type {HeapHandle} */ (handles.get(heap)));
+  return JSON.parse(
+    await runJob({ signal, onProgress }, (progress) => native.ask(progress, asked, question, json)),
+  );
+}
+
+/** @implements {PublicHeap} */
+class Heap {
+  /**
+   * @param {HeapHandle} handle
+   * @param {HeapData} data
+   * @param {string} [file]
+   */
+  constructor(handle, data, file) {
+    handles.set(this, handle);
+    this.kind = data.kind;
+    this.file = file;
+    this.nodeCount = data.nodeCount;
+    this.edgeCount = data.edgeCount;
+    this.totalBytes = data.totalBytes;
+    this.hasStacks = data.hasStacks;
+  }
+
+  get #handle() {
+    return /** @type {HeapHandle} */ (handles.get(this));
+  }
+
+  /** @type {PublicHeap['object']} */
+  object(id) {
+    const item = JSON.parse(
+      native.describeObject(this.#handle, checkArgument('heap.object', 'id', id, isId)),
+    );
+    if (item.stack) item.stack = item.stack.map(toFrame);
+    return item;
+  }
+
+  /** @type {PublicHeap['classes']} */
+  async classes(options) {
+    const { filter, ...rest } = checkOptions('heap.classes', options, {
+      filter: is.pattern,
+      ...RANGE_RULES,
+    });
+    /** @type {import('../types').ClassRow[]} */
+    const rows = await ask([this], 'classes', rest);
+    return filter === undefined ? rows : rows.filter((row) => matches(filter, row.name));
+  }
+
+  /** @type {PublicHeap['instances']} */
+  async instances(options) {
+    const rules = {
+      classKey: is.string,
+      frame: isFrame,
+      limit: withDefault(isLimit, 100),
+      ...RANGE_RULES,
+    };
+    const { frame, ...rest } = checkOptions('heap.instances', options, rules);
+    if (!frame) return ask([this], 'instances', rest);
+    // The caller has the frame as we showed it, so find the recorded ones that show like that.
+    /** @type {Frame[]} */
+    const recorded = await ask([this], 'frames', { signal: rest.signal });
+    const fields = /** @type {const} */ (['functionName', 'file', 'line', 'column']);
+    const frames = recorded
+      .map(toFrame)
+      .flatMap((shown, at) =>
+        fields.every((field) => frame[field] === undefined || frame[field] === shown[field])
+          ? [at]
+          : [],
+      );
+    return ask([this], 'instances', { ...rest, frames });
+  }
+
+  close() {
+    native.close(this.#handle);
+  }
+}
+
+/** @type {import('../options.js').Rule<Heap | undefined>} */
+const isHeap = rule('a snapshot or a timeline from open()', (value) => handles.has(value));
+
+module.exports = { Heap, ask, isHeap, isLimit, RANGE_RULES };

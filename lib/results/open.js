@@ -1,0 +1,34 @@
+'use strict';
+// Opens a file, or a capture that never left memory, as the right kind of result.
+const path = require('node:path');
+const { JOB_RULES, runJob } = require('../native/job.js');
+const { native } = require('../native/load.js');
+const { checkArgument, checkOptions, is, toPath } = require('../options.js');
+const { Heap } = require('./heap.js');
+const { Profile } = require('./profile.js');
+const { Recording } = require('./recording.js');
+
+/**
+ * @param {string | import('../native/binding').Handle<'pipe'>} source
+ * @param {import('../types').JobOptions} options
+ * @returns {Promise<Heap | Recording | Profile>}
+ */
+async function load(source, options) {
+  const file = typeof source === 'string' ? source : undefined;
+  const { json, handle } = await runJob(options, (progress) => native.open(progress, source), file);
+  const data = JSON.parse(json);
+  if (!handle) return new Profile(data, file);
+  return data.kind === 'timeline'
+    ? new Recording(handle, data, file)
+    : new Heap(handle, data, file);
+}
+
+/** @type {typeof import('../types').open} */
+async function open(file, options) {
+  checkArgument('open', 'file', file, is.path);
+  return /** @type {any} */ (
+    await load(path.resolve(toPath(file)), checkOptions('open', options, JOB_RULES))
+  );
+}
+
+module.exports = { open, load };

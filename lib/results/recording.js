@@ -1,0 +1,54 @@
+'use strict';
+// An allocation timeline: a heap whose objects have a time of birth, and usually a stack.
+const { checkOptions, withDefault } = require('../options.js');
+const { OWN_FOLDER, toFrame } = require('./frames.js');
+const { Heap, RANGE_RULES, ask, isLimit } = require('./heap.js');
+
+/** @typedef {import('../types').Recording} PublicRecording */
+/** @typedef {import('../types').StackRow} StackRow */
+
+/** @implements {PublicRecording} */
+class Recording extends Heap {
+  /** @type {'timeline'} */
+  kind = 'timeline';
+  #intervals;
+
+  /** @param {ConstructorParameters<typeof Heap>} args */
+  constructor(...args) {
+    super(...args);
+    this.#intervals = args[1].timeline;
+    this.hasGreyBars = args[1].hasNotes;
+  }
+
+  timeline() {
+    return this.#intervals.map((interval) => ({ ...interval }));
+  }
+
+  /** @type {PublicRecording['allocations']} */
+  async allocations(options) {
+    const checked = checkOptions('recording.allocations', options, {
+      limit: isLimit,
+      ...RANGE_RULES,
+    });
+    /** @type {StackRow[]} */
+    const rows = await ask([this], 'allocations', { ...checked, ownFolder: OWN_FOLDER });
+    return rows.map(({ stack, ...totals }) => ({ ...toFrame(stack[0]), ...totals }));
+  }
+
+  /** @type {PublicRecording['stacks']} */
+  async stacks(options) {
+    const checked = checkOptions('recording.stacks', options, {
+      limit: withDefault(isLimit, 100),
+      ...RANGE_RULES,
+    });
+    /** @type {StackRow[]} */
+    const rows = await ask([this], 'allocations', {
+      ...checked,
+      byStack: true,
+      ownFolder: OWN_FOLDER,
+    });
+    return rows.map((row) => ({ ...row, stack: row.stack.map(toFrame) }));
+  }
+}
+
+module.exports = { Recording };

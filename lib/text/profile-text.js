@@ -1,0 +1,40 @@
+'use strict';
+// A sampling profile's top functions, for a terminal.
+const { bytes, clip, count, counted, duration, place, table } = require('./terminal.js');
+
+/**
+ * @param {string} kind
+ * @param {import('../types').GcCost} cost
+ */
+const describeGc = (kind, cost) =>
+  counted(cost.count, `${kind} GC`) +
+  (cost.count > 0
+    ? ` (${duration(cost.pauseMs)} paused, longest ${duration(cost.longestMs)})`
+    : '');
+
+/**
+ * @param {Pick<import('../types').Profile, 'totalBytes' | 'includeCollected' | 'interval' | 'gc'>} profile
+ * @param {import('../types').Cost[]} top
+ */
+function formatProfile({ totalBytes, includeCollected, interval, gc }, top) {
+  const what =
+    includeCollected === undefined ? 'sampled' : includeCollected ? 'allocated' : 'still live';
+  const lines = [
+    `${bytes(totalBytes)} ${what}${interval ? `, estimated from one sample per ${bytes(interval)}` : ''}`,
+  ];
+  if (gc) lines.push(`${describeGc('minor', gc.minor)}, ${describeGc('major', gc.major)}`);
+  const rows = top.map((cost) => [
+    count(cost.selfBytes / 1024),
+    clip(cost.functionName, 48),
+    place(cost),
+  ]);
+  lines.push(
+    '',
+    rows.length > 0
+      ? table([['KB', 'function', 'file:line'], ...rows], 'rll')
+      : 'No samples. Record for longer, or lower the interval.',
+  );
+  return lines.join('\n');
+}
+
+module.exports = { formatProfile };

@@ -1,0 +1,111 @@
+import type { Interval, Profile, Recording } from './results';
+
+export interface Memory {
+  heapBytes: number;
+  /** The contents of Buffers and ArrayBuffers, and other memory that V8 is told about. */
+  externalBytes: number;
+  rssBytes: number;
+}
+
+/** Collects all garbage, synchronously. */
+export function forceGC(): Memory;
+/** Collects all garbage, and turns the event loop so that WeakRefs clear and finalizers run. */
+export function settle(): Promise<Memory>;
+
+export interface HeapDeltaOptions {
+  /** Calls before the measurement. Default 0. */
+  warmup?: number;
+  /** Default 1. */
+  runs?: number;
+  /** Watch the idle process for this long first, and subtract its rate of growth. Default 0. */
+  idleMs?: number;
+}
+
+/** The Memory fields are after minus before. */
+export interface HeapDelta extends Memory {
+  /** Heap plus external. */
+  bytes: number;
+  bytesPerRun: number;
+  runs: number;
+  /** What was subtracted as idle growth. */
+  idleBytes: number;
+  /** Heap plus external, before the runs. */
+  baselineBytes: number;
+  /** True within 2% of the baseline, false over 5%, and null between. */
+  recovered: boolean | null;
+}
+
+export function heapDelta(
+  fn: (i: number) => unknown,
+  options?: HeapDeltaOptions,
+): Promise<HeapDelta>;
+
+export interface FileOptions {
+  /** A file; or a folder, or `true` for the working directory, to get a default name. */
+  file?: string | URL | true;
+  /** Default: whether the name ends in `.gz`. */
+  gzip?: boolean;
+}
+
+export interface SamplingOptions extends FileOptions {
+  /** The mean number of bytes between samples. Default 32768. */
+  interval?: number;
+  /** Also count objects that have been collected. Default false. */
+  includeCollected?: boolean | 'major' | 'minor';
+  /** Frames kept, from the innermost. Default 256. */
+  stackDepth?: number;
+  /** False keeps V8 from inlining, which charges a hot function to its caller. Default true. */
+  inlining?: boolean;
+}
+
+export interface Sampler {
+  /** The profile so far. */
+  profile(): Profile;
+  /** If the write fails, sampling goes on and `stop` can be called again. */
+  stop(options?: FileOptions): Promise<Profile>;
+  /** Stops without a result. Does nothing if it has stopped. */
+  discard(): void;
+}
+
+export function startSampling(options?: SamplingOptions): Sampler;
+
+export interface TrackingOptions extends FileOptions {
+  /** Record a stack for every allocation, which is slow. Default true. */
+  stacks?: boolean;
+  /** The shortest interval. On a large heap they grow longer. Default 50. */
+  intervalMs?: number;
+  /** Default: false with stacks, true without. */
+  inlining?: boolean;
+}
+
+export interface Tracker {
+  /** Ends the current interval and labels it. */
+  mark(label: string): void;
+  /** The intervals that have ended so far. */
+  timeline(): Interval[];
+  /** If the write fails, recording goes on and `stop` can be called again. */
+  stop(options?: FileOptions): Promise<Recording>;
+  /** Stops without a result. Does nothing if it has stopped. */
+  discard(): void;
+}
+
+export function startTracking(options?: TrackingOptions): Tracker;
+
+export interface SnapshotOptions extends FileOptions {
+  /** Default 'auto'. */
+  mode?: 'auto' | 'fork' | 'inline';
+  redact?: boolean;
+  /** Keep object ids until `releaseIds()`, so that snapshots can be compared by id. Slows the program. */
+  keepIds?: boolean;
+}
+
+export interface SnapshotResult {
+  file: string;
+  mode: 'fork' | 'inline';
+  /** How long the event loop stood still. */
+  pauseMs: number;
+  bytes: number;
+}
+
+export function writeSnapshot(options?: SnapshotOptions): Promise<SnapshotResult>;
+export function releaseIds(): void;

@@ -1,0 +1,3 @@
+// Sizes are bytes, times are milliseconds, and lines and columns start at 1 (0 is unknown).
+export * from './capture';
+export * from './results';

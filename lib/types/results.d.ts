@@ -1,0 +1,151 @@
+/** A function, by the place where it starts. `file` is empty for V8's built-ins. */
+export interface Frame {
+  functionName: string;
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface ProgressReport {
+  phase: string;
+  /** Of this phase, from 0 to 1. */
+  fraction: number;
+}
+
+export interface JobOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: ProgressReport) => void;
+}
+
+/** Selects the objects born in the intervals that overlap the range. */
+export interface RangeOptions extends JobOptions {
+  fromMs?: number;
+  toMs?: number;
+}
+
+export interface Cost extends Frame {
+  selfBytes: number;
+  /** With what it called. Recursion counts once. */
+  totalBytes: number;
+}
+
+export interface CostTree extends Cost {
+  children: CostTree[];
+}
+
+export interface GcCost {
+  count: number;
+  pauseMs: number;
+  longestMs: number;
+}
+
+/** The optional fields are missing where heapline did not write the file. */
+export interface Profile {
+  readonly kind: 'profile';
+  readonly file?: string;
+  readonly totalBytes: number;
+  readonly interval?: number;
+  readonly includeCollected?: boolean | 'major' | 'minor';
+  readonly durationMs?: number;
+  /** The program's own collections while sampling. */
+  readonly gc?: { minor: GcCost; major: GcCost };
+  /** By `selfBytes`. Default 10. */
+  top(n?: number): Cost[];
+  /** Children are callees. */
+  topDown(): CostTree[];
+  /** Children are callers. */
+  bottomUp(): CostTree[];
+  /** The top functions as text. Default 10. */
+  format(n?: number): string;
+  close(): void;
+}
+
+export interface Item {
+  id: number;
+  /** An object's class, a function's name, or the start of a string. */
+  name: string;
+  /** V8's kind of node: 'object', 'closure', 'string', 'array', 'native' and so on. */
+  type: string;
+  selfBytes: number;
+  retainedBytes: number;
+  distance: number;
+}
+
+export interface ClassRow {
+  /** Names can repeat; keys cannot. */
+  key: string;
+  name: string;
+  count: number;
+  selfBytes: number;
+  retainedBytes: number;
+  distance: number;
+}
+
+export interface InstanceOptions extends RangeOptions {
+  classKey?: string;
+  /** The objects that this function made. */
+  frame?: Pick<Frame, 'functionName'> & Partial<Frame>;
+  /** Default 100. */
+  limit?: number;
+}
+
+export interface Heap {
+  readonly kind: 'snapshot' | 'timeline';
+  readonly file?: string;
+  readonly nodeCount: number;
+  readonly edgeCount: number;
+  readonly totalBytes: number;
+  readonly hasStacks: boolean;
+  object(id: number): Item & { stack?: Frame[] };
+  /** A string filter matches anywhere in the name, in either case. */
+  classes(options?: RangeOptions & { filter?: string | RegExp }): Promise<ClassRow[]>;
+  instances(options?: InstanceOptions): Promise<Item[]>;
+  /** Frees the native memory now, rather than when the object is collected. */
+  close(): void;
+}
+
+export interface Interval {
+  startMs: number;
+  endMs: number;
+  label?: string;
+  /** Grey plus blue. */
+  allocatedBytes: number;
+  /** Blue. */
+  liveBytes: number;
+  externalAllocatedBytes: number;
+  externalLiveBytes: number;
+}
+
+export interface Survivors {
+  /** With the contents of Buffers. */
+  liveBytes: number;
+  liveCount: number;
+}
+
+export interface StackRow extends Survivors {
+  /** Innermost first. */
+  stack: Frame[];
+}
+
+export interface Recording extends Heap {
+  readonly kind: 'timeline';
+  /** False for a file saved by DevTools, in which allocated equals live. */
+  readonly hasGreyBars: boolean;
+  timeline(): Interval[];
+  /** What V8's and Node's functions allocate is charged to the function that called them. */
+  allocations(options?: RangeOptions & { limit?: number }): Promise<(Frame & Survivors)[]>;
+  /** Default limit 100. */
+  stacks(options?: RangeOptions & { limit?: number }): Promise<StackRow[]>;
+}
+
+/** Tells the kind of file by its content, gzipped or not. */
+export function open(
+  file: string | URL,
+  options?: JobOptions,
+): Promise<(Heap & { kind: 'snapshot' }) | Recording | Profile>;
+
+/** A timeline as a chart for a terminal. */
+export function formatTimeline(
+  intervals: Interval[],
+  options?: { maxRows?: number; colour?: boolean },
+): string;

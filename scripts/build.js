@@ -1,0 +1,72 @@
+'use strict';
+// Builds the addon for the Node that runs this script, unless it is up to date. Each ABI has its own
+// build folder and its own binary, so that one checkout serves several Node majors.
+const { createHash } = require('node:crypto');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { binaryPath } = require('../lib/native/binary-path.js');
+const { filesIn } = require('./gyp-inputs.js');
+const { cache, findProgram, main, npmFile, root, runQuietly } = require('./run.js');
+
+/** The headers that came with this Node. Without them node-gyp downloads its own. */
+function ownHeaders() {
+  const prefix = path.join(fs.realpathSync(process.execPath), '../..');
+  const header = path.join(prefix, 'include/node/node_version.h');
+  const abi = new RegExp(`#define NODE_MODULE_VERSION ${process.versions.modules}\\b`);
+  return fs.existsSync(header) && abi.test(fs.readFileSync(header, 'utf8')) ? prefix : undefined;
+}
+
+function fingerprint() {
+  const hash = createHash('sha256').update(process.env.CXXFLAGS ?? '');
+  for (const file of [path.join(root, 'binding.gyp'), ...filesIn(path.join(root, 'src')).sort()]) {
+    hash.update(path.relative(root, file)).update(fs.readFileSync(file));
+  }
+  return hash.digest('hex');
+}
+
+/** @param {string} folder */
+function compile(folder) {
+  // node-gyp always builds in ./build, so each ABI gets a folder that looks like the project.
+  fs.mkdirSync(folder, { recursive: true });
+  fs.copyFileSync(path.join(root, 'binding.gyp'), path.join(folder, 'binding.gyp'));
+  for (const name of ['src', 'scripts']) {
+    fs.rmSync(path.join(folder, name), { force: true });
+    fs.symlinkSync(path.join(root, name), path.join(folder, name), 'junction');
+  }
+  /** @type {NodeJS.ProcessEnv} */
+  const env = { ...process.env };
+  // node-gyp lets this variable overrule its own flags, and a user's .npmrc may name another Node.
+  env.npm_config_nodedir = ownHeaders() ?? env.npm_config_nodedir ?? '';
+  if (!env.CXX && findProgram('ccache')) env.CXX = 'ccache c++';
+  const nodeGyp =
+    process.env.npm_config_node_gyp ?? npmFile('node_modules/node-gyp/bin/node-gyp.js');
+  runQuietly(
+    process.execPath,
+    [nodeGyp, 'configure', 'build', '--jobs', String(os.availableParallelism())],
+    { cwd: folder, env },
+  );
+  return path.join(folder, 'build/Release/heapline.node');
+}
+
+function build() {
+  const folder = path.join(cache, `addon-${process.versions.modules}`);
+  const stamp = path.join(folder, 'fingerprint');
+  const wanted = fingerprint();
+  if (
+    fs.existsSync(binaryPath) &&
+    fs.existsSync(stamp) &&
+    fs.readFileSync(stamp, 'utf8') === wanted
+  )
+    return;
+  console.error(`Building heapline for Node ${process.versions.node}…`);
+  const built = compile(folder);
+  fs.mkdirSync(path.dirname(binaryPath), { recursive: true });
+  // Overwriting a binary in place would crash the processes that have it loaded.
+  fs.copyFileSync(built, `${binaryPath}.tmp`);
+  fs.renameSync(`${binaryPath}.tmp`, binaryPath);
+  fs.writeFileSync(stamp, wanted);
+}
+
+if (require.main === module) main(build);
+module.exports = { build };

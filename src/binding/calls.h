@@ -1,0 +1,59 @@
+// How JavaScript calls in. lib has checked every argument before it arrives here.
+#pragma once
+
+#include <napi.h>
+
+#include <exception>
+#include <memory>
+#include <string>
+
+#include "core/format/byte_stream.h"
+
+namespace heapline {
+
+using Call = Napi::CallbackInfo;
+
+// An Error with a `code`, which lib rebuilds in its own realm.
+Napi::Error toJsError(Napi::Env env, const std::exception_ptr& failure);
+
+template <Napi::Value (*function)(const Call&)>
+void exportFunction(Napi::Object exports, const char* name) {
+  const auto guarded = [](const Call& call) -> Napi::Value {
+    try {
+      return function(call);
+    } catch (const Napi::Error&) {
+      throw;
+    } catch (...) {
+      throw toJsError(call.Env(), std::current_exception());
+    }
+  };
+  exports.Set(name, Napi::Function::New(exports.Env(), guarded, name));
+}
+
+inline std::string textArgument(const Call& call, size_t at) { return call[at].As<Napi::String>(); }
+inline double numberArgument(const Call& call, size_t at) { return call[at].As<Napi::Number>(); }
+inline uint32_t countArgument(const Call& call, size_t at) { return call[at].As<Napi::Number>(); }
+inline bool flagArgument(const Call& call, size_t at) { return call[at].As<Napi::Boolean>(); }
+
+// Opens the `{ file, gzip }` that lib passes. Throws UNWRITABLE.
+std::unique_ptr<ByteSink> outputArgument(const Call& call, size_t at);
+
+// A native object that JavaScript holds. It goes when the handle is collected or closed, and no
+// work in progress is using it.
+template <typename T>
+Napi::Value makeHandle(Napi::Env env, std::shared_ptr<T> object) {
+  return Napi::External<std::shared_ptr<T>>::New(
+      env, new std::shared_ptr<T>(std::move(object)),
+      [](Napi::Env, std::shared_ptr<T>* held) { delete held; });
+}
+
+template <typename T>
+std::shared_ptr<T>& handleValue(Napi::Value value) {
+  return *value.As<Napi::External<std::shared_ptr<T>>>().Data();
+}
+
+void exportMemory(Napi::Object exports);
+void exportRecorders(Napi::Object exports);
+void exportHeaps(Napi::Object exports);
+
+}  // namespace heapline

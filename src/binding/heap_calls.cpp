@@ -1,0 +1,76 @@
+// Opening files, and asking heaps.
+#include "binding/calls.h"
+#include "binding/job.h"
+#include "binding/rows.h"
+#include "capture/gzip.h"
+#include "core/format/heap_file.h"
+
+namespace heapline {
+namespace {
+
+using HeapHandle = std::shared_ptr<const Heap>;
+
+HeapHandle heapValue(Napi::Value handle) {
+  HeapHandle heap = handleValue<const Heap>(handle);
+  if (!heap) throw Error("CLOSED", "This heap has been closed. Open the file again.");
+  return heap;
+}
+
+JobResult load(std::unique_ptr<ByteSource> source, Progress& progress) {
+  HeapFile file = readHeapFile(gunzipIfNeeded(std::move(source)), progress);
+  HeapHandle heap;
+  if (auto* graph = std::get_if<HeapGraph>(&file))
+    heap = std::make_shared<Heap>(std::move(*graph), progress);
+  return [heap, json = heap ? heapJson(*heap)
+                            : profileJson(std::get<AllocationProfile>(file))](Napi::Env env) {
+    Napi::Object result = Napi::Object::New(env);
+    result.Set("json", json);
+    if (heap) result.Set("handle", makeHandle(env, heap));
+    return result;
+  };
+}
+
+// (progress, path or a handle from a recorder) → { json, handle? }
+Napi::Value open(const Call& call) {
+  if (call[1].IsString()) {
+    return runJob(call[0], [path = textArgument(call, 1)](Progress& progress) {
+      return load(std::make_unique<FileSource>(path), progress);
+    });
+  }
+  return runJob(call[0], [pipe = std::move(handleValue<MemoryPipe>(call[1]))](Progress& progress) {
+    return load(std::make_unique<MemoryPipe>(std::move(*pipe)), progress);
+  });
+}
+
+Napi::Value close(const Call& call) {
+  handleValue<const Heap>(call[0]).reset();
+  return {};
+}
+
+// (heap, id)
+Napi::Value describeObject(const Call& call) {
+  return Napi::String::New(call.Env(), objectJson(*heapValue(call[0]), countArgument(call, 1)));
+}
+
+// (progress, heaps, question, arguments as JSON)
+Napi::Value ask(const Call& call) {
+  std::vector<HeapHandle> heaps;
+  const auto handles = call[1].As<Napi::Array>();
+  for (uint32_t at = 0; at < handles.Length(); at++) heaps.push_back(heapValue(handles.Get(at)));
+  return runJob(call[0], [heaps, question = textArgument(call, 2),
+                          arguments = textArgument(call, 3)](Progress& progress) {
+    return textResult(answerJson(heaps, question, arguments, progress));
+  });
+}
+
+}  // namespace
+
+void exportHeaps(Napi::Object exports) {
+  exportJobs(exports);
+  exportFunction<open>(exports, "open");
+  exportFunction<close>(exports, "close");
+  exportFunction<describeObject>(exports, "describeObject");
+  exportFunction<ask>(exports, "ask");
+}
+
+}  // namespace heapline

@@ -1,0 +1,54 @@
+// Collections, the clock and the loop.
+#include "binding/calls.h"
+#include "capture/isolate_state.h"
+#include "capture/memory.h"
+
+namespace heapline {
+namespace {
+
+Napi::Value collect(const Call& call) {
+  const Memory memory = forceGC(v8::Isolate::GetCurrent());
+  Napi::Object result = Napi::Object::New(call.Env());
+  result.Set("heapBytes", static_cast<double>(memory.heapBytes));
+  result.Set("externalBytes", static_cast<double>(memory.externalBytes));
+  result.Set("rssBytes", static_cast<double>(readRssBytes()));
+  return result;
+}
+
+Napi::Value now(const Call& call) { return Napi::Number::New(call.Env(), nowMs()); }
+
+// (ms, callback)
+Napi::Value delay(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  const auto callback =
+      std::make_shared<Napi::FunctionReference>(Napi::Persistent(call[1].As<Napi::Function>()));
+  const auto timer = std::make_shared<std::list<LoopTimer>::iterator>();
+  *timer = state.delays.emplace(state.delays.end(), state.loop, LoopTimer::Hold::kKeepsProcessAlive,
+                                [&state, callback, timer] {
+                                  state.delays.erase(*timer);
+                                  const Napi::Env env = callback->Env();
+                                  const Napi::HandleScope scope(env);
+                                  // The C call, because it reports a Worker that is being
+                                  // terminated by a status, not a throw.
+                                  napi_make_callback(env, nullptr, env.Global(), callback->Value(),
+                                                     0, nullptr, nullptr);
+                                });
+  (*timer)->start(numberArgument(call, 0));
+  return {};
+}
+
+Napi::Value setCommandLine(const Call& call) {
+  FlagsOff::setCommandLine(textArgument(call, 0));
+  return {};
+}
+
+}  // namespace
+
+void exportMemory(Napi::Object exports) {
+  exportFunction<collect>(exports, "forceGC");
+  exportFunction<now>(exports, "now");
+  exportFunction<delay>(exports, "delay");
+  exportFunction<setCommandLine>(exports, "setCommandLine");
+}
+
+}  // namespace heapline

@@ -1,0 +1,113 @@
+// The sampler, the tracker and snapshots. Most calls take a recorder's ticket first.
+#include "binding/calls.h"
+#include "binding/rows.h"
+#include "capture/isolate_state.h"
+#include "capture/snapshot.h"
+#include "core/format/profile_file.h"
+
+namespace heapline {
+namespace {
+
+Sampler& samplerArgument(const Call& call) {
+  return IsolateState::current().sampler.get(countArgument(call, 0));
+}
+Tracker& trackerArgument(const Call& call) {
+  return IsolateState::current().tracker.get(countArgument(call, 0));
+}
+
+Napi::Value checkWritable(const Call& call) {
+  outputArgument(call, 0);
+  return {};
+}
+
+// (interval, stackDepth, includeMinor, includeMajor, inlining, ownFolder)
+Napi::Value startSampler(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  const Sampler::Options options{countArgument(call, 0), static_cast<int>(countArgument(call, 1)),
+                                 flagArgument(call, 2),  flagArgument(call, 3),
+                                 flagArgument(call, 4),  textArgument(call, 5)};
+  return Napi::Number::New(call.Env(), state.sampler.start(state.isolate, options));
+}
+
+// (ticket, output?)
+Napi::Value readSampler(const Call& call) {
+  const auto sink = call[1].IsObject() ? outputArgument(call, 1) : nullptr;
+  const AllocationProfile profile = samplerArgument(call).read();
+  if (sink) {
+    writeProfile(profile, *sink);
+    sink->finish();
+  }
+  return Napi::String::New(call.Env(), profileJson(profile));
+}
+
+Napi::Value stopSampler(const Call& call) {
+  IsolateState::current().sampler.stop(countArgument(call, 0));
+  return {};
+}
+
+// (stacks, inlining, intervalMs)
+Napi::Value startTracker(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  const Tracker::Options options{flagArgument(call, 0), flagArgument(call, 1),
+                                 numberArgument(call, 2)};
+  return Napi::Number::New(call.Env(),
+                           state.tracker.start(state.isolate, state.loop, state.ids, options));
+}
+
+Napi::Value markTracker(const Call& call) {
+  trackerArgument(call).endInterval(textArgument(call, 1));
+  return {};
+}
+
+Napi::Value readTracker(const Call& call) {
+  return Napi::String::New(call.Env(), timelineJson(trackerArgument(call).timeline()));
+}
+
+// (ticket, output?) Without an output it returns the recording as a handle for `open`.
+Napi::Value writeTracker(const Call& call) {
+  if (call[1].IsObject()) {
+    trackerArgument(call).write(*outputArgument(call, 1));
+    return {};
+  }
+  auto pipe = std::make_shared<MemoryPipe>();
+  trackerArgument(call).write(*pipe);
+  return makeHandle(call.Env(), std::move(pipe));
+}
+
+Napi::Value stopTracker(const Call& call) {
+  IsolateState::current().tracker.stop(countArgument(call, 0));
+  return {};
+}
+
+// (output, keepIds)
+Napi::Value writeSnapshot(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  const auto sink = outputArgument(call, 0);
+  const ObjectIds::Lease untilKept(state.ids);
+  streamSnapshot(state.isolate, state.ids, {}, *sink);
+  if (flagArgument(call, 1) && !state.keptIds) state.keptIds.emplace(state.ids);
+  return {};
+}
+
+Napi::Value releaseIds(const Call&) {
+  IsolateState::current().keptIds.reset();
+  return {};
+}
+
+}  // namespace
+
+void exportRecorders(Napi::Object exports) {
+  exportFunction<checkWritable>(exports, "checkWritable");
+  exportFunction<startSampler>(exports, "startSampler");
+  exportFunction<readSampler>(exports, "readSampler");
+  exportFunction<stopSampler>(exports, "stopSampler");
+  exportFunction<startTracker>(exports, "startTracker");
+  exportFunction<markTracker>(exports, "markTracker");
+  exportFunction<readTracker>(exports, "readTracker");
+  exportFunction<writeTracker>(exports, "writeTracker");
+  exportFunction<stopTracker>(exports, "stopTracker");
+  exportFunction<writeSnapshot>(exports, "writeSnapshot");
+  exportFunction<releaseIds>(exports, "releaseIds");
+}
+
+}  // namespace heapline

@@ -1,0 +1,24 @@
+// The JSON form of the rows that several answers share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/analysis/heap.h"
+
+namespace heapline {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& value);
+Json frameRow(const Frame& frame);
+Json stackRows(const Stack& stack);
+Json itemRow(const Heap& heap, Node node);
+
+template <typename Items, typename Convert>
+Json mapRows(const Items& items, Convert convert) {
+  Json rows = Json::array();
+  for (const auto& item : items) rows.push_back(convert(item));
+  return rows;
+}
+
+}  // namespace heapline

@@ -1,0 +1,85 @@
+#include "binding/rows.h"
+
+#include "binding/row_json.h"
+#include "core/analysis/allocations.h"
+#include "core/format/profile_file.h"
+
+namespace heapline {
+namespace {
+
+Json intervalRow(const Interval& interval) {
+  Json row = {{"startMs", interval.startMs}, {"endMs", interval.endMs}};
+  if (interval.label) row["label"] = *interval.label;
+  row["allocatedBytes"] = interval.allocatedBytes;
+  row["liveBytes"] = interval.liveBytes;
+  row["externalAllocatedBytes"] = interval.externalAllocatedBytes;
+  row["externalLiveBytes"] = interval.externalLiveBytes;
+  return row;
+}
+
+}  // namespace
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json frameRow(const Frame& frame) {
+  return {{"functionName", frame.functionName},
+          {"file", frame.file},
+          {"line", frame.line},
+          {"column", frame.column}};
+}
+
+Json stackRows(const Stack& stack) { return mapRows(stack, frameRow); }
+
+Json itemRow(const Heap& heap, Node node) {
+  return {{"id", heap.graph.nodeId[node]},
+          {"name", heap.nameOf(node)},
+          {"type", heap.graph.nodeTypeNames[static_cast<size_t>(heap.graph.nodeType[node])]},
+          {"selfBytes", heap.shallowBytes[node]},
+          {"retainedBytes", heap.retainedBytes[node]},
+          {"distance", heap.distances[node]}};
+}
+
+std::string profileJson(const AllocationProfile& profile) {
+  const auto callRow = [](const AllocationProfile::Call& call) -> Json {
+    return {{"frame", frameRow(call.frame)},
+            {"id", call.id},
+            {"parent", call.parent},
+            {"selfBytes", call.selfBytes}};
+  };
+  Json samples = Json::array();  // Flat, because a profile of churn can have millions.
+  for (const AllocationProfile::Sample& sample : profile.samples) {
+    for (const uint64_t field :
+         {uint64_t{sample.callId}, sample.bytes, sample.ordinal, sample.objectBytes})
+      samples.push_back(field);
+  }
+  Json result = {{"kind", "profile"}, {"calls", mapRows(profile.calls, callRow)}};
+  result["samples"] = std::move(samples);
+  if (profile.hasNotes) result["notes"] = Json::parse(serializeNotes(profile.notes));
+  return dump(result);
+}
+
+std::string timelineJson(const std::vector<Interval>& intervals) {
+  return dump(mapRows(intervals, intervalRow));
+}
+
+std::string heapJson(const Heap& heap) {
+  return dump({{"kind", heap.graph.isTimeline() ? "timeline" : "snapshot"},
+               {"nodeCount", heap.graph.nodeCount()},
+               {"edgeCount", heap.graph.edgeCount()},
+               {"totalBytes", heap.retainedBytes[kRoot]},
+               {"hasStacks", !heap.graph.traces.frames.empty()},
+               {"hasNotes", heap.graph.notes.has_value()},
+               {"timeline", mapRows(heap.timeline, intervalRow)}});
+}
+
+std::string objectJson(const Heap& heap, ObjectId id) {
+  const Node node = heap.nodeWithId(id);
+  Json row = itemRow(heap, node);
+  const Stack stack = stackOfCall(heap.graph, callOf(heap.graph, heap.bornIn({}).origin(node)));
+  if (!stack.empty()) row["stack"] = stackRows(stack);
+  return dump(row);
+}
+
+}  // namespace heapline

@@ -1,0 +1,24 @@
+// Results travel to lib as JSON text. It is built off the event loop, and parsing it there gives
+// plain data that belongs to the caller's realm, which matters under Jest.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/analysis/heap.h"
+#include "core/graph/allocation_profile.h"
+
+namespace heapline {
+
+std::string profileJson(const AllocationProfile& profile);
+std::string timelineJson(const std::vector<Interval>& intervals);
+std::string heapJson(const Heap& heap);
+std::string objectJson(const Heap& heap, ObjectId id);
+
+// Answers one of the questions listed in questions.cpp.
+std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
+                       const std::string& question, const std::string& arguments,
+                       Progress& progress);
+
+}  // namespace heapline

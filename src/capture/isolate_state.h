@@ -1,0 +1,78 @@
+// All that heapline keeps for one isolate, in native memory so that it is not in its own results.
+//
+// Test runners evaluate lib many times in one thread, so JavaScript cannot know what is running:
+// this does. It is made on first use, and destroyed when the thread's environment ends.
+#pragma once
+
+#include <uv.h>
+#include <v8.h>
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "capture/loop_timer.h"
+#include "capture/object_ids.h"
+#include "capture/sampler.h"
+#include "capture/tracker.h"
+#include "core/base/error.h"
+
+namespace heapline {
+
+// The place for the one recorder of a kind. Each start gives out a new ticket, so that the handle
+// of an earlier recording cannot reach a later one.
+template <typename Recorder>
+class RecorderSlot {
+ public:
+  explicit RecorderSlot(const char* busyMessage) : busyMessage_(busyMessage) {}
+
+  void throwIfBusy() {
+    if (recorder_ && recorder_->isLost()) recorder_.reset();
+    if (recorder_) throw Error("ALREADY_STARTED", busyMessage_);
+  }
+
+  template <typename... Arguments>
+  uint32_t start(Arguments&&... arguments) {
+    throwIfBusy();
+    recorder_ = std::make_unique<Recorder>(std::forward<Arguments>(arguments)...);
+    return ++ticket_;
+  }
+
+  Recorder& get(uint32_t ticket) {
+    if (recorder_ && ticket == ticket_) return *recorder_;
+    throw Error("INTERRUPTED", "A debugger ended this recording, and it is gone. Start a new one.");
+  }
+
+  void stop(uint32_t ticket) {
+    if (ticket == ticket_) recorder_.reset();
+  }
+
+ private:
+  const char* busyMessage_;
+  std::unique_ptr<Recorder> recorder_;
+  uint32_t ticket_ = 0;
+};
+
+struct IsolateState {
+  // Call on the isolate's thread, from JavaScript.
+  static IsolateState& current();
+
+  IsolateState(v8::Isolate* ownIsolate, uv_loop_t* ownLoop)
+      : isolate(ownIsolate), loop(ownLoop), ids(ownIsolate) {}
+
+  v8::Isolate* isolate;
+  uv_loop_t* loop;
+  // In this order, because members are destroyed last to first and the recorders lease ids.
+  ObjectIds ids;
+  std::optional<ObjectIds::Lease> keptIds;
+  RecorderSlot<Sampler> sampler{
+      "A sampler is already running in this thread, and V8 has only one. Stop it first."};
+  RecorderSlot<Tracker> tracker{
+      "A timeline is already being recorded in this thread, and V8 can record only one. Stop it "
+      "first."};
+  std::list<LoopTimer> delays;
+};
+
+}  // namespace heapline

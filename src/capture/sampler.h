@@ -1,0 +1,45 @@
+// V8's sampling heap profiler, running for as long as this object exists. An isolate has one.
+#pragma once
+
+#include <v8.h>
+
+#include <optional>
+#include <string>
+
+#include "capture/gc_meter.h"
+#include "capture/v8_flags.h"
+#include "core/graph/allocation_profile.h"
+
+namespace heapline {
+
+class Sampler {
+ public:
+  struct Options {
+    uint64_t interval = 0;
+    int stackDepth = 0;
+    bool includeMinor = false;
+    bool includeMajor = false;
+    bool inlining = true;
+    std::string ownFolder;  // What scripts in it allocate is left out.
+  };
+
+  // Throws SAMPLER_BUSY.
+  Sampler(v8::Isolate* isolate, Options options);
+  Sampler(const Sampler&) = delete;
+  Sampler& operator=(const Sampler&) = delete;
+  ~Sampler();
+
+  // Throws INTERRUPTED if a debugger has stopped V8's sampler.
+  AllocationProfile read();
+  [[nodiscard]] bool isLost();
+
+ private:
+  v8::Isolate* isolate_;
+  Options options_;
+  GcMeter meter_;
+  std::optional<FlagsOff> noInlining_;
+  double startedMs_ = nowMs();
+  bool lost_ = false;
+};
+
+}  // namespace heapline

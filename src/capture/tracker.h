@@ -1,0 +1,58 @@
+// An allocation timeline being recorded: ticks on a timer, marks, and what V8's own bars lack.
+#pragma once
+
+#include <uv.h>
+#include <v8.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/gc_meter.h"
+#include "capture/loop_timer.h"
+#include "capture/object_tracking.h"
+#include "capture/v8_flags.h"
+#include "core/analysis/timeline.h"
+#include "core/format/byte_stream.h"
+
+namespace heapline {
+
+class Tracker {
+ public:
+  struct Options {
+    bool stacks = true;
+    bool inlining = false;
+    double intervalMs = 0;
+  };
+
+  Tracker(v8::Isolate* isolate, uv_loop_t* loop, ObjectIds& ids, Options options);
+
+  // These throw INTERRUPTED if a debugger has ended the recording.
+  void endInterval(std::optional<std::string> label);
+  std::vector<Interval> timeline();
+  // Ends the interval and writes everything so far. The recording goes on, so a failed write loses
+  // nothing.
+  void write(ByteSink& sink);
+
+  [[nodiscard]] bool isLost() { return tracking_.isLost(); }
+
+ private:
+  void countBuffers();
+  void scheduleAfter(double costMs);
+
+  v8::Isolate* isolate_;
+  ObjectIds& ids_;
+  Options options_;
+  FlagsOff flags_;
+  ObjectTracking tracking_;
+  GcMeter meter_;
+  LoopTimer timer_;
+  double restUntilMs_ = 0;
+  std::vector<IntervalNote> notes_;
+  std::vector<uint64_t> externalLiveBytes_;
+  uint64_t externalBytesAtTick_ = 0;
+  bool buffersChanged_ = false;
+  Memory carried_;  // Allocated in the current interval, but already taken from the meter.
+};
+
+}  // namespace heapline

@@ -1,0 +1,27 @@
+// Everything that differs between the V8 versions of Node 20 to 26. To support another Node major,
+// start here.
+#pragma once
+
+#include <v8-profiler.h>
+#include <v8.h>
+
+#include <string>
+#include <vector>
+
+namespace heapline::compat {
+
+// The collections that stop the program. The minor mark-sweep has changed its name, so it is
+// selected by leaving the other kinds out.
+constexpr auto kCollections = static_cast<v8::GCType>(
+    v8::kGCTypeAll & ~(v8::kGCTypeIncrementalMarking | v8::kGCTypeProcessWeakCallbacks));
+
+// The flags, on by default, under which optimized code swallows the functions that it calls.
+inline std::vector<std::string> inliningFlags() {
+#if V8_MAJOR_VERSION >= 12
+  return {"turbo-inlining", "maglev-inlining"};
+#else
+  return {"turbo-inlining"};
+#endif
+}
+
+}  // namespace heapline::compat

@@ -1,0 +1,71 @@
+#include "core/analysis/heap.h"
+
+#include <future>
+
+#include "core/base/text.h"
+#include "core/graph/distances.h"
+#include "core/graph/shallow_sizes.h"
+
+namespace heapline {
+namespace {
+
+constexpr size_t kMaxNameBytes = 160;
+constexpr int kMaxRopeSteps = 1000;
+
+// A concatenated string is a tree whose leaves hold the text. It can be millions deep on the left,
+// and then its start is not worth the walk.
+std::string ropeText(const HeapGraph& graph, Node rope) {
+  std::string text;
+  std::vector<Node> pending{rope};
+  for (int step = 0; step < kMaxRopeSteps && !pending.empty() && text.size() <= kMaxNameBytes;
+       step++) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (node == kNone) continue;
+    if (graph.nodeType[node] != NodeType::kConsString) {
+      text += graph.name(node);
+      continue;
+    }
+    pending.push_back(graph.internalTarget(node, "second"));
+    pending.push_back(graph.internalTarget(node, "first"));
+  }
+  return text.empty() ? std::string(graph.name(rope)) : text;
+}
+
+}  // namespace
+
+Heap::Heap(HeapGraph source, Progress& progress) : graph(std::move(source)), weakMapPairs(graph) {
+  // The future's destructor waits, so the other thread never outlives these members.
+  auto others = std::async(std::launch::async, [&] {
+    distances = computeDistances(graph, weakMapPairs, progress);
+    shallowBytes = computeShallowSizes(graph, progress);
+    classes = buildClassIndex(graph, progress);
+    ids = IdIndex(graph);
+    if (graph.isTimeline()) backingStores = findBackingStores(graph);
+    timeline = buildTimeline(graph, backingStores);
+  });
+  dominators = computeDominators(graph, weakMapPairs, progress);
+  others.get();
+  retainedBytes = computeRetainedSizes(dominators, shallowBytes);
+}
+
+Node Heap::nodeWithId(ObjectId id) const {
+  const Node node = ids.find(id);
+  if (node != kNone) return node;
+  throw Error("NO_SUCH_OBJECT",
+              "This heap has no object @" + std::to_string(id) +
+                  ". Take an id from the same file: ids differ between captures.");
+}
+
+std::string Heap::nameOf(Node node) const {
+  const NodeType type = graph.nodeType[node];
+  if (type == NodeType::kObject) return classes.nameOf(node);
+  if (type == NodeType::kConsString) return shorten(ropeText(graph, node), kMaxNameBytes);
+  const std::string name = shorten(graph.name(node), kMaxNameBytes);
+  if (!classes.isDetached.empty() && classes.isDetached[node]) return "Detached " + name;
+  if (!name.empty() || isText(type)) return name;
+  if (node == kRoot) return "(root)";
+  return type == NodeType::kClosure ? "(anonymous)" : classes.nameOf(node);
+}
+
+}  // namespace heapline

@@ -1,0 +1,42 @@
+// A graph with the tables that every question needs. It does not change once built, so any number
+// of threads may ask at once. Whoever opened it shares ownership with the questions in progress.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/analysis/class_index.h"
+#include "core/analysis/timeline.h"
+#include "core/graph/dominators.h"
+#include "core/graph/id_index.h"
+
+namespace heapline {
+
+class Heap {
+ public:
+  // Uses a second thread.
+  Heap(HeapGraph source, Progress& progress);
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  // Throws NO_SUCH_OBJECT.
+  [[nodiscard]] Node nodeWithId(ObjectId id) const;
+  // What to call one object: its class, a function's own name, or the start of a string.
+  [[nodiscard]] std::string nameOf(Node node) const;
+  [[nodiscard]] BirthFilter bornIn(std::optional<TimeRange> range) const {
+    return {graph, backingStores, range};
+  }
+
+  const HeapGraph graph;
+  const WeakMapPairs weakMapPairs;
+  SizeColumn shallowBytes;
+  Column<uint64_t> retainedBytes;
+  Column<int32_t> distances;
+  DominatorTree dominators;
+  ClassIndex classes;
+  IdIndex ids;
+  std::vector<BackingStore> backingStores;
+  std::vector<Interval> timeline;
+};
+
+}  // namespace heapline

@@ -1,0 +1,29 @@
+// Small conversions for names and messages. All text in the core is UTF-8.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace heapline {
+
+// "512 B", "1.5 KB", "220.3 MB". A KB is 1,024 bytes.
+std::string formatBytes(uint64_t bytes);
+
+void appendUtf8(std::string& text, uint32_t codePoint);
+
+// The length that JavaScript would report.
+size_t utf16Length(std::string_view text);
+
+// At most `maxBytes` of the text, cut between characters, and an ellipsis if any is missing.
+std::string shorten(std::string_view text, size_t maxBytes);
+
+// The text as a JSON string, quotes included.
+std::string quote(std::string_view text);
+
+bool isDigits(std::string_view text);
+
+std::filesystem::path pathFromUtf8(std::string_view text);
+
+}  // namespace heapline

@@ -1,0 +1,20 @@
+// Reads any of DevTools' three kinds of memory file. The kind is told by content, and the keys may
+// come in any order.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "core/base/progress.h"
+#include "core/format/byte_stream.h"
+#include "core/graph/allocation_profile.h"
+#include "core/graph/heap_graph.h"
+
+namespace heapline {
+
+using HeapFile = std::variant<HeapGraph, AllocationProfile>;
+
+// Throws an Error that says what is wrong with the file. `source` must not be compressed.
+HeapFile readHeapFile(std::unique_ptr<ByteSource> source, Progress& progress);
+
+}  // namespace heapline
