@@ -1,7 +1,7 @@
 'use strict';
 // What sampling costs, beside V8's bare sampler as the inspector starts it.
 const { Session } = require('node:inspector');
-const { startSampling } = require('heapline');
+const { forceGC, startSampling } = require('heapline');
 const { interleave, medianRatio } = require('./compare.js');
 const { timeRenders } = require('./render-loop.js');
 
@@ -11,24 +11,32 @@ module.exports = async function benchSampling() {
   timeRenders(5000);
   const rows = {};
   for (const kib of [4, 32, 512]) {
-    const renders = kib === 4 ? 150 : 400;
+    const renders = kib === 4 ? 100 : 200;
+    // Stopping collects, so each turn first brings the heap to the same state.
+    const timed = (start, stop) => async () => {
+      forceGC();
+      timeRenders(100);
+      const started = start();
+      const ms = timeRenders(renders);
+      await stop(started);
+      return ms;
+    };
     const { plain, bare, heapline } = await interleave(
       {
-        plain: () => timeRenders(renders),
-        bare() {
-          session.post('HeapProfiler.startSampling', { samplingInterval: kib * 1024 });
-          const ms = timeRenders(renders);
-          session.post('HeapProfiler.stopSampling');
-          return ms;
-        },
-        async heapline() {
-          const sampler = startSampling({ interval: kib * 1024 });
-          const ms = timeRenders(renders);
-          await sampler.stop();
-          return ms;
-        },
+        plain: timed(
+          () => {},
+          () => {},
+        ),
+        bare: timed(
+          () => session.post('HeapProfiler.startSampling', { samplingInterval: kib * 1024 }),
+          () => session.post('HeapProfiler.stopSampling'),
+        ),
+        heapline: timed(
+          () => startSampling({ interval: kib * 1024 }),
+          (sampler) => sampler.stop(),
+        ),
       },
-      31,
+      51,
     );
     rows[`${kib} KiB`] = {
       'bare V8 / plain': medianRatio(bare, plain).toFixed(2),

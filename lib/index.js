@@ -5,6 +5,7 @@ const { forceGC, settle } = require('./capture/memory.js');
 const { startSampling } = require('./capture/sampler.js');
 const { releaseIds, writeSnapshot } = require('./capture/snapshot.js');
 const { startTracking } = require('./capture/tracker.js');
+const { diff } = require('./results/diff.js');
 const { open } = require('./results/open.js');
 
 /** @type {typeof import('./types').formatTimeline} */
@@ -19,5 +20,6 @@ module.exports = {
   writeSnapshot,
   releaseIds,
   open,
+  diff,
   formatTimeline,
 };

@@ -22,6 +22,7 @@ const { toFrame } = require('./frames.js');
 
 const RANGE_RULES = { fromMs: is.number(-Infinity), toMs: is.number(-Infinity), ...JOB_RULES };
 const isLimit = is.either(is.integer(0), is.oneOf([Infinity]));
+const LIST_RULES = { limit: withDefault(isLimit, 100), ...JOB_RULES };
 const isId = is.integer(0, 2 ** 32 - 1);
 /** @type {import('../options.js').Rule<Frame | undefined>} */
 const isFrame = rule(
@@ -119,6 +120,46 @@ class Heap {
           : [],
       );
     return ask([this], 'instances', { ...rest, frames });
+  }
+
+  /** @type {PublicHeap['retainers']} */
+  async retainers(id, options) {
+    return this.#askAbout('retainers', id, options);
+  }
+
+  /** @type {PublicHeap['children']} */
+  async children(id, options) {
+    return this.#askAbout('children', id, options);
+  }
+
+  /** @type {PublicHeap['dominators']} */
+  async dominators(id, options) {
+    return this.#askAbout('dominators', id, options);
+  }
+
+  /** @type {PublicHeap['pathTo']} */
+  async pathTo(id, options) {
+    return this.#askAbout('pathTo', id, options, JOB_RULES);
+  }
+
+  /** @type {PublicHeap['suspects']} */
+  async suspects(options) {
+    return ask(
+      [this],
+      'suspects',
+      checkOptions('heap.suspects', options, { limit: withDefault(isLimit, 5), ...JOB_RULES }),
+    );
+  }
+
+  /**
+   * @param {string} question
+   * @param {number} id
+   * @param {unknown} options
+   * @param {typeof JOB_RULES} [rules]
+   */
+  #askAbout(question, id, options, rules = LIST_RULES) {
+    checkArgument(`heap.${question}`, 'id', id, isId);
+    return ask([this], question, { id, ...checkOptions(`heap.${question}`, options, rules) });
   }
 
   close() {

@@ -19,6 +19,13 @@ const printable = (text) =>
   );
 
 /**
+ * JSON.stringify escapes only the control characters below a space.
+ * @param {unknown} value
+ */
+const printableJson = (value) =>
+  JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+
+/**
  * @param {string} text
  * @param {number} length
  */
@@ -97,11 +104,14 @@ function wantsColour(stream) {
   return FORCE_COLOR ? FORCE_COLOR !== '0' : Boolean(stream.isTTY) && TERM !== 'dumb';
 }
 
+/** @typedef {ReturnType<typeof palette>} Palette */
+
 /** @param {boolean} colour */
 function palette(colour) {
   /** @type {(code: number) => (text: string) => string} */
   const style = (code) => (text) => (colour && text ? `\x1b[${code}m${text}\x1b[0m` : text);
   return {
+    isOn: colour,
     bold: style(1),
     dim: style(2),
     red: style(31),
@@ -113,6 +123,7 @@ function palette(colour) {
 
 module.exports = {
   printable,
+  printableJson,
   clip,
   count,
   counted,

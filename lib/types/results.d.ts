@@ -71,6 +71,36 @@ export interface Item {
   distance: number;
 }
 
+export interface Neighbour extends Item {
+  /** The property, variable or index that joins the two. */
+  edge: string;
+  /** 'property', 'context' (a variable), 'element', 'internal', 'hidden', 'shortcut' or 'weak'. */
+  edgeType: string;
+}
+
+export interface Step extends Pick<Neighbour, 'edge' | 'edgeType' | 'name' | 'id' | 'type'> {
+  /** The `steps` that end with this one occur `times` times in a row. The last time is shown. */
+  repeat?: { steps: number; times: number };
+  /** How many steps were left out before this one, to keep the path to 30. */
+  skipped?: number;
+}
+
+export interface Suspect extends Item {
+  /** As code would spell it: `activityLog.entries`. */
+  holder: string;
+  path: Step[];
+  /** What piles up here. Unlike `retainedBytes`, it includes objects that have other retainers too. */
+  heldBytes: number;
+  heldCount: number;
+  /** Of the heap, from 0 to 1. */
+  share: number;
+}
+
+export interface ListOptions extends JobOptions {
+  /** Default 100. */
+  limit?: number;
+}
+
 export interface ClassRow {
   /** Names can repeat; keys cannot. */
   key: string;
@@ -100,6 +130,15 @@ export interface Heap {
   /** A string filter matches anywhere in the name, in either case. */
   classes(options?: RangeOptions & { filter?: string | RegExp }): Promise<ClassRow[]>;
   instances(options?: InstanceOptions): Promise<Item[]>;
+  /** The most readable first, and weak references last. */
+  retainers(id: number, options?: ListOptions): Promise<Neighbour[]>;
+  children(id: number, options?: ListOptions): Promise<Neighbour[]>;
+  /** The nearest first, ending with the root. */
+  dominators(id: number, options?: ListOptions): Promise<Item[]>;
+  /** The most readable path, root first. Empty if only weak references lead to the object. */
+  pathTo(id: number, options?: JobOptions): Promise<Step[]>;
+  /** Where memory piles up. Default limit 5. */
+  suspects(options?: ListOptions): Promise<Suspect[]>;
   /** Frees the native memory now, rather than when the object is collected. */
   close(): void;
 }
@@ -149,3 +188,18 @@ export function formatTimeline(
   intervals: Interval[],
   options?: { maxRows?: number; colour?: boolean },
 ): string;
+
+export interface Diff {
+  matchedBy: 'id' | 'path';
+  classes: { name: string; countDelta: number; bytesDelta: number }[];
+  /** The 50 greatest changes. V8's compiled code and tables are in `classes` only. */
+  holders: { holder: string; path: Step[]; countDelta: number; bytesDelta: number }[];
+  /** Born between the two, and alive in `final`. The first 100 have a path. */
+  survivors?: { name: string; count: number; bytes: number; path: Step[] }[];
+}
+
+export function diff(
+  before: Heap,
+  after: Heap,
+  options?: JobOptions & { final?: Heap },
+): Promise<Diff>;

@@ -5,6 +5,9 @@
 #include "binding/rows.h"
 #include "core/analysis/allocations.h"
 #include "core/analysis/classes.h"
+#include "core/analysis/diff.h"
+#include "core/analysis/neighbours.h"
+#include "core/analysis/piles.h"
 
 namespace heapline {
 namespace {
@@ -21,6 +24,16 @@ struct Question {
     if (!arguments.contains("fromMs") && !arguments.contains("toMs")) return std::nullopt;
     const TimeRange whole;
     return TimeRange{arguments.value("fromMs", whole.fromMs), arguments.value("toMs", whole.toMs)};
+  }
+  [[nodiscard]] HeapPaths paths() const { return {heap, heap.readablePaths(progress)}; }
+  [[nodiscard]] Json neighbours(const std::vector<Neighbour>& found) const {
+    const std::vector<std::string> typeNames = knownEdgeTypeNames();
+    return mapRows(found, [&](const Neighbour& neighbour) {
+      Json row = itemRow(heap, neighbour.node);
+      row["edge"] = edgeLabel(heap, neighbour.source, neighbour.edge);
+      row["edgeType"] = typeNames[static_cast<size_t>(heap.graph.edgeType[neighbour.edge])];
+      return row;
+    });
   }
   [[nodiscard]] Json items(const std::vector<Node>& nodes) const {
     return mapRows(nodes, [&](Node item) { return itemRow(heap, item); });
@@ -64,15 +77,70 @@ Json allocations(const Question& asked) {
   });
 }
 
+Json retainers(const Question& asked) {
+  return asked.neighbours(findRetainers(asked.paths(), asked.node(), asked.limit()));
+}
+
+Json children(const Question& asked) {
+  return asked.neighbours(findChildren(asked.heap, asked.node(), asked.limit()));
+}
+
+Json dominators(const Question& asked) {
+  return asked.items(findDominators(asked.heap, asked.node(), asked.limit()));
+}
+
+Json pathTo(const Question& asked) {
+  return pathRows(asked.heap, foldedPath(asked.paths(), asked.node()));
+}
+
+Json suspects(const Question& asked) {
+  const HeapPaths paths = asked.paths();
+  return mapRows(findSuspects(paths, asked.limit(), asked.progress), [&](const Suspect& suspect) {
+    Json row = itemRow(asked.heap, suspect.node);
+    row["holder"] = suspect.holder;
+    row["heldBytes"] = suspect.bytes;
+    row["heldCount"] = suspect.count;
+    row["share"] =
+        static_cast<double>(suspect.bytes) / static_cast<double>(asked.heap.retainedBytes[kRoot]);
+    row["path"] = pathRows(asked.heap, foldedPath(paths, suspect.node));
+    return row;
+  });
+}
+
+Json diff(const Question& asked) {
+  const Heap& after = *asked.heaps.at(1);
+  const Heap* final = asked.heaps.size() > 2 ? asked.heaps[2].get() : nullptr;
+  const HeapDiff found = diffHeaps(asked.heap, after, final, asked.progress);
+  Json result = {{"matchedBy", found.isById ? "id" : "path"}};
+  result["classes"] = mapRows(found.classes, [](const Delta& delta) -> Json {
+    return {
+        {"name", delta.name}, {"countDelta", delta.countDelta}, {"bytesDelta", delta.bytesDelta}};
+  });
+  result["holders"] = mapRows(found.holders, [&](const Delta& delta) -> Json {
+    return {{"holder", delta.name},
+            {"countDelta", delta.countDelta},
+            {"bytesDelta", delta.bytesDelta},
+            {"path", pathRows(delta.isGone ? asked.heap : after, delta.path)}};
+  });
+  if (final == nullptr) return result;
+  result["survivors"] = mapRows(found.survivors, [&](const SurvivingClass& row) -> Json {
+    return {{"name", row.name},
+            {"count", row.count},
+            {"bytes", row.bytes},
+            {"path", pathRows(*final, row.path)}};
+  });
+  return result;
+}
+
 }  // namespace
 
 std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
                        const std::string& question, const std::string& arguments,
                        Progress& progress) {
   const std::map<std::string, Json (*)(const Question&)> answers{
-      {"classes", classes},
-      {"instances", instances},
-      {"frames", frames},
+      {"classes", classes},         {"instances", instances}, {"frames", frames},
+      {"retainers", retainers},     {"children", children},   {"dominators", dominators},
+      {"pathTo", pathTo},           {"suspects", suspects},   {"diff", diff},
       {"allocations", allocations},
   };
   progress.report("analysing", 0);

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/analysis/heap.h"
+#include "core/analysis/paths.h"
 
 namespace heapline {
 
@@ -13,6 +13,8 @@ std::string dump(const Json& value);
 Json frameRow(const Frame& frame);
 Json stackRows(const Stack& stack);
 Json itemRow(const Heap& heap, Node node);
+
+Json pathRows(const Heap& heap, const std::vector<Step>& path);
 
 template <typename Items, typename Convert>
 Json mapRows(const Items& items, Convert convert) {

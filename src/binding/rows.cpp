@@ -7,6 +7,10 @@
 namespace heapline {
 namespace {
 
+const std::string& typeName(const Heap& heap, Node node) {
+  return heap.graph.nodeTypeNames[static_cast<size_t>(heap.graph.nodeType[node])];
+}
+
 Json intervalRow(const Interval& interval) {
   Json row = {{"startMs", interval.startMs}, {"endMs", interval.endMs}};
   if (interval.label) row["label"] = *interval.label;
@@ -35,10 +39,23 @@ Json stackRows(const Stack& stack) { return mapRows(stack, frameRow); }
 Json itemRow(const Heap& heap, Node node) {
   return {{"id", heap.graph.nodeId[node]},
           {"name", heap.nameOf(node)},
-          {"type", heap.graph.nodeTypeNames[static_cast<size_t>(heap.graph.nodeType[node])]},
+          {"type", typeName(heap, node)},
           {"selfBytes", heap.shallowBytes[node]},
           {"retainedBytes", heap.retainedBytes[node]},
           {"distance", heap.distances[node]}};
+}
+
+Json pathRows(const Heap& heap, const std::vector<Step>& path) {
+  return mapRows(path, [&](const Step& step) {
+    Json row = {{"edge", step.edge},
+                {"name", heap.nameOf(step.node)},
+                {"id", heap.graph.nodeId[step.node]},
+                {"type", typeName(heap, step.node)},
+                {"edgeType", step.edgeType}};
+    if (step.times > 0) row["repeat"] = {{"steps", step.period}, {"times", step.times}};
+    if (step.skipped > 0) row["skipped"] = step.skipped;
+    return row;
+  });
 }
 
 std::string profileJson(const AllocationProfile& profile) {

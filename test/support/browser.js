@@ -20,8 +20,10 @@ async function launchBrowser() {
     async openInMemoryPanel(file) {
       const page = await context.newPage();
       await page.goto(`http://127.0.0.1:${port}/devtools/js_app.html?panel=heap-profiler`);
+      await page.getByRole('tab', { name: 'Memory' }).click();
       await page.locator('input[type=file]').setInputFiles(file);
-      await page.locator('.profile-sidebar-tree-item:not(.wait)').click();
+      const loaded = page.getByRole('treeitem').filter({ hasText: /\((Loaded|[\d.]+\s[kM]B)\)/ });
+      await loaded.click({ position: { x: 20, y: 10 } });
       return page;
     },
   };

@@ -4,8 +4,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/analysis/object_shapes.h"
-
 namespace heapline {
 namespace {
 
@@ -110,7 +108,9 @@ class IndexBuilder {
   void classifyByShape() {
     const ObjectShapes shapes = inferObjectShapes(graph_, progress_);
     std::vector<ClassId> ofShape;
-    for (const std::string& name : shapes.names) ofShape.push_back(add(name, "," + name));
+    index_.shapes = shapes.shapes;
+    for (const ObjectShape& shape : shapes.shapes)
+      ofShape.push_back(add(shape.name, "," + shape.name));
     for (const auto [node, shape] : shapes.members) {
       if (shape != kNone) index_.ofNode[node] = ofShape[shape];
     }

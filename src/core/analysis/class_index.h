@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/object_shapes.h"
 #include "core/base/progress.h"
 #include "core/graph/heap_graph.h"
 
@@ -19,6 +20,7 @@ struct ClassIndex {
     std::string key;
   };
   std::vector<Class> classes;
+  std::vector<ObjectShape> shapes;
   Column<ClassId> ofNode;
   std::vector<bool> isDetached;  // DOM nodes that left their document. Empty if there are none.
 

@@ -49,6 +49,12 @@ Heap::Heap(HeapGraph source, Progress& progress) : graph(std::move(source)), wea
   retainedBytes = computeRetainedSizes(dominators, shallowBytes);
 }
 
+const PathTree& Heap::readablePaths(Progress& progress) const {
+  const std::scoped_lock lock(pathsMutex_);
+  if (!paths_) paths_.emplace(graph, weakMapPairs, PathPreferences(), progress);
+  return *paths_;
+}
+
 Node Heap::nodeWithId(ObjectId id) const {
   const Node node = ids.find(id);
   if (node != kNone) return node;

@@ -2,10 +2,13 @@
 // of threads may ask at once. Whoever opened it shares ownership with the questions in progress.
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/analysis/class_index.h"
+#include "core/analysis/path_tree.h"
 #include "core/analysis/timeline.h"
 #include "core/graph/dominators.h"
 #include "core/graph/id_index.h"
@@ -27,6 +30,9 @@ class Heap {
     return {graph, backingStores, range};
   }
 
+  // Built when first asked for.
+  const PathTree& readablePaths(Progress& progress) const;
+
   const HeapGraph graph;
   const WeakMapPairs weakMapPairs;
   SizeColumn shallowBytes;
@@ -37,6 +43,10 @@ class Heap {
   IdIndex ids;
   std::vector<BackingStore> backingStores;
   std::vector<Interval> timeline;
+
+ private:
+  mutable std::mutex pathsMutex_;
+  mutable std::optional<PathTree> paths_;
 };
 
 }  // namespace heapline

@@ -104,9 +104,9 @@ std::vector<uint32_t> match(const std::vector<Layout>& layouts, const std::vecto
   return matches;
 }
 
-}  // namespace
-
-ObjectShapes inferObjectShapes(const HeapGraph& graph, const Progress& progress) {
+// `choose` gets the heap's layouts and its number of plain objects, and returns the shapes.
+template <typename Choose>
+ObjectShapes nameObjects(const HeapGraph& graph, const Progress& progress, Choose choose) {
   ObjectShapes result;
   result.members.reserve(graph.nodeCount());
   std::unordered_map<Properties, uint32_t, PropertiesHash> layoutOf;
@@ -125,11 +125,44 @@ ObjectShapes inferObjectShapes(const HeapGraph& graph, const Progress& progress)
     layouts[entry->second].count++;
     result.members.push({node, entry->second});
   }
-  const std::vector<Proposal> shapes = qualify(graph, layouts, result.members.size());
+  const std::vector<Proposal> shapes = choose(layouts, result.members.size());
   const std::vector<uint32_t> matches = match(layouts, shapes, progress);
   for (ObjectShapes::Member& member : result.members) member.shape = matches[member.shape];
-  for (const Proposal& shape : shapes) result.names.push_back(shape.name);
+  for (const Proposal& shape : shapes) {
+    ObjectShape& named = result.shapes.emplace_back(ObjectShape{shape.name, {}});
+    for (const StringId id : shape.properties) {
+      if (id != kNone) named.properties.emplace_back(graph.strings[id]);
+    }
+  }
   return result;
+}
+
+}  // namespace
+
+ObjectShapes inferObjectShapes(const HeapGraph& graph, const Progress& progress) {
+  return nameObjects(graph, progress, [&](const std::vector<Layout>& layouts, uint64_t count) {
+    return qualify(graph, layouts, count);
+  });
+}
+
+ObjectShapes applyObjectShapes(const HeapGraph& graph, const std::vector<ObjectShape>& shapes,
+                               const Progress& progress) {
+  std::unordered_map<std::string_view, StringId> ids;  // kNone matches no object.
+  for (const ObjectShape& shape : shapes) {
+    for (const std::string& property : shape.properties) ids[property] = kNone;
+  }
+  for (StringId id = 0; id < graph.strings.size(); id++) {
+    if (const auto found = ids.find(graph.strings[id]); found != ids.end()) found->second = id;
+  }
+  std::vector<Proposal> translated;
+  for (const ObjectShape& shape : shapes) {
+    Proposal& proposal = translated.emplace_back(Proposal{shape.name, {}, 0});
+    for (const std::string& property : shape.properties)
+      proposal.properties.push_back(ids[property]);
+    std::sort(proposal.properties.begin(), proposal.properties.end());
+  }
+  return nameObjects(graph, progress,
+                     [&](const std::vector<Layout>&, uint64_t) { return translated; });
 }
 
 }  // namespace heapline

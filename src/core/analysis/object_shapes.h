@@ -12,15 +12,24 @@
 
 namespace heapline {
 
+struct ObjectShape {
+  std::string name;
+  std::vector<std::string> properties;
+};
+
 struct ObjectShapes {
   struct Member {
     Node node;
-    uint32_t shape;  // A position in `names`, or kNone if the object stays an `Object`.
+    uint32_t shape;  // A position in `shapes`, or kNone if the object stays an `Object`.
   };
-  std::vector<std::string> names;
-  Column<Member> members;
+  std::vector<ObjectShape> shapes;  // The commonest first.
+  Column<Member> members;           // Every plain object, in the order of the nodes.
 };
 
 ObjectShapes inferObjectShapes(const HeapGraph& graph, const Progress& progress);
+
+// Names the objects by another heap's shapes.
+ObjectShapes applyObjectShapes(const HeapGraph& graph, const std::vector<ObjectShape>& shapes,
+                               const Progress& progress);
 
 }  // namespace heapline

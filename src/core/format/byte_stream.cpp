@@ -9,7 +9,7 @@
 namespace heapline {
 namespace {
 
-constexpr size_t kBlockBytes = size_t{4} << 20U;
+constexpr size_t kPipeBlockBytes = size_t{4} << 20U;
 constexpr size_t kHeadBytes = 4;
 
 [[noreturn]] void failToRead(int error) {
@@ -49,8 +49,8 @@ double FileSource::fractionRead() const { return fraction(position_, size_.value
 
 void MemoryPipe::write(std::string_view bytes) {
   if (bytes.empty()) return;
-  if (blocks_.empty() || blocks_.back().size() + bytes.size() > kBlockBytes) {
-    blocks_.emplace_back().reserve(written_ == 0 ? bytes.size() : kBlockBytes);
+  if (blocks_.empty() || blocks_.back().size() + bytes.size() > kPipeBlockBytes) {
+    blocks_.emplace_back().reserve(written_ == 0 ? bytes.size() : kPipeBlockBytes);
   }
   blocks_.back().append(bytes);
   written_ += bytes.size();

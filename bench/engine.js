@@ -1,0 +1,29 @@
+'use strict';
+// Opening the reference file and building its class table, beside the other engines.
+const { interleave, measureIn, median, medianRatio } = require('./compare.js');
+const { ENGINES } = require('./engine-run.js');
+const { reference } = require('./files.js');
+
+module.exports = async function benchEngine() {
+  const file = reference();
+  const run = (engine) => () =>
+    measureIn(require.resolve('./engine-run.js'), [engine, file], ['--max-old-space-size=8192']);
+  const results = await interleave(
+    Object.fromEntries(Object.keys(ENGINES).map((engine) => [engine, run(engine)])),
+    3,
+  );
+  const column = (engine, field) => results[engine].map((result) => result[field]);
+  const row = (engine) => ({
+    seconds: (median(column(engine, 'ms')) / 1000).toFixed(2),
+    'peak MB': (median(column(engine, 'peakBytes')) / 2 ** 20).toFixed(0),
+    'times as fast as DevTools': medianRatio(
+      column('DevTools', 'ms'),
+      column(engine, 'ms'),
+    ).toFixed(1),
+    "share of DevTools' memory": medianRatio(
+      column(engine, 'peakBytes'),
+      column('DevTools', 'peakBytes'),
+    ).toFixed(2),
+  });
+  console.table(Object.fromEntries(Object.keys(ENGINES).map((engine) => [engine, row(engine)])));
+};

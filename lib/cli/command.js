@@ -1,0 +1,99 @@
+'use strict';
+// What every command does alike: --json, progress, Ctrl-C, errors and the exit status.
+const os = require('node:os');
+const { InvalidArgumentError } = require('commander');
+const { isCoded, messageOf } = require('../errors.js');
+const { clip, palette, printable, printableJson, wantsColour } = require('../text/terminal.js');
+
+const EXIT = { fine: 0, found: 1, failed: 2, inconclusive: 3 };
+const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
+
+/**
+ * @typedef {object} Context
+ * @property {AbortSignal} signal Aborts on Ctrl-C.
+ * @property {(text: string) => void} show Replaces the line of progress.
+ * @property {{ signal: AbortSignal, onProgress: (progress: import('../types').ProgressReport) => void }} job
+ * @property {import('../text/terminal.js').Palette} paint
+ */
+/** @typedef {{ data: unknown, text: () => string, status?: number }} Outcome */
+
+/** @param {unknown} error */
+function reportFailure(error) {
+  const isExpected = isCoded(error) || (error instanceof Error && 'syscall' in error);
+  const text = isExpected || !(error instanceof Error) ? messageOf(error) : String(error.stack);
+  const [first, ...rest] = text.split('\n').map(printable);
+  console.error(
+    [`heapline: ${first}${isCoded(error) ? ` [${error.code}]` : ''}`, ...rest].join('\n'),
+  );
+  process.exitCode = EXIT.failed;
+}
+
+/** @param {string} text */
+function show(text) {
+  if (process.stderr.isTTY)
+    process.stderr.write(`\r\x1b[K${clip(text, (process.stderr.columns || 80) - 1)}`);
+}
+
+/**
+ * Completes a command.
+ * @param {import('commander').Command} command
+ * @param {(args: any[], options: any, context: Context) => Promise<Outcome>} perform
+ */
+function act(command, perform) {
+  command.option('--json', 'print the result as JSON').action(async () => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    /** @param {NodeJS.Signals} name */
+    const stop = (name) =>
+      signal.aborted ? process.exit(128 + os.constants.signals[name]) : controller.abort(name);
+    for (const name of STOP_SIGNALS) process.on(name, stop);
+    /** @type {Context['job']} */
+    const job = {
+      signal,
+      onProgress: ({ phase, fraction }) =>
+        show(fraction > 0 ? `${phase} ${Math.round(fraction * 100)}%` : phase),
+    };
+    const { json, ...options } = command.opts();
+    try {
+      const outcome = await perform(command.processedArgs, options, {
+        signal,
+        show,
+        job,
+        paint: palette(wantsColour(process.stdout)),
+      }).finally(() => show(''));
+      console.log(json ? printableJson(outcome.data) : outcome.text());
+      process.exitCode = outcome.status ?? EXIT.fine;
+    } catch (error) {
+      reportFailure(error);
+      if (signal.aborted)
+        process.exitCode =
+          128 + os.constants.signals[/** @type {NodeJS.Signals} */ (signal.reason)];
+    }
+  });
+}
+
+/**
+ * @param {RegExp} pattern
+ * @param {string} expected
+ * @returns {(text: string) => number}
+ */
+const numberParser = (pattern, expected) => (text) => {
+  if (!pattern.test(text)) throw new InvalidArgumentError(`Expected ${expected}.`);
+  return Number(text.replace('@', ''));
+};
+
+const parse = {
+  count: numberParser(/^\d+$/, 'a whole number'),
+  number: numberParser(/^\d*\.?\d+$/, 'a number'),
+  id: numberParser(/^@?\d+$/, 'an object id, such as @12345'),
+  /** @param {string} text */
+  duration(text) {
+    const [, amount, unit = 'ms'] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? [];
+    if (!amount) throw new InvalidArgumentError('Expected a time, such as 500ms, 30s or 2m.');
+    return Number(amount) * Number({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit]);
+  },
+  /** @type {(text: string, earlier: string[] | undefined) => string[]} */
+  list: (text, earlier = []) => [...earlier, text],
+};
+
+module.exports = { EXIT, act, parse, reportFailure };

@@ -1,0 +1,96 @@
+'use strict';
+const { codedError } = require('../errors.js');
+const { formatHeapSummary } = require('../text/heap-text.js');
+const { formatProfile } = require('../text/profile-text.js');
+const { act, parse } = require('./command.js');
+const { openAny } = require('./inputs.js');
+
+/** @typedef {{ filter?: string, from?: number, to?: number, top?: number, objects?: boolean }} Options */
+
+const DEFAULT_ROWS = 15;
+
+/**
+ * @param {import('../types').Profile} profile
+ * @param {Options} options
+ * @returns {import('./command.js').Outcome}
+ */
+function summarizeProfile(profile, { filter = '', from, to, top = 10 }) {
+  if (from !== undefined || to !== undefined) {
+    throw codedError(
+      'NO_TIMELINE',
+      'A time range needs a timeline, but this is a sampling profile. Leave out --from and --to.',
+    );
+  }
+  const costs = profile
+    .top(Infinity)
+    .filter((cost) => cost.functionName.toLowerCase().includes(filter.toLowerCase()))
+    .slice(0, top);
+  const { file: _, ...facts } = profile;
+  return { data: { ...facts, top: costs }, text: () => formatProfile(profile, costs) };
+}
+
+/**
+ * @param {import('../types').Heap} heap
+ * @param {Options} options
+ * @param {import('./command.js').Context} context
+ * @returns {Promise<import('./command.js').Outcome>}
+ */
+async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, paint }) {
+  const range = { fromMs: from, toMs: to, ...job };
+  const { kind, nodeCount, edgeCount, totalBytes } = heap;
+  const classes = (await heap.classes({ filter, ...range })).slice(0, top);
+  const isNarrowed = filter !== undefined || from !== undefined || to !== undefined;
+  /** @type {import('../text/heap-text.js').HeapSummary} */
+  const data = {
+    kind,
+    nodeCount,
+    edgeCount,
+    totalBytes,
+    suspects: await heap.suspects(job),
+    classes,
+  };
+  if (objects || filter !== undefined) {
+    const lists = await Promise.all(
+      classes.slice(0, 3).map(({ key }) => heap.instances({ classKey: key, limit: 5, ...range })),
+    );
+    data.objects = lists.flat();
+  }
+  if (kind === 'timeline') {
+    const recording = /** @type {import('../types').Recording} */ (heap);
+    data.timeline = recording
+      .timeline()
+      .filter(({ startMs, endMs }) => endMs > (from ?? 0) && startMs < (to ?? Infinity));
+    data.hasGreyBars = recording.hasGreyBars;
+    if (heap.hasStacks) data.allocations = await recording.allocations({ ...range, limit: top });
+  }
+  return {
+    data,
+    text: () =>
+      formatHeapSummary(isNarrowed ? { ...data, suspects: [] } : data, top ?? DEFAULT_ROWS, paint),
+  };
+}
+
+/** @param {import('commander').Command} program */
+function addTo(program) {
+  const command = program
+    .command('summary')
+    .description('where memory piles up, the classes, the timeline and the top allocators')
+    .argument('<file>', 'a .heapsnapshot, .heaptimeline or .heapprofile')
+    .option('--filter <text>', 'only classes or functions with this in their name')
+    .option(
+      '--from <time>',
+      'only objects born from this time of a timeline, such as 1.5s',
+      parse.duration,
+    )
+    .option('--to <time>', 'only objects born until this time', parse.duration)
+    .option('--top <count>', 'how many rows to show', parse.count)
+    .option('--objects', 'also list the largest objects of the first classes, with their ids');
+  act(command, async ([file], options, context) => {
+    const opened = await openAny(file, context);
+    return opened.kind === 'profile'
+      ? summarizeProfile(opened, options)
+      : summarizeHeap(opened, options, context);
+  });
+}
+
+module.exports = { addTo };

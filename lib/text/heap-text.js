@@ -1,0 +1,195 @@
+'use strict';
+// Summaries, objects and diffs, for a terminal. The answer comes first.
+const { describeEdge, describeItem, formatPath, formatStack } = require('./path-text.js');
+const { bytes, clip, count, counted, indent, place, signed, table } = require('./terminal.js');
+const { formatTimeline } = require('./timeline-text.js');
+
+/** @typedef {import('./terminal.js').Palette} Palette */
+/** @typedef {import('../types').Item} Item */
+/** @typedef {import('../types').Neighbour} Neighbour */
+/**
+ * @typedef {Pick<import('../types').Heap, 'kind' | 'nodeCount' | 'edgeCount' | 'totalBytes'> & {
+ *   suspects: import('../types').Suspect[],
+ *   classes: import('../types').ClassRow[],
+ *   objects?: Item[],
+ *   timeline?: import('../types').Interval[],
+ *   hasGreyBars?: boolean,
+ *   allocations?: (import('../types').Frame & import('../types').Survivors)[],
+ * }} HeapSummary
+ */
+
+const SYSTEM_DISTANCE = 100_000_000;
+const HOLDERS_WITH_PATH = 3;
+
+/** @param {number} distance */
+const describeDistance = (distance) =>
+  distance < 0 || distance >= SYSTEM_DISTANCE ? '-' : count(distance);
+
+/**
+ * @param {Palette} paint
+ * @param {[title: string, body: string | undefined | false][]} sections Those without a body are left out.
+ */
+const joinSections = (paint, sections) =>
+  sections
+    .flatMap(([title, body]) => (body ? [`${paint.bold(title)}\n${indent(body)}`] : []))
+    .join('\n\n');
+
+/**
+ * @param {string[]} header
+ * @param {string} alignments
+ * @param {string[][] | undefined} rows
+ */
+const list = (header, alignments, rows) =>
+  rows?.length ? table([header, ...rows], alignments) : undefined;
+
+/** @param {(Item | Neighbour)[] | undefined} items */
+const itemList = (items) =>
+  list(
+    ['retained', 'id', 'object'],
+    'rll',
+    items?.map((item) => [
+      bytes(item.retainedBytes),
+      `@${item.id}`,
+      describeItem(item) + ('edge' in item ? `  via ${describeEdge(item)}` : ''),
+    ]),
+  );
+
+/**
+ * @param {HeapSummary} summary
+ * @param {number} top
+ * @param {Palette} paint
+ */
+function formatHeapSummary(
+  { kind, nodeCount, totalBytes, suspects, classes, objects, timeline, hasGreyBars, allocations },
+  top,
+  paint,
+) {
+  const piles = suspects.map(
+    ({ holder, heldBytes, heldCount, share, path }) =>
+      `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${counted(heldCount, 'object')}, ${Math.round(share * 100)}% of the heap\n${indent(formatPath(path, paint))}`,
+  );
+  const classRows = classes
+    .slice(0, top)
+    .map((row) => [
+      bytes(row.retainedBytes),
+      bytes(row.selfBytes),
+      count(row.count),
+      describeDistance(row.distance),
+      clip(row.name, 70),
+    ]);
+  const functionRows = allocations
+    ?.slice(0, top)
+    .map((row) => [
+      bytes(row.liveBytes),
+      count(row.liveCount),
+      clip(row.functionName, 48),
+      place(row),
+    ]);
+  const lostGrey = hasGreyBars
+    ? ''
+    : '\nheapline did not record this file, so what was collected is not in it.';
+  const sections = joinSections(paint, [
+    ['Timeline', timeline && formatTimeline(timeline, { colour: paint.isOn }) + lostGrey],
+    [
+      'Functions whose objects survive',
+      list(['live', 'objects', 'function', 'file:line'], 'rrll', functionRows),
+    ],
+    ['Where memory piles up', piles.join('\n')],
+    [
+      'Classes',
+      list(['retained', 'shallow', 'count', 'distance', 'class'], 'rrrrl', classRows) ??
+        'None matches.',
+    ],
+    ['Largest objects', itemList(objects)],
+  ]);
+  return `A ${kind} of ${bytes(totalBytes)} in ${counted(nodeCount, 'object')}\n\n${sections}`;
+}
+
+/**
+ * @param {{ object: Item & { stack?: import('../types').Frame[] }, path: import('../types').Step[], retainers: Neighbour[], dominators: Item[], children: Neighbour[] }} facts
+ * @param {Palette} paint
+ */
+function formatObject({ object, path, retainers, dominators, children }, paint) {
+  const sections = joinSections(paint, [
+    ['Kept alive by', formatPath(path, paint)],
+    ['Made in', object.stack && formatStack(object.stack)],
+    ['Retainers', itemList(retainers)],
+    ['Dominators, nearest first', itemList(dominators)],
+    ['Children', itemList(children)],
+  ]);
+  return `${describeItem(object)} @${object.id} takes ${bytes(object.selfBytes)} and retains ${bytes(object.retainedBytes)}\n\n${sections}`;
+}
+
+/**
+ * @param {import('../types').Diff} diff
+ * @param {number} top
+ * @param {Palette} paint
+ */
+function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
+  /** @param {{ bytesDelta: number, countDelta: number }} row */
+  const change = (row) => [signed(row.bytesDelta, bytes), signed(row.countDelta, count)];
+  /**
+   * @template {{ path: import('../types').Step[] }} Row
+   * @param {Row[] | undefined} rows
+   * @param {(row: Row) => string} describe
+   */
+  const withPaths = (rows, describe) =>
+    rows
+      ?.slice(0, top)
+      .map(
+        (row, at) =>
+          describe(row) +
+          (at < HOLDERS_WITH_PATH ? `\n${indent(formatPath(row.path, paint))}` : ''),
+      )
+      .join('\n');
+  /** @param {(typeof holders)[number]} row */
+  const describeHolder = (row) =>
+    `${paint.bold(clip(row.holder, 100))}  ${change(row).join(', ')} objects`;
+  // Beside the largest change, a hundredth of it is noise.
+  const floor = Math.max(...holders.map((row) => Math.abs(row.bytesDelta))) / 100;
+  const sections = joinSections(paint, [
+    [
+      'Holders that grew',
+      withPaths(
+        holders.filter((row) => row.bytesDelta > floor),
+        describeHolder,
+      ),
+    ],
+    [
+      'Holders that shrank',
+      holders
+        .filter((row) => row.bytesDelta < -floor)
+        .reverse()
+        .slice(0, top)
+        .map(describeHolder)
+        .join('\n'),
+    ],
+    [
+      'Classes that grew',
+      list(
+        ['bytes', 'count', 'class'],
+        'rrl',
+        classes
+          .filter((row) => row.bytesDelta > 0)
+          .slice(0, top)
+          .map((row) => [...change(row), clip(row.name, 70)]),
+      ),
+    ],
+    [
+      'Born between the first two, alive in the third',
+      survivors &&
+        (withPaths(
+          survivors,
+          (row) =>
+            `${paint.bold(clip(row.name, 70))}  ${bytes(row.bytes)}, ${counted(row.count, 'object')}`,
+        ) ||
+          'Nothing.'),
+    ],
+  ]);
+  const total = classes.reduce((sum, row) => sum + row.bytesDelta, 0);
+  const method =
+    matchedBy === 'id' ? 'matched by object id' : 'matched by path, since the files share no ids';
+  return `The heap ${total < 0 ? 'shrank' : 'grew'} by ${bytes(Math.abs(total))} (${method})\n\n${sections}`.trimEnd();
+}
+
+module.exports = { formatHeapSummary, formatObject, formatDiff };

@@ -1,0 +1,63 @@
+// What each holder gained between two heaps that share ids. The hunt and `diff` both stand on it.
+//
+// Each object that was born or died is charged to the slot of the nearest object that is in both.
+// What counts is the net: a full cache has as many deaths as births, and an array that only gains
+// slots has no new object but its storage.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/analysis/holders.h"
+#include "core/analysis/id_match.h"
+#include "core/analysis/places.h"
+
+namespace heapline {
+
+struct HolderGrowth {
+  uint64_t key = 0;      // The same for this holder in a later comparison, unless its path changes.
+  Node holder = kRoot;   // In `after`, as are all nodes here.
+  Node example = kRoot;  // One of the objects gained.
+  bool isChain = false;
+  bool isOneOfMany = false;
+  bool isInternal = false;  // Only V8's own structures lead to it.
+  int64_t countDelta = 0;
+  int64_t bytesDelta = 0;
+};
+
+class Growth {
+ public:
+  // `start` is an object for paths to begin at, or 0. O(edges).
+  Growth(const Heap& before, const Heap& after, const IdMatch& match, ObjectId start,
+         Progress& progress);
+
+  // By net bytes, largest first.
+  [[nodiscard]] const std::vector<HolderGrowth>& holders() const { return holders_; }
+  [[nodiscard]] HeapPaths pathsBefore() const { return {before_, treeBefore_}; }
+  [[nodiscard]] HeapPaths pathsAfter() const { return {after_, treeAfter_}; }
+  // Positions in holders(), or kNone for a node that is in both heaps or is charged to none.
+  [[nodiscard]] uint32_t holderOfBorn(Node node) const { return finalOf(groupOfBorn_[node]); }
+  [[nodiscard]] uint32_t holderOfDead(Node node) const { return finalOf(groupOfDead_[node]); }
+
+ private:
+  struct Group;
+  class Groups;
+
+  [[nodiscard]] uint32_t finalOf(uint32_t group) const {
+    return group == kNone ? kNone : finalOfGroup_[group];
+  }
+  void resolve(const std::vector<Group>& groups, const Places& places, const Weights& weights,
+               const Progress& progress);
+
+  const Heap& before_;
+  const Heap& after_;
+  std::vector<bool> isFull_;  // By node of `after`.
+  PathTree treeBefore_;
+  PathTree treeAfter_;
+  Column<uint32_t> groupOfBorn_;
+  Column<uint32_t> groupOfDead_;
+  std::vector<uint32_t> finalOfGroup_;
+  std::vector<HolderGrowth> holders_;
+};
+
+}  // namespace heapline

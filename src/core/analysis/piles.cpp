@@ -1,0 +1,70 @@
+#include "core/analysis/piles.h"
+
+#include <algorithm>
+#include <map>
+
+namespace heapline {
+namespace {
+
+// Below either of these, a pile is part of any Node process.
+constexpr uint64_t kMinSuspectBytes = uint64_t{256} << 10U;
+constexpr uint64_t kMinSuspectOneIn = 50;
+constexpr size_t kMaxCandidates = 64;
+
+Column<uint64_t> allBytes(const HeapGraph& graph) {
+  Column<uint64_t> bytes(graph.nodeCount());
+  for (const Node node : graph.nodes()) bytes[node] = graph.nodeBytes[node];
+  return bytes;
+}
+
+}  // namespace
+
+Piles::Piles(const HeapPaths& paths, const Places& places,
+             const std::unordered_set<uint64_t>& crowded)
+    : weights(paths.tree, allBytes(paths.graph)) {
+  std::vector<uint32_t> pileOf;
+  pileOf.reserve(places.all.size());
+  for (const Place& place : places.all) {
+    const bool isNamedOnce = place.count <= 1 && !place.isEntry && !crowded.contains(place.key);
+    pileOf.push_back(isNamedOnce ? static_cast<uint32_t>(all.size()) : pileOf[place.parent]);
+    if (isNamedOnce) all.push_back({place.key, place.first});
+    all[pileOf.back()].count += place.count;
+    all[pileOf.back()].bytes += place.bytes;
+  }
+  std::erase_if(all, [&](const Pile& pile) {
+    return pile.top == kRoot || paths.tree.rank[pile.top] == PathRank::kInternal;
+  });
+}
+
+std::vector<Suspect> findSuspects(const HeapPaths& paths, size_t limit, const Progress& progress) {
+  Piles piles(paths, Places(paths, progress));
+  std::sort(piles.all.begin(), piles.all.end(),
+            [](const Pile& a, const Pile& b) { return a.bytes > b.bytes; });
+  const uint64_t minBytes =
+      std::max(kMinSuspectBytes, paths.heap.retainedBytes[kRoot] / kMinSuspectOneIn);
+  std::vector<Suspect> suspects;
+  std::map<std::pair<Node, uint64_t>, size_t>
+      bySlot;  // Joins the two halves of a doubly linked list.
+  for (size_t at = 0;
+       at < std::min(piles.all.size(), kMaxCandidates) && piles.all[at].bytes >= minBytes / 2;
+       at++) {
+    const Pile& pile = piles.all[at];
+    // Weight that belongs to other piles must not pull the holder away from this one.
+    const uint64_t below = piles.weights.below(pile.top);
+    const Holder holder =
+        findHolder(paths, piles.weights, pile.top, pile.bytes >= below - below / 5);
+    const Node node = paths.ownerOf(holder.node);
+    const Slot slot = holder.isChain ? slotOf(paths, holder.node) : Slot{node, kEntryHash};
+    const auto [entry, isNew] = bySlot.try_emplace({slot.owner, slot.field}, suspects.size());
+    if (isNew) suspects.push_back({node, spellHolder(paths, node, false), 0, 0});
+    suspects[entry->second].count += pile.count;
+    suspects[entry->second].bytes += pile.bytes;
+  }
+  std::erase_if(suspects, [&](const Suspect& suspect) { return suspect.bytes < minBytes; });
+  std::stable_sort(suspects.begin(), suspects.end(),
+                   [](const Suspect& a, const Suspect& b) { return a.bytes > b.bytes; });
+  if (suspects.size() > limit) suspects.resize(limit);
+  return suspects;
+}
+
+}  // namespace heapline

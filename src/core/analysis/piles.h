@@ -1,0 +1,40 @@
+// Divides a heap among the things that the program names once: a variable, or a field of a single
+// object. Each one's pile is itself and whatever hangs from it in numbers.
+#pragma once
+
+#include <unordered_set>
+#include <vector>
+
+#include "core/analysis/holders.h"
+#include "core/analysis/places.h"
+
+namespace heapline {
+
+struct Pile {
+  uint64_t key;  // Its place's.
+  Node top;
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+};
+
+struct Piles {
+  // The places in `crowded` are not named once, whatever this heap has there. Piles that only V8's
+  // internals hold are left out.
+  Piles(const HeapPaths& paths, const Places& places,
+        const std::unordered_set<uint64_t>& crowded = {});
+
+  std::vector<Pile> all;
+  Weights weights;
+};
+
+struct Suspect {
+  Node node;
+  std::string holder;
+  uint64_t count;
+  uint64_t bytes;
+};
+
+// The few largest piles, largest first.
+std::vector<Suspect> findSuspects(const HeapPaths& paths, size_t limit, const Progress& progress);
+
+}  // namespace heapline

@@ -1,0 +1,54 @@
+#include "core/analysis/places.h"
+
+#include <unordered_map>
+
+namespace heapline {
+namespace {
+
+constexpr int kMaxLoopLength = 24;
+
+// The earlier place that a step from `from` returns to, or kNone. One step can recur by chance, as
+// `context` does, so it takes the same two in a row.
+PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) {
+  if (places[from].step == step && !places[from].isEntry) return from;
+  PlaceId at = from;
+  for (int length = 0; length < kMaxLoopLength && places[at].parent != kNone;
+       length++, at = places[at].parent) {
+    if (places[at].step == step && places[places[at].parent].step == places[from].step) return at;
+  }
+  return kNone;
+}
+
+}  // namespace
+
+Places::Places(const HeapPaths& paths, const Progress& progress)
+    : all(1), ofNode(paths.graph.nodeCount()) {
+  std::unordered_map<uint64_t, PlaceId> byKey;
+  size_t done = 0;
+  for (const Node node : paths.tree.order) {
+    progress.poll(done++);
+    if (node == kRoot) continue;
+    PlaceId place = ofNode[paths.tree.parent[node]];
+    const Link link = paths.linkInto(node);
+    if (link.isInCode() || !isStorage(paths.graph, node)) {
+      const uint64_t step = mixHashes(hashLink(link), hashKind(paths.graph, node));
+      const auto [entry, isNew] = byKey.try_emplace(mixHashes(all[place].key, step));
+      if (isNew) entry->second = findLoop(all, place, step);
+      if (entry->second == kNone) {
+        entry->second = static_cast<PlaceId>(all.size());
+        // A variable's value can sit behind a cell, which is no container.
+        const bool isEntry =
+            link.kind == Link::Kind::kEntry &&
+            paths.graph.nodeType[paths.tree.parent[node]] != NodeType::kSynthetic &&
+            !paths.graph.name(paths.tree.parent[node]).ends_with("Cell");
+        all.push_back({entry->first, step, place, node, isEntry});
+      }
+      place = entry->second;
+      all[place].count++;
+    }
+    ofNode[node] = place;
+    all[place].bytes += paths.graph.nodeBytes[node];
+  }
+}
+
+}  // namespace heapline

@@ -1,0 +1,31 @@
+// Where in the program's data each object sits: its path with indexes and generated keys left out,
+// and repeats folded. All of `sessions.get(…).cart.items[*]` is one place, and a place has the same
+// key in another process, which is what lets two heaps be compared without ids. O(nodes).
+#pragma once
+
+#include <vector>
+
+#include "core/analysis/paths.h"
+
+namespace heapline {
+
+using PlaceId = uint32_t;
+
+struct Place {
+  uint64_t key = 0;
+  uint64_t step = 0;  // The last link, and the kind of object that it leads to.
+  PlaceId parent = kNone;
+  Node first = kRoot;
+  bool isEntry = false;
+  uint64_t count = 0;  // Storage is not counted: it has its owner's place.
+  uint64_t bytes = 0;
+};
+
+struct Places {
+  Places(const HeapPaths& paths, const Progress& progress);
+
+  std::vector<Place> all;  // The root's first, and each after its parent.
+  Column<PlaceId> ofNode;
+};
+
+}  // namespace heapline

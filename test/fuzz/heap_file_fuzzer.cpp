@@ -1,0 +1,62 @@
+// Any bytes must give a heap that every analysis can work on, or a coded Error. See
+// scripts/fuzz.js.
+#include "core/analysis/allocations.h"
+#include "core/analysis/classes.h"
+#include "core/analysis/diff.h"
+#include "core/analysis/growth.h"
+#include "core/analysis/neighbours.h"
+#include "core/analysis/piles.h"
+#include "core/format/heap_file.h"
+#include "core/format/profile_file.h"
+
+namespace heapline {
+namespace {
+
+HeapFile read(std::string_view bytes, Progress& progress) {
+  auto pipe = std::make_unique<MemoryPipe>();
+  pipe->write(bytes);
+  return readHeapFile(std::move(pipe), progress);
+}
+
+void analyse(std::string_view bytes) {
+  Progress progress;
+  HeapFile file = read(bytes, progress);
+  if (const auto* profile = std::get_if<AllocationProfile>(&file)) {
+    MemoryPipe written;
+    writeProfile(*profile, written);
+    return;
+  }
+  const Heap heap(std::get<HeapGraph>(std::move(file)), progress);
+  const HeapPaths paths(heap, heap.readablePaths(progress));
+  totalByClass(heap, heap.bornIn({}), progress);
+  findSuspects(paths, 5, progress);
+  for (const Node node : heap.graph.nodes()) {
+    spellHolder(paths, node, false);
+    scriptOfHolder(paths, node);
+    foldedPath(paths, node);
+    findRetainers(paths, node, 3);
+    findDominators(heap, node, 100);
+    stackOfCall(heap.graph, callOf(heap.graph, node));
+    static_cast<void>(heap.nameOf(node));
+  }
+
+  // The same heap with other ids for a third of its objects, so that some die and some are born.
+  HeapGraph changed = std::get<HeapGraph>(read(bytes, progress));
+  for (Node node = 2; node < changed.nodeCount(); node += 3) changed.nodeId[node] += 1000;
+  const Heap other(std::move(changed), progress);
+  diffHeaps(heap, other, nullptr, progress);
+  diffHeaps(heap, other, &other, progress);
+  rankAllocations(heap.graph, heap.bornIn(TimeRange()), GroupBy::kStack, "/lib", 10);
+}
+
+}  // namespace
+}  // namespace heapline
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  try {
+    heapline::analyse({reinterpret_cast<const char*>(data), size});
+  } catch (const heapline::Error&) {
+    return 0;
+  }
+  return 0;
+}
