@@ -11,7 +11,21 @@ const { open } = require('./results/open.js');
 /** @type {typeof import('./types').formatTimeline} */
 const formatTimeline = (...args) => require('./text/timeline-text.js').formatTimeline(...args);
 
+/** @type {typeof import('./types').findLeaks} */
+const findLeaks = (...args) => require('./hunt/find-leaks.js').findLeaks(...args);
+/** @type {typeof import('./types').assertNoLeak} */
+const assertNoLeak = (...args) => require('./hunt/assertions.js').assertNoLeak(...args);
+/** @type {typeof import('./types').assertRetainsAtMost} */
+const assertRetainsAtMost = (...args) =>
+  require('./hunt/assertions.js').assertRetainsAtMost(...args);
+/** @type {typeof import('./types').formatReport} */
+const formatReport = (...args) => require('./text/leak-text.js').formatReport(...args);
+
 module.exports = {
+  findLeaks,
+  assertNoLeak,
+  assertRetainsAtMost,
+  formatReport,
   forceGC,
   settle,
   heapDelta,

@@ -4,7 +4,7 @@ const { delay, now } = require('../native/loop.js');
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
 const { settle, usedBytes } = require('./memory.js');
 
-const RULES = {
+const HEAP_DELTA_RULES = {
   warmup: withDefault(is.integer(0), 0),
   runs: withDefault(is.integer(1), 1),
   idleMs: withDefault(is.number(0, 2 ** 31), 0),
@@ -47,7 +47,7 @@ async function rehearse() {
 /** @type {typeof import('../types').heapDelta} */
 async function heapDelta(fn, options) {
   checkArgument('heapDelta', 'fn', fn, is.function);
-  const { warmup, runs, idleMs } = checkOptions('heapDelta', options, RULES);
+  const { warmup, runs, idleMs } = checkOptions('heapDelta', options, HEAP_DELTA_RULES);
   await rehearse();
   await repeat(fn, 0, warmup);
   const idle = idleMs > 0 ? await measure(() => delay(idleMs)) : undefined;
@@ -76,4 +76,4 @@ async function heapDelta(fn, options) {
   };
 }
 
-module.exports = { heapDelta };
+module.exports = { heapDelta, HEAP_DELTA_RULES };

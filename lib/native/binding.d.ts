@@ -30,6 +30,12 @@ export interface Binding {
   writeSnapshot(output: Output, keepIds: boolean): void;
   releaseIds(): void;
 
+  tryBeginHunt(): boolean;
+  endHunt(): void;
+  snapshotInMemory(): Handle<'pipe'>;
+  objectId(value: unknown): number;
+  addTrackerStacks(ticket: number): void;
+
   createProgress(): Handle<'progress'>;
   readProgress(progress: Handle<'progress'>): ProgressReport;
   cancel(progress: Handle<'progress'>): void;

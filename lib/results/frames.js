@@ -34,4 +34,4 @@ const toFrame = ({ functionName, file, line, column }) => ({
 /** @param {Frame} frame */
 const frameKey = (frame) => `${frame.line}:${frame.column}:${frame.functionName}\n${frame.file}`;
 
-module.exports = { OWN_FOLDER, toFrame, frameKey };
+module.exports = { OWN_FOLDER, toFile, toFrame, frameKey };

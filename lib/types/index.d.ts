@@ -1,3 +1,4 @@
 // Sizes are bytes, times are milliseconds, and lines and columns start at 1 (0 is unknown).
 export * from './capture';
 export * from './results';
+export * from './hunt';

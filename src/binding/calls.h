@@ -54,6 +54,7 @@ std::shared_ptr<T>& handleValue(Napi::Value value) {
 
 void exportMemory(Napi::Object exports);
 void exportRecorders(Napi::Object exports);
+void exportHunts(Napi::Object exports);
 void exportHeaps(Napi::Object exports);
 
 }  // namespace heapline

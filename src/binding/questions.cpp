@@ -6,6 +6,7 @@
 #include "core/analysis/allocations.h"
 #include "core/analysis/classes.h"
 #include "core/analysis/diff.h"
+#include "core/analysis/leak_evidence.h"
 #include "core/analysis/neighbours.h"
 #include "core/analysis/piles.h"
 
@@ -132,15 +133,61 @@ Json diff(const Question& asked) {
   return result;
 }
 
+Json leakEvidence(const Question& asked) {
+  const Heap& after = *asked.heaps.at(1);
+  if (asked.heap.graph.notes.value().idEpoch != after.graph.notes.value().idEpoch) {
+    throw Error("INTERRUPTED",
+                "V8 discarded the object ids in mid-hunt, which it does when any debugger or "
+                "inspector session disconnects. Hunt again.");
+  }
+  const auto found =
+      gatherLeakEvidence(asked.heap, after, asked.arguments.at("start").get<ObjectId>(),
+                         asked.arguments.value("ownFolder", ""), asked.progress);
+  return mapRows(found, [&](const LeakEvidence& row) -> Json {
+    const auto keptRow = [](const KeptClass& kept) -> Json {
+      return {{"name", kept.name}, {"count", kept.count}, {"bytes", kept.bytes}};
+    };
+    return {{"key", std::to_string(row.key)},
+            {"holder", row.holder},
+            {"holderClass", row.holderClass},
+            {"script", row.script},
+            {"holderId", row.holderId},
+            {"parentId", row.parentId},
+            {"path", pathRows(after, row.path)},
+            {"isChain", row.isChain},
+            {"isInternal", row.isInternal},
+            {"bytesDelta", row.bytesDelta},
+            {"externalBytesDelta", row.externalBytesDelta},
+            {"objectsDelta", row.objectsDelta},
+            {"bornBytes", row.bornBytes},
+            {"diedBytes", row.diedBytes},
+            {"itemsByInterval", row.itemsByInterval},
+            {"storeBytesBefore", row.storeBytesBefore},
+            {"storeBytesAfter", row.storeBytesAfter},
+            {"largestStoreBytes", row.largestStoreBytes},
+            {"kept", mapRows(row.kept, keptRow)},
+            {"itemClass", row.itemClass},
+            {"stack", stackRows(row.stack)},
+            {"sharesWith", row.sharesWith == kNone ? -1 : int64_t{row.sharesWith}}};
+  });
+}
+
 }  // namespace
 
 std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
                        const std::string& question, const std::string& arguments,
                        Progress& progress) {
   const std::map<std::string, Json (*)(const Question&)> answers{
-      {"classes", classes},         {"instances", instances}, {"frames", frames},
-      {"retainers", retainers},     {"children", children},   {"dominators", dominators},
-      {"pathTo", pathTo},           {"suspects", suspects},   {"diff", diff},
+      {"classes", classes},
+      {"instances", instances},
+      {"frames", frames},
+      {"retainers", retainers},
+      {"children", children},
+      {"dominators", dominators},
+      {"pathTo", pathTo},
+      {"suspects", suspects},
+      {"diff", diff},
+      {"leakEvidence", leakEvidence},
       {"allocations", allocations},
   };
   progress.report("analysing", 0);

@@ -17,6 +17,7 @@
 #include "capture/object_ids.h"
 #include "capture/sampler.h"
 #include "capture/tracker.h"
+#include "capture/v8_compat.h"
 #include "core/base/error.h"
 
 namespace heapline {
@@ -55,6 +56,13 @@ class RecorderSlot {
   uint32_t ticket_ = 0;
 };
 
+// What stays the same throughout a hunt: objects keep their ids, and functions stay in the stacks.
+struct HuntConditions {
+  explicit HuntConditions(ObjectIds& objectIds) : ids(objectIds) {}
+  ObjectIds::Lease ids;
+  FlagsOff noInlining{compat::inliningFlags()};
+};
+
 struct IsolateState {
   // Call on the isolate's thread, from JavaScript.
   static IsolateState& current();
@@ -67,6 +75,7 @@ struct IsolateState {
   // In this order, because members are destroyed last to first and the recorders lease ids.
   ObjectIds ids;
   std::optional<ObjectIds::Lease> keptIds;
+  std::optional<HuntConditions> hunt;
   RecorderSlot<Sampler> sampler{
       "A sampler is already running in this thread, and V8 has only one. Stop it first."};
   RecorderSlot<Tracker> tracker{

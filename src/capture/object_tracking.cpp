@@ -37,17 +37,23 @@ class ObjectTracking::StatsStream final : public v8::OutputStream {
 };
 
 ObjectTracking::ObjectTracking(v8::Isolate* isolate, ObjectIds& ids, bool stacks)
-    : isolate_(isolate),
-      ids_(ids),
-      noCompaction_(stacks ? std::vector<std::string>{"compact"} : std::vector<std::string>()),
-      lease_(ids),
-      epoch_(ids.epoch()) {
+    : isolate_(isolate), ids_(ids), lease_(ids), epoch_(ids.epoch()) {
   const OwnCollections own;
-  v8::HeapProfiler* profiler = isolate_->GetHeapProfiler();
   // Drops the intervals and stacks of --track-heap-objects, which would pass for ours.
-  profiler->StopTrackingHeapObjects();
-  profiler->StartTrackingHeapObjects(stacks);
+  isolate_->GetHeapProfiler()->StopTrackingHeapObjects();
+  if (stacks) {
+    addStacks();
+  } else {
+    isolate_->GetHeapProfiler()->StartTrackingHeapObjects(false);
+  }
   ids_.noteAssigned();
+}
+
+void ObjectTracking::addStacks() {
+  if (noCompaction_) return;
+  const OwnCollections own;
+  noCompaction_.emplace(std::vector<std::string>{"compact"});
+  isolate_->GetHeapProfiler()->StartTrackingHeapObjects(true);
 }
 
 ObjectTracking::~ObjectTracking() {

@@ -4,6 +4,7 @@
 #include <v8.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ class ObjectTracking {
   ObjectTracking(const ObjectTracking&) = delete;
   ObjectTracking& operator=(const ObjectTracking&) = delete;
   ~ObjectTracking();
+
+  // Records stacks from now on.
+  void addStacks();
 
   // Runs a full collection, walks the heap, and gives every new object an id.
   // Throws INTERRUPTED if a debugger has ended the tracking.
@@ -42,7 +46,7 @@ class ObjectTracking {
   ObjectIds& ids_;
   // V8 files stacks by address, and stops following an object once it has an id. Compacting the old
   // generation would then take the stacks off most survivors, or give them another object's.
-  FlagsOff noCompaction_;
+  std::optional<FlagsOff> noCompaction_;
   // Members go after the destructor's body. That order matters: clearing the ids before tracking
   // has stopped crashes V8.
   ObjectIds::Lease lease_;

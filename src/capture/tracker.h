@@ -34,6 +34,7 @@ class Tracker {
   // nothing.
   void write(ByteSink& sink);
 
+  void addStacks() { tracking_.addStacks(); }
   [[nodiscard]] bool isLost() { return tracking_.isLost(); }
 
  private:

@@ -140,28 +140,36 @@ Holder findHolder(const HeapPaths& paths, const Weights& weights, Node start, bo
 
 std::string spellHolder(const HeapPaths& paths, Node node, bool isOneOfMany) {
   std::string spelled;
+  std::string opening;  // These two go around a key that leads through a WeakMap.
+  std::string closing;
   // Backwards, up to the nearest variable.
   for (size_t parts = 0; node != kRoot; node = paths.tree.parent[node]) {
     const Link link = paths.linkInto(node);
     if (link.kind == Link::Kind::kVariable && link.name != "this")
-      return shorten(link.name, kMaxPartBytes) + spelled;
+      return opening.append(shorten(link.name, kMaxPartBytes)).append(spelled).append(closing);
     if (isStorage(paths.graph, node) || isScope(paths.graph, node)) continue;
     const std::string access = spellAccess(paths, node, isOneOfMany);
     const Node parent = paths.tree.parent[node];
     const bool isBehindCell = paths.graph.nodeType[parent] == NodeType::kHidden &&
                               paths.linkInto(parent).kind == Link::Kind::kVariable;
     if (isBehindCell) continue;
-    if (access.empty() || parts++ == kMaxSpelledParts || isGlobal(paths.graph, node)) break;
+    if (paths.tree.via[node] != kNone &&
+        paths.heap.weakMapPairs.find(paths.tree.via[node]) != nullptr &&
+        parts++ < kMaxSpelledParts) {
+      closing.insert(0, ")" + std::exchange(spelled, {}));
+      opening += "weakMap.get(";
+      continue;
+    }
+    if (access.empty() || parts++ >= kMaxSpelledParts || isGlobal(paths.graph, node)) break;
     // Node links the timers of one duration into a ring, and it is the ring that holds them.
     if (access != "._idleNext" && access != "._idlePrev") spelled.insert(0, access);
   }
-  return spellObject(paths, node) + spelled;
+  return opening + spellObject(paths, node) + spelled + closing;
 }
 
 std::string scriptOfHolder(const HeapPaths& paths, Node node) {
   const HeapGraph& graph = paths.graph;
-  // A chain's head is one of the leaked objects, so the search starts above the holder.
-  for (node = paths.tree.parent[node]; node != kRoot; node = paths.tree.parent[node]) {
+  for (; node != kRoot; node = paths.tree.parent[node]) {
     const Location* place = graph.location(node);
     if (isGlobal(graph, node)) break;
     if (place == nullptr) continue;

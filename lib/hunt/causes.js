@@ -1,0 +1,87 @@
+'use strict';
+// Joins the holders that have one cause, and sets aside those that the user does not count.
+const { matches } = require('../options.js');
+const { packageOf } = require('../results/packages.js');
+
+/** @typedef {import('./judge.js').Finding} Finding */
+/** @typedef {Finding & { others: Finding[], excuse?: string }} Cause The rate includes the others'. */
+
+/** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
+const RUNNER_SCRIPTS =
+  /^node:internal\/test_runner\/(?!mock)|[\\/]node_modules[\\/](?:@jest[\\/](?!fake)|jest-(?!mock)|expect[\\/]|@vitest[\\/](?!spy)|vitest[\\/](?!.*(?:spy|chunks[\\/]vi\.))|mocha[\\/])/;
+
+/**
+ * @param {Finding} a
+ * @param {Finding} b
+ */
+function haveOneCause(
+  { evidence: a, pattern: patternOfA, window },
+  { evidence: b, pattern: patternOfB },
+) {
+  if (window.evidence[a.sharesWith] === b || window.evidence[b.sharesWith] === a) return true;
+  // Within a library, the user has one call to change, however many lists it fills.
+  if (a.script !== b.script || !packageOf(a.script)) return false;
+  if (a.parentId === b.parentId) return true;
+  return (
+    patternOfA === 'regrown' &&
+    patternOfB === 'regrown' &&
+    a.path.at(-2)?.edge === b.path.at(-2)?.edge
+  );
+}
+
+/**
+ * @param {import('./window.js').Evidence} evidence
+ * @param {import('./options.js').Settings['ignore']} ignore
+ */
+function excuseOf({ holder, script, stack }, ignore) {
+  const packageName = packageOf(script)?.name;
+  const isIgnored = ignore.some((known) => {
+    if (typeof known === 'string' || 'exec' in known)
+      return known === packageName || matches(known, holder);
+    return (
+      (!known.holder || matches(known.holder, holder)) &&
+      (!known.package || known.package === packageName)
+    );
+  });
+  if (isIgnored) return 'it is on the ignore list';
+  const maker = stack.find(
+    (frame) => frame.file && (!frame.file.startsWith('node:') || RUNNER_SCRIPTS.test(frame.file)),
+  );
+  const isBookkeeping = RUNNER_SCRIPTS.test(script) && (!maker || RUNNER_SCRIPTS.test(maker.file));
+  return isBookkeeping ? "it is the test runner's own bookkeeping" : undefined;
+}
+
+/**
+ * @param {Finding[]} findings
+ * @param {import('./options.js').Settings['ignore']} ignore
+ * @returns {Cause[]} Largest first.
+ */
+function findCauses(findings, ignore) {
+  /** @type {Cause[]} */
+  const causes = [];
+  const leaksFirst = [...findings].sort(
+    (a, b) =>
+      Number(b.status === 'leak') - Number(a.status === 'leak') || b.bytesPerRun - a.bytesPerRun,
+  );
+  for (const finding of leaksFirst) {
+    const cause = causes.find(
+      (other) =>
+        other.status === 'leak' &&
+        finding.status !== 'bounded' &&
+        [other, ...other.others].some((one) => haveOneCause(one, finding)),
+    );
+    if (cause) {
+      cause.others.push(finding);
+      cause.bytesPerRun += finding.bytesPerRun;
+    } else {
+      causes.push({ ...finding, others: [] });
+    }
+  }
+  for (const cause of causes)
+    cause.excuse = [cause, ...cause.others]
+      .map(({ evidence }) => excuseOf(evidence, ignore))
+      .find(Boolean);
+  return causes.sort((a, b) => b.bytesPerRun - a.bytesPerRun);
+}
+
+module.exports = { findCauses };

@@ -1,0 +1,86 @@
+'use strict';
+// Turns a cause into a leak as the report has it.
+const { toFrame } = require('../results/frames.js');
+const { packageOf } = require('../results/packages.js');
+
+/** @typedef {import('../types').LeakKind} LeakKind */
+
+/** @type {Record<LeakKind, string>} */
+const ADVICE = {
+  listener:
+    'A listener is added and never removed. Remove it when the work ends, or add it once at start-up.',
+  timer:
+    'A timer is started and never cleared. Clear it when the work ends: unref() does not free it.',
+  promise:
+    'A promise never settles, and keeps all that waits for it. Give each race or wait a promise of its own.',
+  mock: 'A mock records its calls. Clear it inside the run, or use a plain function.',
+  map: 'A Map gains entries and evicts none. Delete them on every path, errors included, or bound it.',
+  set: 'A Set gains members and drops none. Delete or unsubscribe when the work ends, or bound it.',
+  array: 'An array only grows. Remove entries once they are used, or keep just the latest.',
+  string: 'A string is appended to without end. Keep only its tail, or write it out.',
+  chain:
+    'Each new object is linked to the ones before. Unlink or unsubscribe it when its work ends.',
+  handle: 'Node holds these until they are closed. Close or destroy each one when the work ends.',
+  object:
+    'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
+};
+
+/**
+ * @param {import('./window.js').Evidence} evidence
+ * @returns {LeakKind}
+ */
+function kindOf({ path, holder, holderClass, itemClass, isChain }) {
+  if (holderClass === 'Timeout' || (itemClass === 'Timeout' && /^timerList/.test(holder)))
+    return 'timer';
+  if (holderClass === 'Promise') return 'promise';
+  if (itemClass === 'Listener' || path.slice(-4).some((step) => step.edge === '_events'))
+    return 'listener';
+  if (
+    /\.#?(calls|results|settledResults)$/.test(holder) &&
+    /mock|state|weakMap\.get/i.test(holder + path.map((step) => step.name))
+  )
+    return 'mock';
+  if (/string\)$/.test(holderClass)) return 'string';
+  if (isChain) return 'chain';
+  if (holderClass === '(synthetic)' || path.at(-2)?.type === 'synthetic') return 'handle';
+  if (/Map$/.test(holderClass)) return 'map';
+  if (/Set$/.test(holderClass)) return 'set';
+  return holderClass === 'Array' ? 'array' : 'object';
+}
+
+/**
+ * @param {import('./causes.js').Cause} cause
+ * @returns {import('../types').Leak}
+ */
+function describeLeak({ evidence, others, window, bytesPerRun }) {
+  const all = [evidence, ...others.map((other) => other.evidence)];
+  const stack = (all.find((one) => one.stack.length > 0)?.stack ?? []).map(toFrame);
+  const maker =
+    stack.find((frame) => frame.file && !frame.file.startsWith('node:')) ??
+    stack.find((frame) => frame.file);
+  const kind = kindOf(evidence);
+  const owner = packageOf(evidence.script);
+  return {
+    bytesPerRun,
+    externalBytesPerRun:
+      Math.max(
+        0,
+        all.reduce((total, one) => total + one.externalBytesDelta, 0),
+      ) / window.runs,
+    holder: evidence.holder,
+    alsoHeldBy: others.map((other) => other.evidence.holder),
+    kind,
+    path: evidence.path,
+    kept: evidence.kept.map(({ name, count, bytes }) => ({
+      name,
+      countPerRun: count / window.runs,
+      bytesPerRun: bytes / window.runs,
+    })),
+    stack,
+    ...(maker && { site: { ...maker, exact: false } }),
+    ...(owner && { package: owner }),
+    advice: ADVICE[kind],
+  };
+}
+
+module.exports = { describeLeak };

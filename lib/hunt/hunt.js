@@ -1,0 +1,168 @@
+'use strict';
+// The course of a hunt: a screen, then windows until every holder that grows is explained or the
+// budget ends. It runs inside the process under test, whoever makes the runs.
+const { planOutput } = require('../capture/output.js');
+const { now } = require('../native/loop.js');
+const { findCauses } = require('./causes.js');
+const { judge } = require('./judge.js');
+const { Pacer } = require('./pacer.js');
+const { STRETCH, lastStretch, screen, slopeOf } = require('./screen.js');
+const { inTurn } = require('./turn.js');
+const { conclude } = require('./verdict.js');
+const { Windows } = require('./window.js');
+
+/** @typedef {import('./causes.js').Cause} Cause */
+/** @typedef {import('./options.js').Settings} Settings */
+/**
+ * @typedef {object} Subject
+ * @property {import('./pacer.js').RunBatch} runBatch
+ * @property {unknown} [start] The object that paths should begin at, if it leads to the holder.
+ */
+
+const MAX_WINDOWS = 5;
+/** Timers are late on a busy machine. */
+const EXPIRY_MARGIN = 1.1;
+/** A snapshot's cost grows with the heap, so a window on a fast leak is kept short. */
+const WINDOW_BYTES = 8 * 2 ** 20;
+const MIN_WINDOW_RUNS = 300;
+/** Once one leak is certain, other growth gets a further window only if that is quick. */
+const FOLLOW_UP_UNTIL_MS = 12_000;
+const FOLLOW_UP_BYTES_PER_RUN = 6;
+
+class Investigation {
+  #pacer;
+  #settings;
+  #windows;
+  #waitMs;
+  /** @type {import('./judge.js').Finding[]} */
+  #findings = [];
+  /** @type {Cause[][]} By window. */
+  history = [];
+  /** @type {import('./window.js').Window | undefined} */
+  window;
+
+  /**
+   * @param {Pacer} pacer
+   * @param {Settings} settings
+   * @param {Windows} windows
+   */
+  constructor(pacer, settings, windows) {
+    this.#pacer = pacer;
+    this.#settings = settings;
+    this.#windows = windows;
+    this.#waitMs = settings.expiryMs * EXPIRY_MARGIN;
+  }
+
+  /** @param {Cause['status']} status */
+  #counted(status) {
+    return (this.history.at(-1) ?? []).filter((cause) => cause.status === status && !cause.excuse);
+  }
+
+  /** @returns {import('./window.js').Plan} */
+  #plan() {
+    const { runs, curve, elapsedMs } = this.#pacer;
+    const { maxRuns, maxMs } = this.#settings;
+    const byMemory = Math.max(
+      MIN_WINDOW_RUNS,
+      WINDOW_BYTES / Math.max(1, slopeOf(lastStretch(curve))),
+    );
+    const stores = this.#findings.filter(
+      ({ pattern, evidence }) => pattern === 'regrown' && evidence.largestStoreBytes > 0,
+    );
+    return {
+      runs: Math.min(runs * (STRETCH - 1), byMemory, maxRuns - runs),
+      // The first window leaves time for a second.
+      ms: Math.max(0, maxMs - elapsedMs - this.#waitMs) * (this.history.length === 0 ? 0.5 : 0.8),
+      stackEffort: this.#counted('leak').some((leak) => leak.evidence.stack.length === 0) ? 4 : 1,
+      storeBytes:
+        stores.length > 0
+          ? Math.min(...stores.map(({ evidence }) => evidence.largestStoreBytes))
+          : 0,
+    };
+  }
+
+  /**
+   * A sweep that runs once per expiry time leaves entries for twice that time. So growth counts
+   * only if it is still there by then.
+   */
+  async #didExpireLate() {
+    const leakedBytes = this.#counted('leak').reduce(
+      (total, leak) => total + leak.evidence.bytesDelta,
+      0,
+    );
+    if (leakedBytes === 0) return false;
+    await this.#pacer.idle(this.#windows.lastRoundMs + 2 * this.#waitMs - now());
+    return (
+      Number(this.#pacer.curve.at(-1)?.bytes) - (await this.#pacer.measure()) > leakedBytes / 4
+    );
+  }
+
+  #wantsAnotherWindow() {
+    const [leaks, open] = [this.#counted('leak'), this.#counted('open')];
+    if (leaks.length === 0) return open.length > 0;
+    const { elapsedMs, runMs } = this.#pacer;
+    const isQuick =
+      elapsedMs + runMs * STRETCH + this.#waitMs + 2 * this.#windows.captureMs < FOLLOW_UP_UNTIL_MS;
+    const lacksStack = this.history.length < 3 && leaks[0].evidence.stack.length === 0;
+    const mayBeLarger = open.some((cause) => cause.bytesPerRun > leaks[0].bytesPerRun);
+    return (
+      lacksStack ||
+      mayBeLarger ||
+      (isQuick && open.some((cause) => cause.bytesPerRun >= FOLLOW_UP_BYTES_PER_RUN))
+    );
+  }
+
+  /** @returns {import('./verdict.js').Limit | undefined} */
+  get limitReached() {
+    const { runs, elapsedMs, growthBytes, ceilingBytes } = this.#pacer;
+    if (growthBytes > ceilingBytes * 0.85 && this.history.length > 0) return 'memory';
+    if (this.#settings.maxRuns - runs < Math.max(8, runs / 10)) return 'maxRuns';
+    if (elapsedMs + this.#waitMs > this.#settings.maxMs) return 'maxMs';
+    return this.history.length >= MAX_WINDOWS ? 'windows' : undefined;
+  }
+
+  async run() {
+    if (this.limitReached) return;
+    await this.#windows.begin(this.#waitMs);
+    do {
+      this.window = await this.#windows.next(this.#plan(), this.#waitMs);
+      this.#findings = judge(this.window, this.#findings, this.#pacer.curve);
+      const causes = findCauses(this.#findings, this.#settings.ignore);
+      this.history.push(causes);
+      if (await this.#didExpireLate()) {
+        for (const cause of causes) cause.status = 'open';
+        this.#findings = [];
+        this.#waitMs *= 2;
+        if (!this.limitReached) await this.#windows.begin(this.#waitMs);
+      }
+    } while (this.#wantsAnotherWindow() && !this.limitReached);
+  }
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Settings} settings
+ * @returns {Promise<import('../types').LeakReport>}
+ */
+async function hunt({ runBatch, start }, settings) {
+  const output = planOutput('timeline', settings)({});
+  settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
+  return inTurn(settings.signal, async () => {
+    const pacer = new Pacer(runBatch, settings);
+    const isFlat = await screen(pacer, settings);
+    const windows = new Windows(pacer, start, output, settings.signal);
+    const investigation = new Investigation(pacer, settings, windows);
+    try {
+      if (!isFlat || output) await investigation.run();
+    } finally {
+      windows.close();
+    }
+    const { history, window, limitReached } = investigation;
+    return conclude(
+      { pacer, isFlat, history, window, limit: limitReached, file: windows.file },
+      settings,
+    );
+  });
+}
+
+module.exports = { hunt };

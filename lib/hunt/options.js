@@ -1,0 +1,54 @@
+'use strict';
+// A hunt's options.
+const { OUTPUT_RULES } = require('../capture/output.js');
+const { codedError } = require('../errors.js');
+const { checkOptions, is, rule, withDefault } = require('../options.js');
+
+/** @type {import('../options.js').Rule<{ holder?: string | RegExp, package?: string } | undefined>} */
+const isKnownLeak = rule('{ holder } or { package }', (value) => {
+  const { holder, package: name, ...rest } = value ?? {};
+  return (
+    Object.keys(rest).length === 0 &&
+    Boolean(holder || name) &&
+    is.pattern.accepts(holder ?? '') &&
+    is.string.accepts(name ?? '')
+  );
+});
+
+const RULES = {
+  warmup: withDefault(is.integer(0), 0),
+  minRuns: is.integer(1),
+  maxRuns: withDefault(is.integer(1), 500_000),
+  maxMs: withDefault(is.number(1), 30_000),
+  runTimeoutMs: withDefault(is.number(1), 10_000),
+  expiryMs: withDefault(is.number(0, 2 ** 31), 1000),
+  concurrency: withDefault(is.integer(1, 10_000), 1),
+  toleratedBytesPerRun: withDefault(is.number(0), 0),
+  ignore: withDefault(is.listOf(is.either(is.pattern, isKnownLeak)), []),
+  signal: is.signal,
+  onProgress: is.function,
+  ...OUTPUT_RULES,
+};
+
+/** A cache of a thousand entries is full by then. */
+const DEFAULT_MIN_RUNS = 1200;
+
+/**
+ * @param {string} caller
+ * @param {unknown} options
+ */
+function checkHuntOptions(caller, options) {
+  const checked = checkOptions(caller, options, RULES);
+  const needed = checked.warmup + (checked.minRuns ?? 0);
+  if (needed >= checked.maxRuns) {
+    throw codedError(
+      'INVALID_OPTION',
+      `${caller}: maxRuns must be more than warmup and minRuns together (${needed}), but is ${checked.maxRuns}.`,
+    );
+  }
+  return { ...checked, minRuns: checked.minRuns ?? DEFAULT_MIN_RUNS };
+}
+
+/** @typedef {ReturnType<typeof checkHuntOptions>} Settings */
+
+module.exports = { checkHuntOptions };

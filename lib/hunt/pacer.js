@@ -1,0 +1,145 @@
+'use strict';
+// Makes the runs of a hunt in short batches, and keeps it within its runs, its time and its memory.
+const v8 = require('node:v8');
+const { forceGC, settle, usedBytes } = require('../capture/memory.js');
+const { throwIfAborted } = require('../errors.js');
+const { delay, now } = require('../native/loop.js');
+
+/** @typedef {(first: number, count: number) => Promise<void>} RunBatch */
+/** @typedef {{ runs?: number, ms?: number, bytes?: number }} Goal Whichever comes first. `bytes` is growth since the start. */
+
+/** Between batches the loop turns, so that the program's timers and ticks get their share. */
+const BATCH_MS = 10;
+const MAX_BATCH = 200;
+const PROGRESS_MS = 200;
+const MAX_GROWTH_BYTES = 512 * 2 ** 20;
+
+function unsettledBytes() {
+  const statistics = v8.getHeapStatistics();
+  return statistics.used_heap_size + statistics.external_memory;
+}
+
+/** The young generation is part of V8's limit, but survivors cannot stay there. */
+function heapRoomBytes() {
+  const { heap_size_limit: limit, used_heap_size: used } = v8.getHeapStatistics();
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const oldSpaceMb = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
+  const workerMb = require('node:worker_threads').resourceLimits.maxOldGenerationSizeMb;
+  return Math.max(0, Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20) - used);
+}
+
+class Pacer {
+  runs = 0;
+  /** Time spent in runs alone. */
+  runMs = 0;
+  /** @type {import('../types').LeakReport['curve']} */
+  curve = [];
+  #runBatch;
+  #settings;
+  #startMs = now();
+  #reportedMs = -Infinity;
+  #batch = 1;
+  #baseBytes = usedBytes(forceGC());
+  #liveBytes = this.#baseBytes;
+  /** How much the hunt may let the program grow. */
+  ceilingBytes = Math.min(
+    MAX_GROWTH_BYTES,
+    heapRoomBytes() / 3,
+    (process.constrainedMemory() || Infinity) / 8,
+  );
+
+  /**
+   * @param {RunBatch} runBatch
+   * @param {import('./options.js').Settings} settings
+   */
+  constructor(runBatch, settings) {
+    this.#runBatch = runBatch;
+    this.#settings = settings;
+  }
+
+  get elapsedMs() {
+    return now() - this.#startMs;
+  }
+
+  /** As of the last collection. */
+  get growthBytes() {
+    return this.#liveBytes - this.#baseBytes;
+  }
+
+  /** @param {import('../types').HuntProgress['phase']} phase */
+  report(phase, always = true) {
+    throwIfAborted(this.#settings.signal);
+    if (!always && now() - this.#reportedMs < PROGRESS_MS) return;
+    this.#reportedMs = now();
+    this.#settings.onProgress?.({ phase, runs: this.runs, elapsedMs: this.elapsedMs });
+  }
+
+  /**
+   * Makes at least one run, unless maxRuns is used up. Returns how many it made.
+   * @param {Goal} goal
+   */
+  async run({ runs = Infinity, ms = Infinity, bytes = this.ceilingBytes }) {
+    const { concurrency, maxRuns } = this.#settings;
+    const first = this.runs;
+    const last = Math.min(first + Math.max(1, Math.round(runs)), maxRuns);
+    const endMs = now() + ms;
+    while (this.runs < last) {
+      const count = Math.min(this.#batch, last - this.runs);
+      const [startMs, startBytes] = [now(), unsettledBytes()];
+      await this.#runBatch(this.runs, count);
+      const tookMs = now() - startMs;
+      this.runs += count;
+      this.runMs += tookMs;
+      // Only batches that are quick and small grow, so that none can overshoot a limit by much.
+      const fitsInTime = Math.max(
+        concurrency * (concurrency > 1 ? 4 : 1),
+        Math.min(MAX_BATCH, (count * BATCH_MS) / tookMs),
+      );
+      const fitsInMemory =
+        (count * this.ceilingBytes) / 16 / Math.max(1, unsettledBytes() - startBytes);
+      this.#batch = Math.max(1, Math.floor(Math.min(2 * this.#batch, fitsInTime, fitsInMemory)));
+      await delay(1);
+      this.report('running', false);
+      if (now() >= endMs || this.#hasGrownBy(bytes)) break;
+    }
+    return this.runs - first;
+  }
+
+  /**
+   * Garbage looks like growth, so it takes a collection to say yes.
+   * @param {number} bytes
+   */
+  #hasGrownBy(bytes) {
+    const suspiciousBytes = Math.max(
+      this.#baseBytes + bytes,
+      this.#liveBytes + this.ceilingBytes / 16,
+    );
+    if (unsettledBytes() < suspiciousBytes) return false;
+    this.#liveBytes = usedBytes(forceGC());
+    return this.growthBytes >= bytes;
+  }
+
+  /**
+   * Waits without running, for entries to expire.
+   * @param {number} ms
+   */
+  async idle(ms) {
+    for (const endMs = now() + ms; now() < endMs; await delay(Math.min(50, endMs - now())))
+      this.report('settling', false);
+  }
+
+  /** Memory in use after a collection. Compiled code comes and goes for thousands of runs, and is left out. */
+  async measure() {
+    this.#liveBytes = usedBytes(await settle());
+    const code = v8.getHeapCodeStatistics();
+    return this.#liveBytes - code.code_and_metadata_size - code.bytecode_and_metadata_size;
+  }
+
+  async addToCurve() {
+    const bytes = await this.measure();
+    this.curve.push({ runs: this.runs, bytes });
+    return bytes;
+  }
+}
+
+module.exports = { Pacer, heapRoomBytes };

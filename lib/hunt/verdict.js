@@ -1,0 +1,190 @@
+'use strict';
+// Turns what a hunt saw into its report.
+const { bytes, count, counted, duration } = require('../text/terminal.js');
+const { describeLeak } = require('./describe.js');
+const { heapRoomBytes } = require('./pacer.js');
+const { STRETCH, floorBytes, lastStretch, slopeOf } = require('./screen.js');
+
+/** @typedef {import('./causes.js').Cause} Cause */
+/** @typedef {import('../types').ExcusedGrowth} ExcusedGrowth */
+/** @typedef {'maxRuns' | 'maxMs' | 'memory' | 'windows'} Limit */
+/**
+ * @typedef {object} Observations
+ * @property {import('./pacer.js').Pacer} pacer
+ * @property {boolean} isFlat
+ * @property {Cause[][]} history
+ * @property {import('./window.js').Window | undefined} window The last.
+ * @property {Limit | undefined} limit
+ * @property {string | undefined} file
+ */
+
+/** With fewer runs in a window, a leak of one run in fifty could have been missed altogether. */
+const MIN_CLEAN_RUNS = 100;
+/** With fewer in all, warm-up is not over. Growth that threatens the process is a leak regardless. */
+const MIN_LEAK_RUNS = 100;
+/** What a Map can gain per run without a step of its storage showing in a short window. */
+const UNSEEN_STORE_BYTES_PER_RUN = 28;
+const NOTABLE_BYTES = 64 * 1024;
+
+/** @type {Record<Limit, string>} */
+const REMEDIES = {
+  maxRuns: 'Raise maxRuns.',
+  maxMs: 'Raise maxMs, or concurrency if the runs mostly wait.',
+  memory: 'The process was running out of memory: give it more with --max-old-space-size.',
+  windows: 'Raise minRuns to let it settle, or expiryMs if its entries expire.',
+};
+
+/**
+ * @param {Cause[][]} history
+ * @param {Cause[]} reported
+ * @param {Cause[]} tolerated
+ * @returns {ExcusedGrowth[]}
+ */
+function listExcused(history, reported, tolerated) {
+  /** @type {Map<string, ExcusedGrowth>} */
+  const byHolder = new Map();
+  const reportedHolders = reported
+    .flatMap((cause) => [cause, ...cause.others])
+    .map((finding) => finding.evidence.holder);
+  for (const cause of history.flat()) {
+    const { holder, bytesDelta } = cause.evidence;
+    if (reportedHolders.includes(holder)) continue;
+    const isLast = history.at(-1)?.includes(cause);
+    let reason =
+      cause.pattern === 'recent' ? 'it keeps only its latest entries' : 'it levelled off';
+    if (isLast && cause.status === 'open')
+      reason = 'it grew too, but the hunt ended before that was confirmed';
+    if (tolerated.includes(cause))
+      reason = `it leaks ${bytes(cause.bytesPerRun)} per run, which is tolerated`;
+    byHolder.set(holder, {
+      holder,
+      bytes: (byHolder.get(holder)?.bytes ?? 0) + bytesDelta,
+      reason: cause.excuse ?? reason,
+    });
+  }
+  return [...byHolder.values()].sort((a, b) => b.bytes - a.bytes);
+}
+
+/**
+ * Growth that ended before the first snapshot has no holder to name.
+ * @param {import('../types').LeakReport['curve']} curve
+ * @param {number} leakedBytesPerRun
+ * @param {number} untilRun
+ * @returns {ExcusedGrowth[]}
+ */
+function earlyGrowth(curve, leakedBytesPerRun, untilRun) {
+  const last = curve.findLast((point) => point.runs <= untilRun) ?? curve[0];
+  const leaked = leakedBytesPerRun * (last.runs - curve[0].runs);
+  const grown = Math.round(last.bytes - curve[0].bytes - leaked);
+  return grown > Math.max(NOTABLE_BYTES, leaked / 2)
+    ? [
+        {
+          holder: '(warm-up and caches)',
+          bytes: grown,
+          reason: `it levelled off within ${counted(last.runs, 'run')}`,
+        },
+      ]
+    : [];
+}
+
+/**
+ * @param {Observations} seen
+ * @param {import('./options.js').Settings} settings
+ * @returns {import('../types').LeakReport}
+ */
+function conclude(
+  { pacer, isFlat, history, window, limit, file },
+  { toleratedBytesPerRun, minRuns, maxRuns, warmup },
+) {
+  const { runs, elapsedMs, curve } = pacer;
+  const stretch = lastStretch(curve);
+  const watchedRuns = window?.runs ?? runs - stretch[0].runs;
+  const isShort = window !== undefined && window.runs < window.firstRun * (STRETCH - 1.25);
+  const detectable = Math.max(
+    floorBytes(watchedRuns) / Math.max(1, watchedRuns),
+    isShort ? UNSEEN_STORE_BYTES_PER_RUN : 0,
+  );
+
+  const causes = (history.at(-1) ?? []).filter(
+    (cause) => !cause.excuse && cause.status !== 'bounded',
+  );
+  /** @param {Cause[]} some */
+  const rateOf = (some) => some.reduce((total, cause) => total + cause.bytesPerRun, 0);
+  const isThreat = pacer.growthBytes > pacer.ceilingBytes / 2;
+  const confirmed = causes.filter(
+    (cause) => cause.status === 'leak' && (runs >= MIN_LEAK_RUNS || isThreat),
+  );
+  const isTolerated = rateOf(causes) <= toleratedBytesPerRun;
+  const counts = rateOf(confirmed) > toleratedBytesPerRun ? confirmed : [];
+  const leaks = counts.map(describeLeak);
+  const effort = `${counted(runs, 'run')} in ${duration(elapsedMs)}`;
+
+  /** @type {Pick<import('../types').LeakReport, 'verdict' | 'reason'>} */
+  let outcome;
+  if (leaks.length > 0) {
+    const early = isThreat ? ' The hunt ended early, before memory ran out.' : '';
+    const remedy = isThreat
+      ? ''
+      : `: if it has one, raise ${runs < warmup + minRuns ? (limit === 'maxRuns' ? 'maxRuns' : 'maxMs') : 'minRuns'} beyond it`;
+    outcome = {
+      verdict: 'leak',
+      reason: `Memory was still growing steadily after ${effort}.${early} A bound that takes longer to reach would look the same${remedy}.`,
+    };
+  } else if (isTolerated && (window ? window.runs >= MIN_CLEAN_RUNS : isFlat)) {
+    const what =
+      causes.length > 0
+        ? `No more than the tolerated ${bytes(toleratedBytesPerRun)} per run kept growing`
+        : 'Nothing kept growing';
+    outcome = {
+      verdict: 'clean',
+      reason: `${what} after ${effort}. A leak under ${bytes(Math.ceil(detectable))} per run, or on fewer than one run in ${count(watchedRuns)}, could have been missed.`,
+    };
+  } else {
+    const what =
+      causes.length > 0
+        ? `${causes[0].evidence.holder} grew, but ${effort} were too few to tell whether it levels off`
+        : `${effort} were too few to tell`;
+    outcome = {
+      verdict: 'inconclusive',
+      reason: `${what}. ${REMEDIES[limit ?? (runs > 0.8 * maxRuns ? 'maxRuns' : 'maxMs')]}`,
+    };
+  }
+
+  const heapBytesPerRun = leaks.reduce(
+    (total, leak) => total + leak.bytesPerRun - leak.externalBytesPerRun,
+    0,
+  );
+  const excused = listExcused(
+    history,
+    outcome.verdict === 'inconclusive' ? causes : counts,
+    isTolerated ? causes : [],
+  );
+  const explainedRate = rateOf((history.at(-1) ?? []).filter((cause) => cause.status === 'leak'));
+  if (outcome.verdict !== 'inconclusive')
+    excused.push(
+      ...earlyGrowth(
+        curve,
+        explainedRate,
+        history[0]?.[0]?.window.firstRun ?? window?.firstRun ?? runs,
+      ),
+    );
+  return {
+    ...outcome,
+    runs,
+    elapsedMs,
+    bytesPerRun:
+      leaks.length > 0
+        ? rateOf(counts)
+        : window && outcome.verdict === 'clean'
+          ? rateOf(causes)
+          : Math.max(0, slopeOf(stretch)),
+    detectableBytesPerRun: detectable,
+    runsUntilHeapLimit: heapBytesPerRun >= 1 ? Math.round(heapRoomBytes() / heapBytesPerRun) : null,
+    leaks,
+    excused,
+    curve,
+    ...(file && { file }),
+  };
+}
+
+module.exports = { conclude };

@@ -1,0 +1,218 @@
+'use strict';
+// One window of a hunt: from one snapshot to the next, with rounds of runs between that give each
+// new object its time of birth, and stacks for the last round only, because they are slow.
+const { isCoded } = require('../errors.js');
+const { native } = require('../native/load.js');
+const { now } = require('../native/loop.js');
+const { OWN_FOLDER } = require('../results/frames.js');
+const { ask } = require('../results/heap.js');
+const { load } = require('../results/open.js');
+
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('../results/heap.js').Heap} Heap */
+/**
+ * See src/core/analysis/leak_evidence.h.
+ * @typedef {{
+ *   key: string, holder: string, holderClass: string, script: string, holderId: number, parentId: number,
+ *   path: import('../types').Step[], isChain: boolean, isInternal: boolean,
+ *   bytesDelta: number, externalBytesDelta: number, objectsDelta: number, bornBytes: number, diedBytes: number,
+ *   itemsByInterval: number[], storeBytesBefore: number, storeBytesAfter: number, largestStoreBytes: number,
+ *   kept: { name: string, count: number, bytes: number }[], itemClass: string, stack: Frame[], sharesWith: number,
+ * }} Evidence
+ */
+/**
+ * @typedef {object} Window
+ * @property {number} firstRun
+ * @property {number} runs
+ * @property {number[]} runsByInterval The last has the few runs that follow the wait.
+ * @property {Evidence[]} evidence
+ */
+/**
+ * @typedef {object} Plan
+ * @property {number} runs
+ * @property {number} ms For the runs without stacks.
+ * @property {number} stackEffort Multiplies the length of the round with stacks.
+ * @property {number} storeBytes The size of an array's or a table's storage whose stack is wanted, or 0.
+ */
+
+const ROUNDS = 3;
+const STACK_ROUND = { runs: 300, ms: 600, share: 0.25 };
+/** Some caches drop what has expired only when they are used. */
+const RUNS_AFTER_WAIT = 2;
+/** One sample is taken per eighth of the storage's size, on average, so its successor gets one. */
+const SAMPLES_PER_STORE = 8;
+
+/**
+ * Storage grows too seldom to be caught by the round with stacks, but V8's sampler sees it, and
+ * knows its exact size.
+ * @param {number} storeBytes
+ */
+function watchStores(storeBytes) {
+  if (storeBytes === 0) return undefined;
+  try {
+    return native.startSampler(
+      Math.max(1024, Math.round(storeBytes / SAMPLES_PER_STORE)),
+      64,
+      false,
+      false,
+      true,
+      OWN_FOLDER,
+    );
+  } catch (error) {
+    if (isCoded(error, 'SAMPLER_BUSY') || isCoded(error, 'ALREADY_STARTED')) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * @param {import('../results/profile.js').ProfileData} profile
+ * @param {number} objectBytes
+ */
+function sampledStack({ calls, samples }, objectBytes) {
+  const at = samples.findLastIndex(
+    (value, position) => position % 4 === 3 && value === objectBytes,
+  );
+  /** @type {Frame[]} */
+  const stack = [];
+  for (
+    let call = calls.find(({ id }) => id === samples[at - 3]);
+    call && call.parent >= 0;
+    call = calls[call.parent]
+  ) {
+    if (call.frame.file.startsWith(OWN_FOLDER)) break;
+    stack.push(call.frame);
+  }
+  return stack;
+}
+
+class Windows {
+  #pacer;
+  #start;
+  #output;
+  #signal;
+  /** @type {Heap | undefined} */
+  #before;
+  /** @type {string | undefined} */
+  file;
+  /** When the last full round ended. */
+  lastRoundMs = 0;
+  /** What the last snapshot and its analysis took. */
+  captureMs = 0;
+
+  /**
+   * @param {import('./pacer.js').Pacer} pacer
+   * @param {unknown} start The object for paths to begin at.
+   * @param {import('../native/binding').Output | undefined} output
+   * @param {AbortSignal | undefined} signal
+   */
+  constructor(pacer, start, output, signal) {
+    this.#pacer = pacer;
+    this.#start = start;
+    this.#output = output;
+    this.#signal = signal;
+  }
+
+  /**
+   * Each snapshot is taken in the same state: what expires has done so.
+   * @param {number} waitMs
+   */
+  async #quiesce(waitMs) {
+    this.lastRoundMs = now();
+    await this.#pacer.idle(waitMs);
+    const runs = await this.#pacer.run({ runs: RUNS_AFTER_WAIT });
+    await this.#pacer.addToCurve();
+    this.#pacer.report('capturing');
+    return runs;
+  }
+
+  /** @param {Parameters<typeof load>[0]} source */
+  async #load(source) {
+    return /** @type {Heap} */ (await load(source, { signal: this.#signal }));
+  }
+
+  /**
+   * Takes the snapshot that the next window starts from.
+   * @param {number} waitMs
+   */
+  async begin(waitMs) {
+    this.close();
+    await this.#quiesce(waitMs);
+    const startMs = now();
+    this.#before = await this.#load(native.snapshotInMemory());
+    this.captureMs = now() - startMs;
+  }
+
+  /**
+   * @param {Plan} plan
+   * @param {number} waitMs
+   * @returns {Promise<Window>}
+   */
+  async next(plan, waitMs) {
+    const pacer = this.#pacer;
+    const firstRun = pacer.runs;
+    const runsByInterval = [];
+    const stackRuns = Math.min(STACK_ROUND.runs * plan.stackEffort, plan.runs * STACK_ROUND.share);
+    // The ceiling is shared out, so that a large leak still gets all its rounds.
+    const roundBytes = () =>
+      pacer.growthBytes +
+      (pacer.ceilingBytes - pacer.growthBytes) / (ROUNDS + 2 - runsByInterval.length);
+    const tracker = native.startTracker(false, true, 2 ** 31);
+    let sampler, profile, captured, startMs;
+    try {
+      sampler = watchStores(plan.storeBytes);
+      for (let round = 1; round <= ROUNDS; round++) {
+        runsByInterval.push(
+          await pacer.run({
+            runs: (plan.runs - stackRuns - RUNS_AFTER_WAIT) / ROUNDS,
+            ms: plan.ms / ROUNDS,
+            bytes: roundBytes(),
+          }),
+        );
+        await pacer.addToCurve();
+        native.markTracker(tracker, `${pacer.runs} runs`);
+      }
+      native.addTrackerStacks(tracker);
+      runsByInterval.push(
+        await pacer.run({
+          runs: stackRuns,
+          ms: STACK_ROUND.ms * plan.stackEffort,
+          bytes: roundBytes(),
+        }),
+      );
+      native.markTracker(tracker, `${pacer.runs} runs, the last with stacks`);
+      runsByInterval.push(await this.#quiesce(waitMs));
+      startMs = now();
+      captured = native.writeTracker(tracker, this.#output);
+      profile = sampler && JSON.parse(native.readSampler(sampler));
+    } finally {
+      native.stopTracker(tracker);
+      if (sampler) native.stopSampler(sampler);
+    }
+    this.file = this.#output?.file;
+    const before = /** @type {Heap} */ (this.#before);
+    try {
+      this.#before = await this.#load(this.file ?? captured);
+      const start = this.#start === undefined ? 0 : native.objectId(this.#start);
+      /** @type {Evidence[]} */
+      const evidence = await ask([before, this.#before], 'leakEvidence', {
+        start,
+        ownFolder: OWN_FOLDER,
+        signal: this.#signal,
+      });
+      for (const row of evidence) {
+        if (profile && row.stack.length === 0)
+          row.stack = sampledStack(profile, row.largestStoreBytes);
+      }
+      this.captureMs = now() - startMs;
+      return { firstRun, runs: pacer.runs - firstRun, runsByInterval, evidence };
+    } finally {
+      before.close();
+    }
+  }
+
+  close() {
+    this.#before?.close();
+  }
+}
+
+module.exports = { Windows };

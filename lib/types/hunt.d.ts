@@ -1,0 +1,114 @@
+import type { FileOptions, HeapDeltaOptions } from './capture';
+import type { Frame, Step } from './results';
+
+export interface HuntProgress {
+  phase: 'waiting' | 'running' | 'settling' | 'capturing';
+  runs: number;
+  elapsedMs: number;
+}
+
+export interface HuntOptions extends FileOptions {
+  /** Runs before anything is measured. Default 0: the hunt tells warm-up from leaks by itself. */
+  warmup?: number;
+  /** Runs before growth can count as a leak. Raise it for caches with more entries. Default 1200. */
+  minRuns?: number;
+  /** Default 500,000. */
+  maxRuns?: number;
+  /** No run starts after this time, though a snapshot in progress is finished. Default 30,000. */
+  maxMs?: number;
+  /** How long one run may take to settle. Default 10,000. */
+  runTimeoutMs?: number;
+  /** Entries that expire within this time are no leak. Default 1000. */
+  expiryMs?: number;
+  /** Runs in flight at once. Default 1. */
+  concurrency?: number;
+  /** Leaks of up to this rate, together, count as clean. Default 0. */
+  toleratedBytesPerRun?: number;
+  /** Known leaks. A string matches a part of the holder, or a package's whole name. */
+  ignore?: (string | RegExp | { holder?: string | RegExp; package?: string })[];
+  signal?: AbortSignal;
+  onProgress?: (progress: HuntProgress) => void;
+}
+
+export type LeakKind =
+  | 'listener'
+  | 'timer'
+  | 'promise'
+  | 'mock'
+  | 'map'
+  | 'set'
+  | 'array'
+  | 'string'
+  | 'chain'
+  | 'handle'
+  | 'object';
+
+export interface Leak {
+  bytesPerRun: number;
+  /** The part of `bytesPerRun` that is outside the heap. */
+  externalBytesPerRun: number;
+  /** As code would spell it: `activityLog.entries`. */
+  holder: string;
+  /** Other holders with the same cause. Their bytes are included. */
+  alsoHeldBy: string[];
+  kind: LeakKind;
+  /** Root first, ending at one leaked object. */
+  path: Step[];
+  /** By class, largest first. */
+  kept: { name: string; countPerRun: number; bytesPerRun: number }[];
+  /** Innermost first. */
+  stack: Frame[];
+  /** Where the object that the holder keeps directly was made. */
+  site?: Frame & { exact: boolean };
+  /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
+  package?: { name: string; version: string };
+  advice: string;
+}
+
+export interface ExcusedGrowth {
+  holder: string;
+  bytes: number;
+  reason: string;
+}
+
+export interface LeakReport {
+  verdict: 'leak' | 'clean' | 'inconclusive';
+  reason: string;
+  runs: number;
+  elapsedMs: number;
+  /** The sum of the leaks. Without any, the slope of memory over the last runs. */
+  bytesPerRun: number;
+  /** The smallest steady leak that this hunt would have seen. */
+  detectableBytesPerRun: number;
+  /** Null unless the heap leaks. */
+  runsUntilHeapLimit: number | null;
+  /** Largest first. */
+  leaks: Leak[];
+  /** Growth that was seen and is not counted: bounded, ignored or tolerated. */
+  excused: ExcusedGrowth[];
+  /** Memory in use after a collection, without compiled code. */
+  curve: { runs: number; bytes: number }[];
+  /** The timeline kept as evidence. */
+  file?: string;
+}
+
+export type Run = (i: number) => unknown;
+
+/** Calls `run` over and over, and tells whether it leaks, how much, who holds it and who made it. */
+export function findLeaks(run: Run, options?: HuntOptions): Promise<LeakReport>;
+
+/** Rejects unless the verdict is 'clean'. The message is the report, and `error.report` has the data. */
+export function assertNoLeak(run: Run, options?: HuntOptions): Promise<void>;
+
+/** Instances are counted by the name of their class, so those of a subclass are not among them. */
+export type RetentionLimit =
+  number | { instancesOf: string | (abstract new (...args: never[]) => unknown); count: number };
+
+/** Rejects if the runs, together, leave more bytes or instances behind than the limit. */
+export function assertRetainsAtMost(
+  fn: Run,
+  limit: RetentionLimit,
+  options?: HeapDeltaOptions,
+): Promise<void>;
+
+export function formatReport(report: LeakReport, options?: { colour?: boolean }): string;

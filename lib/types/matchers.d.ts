@@ -1,0 +1,24 @@
+import type { HeapDeltaOptions, HuntOptions, RetentionLimit, Run } from './index';
+
+type MatcherResult = Promise<{ pass: boolean; message: () => string }>;
+
+export interface HeaplineMatchers {
+  /** `await expect(run).not.toLeak()`. An inconclusive hunt fails either way. */
+  toLeak(options?: HuntOptions): Promise<void>;
+  /** A number of bytes, or `{ instancesOf, count }`. */
+  toRetainAtMost(limit: RetentionLimit, options?: HeapDeltaOptions): Promise<void>;
+}
+
+export function toLeak(run: Run, options?: HuntOptions): MatcherResult;
+export function toRetainAtMost(
+  fn: Run,
+  limit: RetentionLimit,
+  options?: HeapDeltaOptions,
+): MatcherResult;
+
+// Vitest's assertions extend this interface too.
+declare global {
+  namespace jest {
+    interface Matchers<R, T = {}> extends HeaplineMatchers {}
+  }
+}

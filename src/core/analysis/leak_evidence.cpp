@@ -1,0 +1,247 @@
+#include "core/analysis/leak_evidence.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/analysis/allocations.h"
+#include "core/analysis/growth.h"
+
+namespace heapline {
+namespace {
+
+constexpr size_t kMaxHolders = 32;
+constexpr size_t kMaxKeptClasses = 5;
+constexpr int64_t kMinBytes = 1024;
+
+template <typename Map>
+auto keyOfLargest(const Map& totals, typename Map::key_type none) {
+  const auto largest =
+      std::max_element(totals.begin(), totals.end(),
+                       [](const auto& a, const auto& b) { return a.second < b.second; });
+  return largest == totals.end() ? none : largest->first;
+}
+
+bool isProgramObject(NodeType type) {
+  return type == NodeType::kObject || type == NodeType::kClosure || type == NodeType::kSymbol ||
+         type == NodeType::kRegExp;
+}
+
+struct Tally {
+  LeakEvidence evidence;
+  std::map<std::string_view, KeptClass> classes;
+  std::map<Node, uint64_t> bytesOfTracedItem;  // With what hangs from it.
+  std::map<uint32_t, uint64_t> bytesOfCall;    // Of all that was born, in case no item has a stack.
+  std::map<ClassId, uint64_t> bytesOfItemClass;
+  std::unordered_map<ClassId, Node> firstOfItemClass;
+};
+
+class Gatherer {
+ public:
+  Gatherer(const Heap& before, const Heap& after, ObjectId start, std::string_view ownFolder,
+           Progress& progress)
+      : before_(before),
+        after_(after),
+        ownFolder_(ownFolder),
+        match_(before, after),
+        growth_(before, after, match_, start, progress),
+        itemOf_(after.graph.nodeCount(), kNone) {
+    const auto& holders = growth_.holders();
+    const auto grown =
+        std::partition_point(holders.begin(), holders.end(),
+                             [](const HolderGrowth& h) { return h.bytesDelta >= kMinBytes; });
+    tallies_.resize(std::min(kMaxHolders, static_cast<size_t>(grown - holders.begin())));
+  }
+
+  std::vector<LeakEvidence> gather() {
+    for (Tally& tally : tallies_) tally.evidence.itemsByInterval.resize(after_.timeline.size());
+    countBorn();
+    countDead();
+    std::vector<LeakEvidence> found;
+    std::vector<uint32_t> positions;
+    for (uint32_t at = 0; at < tallies_.size(); at++) {
+      describe(at);
+      const bool isOwn = tallies_[at].evidence.script.starts_with(ownFolder_);
+      positions.push_back(isOwn ? kNone : static_cast<uint32_t>(found.size()));
+      if (!isOwn) found.push_back(std::move(tallies_[at].evidence));
+    }
+    for (LeakEvidence& evidence : found) {
+      if (evidence.sharesWith != kNone) evidence.sharesWith = positions[evidence.sharesWith];
+    }
+    return found;
+  }
+
+ private:
+  // Adds a node that was born (+1) or died (-1).
+  static void count(Tally& tally, const HeapPaths& paths, Node node, int64_t sign) {
+    const HeapGraph& graph = paths.graph;
+    const int64_t bytes = sign * static_cast<int64_t>(graph.nodeBytes[node]);
+    if (graph.nodeType[node] == NodeType::kNative) tally.evidence.externalBytesDelta += bytes;
+    if (isProgramObject(graph.nodeType[node])) tally.evidence.objectsDelta += sign;
+    // Storage is shown as part of its object. A chain of it is not worth climbing.
+    const bool isPart = isStorage(graph, node) && !isStorage(graph, paths.tree.parent[node]);
+    KeptClass& kept =
+        tally.classes[paths.heap.classes.nameOf(isPart ? paths.tree.parent[node] : node)];
+    kept.count += isPart ? 0 : sign;
+    kept.bytes += bytes;
+  }
+
+  // Whether the node is the storage of an object that is in both heaps.
+  static bool isStore(const HeapPaths& paths, const Column<Node>& other, Node node) {
+    return paths.graph.nodeType[node] == NodeType::kArray &&
+           other[paths.tree.parent[node]] != kNone;
+  }
+
+  void countBorn() {
+    const HeapPaths paths = growth_.pathsAfter();
+    const HeapGraph& graph = after_.graph;
+    for (const Node node : paths.tree.order) {
+      const uint32_t at = growth_.holderOfBorn(node);
+      if (at >= tallies_.size()) continue;
+      Tally& tally = tallies_[at];
+      const HolderGrowth& holder = growth_.holders()[at];
+      const uint64_t bytes = graph.nodeBytes[node];
+      count(tally, paths, node, 1);
+      tally.evidence.bornBytes += bytes;
+      if (isStore(paths, match_.inBefore, node)) {
+        tally.evidence.storeBytesAfter += bytes;
+        tally.evidence.largestStoreBytes = std::max(tally.evidence.largestStoreBytes, bytes);
+      }
+      if (const uint32_t call = callOf(graph, node); call != kNone)
+        tally.bytesOfCall[call] += bytes;
+
+      // Where the holder itself is new, the items are what it holds, not what leads to it.
+      const Node parent = paths.tree.parent[node];
+      const bool isLink =
+          holder.isChain && after_.classes.ofNode[node] == after_.classes.ofNode[holder.holder];
+      const bool startsAnew =
+          itemOf_[parent] == kNone || (parent == holder.holder && !holder.isChain);
+      if (node == holder.holder && !holder.isChain) {
+        itemOf_[node] = graph.nodeType[node] == NodeType::kObject ? kNone : node;
+      } else {
+        itemOf_[node] = !isStorage(graph, node) && (startsAnew || isLink) ? node : itemOf_[parent];
+      }
+      const Node item = itemOf_[node];
+      if (item == kNone) continue;
+      if (item == node) {
+        if (const auto interval = intervalOf(graph.ticks, graph.nodeId[node]);
+            interval && isOnHeap(graph.nodeId[node])) {
+          tally.evidence.itemsByInterval[*interval]++;
+        }
+        tally.firstOfItemClass.try_emplace(after_.classes.ofNode[node], node);
+      }
+      tally.bytesOfItemClass[after_.classes.ofNode[item]] += bytes;
+      if (callOf(graph, item) != kNone) tally.bytesOfTracedItem[item] += bytes;
+    }
+  }
+
+  void countDead() {
+    const HeapPaths paths = growth_.pathsBefore();
+    for (const Node node : paths.tree.order) {
+      const uint32_t at = growth_.holderOfDead(node);
+      if (at >= tallies_.size()) continue;
+      count(tallies_[at], paths, node, -1);
+      LeakEvidence& evidence = tallies_[at].evidence;
+      evidence.diedBytes += before_.graph.nodeBytes[node];
+      if (isStore(paths, match_.inAfter, node))
+        evidence.storeBytesBefore += before_.graph.nodeBytes[node];
+    }
+  }
+
+  // Up to the hunt's own frames.
+  [[nodiscard]] Stack programStack(uint32_t call) const {
+    Stack stack = stackOfCall(after_.graph, call);
+    stack.erase(
+        std::find_if(stack.begin(), stack.end(),
+                     [&](const Frame& frame) { return frame.file.starts_with(ownFolder_); }),
+        stack.end());
+    return stack;
+  }
+
+  // The stack that made most of the items' bytes. One that passes through the program is preferred,
+  // even if it made only what hangs from them.
+  [[nodiscard]] Stack chooseStack(const Tally& tally) const {
+    std::map<uint32_t, uint64_t> ofItems;
+    for (const auto& [item, bytes] : tally.bytesOfTracedItem)
+      ofItems[callOf(after_.graph, item)] += bytes;
+    for (const bool needsProgram : {true, false}) {
+      for (auto totals : {ofItems, tally.bytesOfCall}) {
+        std::erase_if(totals, [&](const auto& total) {
+          const Stack stack = programStack(total.first);
+          return needsProgram
+                     ? std::none_of(stack.begin(), stack.end(), std::mem_fn(&Frame::isProgram))
+                     : stack.empty();
+        });
+        if (!totals.empty()) return programStack(keyOfLargest(totals, kNone));
+      }
+    }
+    return {};
+  }
+
+  // The holder to which most of this one's new entries were charged, if that is another.
+  [[nodiscard]] uint32_t findSharer(uint32_t at) const {
+    const HeapGraph& graph = after_.graph;
+    const Node holder = growth_.holders()[at].holder;
+    const Node table = graph.internalTarget(holder, "table");
+    std::map<uint32_t, uint64_t> entries;
+    uint64_t total = 0;
+    for (const Edge edge : graph.edges(table == kNone ? holder : table)) {
+      const Node target = graph.edgeTarget[edge];
+      if (itemOf_[target] != target || graph.edgeType[edge] == EdgeType::kWeak) continue;
+      total++;
+      // Two leaks can well share a string, such as a request's id.
+      if (growth_.holderOfBorn(target) != at && !isText(graph.nodeType[target]))
+        entries[growth_.holderOfBorn(target)]++;
+    }
+    const uint32_t other = keyOfLargest(entries, kNone);
+    return other != kNone && entries[other] * 5 >= total * 2 ? other : kNone;
+  }
+
+  void describe(uint32_t at) {
+    const HeapPaths paths = growth_.pathsAfter();
+    const HolderGrowth& holder = growth_.holders()[at];
+    Tally& tally = tallies_[at];
+    LeakEvidence& evidence = tally.evidence;
+    evidence.key = holder.key;
+    evidence.holder = spellHolder(paths, holder.holder, holder.isOneOfMany);
+    evidence.holderClass = after_.classes.nameOf(holder.holder);
+    // A chain's head is one of the leaked objects, and says nothing about whose chain it is.
+    evidence.script =
+        scriptOfHolder(paths, holder.isChain ? paths.tree.parent[holder.holder] : holder.holder);
+    evidence.holderId = after_.graph.nodeId[holder.holder];
+    evidence.parentId = after_.graph.nodeId[paths.ownerOf(paths.tree.parent[holder.holder])];
+    evidence.isChain = holder.isChain;
+    evidence.isInternal = holder.isInternal;
+    evidence.bytesDelta = holder.bytesDelta;
+    const ClassId itemClass = keyOfLargest(tally.bytesOfItemClass, kNone);
+    const auto example = tally.firstOfItemClass.find(itemClass);
+    evidence.path = foldedPath(
+        paths, example == tally.firstOfItemClass.end() ? holder.example : example->second);
+    if (itemClass != kNone) evidence.itemClass = after_.classes.classes[itemClass].name;
+    evidence.stack = chooseStack(tally);
+    evidence.sharesWith = findSharer(at);
+    for (const auto& [name, kept] : tally.classes) {
+      if (kept.bytes > 0) evidence.kept.push_back({std::string(name), kept.count, kept.bytes});
+    }
+    std::stable_sort(evidence.kept.begin(), evidence.kept.end(),
+                     [](const KeptClass& a, const KeptClass& b) { return a.bytes > b.bytes; });
+    if (evidence.kept.size() > kMaxKeptClasses) evidence.kept.resize(kMaxKeptClasses);
+  }
+
+  const Heap& before_;
+  const Heap& after_;
+  std::string_view ownFolder_;
+  IdMatch match_;
+  Growth growth_;
+  Column<Node> itemOf_;  // For a new node: the item that it hangs from.
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace
+
+std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after, ObjectId start,
+                                             std::string_view ownFolder, Progress& progress) {
+  return Gatherer(before, after, start, ownFolder, progress).gather();
+}
+
+}  // namespace heapline

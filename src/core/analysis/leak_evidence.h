@@ -1,0 +1,54 @@
+// What one window of a hunt shows about each holder that grew. Whether that is a leak takes several
+// windows to say, and is decided in lib/hunt.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/paths.h"
+
+namespace heapline {
+
+struct KeptClass {
+  std::string name;
+  int64_t count = 0;
+  int64_t bytes = 0;
+};
+
+// An item is an object that the holder keeps directly: an entry, or a link of its chain.
+struct LeakEvidence {
+  uint64_t key = 0;
+  std::string holder;
+  std::string holderClass;
+  std::string script;  // Whose code the holder belongs to.
+  ObjectId holderId = 0;
+  ObjectId parentId = 0;   // The object or scope that has the holder.
+  std::vector<Step> path;  // Ends at an item, or at the storage if there is none.
+  bool isChain = false;
+  bool isInternal = false;
+
+  int64_t bytesDelta = 0;
+  int64_t externalBytesDelta = 0;
+  int64_t objectsDelta = 0;  // The program's objects and functions, without strings and code.
+  uint64_t bornBytes = 0;
+  uint64_t diedBytes = 0;
+  std::vector<uint64_t> itemsByInterval;  // Those that survive, by time of birth.
+  // The holder's own storage, where V8 replaced it. It grows in steps, so it has its own figures.
+  uint64_t storeBytesBefore = 0;
+  uint64_t storeBytesAfter = 0;
+  uint64_t largestStoreBytes = 0;
+
+  std::vector<KeptClass> kept;  // Net, largest first.
+  std::string itemClass;
+  Stack stack;
+  // Another holder, by position, that keeps the same items.
+  uint32_t sharesWith = kNone;
+};
+
+// `after` is a timeline that began just after the snapshot `before`. Paths start at the object
+// `start` where they can. Largest first, and without the holders of scripts in `ownFolder`.
+std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after, ObjectId start,
+                                             std::string_view ownFolder, Progress& progress);
+
+}  // namespace heapline
