@@ -81,6 +81,7 @@ test('the demo finds the leaking function in a React server, and leaves its file
     folder,
   ]);
   assert.equal(status, 0, stderr);
+  assert.match(stdout, /LEAK[^]*1\. exchangeRates\.subscribers/);
   assert.match(stdout, /█+░+ +160 requests/);
   assert.match(stdout, /loadProduct +examples\/react-ssr\/shop\.js:\d+/);
   const kinds = await Promise.all(

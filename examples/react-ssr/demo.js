@@ -5,7 +5,13 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
-const { formatTimeline, heapDelta, startSampling, startTracking } = require('heapline');
+const {
+  findLeaks,
+  formatReport,
+  formatTimeline,
+  startSampling,
+  startTracking,
+} = require('heapline');
 const { createShop } = require('./shop.js');
 
 const short = (file) => path.relative(process.cwd(), file);
@@ -35,14 +41,15 @@ async function main(folder = path.join(__dirname, '../../out')) {
     });
   console.log(`A React server is rendering http://127.0.0.1:${port}/product/:id\n`);
 
-  const sampler = startSampling({ inlining: false, file: path.join(folder, 'shop.heapprofile') });
-  const { bytesPerRun } = await heapDelta(visit, { warmup: 3000, runs: 2000 });
+  const report = await findLeaks(visit);
+  const sampler = startSampling({ interval: 4096, file: path.join(folder, 'shop.heapprofile') });
+  for (let request = 0; request < 300; request++) await visit(request);
   const profile = await sampler.stop();
   const recording = await recordTimeline(visit, path.join(folder, 'shop.heaptimeline'));
 
-  console.log(formatTimeline(recording.timeline()));
+  console.log(`${formatReport(report)}\n\n${formatTimeline(recording.timeline())}`);
   console.log(
-    `\nEach request keeps ${Math.round(bytesPerRun)} bytes. The objects that survive come from:`,
+    `\nEach request keeps ${Math.round(report.bytesPerRun)} bytes. The objects that survive come from:`,
   );
   for (const { liveBytes, functionName, file, line } of await recording.allocations({ limit: 3 })) {
     console.log(

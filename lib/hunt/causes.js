@@ -10,6 +10,8 @@ const { packageOf } = require('../results/packages.js');
 const RUNNER_SCRIPTS =
   /^node:internal\/test_runner\/(?!mock)|[\\/]node_modules[\\/](?:@jest[\\/](?!fake)|jest-(?!mock)|expect[\\/]|@vitest[\\/](?!spy)|vitest[\\/](?!.*(?:spy|chunks[\\/]vi\.))|mocha[\\/])/;
 
+const RUNNER_GLOBALS = /^__vitest|^<symbol .*jest/i;
+
 /**
  * @param {Finding} a
  * @param {Finding} b
@@ -33,7 +35,7 @@ function haveOneCause(
  * @param {import('./window.js').Evidence} evidence
  * @param {import('./options.js').Settings['ignore']} ignore
  */
-function excuseOf({ holder, script, stack }, ignore) {
+function excuseOf({ holder, script, stack, path }, ignore) {
   const packageName = packageOf(script)?.name;
   const isIgnored = ignore.some((known) => {
     if (typeof known === 'string' || 'exec' in known)
@@ -47,7 +49,10 @@ function excuseOf({ holder, script, stack }, ignore) {
   const maker = stack.find(
     (frame) => frame.file && (!frame.file.startsWith('node:') || RUNNER_SCRIPTS.test(frame.file)),
   );
-  const isBookkeeping = RUNNER_SCRIPTS.test(script) && (!maker || RUNNER_SCRIPTS.test(maker.file));
+  const isRunners = script
+    ? RUNNER_SCRIPTS.test(script)
+    : path.some((step) => RUNNER_GLOBALS.test(step.edge));
+  const isBookkeeping = isRunners && (!maker || RUNNER_SCRIPTS.test(maker.file));
   return isBookkeeping ? "it is the test runner's own bookkeeping" : undefined;
 }
 

@@ -59,6 +59,9 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
     stack.find((frame) => frame.file && !frame.file.startsWith('node:')) ??
     stack.find((frame) => frame.file);
   const kind = kindOf(evidence);
+  // The rate smooths out the steps in which storage grows, and the classes should add up to it.
+  const scale =
+    others.reduce((rate, other) => rate - other.bytesPerRun, bytesPerRun) / evidence.bytesDelta;
   const owner = packageOf(evidence.script);
   return {
     bytesPerRun,
@@ -74,7 +77,7 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
     kept: evidence.kept.map(({ name, count, bytes }) => ({
       name,
       countPerRun: count / window.runs,
-      bytesPerRun: bytes / window.runs,
+      bytesPerRun: bytes * scale,
     })),
     stack,
     ...(maker && { site: { ...maker, exact: false } }),

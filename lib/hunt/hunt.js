@@ -4,9 +4,9 @@
 const { planOutput } = require('../capture/output.js');
 const { now } = require('../native/loop.js');
 const { findCauses } = require('./causes.js');
-const { judge } = require('./judge.js');
+const { greatestFall, judge } = require('./judge.js');
 const { Pacer } = require('./pacer.js');
-const { STRETCH, lastStretch, screen, slopeOf } = require('./screen.js');
+const { FAINT_BYTES_PER_RUN, STRETCH, lastStretch, screen, slopeOf } = require('./screen.js');
 const { inTurn } = require('./turn.js');
 const { conclude } = require('./verdict.js');
 const { Windows } = require('./window.js');
@@ -23,7 +23,9 @@ const MAX_WINDOWS = 5;
 /** Timers are late on a busy machine. */
 const EXPIRY_MARGIN = 1.1;
 /** A snapshot's cost grows with the heap, so a window on a fast leak is kept short. */
-const WINDOW_BYTES = 8 * 2 ** 20;
+const FAST_LEAK = { bytesPerRun: 100, windowBytes: 4 * 2 ** 20, windowMs: 700 };
+/** An array's storage grows by half at each step. */
+const ARRAY_STRETCH = 1.6;
 const MIN_WINDOW_RUNS = 300;
 /** Once one leak is certain, other growth gets a further window only if that is quick. */
 const FOLLOW_UP_UNTIL_MS = 12_000;
@@ -60,20 +62,41 @@ class Investigation {
 
   /** @returns {import('./window.js').Plan} */
   #plan() {
-    const { runs, curve, elapsedMs } = this.#pacer;
+    const { runs, runMs, curve, elapsedMs } = this.#pacer;
     const { maxRuns, maxMs } = this.#settings;
-    const byMemory = Math.max(
-      MIN_WINDOW_RUNS,
-      WINDOW_BYTES / Math.max(1, slopeOf(lastStretch(curve))),
+    const since = this.window?.firstRun;
+    const slope = slopeOf(
+      since === undefined ? lastStretch(curve) : curve.filter((point) => point.runs >= since),
     );
+    const open = this.#counted('open');
+    const awaitsArrays =
+      open.length > 0 &&
+      open.every(
+        ({ pattern, evidence }) => pattern === 'regrown' && evidence.holderClass === 'Array',
+      );
+    let wanted = runs * ((awaitsArrays ? ARRAY_STRETCH : STRETCH) - 1);
+    if (
+      slope > FAST_LEAK.bytesPerRun &&
+      open.length === 0 &&
+      (!this.window || this.#counted('leak').length > 0)
+    ) {
+      const affordable = Math.min(
+        FAST_LEAK.windowBytes / slope,
+        Math.max(runs / 2, (FAST_LEAK.windowMs * runs) / runMs),
+      );
+      wanted = Math.min(wanted, Math.max(MIN_WINDOW_RUNS, affordable));
+    } else if (slope > FAST_LEAK.bytesPerRun) {
+      wanted = Math.min(wanted, Math.max(MIN_WINDOW_RUNS, (4 * FAST_LEAK.windowBytes) / slope));
+    }
+    const lacksStack = this.#counted('leak').some((leak) => leak.evidence.stack.length === 0);
     const stores = this.#findings.filter(
       ({ pattern, evidence }) => pattern === 'regrown' && evidence.largestStoreBytes > 0,
     );
     return {
-      runs: Math.min(runs * (STRETCH - 1), byMemory, maxRuns - runs),
+      runs: Math.min(wanted, maxRuns - runs),
       // The first window leaves time for a second.
       ms: Math.max(0, maxMs - elapsedMs - this.#waitMs) * (this.history.length === 0 ? 0.5 : 0.8),
-      stackEffort: this.#counted('leak').some((leak) => leak.evidence.stack.length === 0) ? 4 : 1,
+      stackEffort: lacksStack ? 4 : !this.window && Math.abs(slope) < FAINT_BYTES_PER_RUN ? 0.2 : 1,
       storeBytes:
         stores.length > 0
           ? Math.min(...stores.map(({ evidence }) => evidence.largestStoreBytes))
@@ -90,7 +113,13 @@ class Investigation {
       (total, leak) => total + leak.evidence.bytesDelta,
       0,
     );
-    if (leakedBytes === 0) return false;
+    // Nothing expires in a program whose memory has never fallen, not even during the waits.
+    const hasTurnover = this.#counted('leak').some(({ pattern }) => pattern === 'uneven');
+    if (
+      leakedBytes === 0 ||
+      (!hasTurnover && greatestFall(this.#pacer.curve, 0) < leakedBytes / 10)
+    )
+      return false;
     await this.#pacer.idle(this.#windows.lastRoundMs + 2 * this.#waitMs - now());
     return (
       Number(this.#pacer.curve.at(-1)?.bytes) - (await this.#pacer.measure()) > leakedBytes / 4
@@ -99,7 +128,9 @@ class Investigation {
 
   #wantsAnotherWindow() {
     const [leaks, open] = [this.#counted('leak'), this.#counted('open')];
-    if (leaks.length === 0) return open.length > 0;
+    // A window that was kept short for a fast leak, and found none, could have missed a slow one.
+    if (leaks.length === 0)
+      return open.length > 0 || (this.history.length === 1 && Boolean(this.window?.isShort));
     const { elapsedMs, runMs } = this.#pacer;
     const isQuick =
       elapsedMs + runMs * STRETCH + this.#waitMs + 2 * this.#windows.captureMs < FOLLOW_UP_UNTIL_MS;

@@ -177,4 +177,4 @@ function judge(window, earlierFindings, curve) {
     });
 }
 
-module.exports = { judge };
+module.exports = { judge, greatestFall };

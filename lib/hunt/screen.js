@@ -13,7 +13,9 @@ const FLOOR_BYTES = 2048;
 const FIRST_CHECK_RUNS = 200;
 const CHECK_RATIO = 1.31;
 /** While runs are cheap the screen goes on, which lets larger caches fill. */
-const CHEAP = { runs: 16_000, ms: 1000, bytes: 24 * 2 ** 20 };
+const CHEAP = { runs: 16_000, ms: 400, faintMs: 1000, bytes: 12 * 2 ** 20 };
+/** A slope under this is usually V8's own warm-up, and may yet turn flat without any snapshot. */
+const FAINT_BYTES_PER_RUN = 12;
 const FLAT_FROM = { runs: 2000, slowRuns: 400, slowMs: 2500 };
 /** What is left goes to the windows. */
 const SHARE_OF_BUDGET = 0.4;
@@ -78,7 +80,11 @@ async function screen(pacer, { warmup, minRuns, maxRuns, maxMs }) {
     const isLongEnough =
       runs >= FLAT_FROM.runs || (runs >= FLAT_FROM.slowRuns && runMs >= FLAT_FROM.slowMs);
     if (isLongEnough && isFlat(lastStretch(pacer.curve))) return true;
-    const isCheap = runs < CHEAP.runs && runMs < CHEAP.ms && growthBytes < CHEAP.bytes;
+    const isFaint = Math.abs(slopeOf(lastStretch(pacer.curve))) < FAINT_BYTES_PER_RUN;
+    const isCheap =
+      runs < CHEAP.runs &&
+      runMs < (isFaint ? CHEAP.faintMs : CHEAP.ms) &&
+      growthBytes < CHEAP.bytes;
     if (
       (runs >= warmup + minRuns && !isCheap) ||
       runs >= Math.floor(lastRun) ||
@@ -89,4 +95,4 @@ async function screen(pacer, { warmup, minRuns, maxRuns, maxMs }) {
   }
 }
 
-module.exports = { screen, lastStretch, slopeOf, floorBytes, STRETCH };
+module.exports = { screen, lastStretch, slopeOf, floorBytes, STRETCH, FAINT_BYTES_PER_RUN };

@@ -3,7 +3,7 @@
 const { bytes, count, counted, duration } = require('../text/terminal.js');
 const { describeLeak } = require('./describe.js');
 const { heapRoomBytes } = require('./pacer.js');
-const { STRETCH, floorBytes, lastStretch, slopeOf } = require('./screen.js');
+const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
 /** @typedef {import('../types').ExcusedGrowth} ExcusedGrowth */
@@ -99,10 +99,9 @@ function conclude(
   const { runs, elapsedMs, curve } = pacer;
   const stretch = lastStretch(curve);
   const watchedRuns = window?.runs ?? runs - stretch[0].runs;
-  const isShort = window !== undefined && window.runs < window.firstRun * (STRETCH - 1.25);
   const detectable = Math.max(
     floorBytes(watchedRuns) / Math.max(1, watchedRuns),
-    isShort ? UNSEEN_STORE_BYTES_PER_RUN : 0,
+    window?.isShort ? UNSEEN_STORE_BYTES_PER_RUN : 0,
   );
 
   const causes = (history.at(-1) ?? []).filter(

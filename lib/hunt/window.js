@@ -24,6 +24,7 @@ const { load } = require('../results/open.js');
  * @typedef {object} Window
  * @property {number} firstRun
  * @property {number} runs
+ * @property {boolean} isShort Too short to be sure of seeing a step in the size of a Map or an array.
  * @property {number[]} runsByInterval The last has the few runs that follow the wait.
  * @property {Evidence[]} evidence
  */
@@ -39,8 +40,8 @@ const ROUNDS = 3;
 const STACK_ROUND = { runs: 300, ms: 600, share: 0.25 };
 /** Some caches drop what has expired only when they are used. */
 const RUNS_AFTER_WAIT = 2;
-/** One sample is taken per eighth of the storage's size, on average, so its successor gets one. */
-const SAMPLES_PER_STORE = 8;
+/** One sample is taken per quarter of the storage's size, on average, so its successor gets one. */
+const SAMPLES_PER_STORE = 4;
 
 /**
  * Storage grows too seldom to be caught by the round with stacks, but V8's sampler sees it, and
@@ -204,7 +205,13 @@ class Windows {
           row.stack = sampledStack(profile, row.largestStoreBytes);
       }
       this.captureMs = now() - startMs;
-      return { firstRun, runs: pacer.runs - firstRun, runsByInterval, evidence };
+      return {
+        firstRun,
+        runs: pacer.runs - firstRun,
+        isShort: pacer.runs < 2 * firstRun,
+        runsByInterval,
+        evidence,
+      };
     } finally {
       before.close();
     }

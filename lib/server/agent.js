@@ -50,6 +50,8 @@ function watchForServers(address) {
   function announce() {
     const bound = this.address();
     if (typeof bound !== 'object' || !bound) return;
+    // A cluster's primary listens for its workers, with a server that must never get a connection.
+    if (this.listeners('connection')[0]?.name === 'fail') return;
     ports.set(this, bound.port);
     channel ??= connect(address);
     channel.call('listening', { port: bound.port, pid: process.pid }).catch(() => {});
