@@ -95,6 +95,7 @@ function routeText(route, method, paint) {
     .replace(/\b(min|max)Runs\b/g, '--$1-runs')
     .replace(/\bmaxMs\b/g, '--max-time')
     .replace(/\bexpiryMs\b/g, '--expiry')
+    .replace('toleratedBytesPerRun', '--tolerate')
     .replace(/\bconcurrency\b/g, '--concurrency')
     .replace(/(?<=\s)run(s?)\b/g, 'request$1');
   return `${paint.dim(`${method} ${printable(route.url)}`)}\n${reportText({ ...route, reason }, 'request', paint)}${errors}`;

@@ -20,6 +20,8 @@ const { Windows } = require('./window.js');
  */
 
 const MAX_WINDOWS = 5;
+/** V8's feedback and hidden classes stay under this once a program is warm. */
+const STRAY = { bytesPerRun: 200, bytes: 512 * 1024 };
 /** Timers are late on a busy machine. */
 const EXPIRY_MARGIN = 1.1;
 /** A snapshot's cost grows with the heap, so a window on a fast leak is kept short. */
@@ -42,6 +44,8 @@ class Investigation {
   history = [];
   /** @type {import('./window.js').Window | undefined} */
   window;
+  /** @type {number[]} By window: growth per run that no holder accounts for. */
+  #strayRates = [];
 
   /**
    * @param {Pacer} pacer
@@ -126,11 +130,31 @@ class Investigation {
     );
   }
 
+  /** @param {import('./window.js').Window} window */
+  #noteStrayGrowth({ firstRun, runs, evidence }) {
+    const held = evidence.reduce((total, row) => total + (row.isInternal ? 0 : row.bytesDelta), 0);
+    this.#strayRates.push(
+      slopeOf(this.#pacer.curve.filter((point) => point.runs >= firstRun)) - held / runs,
+    );
+  }
+
+  /** Memory that keeps growing without any holder. It rules out a clean verdict. */
+  get strayBytesPerRun() {
+    const [earlier, latest] = [this.#strayRates.at(-2) ?? 0, this.#strayRates.at(-1) ?? 0];
+    const isNotable =
+      latest > STRAY.bytesPerRun && latest * Number(this.window?.runs) > STRAY.bytes;
+    return isNotable && latest > earlier / 2 ? latest : 0;
+  }
+
   #wantsAnotherWindow() {
     const [leaks, open] = [this.#counted('leak'), this.#counted('open')];
     // A window that was kept short for a fast leak, and found none, could have missed a slow one.
     if (leaks.length === 0)
-      return open.length > 0 || (this.history.length === 1 && Boolean(this.window?.isShort));
+      return (
+        open.length > 0 ||
+        (this.strayBytesPerRun > 0 && this.history.length < 3) ||
+        (this.history.length === 1 && Boolean(this.window?.isShort))
+      );
     const { elapsedMs, runMs } = this.#pacer;
     const isQuick =
       elapsedMs + runMs * STRETCH + this.#waitMs + 2 * this.#windows.captureMs < FOLLOW_UP_UNTIL_MS;
@@ -160,6 +184,7 @@ class Investigation {
       this.#findings = judge(this.window, this.#findings, this.#pacer.curve);
       const causes = findCauses(this.#findings, this.#settings.ignore);
       this.history.push(causes);
+      this.#noteStrayGrowth(this.window);
       if (await this.#didExpireLate()) {
         for (const cause of causes) cause.status = 'open';
         this.#findings = [];
@@ -188,9 +213,9 @@ async function hunt({ runBatch, start }, settings) {
     } finally {
       windows.close();
     }
-    const { history, window, limitReached } = investigation;
+    const { history, window, limitReached, strayBytesPerRun } = investigation;
     return conclude(
-      { pacer, isFlat, history, window, limit: limitReached, file: windows.file },
+      { pacer, isFlat, history, window, strayBytesPerRun, limit: limitReached, file: windows.file },
       settings,
     );
   });

@@ -27,6 +27,7 @@ const MIN_STEADY_ITEMS = 6;
 const MAX_STEADY_TURNOVER = 0.1;
 /** A rate that falls by more than this from one window to the next is a cache filling up. */
 const MAX_SLOWDOWN = 2.5;
+const MAX_DRIFT = 1.5;
 /** Storage that grows in steps can show one step in a window and two in the next. */
 const MAX_STEPPED_SLOWDOWN = 3.5;
 /** A Map's table at its emptiest, for each entry. */
@@ -136,7 +137,11 @@ function statusOf({ pattern, earlier, bytesPerRun, evidence, window }, curve) {
   if (pattern === 'steady' && (neverFell || earlier)) return 'leak';
   if (!earlier) return 'open';
   const slowdown = earlier.bytesPerRun / bytesPerRun;
-  if (pattern === 'recent') return 'bounded';
+  if (pattern === 'recent') {
+    // A string that is flattened now and then has only recent parts too, but its rate holds.
+    if (slowdown > MAX_DRIFT || slowdown < 1 / MAX_DRIFT) return 'bounded';
+    return neverFell || earlier.earlier ? 'leak' : 'open';
+  }
   if (pattern === 'regrown') {
     if (slowdown > MAX_STEPPED_SLOWDOWN) return earlier.earlier ? 'bounded' : 'open';
     // A value of varying size can be larger twice in a row.

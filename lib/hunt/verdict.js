@@ -14,6 +14,7 @@ const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
  * @property {boolean} isFlat
  * @property {Cause[][]} history
  * @property {import('./window.js').Window | undefined} window The last.
+ * @property {number} strayBytesPerRun
  * @property {Limit | undefined} limit
  * @property {string | undefined} file
  */
@@ -93,7 +94,7 @@ function earlyGrowth(curve, leakedBytesPerRun, untilRun) {
  * @returns {import('../types').LeakReport}
  */
 function conclude(
-  { pacer, isFlat, history, window, limit, file },
+  { pacer, isFlat, history, window, strayBytesPerRun, limit, file },
   { toleratedBytesPerRun, minRuns, maxRuns, warmup },
 ) {
   const { runs, elapsedMs, curve } = pacer;
@@ -128,6 +129,11 @@ function conclude(
     outcome = {
       verdict: 'leak',
       reason: `Memory was still growing steadily after ${effort}.${early} A bound that takes longer to reach would look the same${remedy}.`,
+    };
+  } else if (strayBytesPerRun > toleratedBytesPerRun) {
+    outcome = {
+      verdict: 'inconclusive',
+      reason: `Memory was still growing by ${bytes(strayBytesPerRun)} per run after ${effort}, but no object of the program holds it: it is in V8's own structures or in native code. Raise minRuns if it may be warm-up, or accept it with toleratedBytesPerRun.`,
     };
   } else if (isTolerated && (window ? window.runs >= MIN_CLEAN_RUNS : isFlat)) {
     const what =
