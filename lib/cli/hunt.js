@@ -198,7 +198,7 @@ function addTo(program) {
     .option('--max-runs <count>', 'the most requests for each route (default: 500000)', parse.count)
     .option(
       '--max-time <time>',
-      'the most time for each route, such as 90s',
+      'the most time for each route: milliseconds, or as in 90s',
       parse.duration,
       120_000,
     )

@@ -25,6 +25,10 @@ const ADVICE = {
     'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
 };
 
+/** @type {(owner: string, holder: string) => string} */
+const boundedAdvice = (owner, holder) =>
+  `This looks like an LRU cache of ${owner}'s that is not full yet. Check its bound, and then ignore it by its holder, '${holder}'.`;
+
 /**
  * @param {import('./window.js').Evidence} evidence
  * @returns {LeakKind}
@@ -63,6 +67,7 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
   const scale =
     others.reduce((rate, other) => rate - other.bytesPerRun, bytesPerRun) / evidence.bytesDelta;
   const owner = packageOf(evidence.script);
+  const mayBeBounded = evidence.path.slice(-4).some((step) => step.type === 'object' && /LRU|Lru/.test(step.name));
   return {
     bytesPerRun,
     externalBytesPerRun:
@@ -82,7 +87,7 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
     stack,
     ...(maker && { site: { ...maker, exact: false } }),
     ...(owner && { package: owner }),
-    advice: ADVICE[kind],
+    advice: owner && owner.name !== 'node' && mayBeBounded ? boundedAdvice(owner.name, evidence.holder) : ADVICE[kind],
   };
 }
 

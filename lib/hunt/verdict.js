@@ -25,7 +25,7 @@ const MIN_CLEAN_RUNS = 100;
 const MIN_LEAK_RUNS = 100;
 /** What a Map can gain per run without a step of its storage showing in a short window. */
 const UNSEEN_STORE_BYTES_PER_RUN = 28;
-const NOTABLE_BYTES = 64 * 1024;
+const NOTABLE_BYTES = 32 * 1024;
 
 /** @type {Record<Limit, string>} */
 const REMEDIES = {
@@ -49,7 +49,8 @@ function listExcused(history, reported, tolerated) {
     .map((finding) => finding.evidence.holder);
   for (const cause of history.flat()) {
     const { holder, bytesDelta } = cause.evidence;
-    if (reportedHolders.includes(holder)) continue;
+    const isWarmUp = bytesDelta < NOTABLE_BYTES && !cause.excuse && !tolerated.includes(cause) && cause.status !== 'leak';
+    if (isWarmUp || reportedHolders.includes(holder)) continue;
     const isLast = history.at(-1)?.includes(cause);
     let reason =
       cause.pattern === 'recent' ? 'it keeps only its latest entries' : 'it levelled off';

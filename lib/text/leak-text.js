@@ -20,6 +20,7 @@ const {
 /** @typedef {import('./terminal.js').Palette} Palette */
 
 const MAX_FRAMES = { users: 5, others: 4 };
+const MAX_STEPS_TO_VARIABLE = 7;
 const MAX_EXCUSED = 5;
 const LABEL_WIDTH = 9;
 const WIDTH = 96;
@@ -32,6 +33,16 @@ const wrap = (text, width = WIDTH) =>
 function describeCount(perRun) {
   if (perRun <= 0) return '';
   return perRun < 0.7 ? `1 in ${counted(1 / perRun, 'run')}` : `${count(perRun)} per run`;
+}
+
+/**
+ * How a module or a framework is reached does not matter to someone who can search for the variable.
+ * @param {Leak['path']} path
+ */
+function fromLastVariable(path) {
+  const variable = path.findLastIndex((step, at) => step.edgeType === 'context' && !path.slice(0, at + 1).some((before) => before.repeat && before.repeat.times > 5));
+  if (variable < MAX_STEPS_TO_VARIABLE) return path;
+  return [path[0], { ...path[variable], skipped: variable - 1 }, ...path.slice(variable + 1)];
 }
 
 /**
@@ -64,7 +75,7 @@ function formatLeak(leak, at, unit, paint) {
   /** @type {[string, string | undefined | false][]} */
   const facts = [
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
-    ['Path', formatPath(leak.path, paint)],
+    ['Path', formatPath(fromLastVariable(leak.path), paint)],
     [
       'Keeps',
       kept.length > 0 &&
@@ -119,7 +130,7 @@ function reportText(
   if (excused.length > 0) {
     const rows = excused
       .slice(0, MAX_EXCUSED)
-      .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason]);
+      .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason.replace(/\brun(?=s?\b)/, unit)]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);

@@ -14,6 +14,7 @@ function describeItem({ name, type }) {
 /** @param {Pick<Step, 'edge' | 'edgeType'>} step */
 function describeEdge({ edge, edgeType }) {
   const text = clip(edge, 50);
+  if (edge === '' && edgeType !== 'root') return '[""]';
   if (edgeType === 'property') return `.${text}`;
   if (edgeType === 'context' || edgeType === 'root' || edge.startsWith('(')) return text;
   if (edgeType === 'weak') return `(weak ${text})`;

@@ -67,7 +67,7 @@ std::string Heap::nameOf(Node node) const {
   const NodeType type = graph.nodeType[node];
   if (type == NodeType::kObject) return classes.nameOf(node);
   if (type == NodeType::kConsString) return shorten(ropeText(graph, node), kMaxNameBytes);
-  const std::string name = shorten(graph.name(node), kMaxNameBytes);
+  std::string name = shorten(graph.name(node), kMaxNameBytes);
   if (!classes.isDetached.empty() && classes.isDetached[node]) return "Detached " + name;
   if (!name.empty() || isText(type)) return name;
   if (node == kRoot) return "(root)";
