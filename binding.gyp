@@ -33,7 +33,11 @@
           "AdditionalOptions": ["/std:c++20", "/utf-8"],
         },
       },
-      "conditions": [["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}]],
+      "conditions": [
+        ["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}],
+        # Node unloads an addon with the last Worker that used it, but our threads live on.
+        ["OS=='linux'", {"ldflags": ["-Wl,-z,nodelete"]}],
+      ],
     }
   ]
 }

@@ -11,7 +11,14 @@ class Session {
   }
 }
 
-const sessions = new Map();
-for (let id = 0; id < 200_000; id++) sessions.set(`session-${id}`, new Session(id));
-globalThis.sessions = sessions;
-require('node:v8').writeHeapSnapshot(process.argv[2]);
+function makeSessions(count) {
+  const sessions = new Map();
+  for (let id = 0; id < count; id++) sessions.set(`session-${id}`, new Session(id));
+  return sessions;
+}
+
+if (require.main === module) {
+  globalThis.sessions = makeSessions(200_000);
+  require('node:v8').writeHeapSnapshot(process.argv[2]);
+}
+module.exports = { makeSessions };

@@ -21,7 +21,14 @@ const assertRetainsAtMost = (...args) =>
 /** @type {typeof import('./types').formatReport} */
 const formatReport = (...args) => require('./text/leak-text.js').formatReport(...args);
 
+/** @type {typeof import('./types').arm} */
+const arm = (...args) => require('./capture/arm.js').arm(...args);
+/** @type {typeof import('./types').redact} */
+const redact = (...args) => require('./capture/redaction.js').redact(...args);
+
 module.exports = {
+  arm,
+  redact,
   findLeaks,
   assertNoLeak,
   assertRetainsAtMost,

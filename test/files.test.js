@@ -46,6 +46,7 @@ test('writeSnapshot reports its file, and writes through a link', async () => {
       file: path.join(folder, 'link'),
       mode: 'inline',
       pauseMs: true,
+      attempts: 1,
       bytes: fs.statSync(target).size,
     },
   );

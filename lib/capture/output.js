@@ -26,14 +26,18 @@ function isFolder(file) {
   }
 }
 
+let lastTime = 0;
+
 /**
  * heapline-20261225T110858.123Z-4711-0.heapsnapshot: the time, the process and the thread.
  * @param {string} folder
  * @param {string} extension
  */
 function defaultName(folder, extension) {
-  for (let time = Date.now(); ; time++) {
-    const stamp = new Date(time).toISOString().replace(/[-:]/g, '');
+  for (;;) {
+    // A capture that is still being written has no file yet, so no time is used twice.
+    lastTime = Math.max(Date.now(), lastTime + 1);
+    const stamp = new Date(lastTime).toISOString().replace(/[-:]/g, '');
     const file = path.join(folder, `heapline-${stamp}-${process.pid}-${threadId}${extension}`);
     if (!fs.existsSync(file)) return file;
   }

@@ -39,7 +39,7 @@ function startSampling(options) {
     async stop(stopOptions) {
       const output = chooseOutput(checkOptions('sampler.stop', stopOptions, OUTPUT_RULES));
       return new Profile(
-        JSON.parse(session.finish(() => native.readSampler(ticket, output))),
+        JSON.parse(await session.finish(() => native.readSampler(ticket, output))),
         output?.file,
       );
     },

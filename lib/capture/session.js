@@ -36,24 +36,33 @@ class Session {
     try {
       return call(this.#ticket);
     } catch (error) {
-      if (isCoded(error, 'INTERRUPTED')) {
-        this.#state = error;
-        this.#stop(this.#ticket);
-      }
-      throw error;
+      throw this.#failed(error);
     }
+  }
+
+  /** @param {unknown} error */
+  #failed(error) {
+    this.#state = isCoded(error, 'INTERRUPTED') ? error : 'running';
+    if (this.#state !== 'running') this.#stop(this.#ticket);
+    return error;
   }
 
   /**
    * Stops only if the call succeeds, so that a failed write can be tried again.
    * @template T
-   * @param {(ticket: number) => T} call
-   * @returns {T}
+   * @param {() => T | Promise<T>} call
+   * @returns {Promise<T>}
    */
-  finish(call) {
+  async finish(call) {
     const result = this.use(call);
-    this.discard();
-    return result;
+    this.#state = 'stopped';
+    try {
+      const value = result instanceof Promise ? await result : result;
+      this.#stop(this.#ticket);
+      return value;
+    } catch (error) {
+      throw this.#failed(error);
+    }
   }
 
   discard() {

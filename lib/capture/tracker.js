@@ -5,6 +5,7 @@ const { checkArgument, checkOptions, is, withDefault } = require('../options.js'
 const { load } = require('../results/open.js');
 const { OUTPUT_RULES, planOutput } = require('./output.js');
 const { Session } = require('./session.js');
+const { MODE_RULES, shouldFork, writeHeap } = require('./snapshot.js');
 
 const RULES = {
   stacks: withDefault(is.boolean, true),
@@ -32,9 +33,18 @@ function startTracking(options) {
     },
     timeline: () => JSON.parse(session.use(native.readTracker)),
     async stop(stopOptions) {
-      const output = chooseOutput(checkOptions('tracker.stop', stopOptions, OUTPUT_RULES));
-      const inMemory = session.finish(() => native.writeTracker(ticket, output));
-      return /** @type {import('../types').Recording} */ (await load(output?.file ?? inMemory, {}));
+      const { mode, force, ...rest } = checkOptions('tracker.stop', stopOptions, {
+        ...OUTPUT_RULES,
+        ...MODE_RULES,
+      });
+      const output = chooseOutput(rest);
+      const forks = shouldFork(mode);
+      const source = await session.finish(() =>
+        output
+          ? writeHeap(output, { forks, force, tracker: ticket }).then(() => output.file)
+          : native.captureInMemory(ticket),
+      );
+      return /** @type {import('../types').Recording} */ (await load(source, {}));
     },
     discard: () => session.discard(),
   };

@@ -3,6 +3,7 @@
 const os = require('node:os');
 const { InvalidArgumentError } = require('commander');
 const { isCoded, messageOf } = require('../errors.js');
+const { parseDuration } = require('../text/amounts.js');
 const { clip, palette, printable, printableJson, wantsColour } = require('../text/terminal.js');
 
 const EXIT = { fine: 0, found: 1, failed: 2, inconclusive: 3 };
@@ -88,9 +89,10 @@ const parse = {
   id: numberParser(/^@?\d+$/, 'an object id, such as @12345'),
   /** @param {string} text */
   duration(text) {
-    const [, amount, unit = 'ms'] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? [];
-    if (!amount) throw new InvalidArgumentError('Expected a time, such as 500ms, 30s or 2m.');
-    return Number(amount) * Number({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit]);
+    const ms = parseDuration(text);
+    if (ms === undefined)
+      throw new InvalidArgumentError('Expected a time, such as 500ms, 30s or 2m.');
+    return ms;
   },
   /** @type {(text: string, earlier: string[] | undefined) => string[]} */
   list: (text, earlier = []) => [...earlier, text],

@@ -5,7 +5,7 @@ const { Command } = require('commander');
 const { version } = require('../../package.json');
 const { EXIT, reportFailure } = require('./command.js');
 
-const COMMANDS = ['hunt', 'summary', 'retainers', 'diff'];
+const COMMANDS = ['hunt', 'summary', 'retainers', 'diff', 'capture', 'redact'];
 
 async function main() {
   const program = new Command('heapline')

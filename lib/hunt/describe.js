@@ -67,7 +67,9 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
   const scale =
     others.reduce((rate, other) => rate - other.bytesPerRun, bytesPerRun) / evidence.bytesDelta;
   const owner = packageOf(evidence.script);
-  const mayBeBounded = evidence.path.slice(-4).some((step) => step.type === 'object' && /LRU|Lru/.test(step.name));
+  const mayBeBounded = evidence.path
+    .slice(-4)
+    .some((step) => step.type === 'object' && /LRU|Lru/.test(step.name));
   return {
     bytesPerRun,
     externalBytesPerRun:
@@ -87,7 +89,10 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
     stack,
     ...(maker && { site: { ...maker, exact: false } }),
     ...(owner && { package: owner }),
-    advice: owner && owner.name !== 'node' && mayBeBounded ? boundedAdvice(owner.name, evidence.holder) : ADVICE[kind],
+    advice:
+      owner && owner.name !== 'node' && mayBeBounded
+        ? boundedAdvice(owner.name, evidence.holder)
+        : ADVICE[kind],
   };
 }
 

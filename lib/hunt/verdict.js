@@ -49,7 +49,11 @@ function listExcused(history, reported, tolerated) {
     .map((finding) => finding.evidence.holder);
   for (const cause of history.flat()) {
     const { holder, bytesDelta } = cause.evidence;
-    const isWarmUp = bytesDelta < NOTABLE_BYTES && !cause.excuse && !tolerated.includes(cause) && cause.status !== 'leak';
+    const isWarmUp =
+      bytesDelta < NOTABLE_BYTES &&
+      !cause.excuse &&
+      !tolerated.includes(cause) &&
+      cause.status !== 'leak';
     if (isWarmUp || reportedHolders.includes(holder)) continue;
     const isLast = history.at(-1)?.includes(cause);
     let reason =

@@ -1,6 +1,7 @@
 'use strict';
 // One window of a hunt: from one snapshot to the next, with rounds of runs between that give each
 // new object its time of birth, and stacks for the last round only, because they are slow.
+const { writeHeap } = require('../capture/snapshot.js');
 const { isCoded } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { now } = require('../native/loop.js');
@@ -139,7 +140,7 @@ class Windows {
     this.close();
     await this.#quiesce(waitMs);
     const startMs = now();
-    this.#before = await this.#load(native.snapshotInMemory());
+    this.#before = await this.#load(native.captureInMemory());
     this.captureMs = now() - startMs;
   }
 
@@ -183,7 +184,8 @@ class Windows {
       native.markTracker(tracker, `${pacer.runs} runs, the last with stacks`);
       runsByInterval.push(await this.#quiesce(waitMs));
       startMs = now();
-      captured = native.writeTracker(tracker, this.#output);
+      if (this.#output) await writeHeap(this.#output, { forks: false, force: true, tracker });
+      captured = this.#output?.file ?? native.captureInMemory(tracker);
       profile = sampler && JSON.parse(native.readSampler(sampler));
     } finally {
       native.stopTracker(tracker);
@@ -192,7 +194,7 @@ class Windows {
     this.file = this.#output?.file;
     const before = /** @type {Heap} */ (this.#before);
     try {
-      this.#before = await this.#load(this.file ?? captured);
+      this.#before = await this.#load(captured);
       const start = this.#start === undefined ? 0 : native.objectId(this.#start);
       /** @type {Evidence[]} */
       const evidence = await ask([before, this.#before], 'leakEvidence', {

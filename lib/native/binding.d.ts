@@ -3,7 +3,14 @@ import type { Memory, ProgressReport } from '../types';
 
 type Json = string;
 export type Handle<Kind extends string> = { readonly handle: Kind };
-export type Output = { file: string; gzip: boolean };
+export type KnownCode = { source: string; scripts: string[] };
+export type Output = { file: string; gzip: boolean; knownCode?: KnownCode };
+export type SnapshotOrder = {
+  forks: boolean;
+  keepIds?: boolean;
+  force?: boolean;
+  tracker?: number;
+};
 
 export interface Binding {
   forceGC(): Memory;
@@ -25,14 +32,20 @@ export interface Binding {
   startTracker(stacks: boolean, inlining: boolean, intervalMs: number): number;
   markTracker(ticket: number, label: string): void;
   readTracker(ticket: number): Json;
-  writeTracker(ticket: number, output?: Output): Handle<'pipe'>;
+  captureInMemory(tracker?: number): Handle<'pipe'>;
   stopTracker(ticket: number): void;
-  writeSnapshot(output: Output, keepIds: boolean): void;
   releaseIds(): void;
+
+  canFork(): boolean;
+  startSnapshot(output: Output, order: SnapshotOrder): Handle<'snapshot'>;
+  pollSnapshot(pending: Handle<'snapshot'>): { pauseMs: number; attempts: number } | undefined;
+  redact(progress: Handle<'progress'>, file: string, output: Output): Promise<string>;
+  arm(settings: object): string;
+  disarm(): void;
+  setFollowers(...pids: number[]): void;
 
   tryBeginHunt(): boolean;
   endHunt(): void;
-  snapshotInMemory(): Handle<'pipe'>;
   objectId(value: unknown): number;
   addTrackerStacks(ticket: number): void;
 

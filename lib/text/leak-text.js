@@ -40,7 +40,11 @@ function describeCount(perRun) {
  * @param {Leak['path']} path
  */
 function fromLastVariable(path) {
-  const variable = path.findLastIndex((step, at) => step.edgeType === 'context' && !path.slice(0, at + 1).some((before) => before.repeat && before.repeat.times > 5));
+  const variable = path.findLastIndex(
+    (step, at) =>
+      step.edgeType === 'context' &&
+      !path.slice(0, at + 1).some((before) => before.repeat && before.repeat.times > 5),
+  );
   if (variable < MAX_STEPS_TO_VARIABLE) return path;
   return [path[0], { ...path[variable], skipped: variable - 1 }, ...path.slice(variable + 1)];
 }
@@ -130,7 +134,11 @@ function reportText(
   if (excused.length > 0) {
     const rows = excused
       .slice(0, MAX_EXCUSED)
-      .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason.replace(/\brun(?=s?\b)/, unit)]);
+      .map((growth) => [
+        bytes(growth.bytes),
+        clip(growth.holder, 60),
+        growth.reason.replace(/\brun(?=s?\b)/, unit),
+      ]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);

@@ -1,4 +1,4 @@
-import type { Interval, Profile, Recording } from './results';
+import type { Interval, JobOptions, Profile, Recording } from './results';
 
 export interface Memory {
   heapBytes: number;
@@ -84,16 +84,22 @@ export interface Tracker {
   /** The intervals that have ended so far. */
   timeline(): Interval[];
   /** If the write fails, recording goes on and `stop` can be called again. */
-  stop(options?: FileOptions): Promise<Recording>;
+  stop(options?: FileOptions & ModeOptions): Promise<Recording>;
   /** Stops without a result. Does nothing if it has stopped. */
   discard(): void;
 }
 
 export function startTracking(options?: TrackingOptions): Tracker;
 
-export interface SnapshotOptions extends FileOptions {
-  /** Default 'auto'. */
+export interface ModeOptions {
+  /** 'fork' lets the program go on while a child writes the file. Default 'auto': fork on Linux. */
   mode?: 'auto' | 'fork' | 'inline';
+  /** Try even if memory or disk seems too short. */
+  force?: boolean;
+}
+
+export interface SnapshotOptions extends FileOptions, ModeOptions {
+  /** Keep all run-time text off the disk. */
   redact?: boolean;
   /** Keep object ids until `releaseIds()`, so that snapshots can be compared by id. Slows the program. */
   keepIds?: boolean;
@@ -105,7 +111,41 @@ export interface SnapshotResult {
   /** How long the event loop stood still. */
   pauseMs: number;
   bytes: number;
+  /** More than 1 if a child was stuck or crashed. */
+  attempts: number;
 }
 
 export function writeSnapshot(options?: SnapshotOptions): Promise<SnapshotResult>;
 export function releaseIds(): void;
+
+export interface ArmOptions extends Omit<SnapshotOptions, 'file'> {
+  /** Default: the working directory. */
+  dir?: string | URL;
+  /** Default 'SIGUSR2'. 'none' leaves only `heapline capture`. */
+  signal?: string;
+  /** What the signal captures. Default 'snapshot'. */
+  kind?: 'snapshot' | 'profile' | 'timeline';
+  /** For a profile or a timeline. Default 30,000. */
+  durationMs?: number;
+  /** Whether timelines have stacks, which slows the program badly. Default false. */
+  stacks?: boolean;
+  /** Take a snapshot when the heap reaches its limit. */
+  onOom?: boolean;
+  /** Take one snapshot when this much is alive after a major collection. */
+  heapThresholdBytes?: number;
+  rssThresholdBytes?: number;
+  /** Default 10. */
+  maxFiles?: number;
+  /** Default 10 GB. */
+  maxBytes?: number;
+}
+
+/** What `heapline/register` does, for this thread. */
+export function arm(options?: ArmOptions): { disarm(): void };
+
+/** Copies a file without its run-time text. `sources` are the folders with the program's code. */
+export function redact(
+  input: string | URL,
+  output: string | URL,
+  options?: JobOptions & { sources?: (string | URL)[]; gzip?: boolean },
+): Promise<{ file: string; bytes: number }>;

@@ -16,6 +16,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   if (Napi::VersionManagement::GetNodeVersion(env)->major != NODE_MAJOR_VERSION) return exports;
   heapline::exportMemory(exports);
   heapline::exportRecorders(exports);
+  heapline::exportProduction(exports);
   heapline::exportHunts(exports);
   heapline::exportHeaps(exports);
   return exports;

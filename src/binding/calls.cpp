@@ -1,8 +1,6 @@
 #include "binding/calls.h"
 
-#include "capture/gzip.h"
 #include "core/base/error.h"
-#include "core/format/output_file.h"
 
 namespace heapline {
 
@@ -25,11 +23,21 @@ Napi::Error toJsError(Napi::Env env, const std::exception_ptr& failure) {
   }
 }
 
-std::unique_ptr<ByteSink> outputArgument(const Call& call, size_t at) {
+Destination destinationArgument(const Call& call, size_t at) {
   const auto output = call[at].As<Napi::Object>();
-  auto file = std::make_unique<OutputFile>(output.Get("file").As<Napi::String>());
-  if (output.Get("gzip").ToBoolean()) return gzipInto(std::move(file));
-  return file;
+  return {output.Get("file").As<Napi::String>(), output.Get("gzip").ToBoolean(),
+          knownCodeOf(output)};
+}
+
+std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object) {
+  if (!object.Get("knownCode").IsObject()) return nullptr;
+  const auto given = object.Get("knownCode").As<Napi::Object>();
+  auto code = std::make_shared<KnownCode>();
+  code->source = given.Get("source").As<Napi::String>();
+  const auto scripts = given.Get("scripts").As<Napi::Array>();
+  for (uint32_t at = 0; at < scripts.Length(); at++)
+    code->scripts.push_back(scripts.Get(at).As<Napi::String>());
+  return code;
 }
 
 }  // namespace heapline

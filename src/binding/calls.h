@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "core/format/byte_stream.h"
+#include "capture/destination.h"
 
 namespace heapline {
 
@@ -35,8 +35,10 @@ inline double numberArgument(const Call& call, size_t at) { return call[at].As<N
 inline uint32_t countArgument(const Call& call, size_t at) { return call[at].As<Napi::Number>(); }
 inline bool flagArgument(const Call& call, size_t at) { return call[at].As<Napi::Boolean>(); }
 
-// Opens the `{ file, gzip }` that lib passes. Throws UNWRITABLE.
-std::unique_ptr<ByteSink> outputArgument(const Call& call, size_t at);
+// The `{ file, gzip, knownCode? }` that lib passes.
+Destination destinationArgument(const Call& call, size_t at);
+// Null unless the object has `knownCode`.
+std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object);
 
 // A native object that JavaScript holds. It goes when the handle is collected or closed, and no
 // work in progress is using it.
@@ -54,6 +56,7 @@ std::shared_ptr<T>& handleValue(Napi::Value value) {
 
 void exportMemory(Napi::Object exports);
 void exportRecorders(Napi::Object exports);
+void exportProduction(Napi::Object exports);
 void exportHunts(Napi::Object exports);
 void exportHeaps(Napi::Object exports);
 

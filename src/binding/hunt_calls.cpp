@@ -5,7 +5,6 @@
 
 #include "binding/calls.h"
 #include "capture/isolate_state.h"
-#include "capture/snapshot.h"
 
 namespace heapline {
 namespace {
@@ -21,13 +20,6 @@ Napi::Value tryBeginHunt(const Call& call) {
 Napi::Value endHunt(const Call&) {
   IsolateState::current().hunt.reset();
   return {};
-}
-
-Napi::Value snapshotInMemory(const Call& call) {
-  IsolateState& state = IsolateState::current();
-  auto pipe = std::make_shared<MemoryPipe>();
-  streamSnapshot(state.isolate, state.ids, {}, *pipe);
-  return makeHandle(call.Env(), std::move(pipe));
 }
 
 // (value) The id that the latest capture gave it, or 0.
@@ -49,7 +41,6 @@ Napi::Value addTrackerStacks(const Call& call) {
 void exportHunts(Napi::Object exports) {
   exportFunction<tryBeginHunt>(exports, "tryBeginHunt");
   exportFunction<endHunt>(exports, "endHunt");
-  exportFunction<snapshotInMemory>(exports, "snapshotInMemory");
   exportFunction<objectId>(exports, "objectId");
   exportFunction<addTrackerStacks>(exports, "addTrackerStacks");
 }

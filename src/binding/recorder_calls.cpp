@@ -16,7 +16,7 @@ Tracker& trackerArgument(const Call& call) {
 }
 
 Napi::Value checkWritable(const Call& call) {
-  outputArgument(call, 0);
+  openDestination(destinationArgument(call, 0));
   return {};
 }
 
@@ -31,7 +31,7 @@ Napi::Value startSampler(const Call& call) {
 
 // (ticket, output?)
 Napi::Value readSampler(const Call& call) {
-  const auto sink = call[1].IsObject() ? outputArgument(call, 1) : nullptr;
+  const auto sink = call[1].IsObject() ? openDestination(destinationArgument(call, 1)) : nullptr;
   const AllocationProfile profile = samplerArgument(call).read();
   if (sink) {
     writeProfile(profile, *sink);
@@ -63,29 +63,18 @@ Napi::Value readTracker(const Call& call) {
   return Napi::String::New(call.Env(), timelineJson(trackerArgument(call).timeline()));
 }
 
-// (ticket, output?) Without an output it returns the recording as a handle for `open`.
-Napi::Value writeTracker(const Call& call) {
-  if (call[1].IsObject()) {
-    trackerArgument(call).write(*outputArgument(call, 1));
-    return {};
-  }
+// (ticket?) A timeline, or else a snapshot, as a handle for `open`.
+Napi::Value captureInMemory(const Call& call) {
+  IsolateState& state = IsolateState::current();
   auto pipe = std::make_shared<MemoryPipe>();
-  trackerArgument(call).write(*pipe);
+  streamSnapshot(state.isolate, state.ids,
+                 call[0].IsNumber() ? trackerArgument(call).endForWriting() : CaptureNotes(),
+                 *pipe);
   return makeHandle(call.Env(), std::move(pipe));
 }
 
 Napi::Value stopTracker(const Call& call) {
   IsolateState::current().tracker.stop(countArgument(call, 0));
-  return {};
-}
-
-// (output, keepIds)
-Napi::Value writeSnapshot(const Call& call) {
-  IsolateState& state = IsolateState::current();
-  const auto sink = outputArgument(call, 0);
-  const ObjectIds::Lease untilKept(state.ids);
-  streamSnapshot(state.isolate, state.ids, {}, *sink);
-  if (flagArgument(call, 1) && !state.keptIds) state.keptIds.emplace(state.ids);
   return {};
 }
 
@@ -104,9 +93,8 @@ void exportRecorders(Napi::Object exports) {
   exportFunction<startTracker>(exports, "startTracker");
   exportFunction<markTracker>(exports, "markTracker");
   exportFunction<readTracker>(exports, "readTracker");
-  exportFunction<writeTracker>(exports, "writeTracker");
+  exportFunction<captureInMemory>(exports, "captureInMemory");
   exportFunction<stopTracker>(exports, "stopTracker");
-  exportFunction<writeSnapshot>(exports, "writeSnapshot");
   exportFunction<releaseIds>(exports, "releaseIds");
 }
 

@@ -33,11 +33,19 @@ void cleanUp(void* argument, void (*done)(void*), void* doneArgument) {
 
 }  // namespace
 
+IsolateState::IsolateState(v8::Isolate* ownIsolate)
+    : isolate(ownIsolate),
+      loop(node::GetCurrentEventLoop(isolate)),
+      platform(
+          node::GetMultiIsolatePlatform(node::GetCurrentEnvironment(isolate->GetCurrentContext()))),
+      mailbox(std::make_shared<Mailbox>(isolate, loop)),
+      ids(isolate) {}
+
 IsolateState& IsolateState::current() {
   if (owner == nullptr) {
     v8::Isolate* isolate = v8::Isolate::GetCurrent();
     owner = new Owner();
-    owner->state.emplace(isolate, node::GetCurrentEventLoop(isolate));
+    owner->state.emplace(isolate);
     owner->hook = node::AddEnvironmentCleanupHook(isolate, cleanUp, owner);
   }
   return *owner->state;

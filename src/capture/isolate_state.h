@@ -17,6 +17,7 @@
 #include "capture/object_ids.h"
 #include "capture/sampler.h"
 #include "capture/tracker.h"
+#include "capture/triggers.h"
 #include "capture/v8_compat.h"
 #include "core/base/error.h"
 
@@ -67,11 +68,15 @@ struct IsolateState {
   // Call on the isolate's thread, from JavaScript.
   static IsolateState& current();
 
-  IsolateState(v8::Isolate* ownIsolate, uv_loop_t* ownLoop)
-      : isolate(ownIsolate), loop(ownLoop), ids(ownIsolate) {}
+  explicit IsolateState(v8::Isolate* ownIsolate);
+  IsolateState(const IsolateState&) = delete;
+  IsolateState& operator=(const IsolateState&) = delete;
+  ~IsolateState() { mailbox->close(); }
 
   v8::Isolate* isolate;
   uv_loop_t* loop;
+  v8::Platform* platform;
+  std::shared_ptr<Mailbox> mailbox;
   // In this order, because members are destroyed last to first and the recorders lease ids.
   ObjectIds ids;
   std::optional<ObjectIds::Lease> keptIds;
@@ -82,6 +87,7 @@ struct IsolateState {
       "A timeline is already being recorded in this thread, and V8 can record only one. Stop it "
       "first."};
   std::list<LoopTimer> delays;
+  std::optional<Triggers> triggers;
 };
 
 }  // namespace heapline

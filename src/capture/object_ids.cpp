@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "capture/memory.h"
+
 namespace heapline {
 
 ObjectIds::Lease::Lease(ObjectIds& ids) : ids_(ids) {
@@ -20,8 +22,7 @@ v8::SnapshotObjectId ObjectIds::currentWitnessId() const {
 
 const std::string& ObjectIds::epoch() {
   if (witness_.IsEmpty() || (witnessId_ != 0 && currentWitnessId() != witnessId_)) {
-    std::random_device random;
-    epoch_ = std::to_string(random()) + "-" + std::to_string(random());
+    renameEpoch();
     witnessId_ = 0;
   }
   if (witness_.IsEmpty()) {
@@ -29,6 +30,19 @@ const std::string& ObjectIds::epoch() {
     witness_.Reset(isolate_, v8::Object::New(isolate_));
   }
   return epoch_;
+}
+
+void ObjectIds::renameEpoch() {
+  std::random_device random;
+  epoch_ = std::to_string(random()) + "-" + std::to_string(random());
+}
+
+void ObjectIds::assign() {
+  const OwnCollections own;
+  epoch();
+  isolate_->GetHeapProfiler()->StartTrackingHeapObjects(false);
+  noteAssigned();
+  tracing_ = true;  // For all we know, until a snapshot tells.
 }
 
 void ObjectIds::noteAssigned() { witnessId_ = currentWitnessId(); }

@@ -36,6 +36,13 @@ class ObjectIds {
   // debugger can be doing that. Only a serialized snapshot tells.
   void noteTracing(bool tracing) { tracing_ = tracing; }
 
+  [[nodiscard]] bool isTracing() const { return tracing_; }
+
+  // Gives every object an id without a snapshot. It takes a collection and a walk of the heap.
+  void assign();
+  // For a forked child, whose new ids its parent will give to other objects.
+  void renameEpoch();
+
  private:
   [[nodiscard]] v8::SnapshotObjectId currentWitnessId() const;
   void clear();

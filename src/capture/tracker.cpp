@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "capture/snapshot.h"
 #include "capture/v8_compat.h"
 
 namespace heapline {
@@ -48,7 +47,6 @@ class BufferCensus final : public v8::QueryObjectPredicate {
 
 Tracker::Tracker(v8::Isolate* isolate, uv_loop_t* loop, ObjectIds& ids, Options options)
     : isolate_(isolate),
-      ids_(ids),
       options_(options),
       flags_(flagsFor(options)),
       tracking_(isolate, ids, options.stacks),
@@ -118,9 +116,9 @@ std::vector<Interval> Tracker::timeline() {
   return intervals;
 }
 
-void Tracker::write(ByteSink& sink) {
+CaptureNotes Tracker::endForWriting() {
   endInterval(std::nullopt);
-  streamSnapshot(isolate_, ids_, {true, {}, notes_}, sink);
+  return {true, {}, notes_};
 }
 
 }  // namespace heapline

@@ -13,7 +13,6 @@
 #include "capture/object_tracking.h"
 #include "capture/v8_flags.h"
 #include "core/analysis/timeline.h"
-#include "core/format/byte_stream.h"
 
 namespace heapline {
 
@@ -30,9 +29,9 @@ class Tracker {
   // These throw INTERRUPTED if a debugger has ended the recording.
   void endInterval(std::optional<std::string> label);
   std::vector<Interval> timeline();
-  // Ends the interval and writes everything so far. The recording goes on, so a failed write loses
-  // nothing.
-  void write(ByteSink& sink);
+  // Ends the interval, and returns the notes for a snapshot that follows at once. The recording
+  // goes on, so a failed write loses nothing.
+  CaptureNotes endForWriting();
 
   void addStacks() { tracking_.addStacks(); }
   [[nodiscard]] bool isLost() { return tracking_.isLost(); }
@@ -42,7 +41,6 @@ class Tracker {
   void scheduleAfter(double costMs);
 
   v8::Isolate* isolate_;
-  ObjectIds& ids_;
   Options options_;
   FlagsOff flags_;
   ObjectTracking tracking_;

@@ -2,6 +2,7 @@
 // start here.
 #pragma once
 
+#include <v8-platform.h>
 #include <v8-profiler.h>
 #include <v8.h>
 
@@ -21,6 +22,14 @@ inline std::vector<std::string> inliningFlags() {
   return {"turbo-inlining", "maglev-inlining"};
 #else
   return {"turbo-inlining"};
+#endif
+}
+
+inline void postTask(v8::Platform& platform, std::unique_ptr<v8::Task> task) {
+#if V8_MAJOR_VERSION >= 13
+  platform.PostTaskOnWorkerThread(v8::TaskPriority::kUserVisible, std::move(task));
+#else
+  platform.CallOnWorkerThread(std::move(task));
 #endif
 }
 

@@ -21,6 +21,10 @@ class OutputFile final : public ByteSink {
   void write(std::string_view bytes) override;
   void finish() override;
 
+  // For a forked child, which has to keep the one and clean up the other.
+  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
+  [[nodiscard]] std::string temporaryPath() const { return temporary_.string(); }
+
  private:
   [[noreturn]] void refuse(const std::string& cause) const;
   [[noreturn]] void failToWrite(int error) const;

@@ -78,6 +78,8 @@ SnapshotHeader parseSnapshotHeader(std::string_view text) try {
   header.edgeTypes = readNames(meta.at("edge_types").at(header.edges.require("type")));
   header.nodeCount = readCount(source, "node_count");
   header.edgeCount = readCount(source, "edge_count");
+  if (source.contains("extra_native_bytes"))
+    header.extraNativeBytes = readCount(source, "extra_native_bytes");
   if (source.contains("heapline")) header.notes = readNotes(source.at("heapline"));
   return header;
 } catch (const json::exception& error) {

@@ -32,6 +32,7 @@ struct SnapshotHeader {
   std::vector<std::string> nodeTypes, edgeTypes;
   uint64_t nodeCount = 0;
   uint64_t edgeCount = 0;
+  uint64_t extraNativeBytes = 0;
   std::optional<CaptureNotes> notes;
 };
 

@@ -261,6 +261,8 @@ void SnapshotTables::buildCalls(const NestedIntegers& traceTree) {
   const size_t length = header_.calls.fields.size();
   const size_t idAt = header_.calls.require("id");
   const size_t frameAt = header_.calls.require("function_info_index");
+  const auto countAt = header_.calls.find("count");
+  const auto bytesAt = header_.calls.find("size");
   struct Level {
     uint32_t parent;
     uint32_t call;  // The one whose fields are being read.
@@ -280,6 +282,8 @@ void SnapshotTables::buildCalls(const NestedIntegers& traceTree) {
       traces.calls.push_back({level.parent, 0});
     }
     if (field == idAt) callOfId[token] = level.call;
+    if (field == countAt) traces.calls[level.call].count = static_cast<uint32_t>(token);
+    if (field == bytesAt) traces.calls[level.call].bytes = static_cast<uint32_t>(token);
     if (field == frameAt)
       traces.calls[level.call].frame = checked("a stack's function", token, traces.frames.size());
     if (token == NestedIntegers::kOpen) levels.push_back({level.call, kNone, 0});
@@ -300,6 +304,7 @@ HeapGraph SnapshotTables::finish(StringTable strings, const NestedIntegers& trac
   if (!std::is_sorted(graph_.locations.begin(), graph_.locations.end(), byNode)) {
     std::stable_sort(graph_.locations.begin(), graph_.locations.end(), byNode);
   }
+  graph_.extraNativeBytes = header_.extraNativeBytes;
   graph_.notes = std::move(header_.notes);
   return std::move(graph_);
 }

@@ -126,8 +126,10 @@ struct Location {
 // The tree of allocation stacks. Parents come before their children.
 struct Traces {
   struct Call {
-    uint32_t parent;  // A position in `calls`, or kNone.
-    uint32_t frame;   // A position in `frames`.
+    uint32_t parent;     // A position in `calls`, or kNone.
+    uint32_t frame;      // A position in `frames`.
+    uint32_t count = 0;  // Of all that it allocated, dead or alive. V8 counts in 32 bits.
+    uint32_t bytes = 0;
   };
   std::vector<Frame> frames;
   std::vector<Call> calls;
@@ -187,6 +189,7 @@ struct HeapGraph {
   Traces traces;
   std::vector<Tick> ticks;
   std::optional<CaptureNotes> notes;
+  uint64_t extraNativeBytes = 0;  // What the embedder reports without any node for it.
 
   [[nodiscard]] uint32_t nodeCount() const { return static_cast<uint32_t>(nodeType.size()); }
   [[nodiscard]] uint32_t edgeCount() const { return static_cast<uint32_t>(edgeType.size()); }

@@ -1,0 +1,117 @@
+// Snapshots to files, redaction, and captures on demand.
+#include <future>
+
+#include "binding/calls.h"
+#include "binding/job.h"
+#include "capture/forked_child.h"
+#include "capture/isolate_state.h"
+#include "capture/snapshot_job.h"
+
+namespace heapline {
+namespace {
+
+using PendingSnapshot = std::future<SnapshotOutcome>;
+
+// (output, { forks, keepIds, force, tracker? }) → a handle for pollSnapshot
+Napi::Value startSnapshot(const Call& call) {
+  const auto options = call[1].As<Napi::Object>();
+  SnapshotOrder order{destinationArgument(call, 0), options.Get("forks").ToBoolean(),
+                      options.Get("keepIds").ToBoolean(), options.Get("force").ToBoolean()};
+  if (options.Get("tracker").IsNumber())
+    order.tracker = options.Get("tracker").As<Napi::Number>().Uint32Value();
+  // A thread of its own, because the wait can be long and Node's pool is the application's.
+  std::packaged_task<SnapshotOutcome()> task([mailbox = IsolateState::current().mailbox, order] {
+    return runSnapshotJob(*mailbox, order);
+  });
+  auto pending = std::make_shared<PendingSnapshot>(task.get_future());
+  if (order.forks) {
+    std::thread(std::move(task)).detach();
+  } else {
+    task();
+  }
+  return makeHandle(call.Env(), std::move(pending));
+}
+
+// Undefined until it has ended.
+Napi::Value pollSnapshot(const Call& call) {
+  PendingSnapshot& pending = *handleValue<PendingSnapshot>(call[0]);
+  if (pending.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
+  const SnapshotOutcome outcome = pending.get();
+  Napi::Object result = Napi::Object::New(call.Env());
+  result.Set("pauseMs", outcome.pauseMs);
+  result.Set("attempts", outcome.attempts);
+  return result;
+}
+
+// (progress, file, output)
+Napi::Value redact(const Call& call) {
+  return runJob(call[0], [file = textArgument(call, 1),
+                          destination = destinationArgument(call, 2)](Progress& progress) {
+    redactFile(std::make_unique<FileSource>(file), destination, progress);
+    return textResult({});
+  });
+}
+
+// (settings) Returns why `heapline capture` cannot reach the process, or "".
+Napi::Value arm(const Call& call) {
+  const auto given = call[0].As<Napi::Object>();
+  const auto text = [&](const char* name) -> std::string {
+    return given.Get(name).As<Napi::String>();
+  };
+  const auto amount = [&](const char* name) {
+    return static_cast<uint64_t>(given.Get(name).As<Napi::Number>().Int64Value());
+  };
+  const auto flag = [&](const char* name) -> bool { return given.Get(name).ToBoolean(); };
+  IsolateState& state = IsolateState::current();
+  if (state.triggers)
+    throw Error("ALREADY_STARTED",
+                "This thread is already armed, perhaps by heapline/register. Disarm it first.");
+  const OnDemandSettings settings{{text("dir"), amount("maxFiles"), amount("maxBytes")},
+                                  {text("kind"), static_cast<double>(amount("durationMs"))},
+                                  static_cast<int>(amount("signal")),
+                                  flag("forks"),
+                                  flag("gzip"),
+                                  flag("keepIds"),
+                                  flag("force"),
+                                  flag("stacks"),
+                                  flag("onOom"),
+                                  amount("heapThresholdBytes"),
+                                  amount("rssThresholdBytes"),
+                                  knownCodeOf(given),
+                                  text("ownFolder"),
+                                  text("socketFolder")};
+  state.triggers.emplace(
+      state.isolate,
+      ArmedThread{state.mailbox, static_cast<uint32_t>(amount("threadId")), settings});
+  return Napi::String::New(call.Env(), Triggers::socketProblem());
+}
+
+Napi::Value disarm(const Call&) {
+  IsolateState::current().triggers.reset();
+  return {};
+}
+
+// (...pids)
+Napi::Value setFollowers(const Call& call) {
+  std::vector<int> pids;
+  for (size_t at = 0; at < call.Length(); at++)
+    pids.push_back(static_cast<int>(countArgument(call, at)));
+  Triggers::setFollowers(std::move(pids));
+  return {};
+}
+
+Napi::Value canFork(const Call& call) { return Napi::Boolean::New(call.Env(), kCanFork); }
+
+}  // namespace
+
+void exportProduction(Napi::Object exports) {
+  exportFunction<canFork>(exports, "canFork");
+  exportFunction<startSnapshot>(exports, "startSnapshot");
+  exportFunction<pollSnapshot>(exports, "pollSnapshot");
+  exportFunction<redact>(exports, "redact");
+  exportFunction<arm>(exports, "arm");
+  exportFunction<disarm>(exports, "disarm");
+  exportFunction<setFollowers>(exports, "setFollowers");
+}
+
+}  // namespace heapline

@@ -1,0 +1,66 @@
+#include "capture/destination.h"
+
+#include "capture/gzip.h"
+#include "core/analysis/redaction.h"
+#include "core/format/output_file.h"
+#include "core/format/profile_file.h"
+#include "core/format/snapshot_writer.h"
+
+namespace heapline {
+namespace {
+
+void writeRedacted(HeapFile file, const KnownCode& knownCode, ByteSink& sink, Progress& progress) {
+  Vocabulary vocabulary;
+  vocabulary.addSource(knownCode.source);
+  for (const std::string& script : knownCode.scripts) {
+    progress.report("reading sources", 0);
+    vocabulary.addScript(script);
+  }
+  if (auto* graph = std::get_if<HeapGraph>(&file)) {
+    redact(*graph, vocabulary, progress);
+    writeSnapshot(*graph, sink, progress);
+  } else {
+    redact(std::get<AllocationProfile>(file), vocabulary);
+    writeProfile(std::get<AllocationProfile>(file), sink);
+  }
+  sink.finish();
+}
+
+class RedactingSink final : public ByteSink {
+ public:
+  RedactingSink(std::unique_ptr<ByteSink> sink, std::shared_ptr<const KnownCode> knownCode)
+      : sink_(std::move(sink)), knownCode_(std::move(knownCode)) {}
+  void write(std::string_view bytes) override { text_->write(bytes); }
+  void finish() override {
+    Progress progress;
+    writeRedacted(readHeapFile(std::move(text_), progress), *knownCode_, *sink_, progress);
+  }
+
+ private:
+  std::unique_ptr<ByteSink> sink_;
+  std::shared_ptr<const KnownCode> knownCode_;
+  std::unique_ptr<MemoryPipe> text_ = std::make_unique<MemoryPipe>();
+};
+
+}  // namespace
+
+std::unique_ptr<ByteSink> openDestination(const Destination& destination,
+                                          std::string* temporaryFile, int* descriptor) {
+  auto file = std::make_unique<OutputFile>(destination.file);
+  if (temporaryFile != nullptr) *temporaryFile = file->temporaryPath();
+  if (descriptor != nullptr) *descriptor = file->descriptor();
+  std::unique_ptr<ByteSink> sink = std::move(file);
+  if (destination.gzip) sink = gzipInto(std::move(sink));
+  if (destination.knownCode)
+    sink = std::make_unique<RedactingSink>(std::move(sink), destination.knownCode);
+  return sink;
+}
+
+void redactFile(std::unique_ptr<ByteSource> source, const Destination& destination,
+                Progress& progress) {
+  const auto sink = openDestination({destination.file, destination.gzip, nullptr});
+  writeRedacted(readHeapFile(gunzipIfNeeded(std::move(source)), progress), *destination.knownCode,
+                *sink, progress);
+}
+
+}  // namespace heapline

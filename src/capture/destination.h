@@ -1,0 +1,35 @@
+// A file to write a capture to, with what happens to it on the way: redaction, then gzip.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/format/heap_file.h"
+
+namespace heapline {
+
+// The code whose names survive redaction, besides the scripts that the capture itself names.
+struct KnownCode {
+  std::string source;
+  std::vector<std::string> scripts;
+};
+
+struct Destination {
+  std::string file;
+  bool gzip = false;
+  // Set to redact.
+  std::shared_ptr<const KnownCode> knownCode;
+};
+
+// Takes DevTools' JSON. Text that is to be redacted stays in memory until it has been.
+// Throws UNWRITABLE.
+std::unique_ptr<ByteSink> openDestination(const Destination& destination,
+                                          std::string* temporaryFile = nullptr,
+                                          int* descriptor = nullptr);
+
+// Reads a file of any kind, and writes it redacted.
+void redactFile(std::unique_ptr<ByteSource> source, const Destination& destination,
+                Progress& progress);
+
+}  // namespace heapline

@@ -1,0 +1,255 @@
+#include "capture/forked_child.h"
+
+#include "core/base/error.h"
+
+#ifdef __linux__
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+#include "capture/memory.h"
+
+namespace heapline {
+namespace {
+
+constexpr double kStuckAfterMs = 2000;
+constexpr double kGiveUpAfterMs = 3600 * 1000;
+constexpr auto kWatchEvery = std::chrono::milliseconds(10);
+// A tenth of a busy core. At 19 the child would get a seventieth, and hold its memory for that
+// long.
+constexpr int kNiceness = 10;
+constexpr unsigned kOrphanCheckSeconds = 30;
+
+// V8 keeps its pages from children, so that spawning is quick. This lends them for one fork.
+class InheritablePages {
+ public:
+  InheritablePages() {
+    std::ifstream smaps("/proc/self/smaps");
+    if (!smaps)
+      throw Error("CAPTURE_FAILED",
+                  "Forking needs /proc/self/smaps, which cannot be read. Mount /proc, or pass "
+                  "mode: 'inline'.");
+    Range range{};
+    for (std::string line; std::getline(smaps, line);) {
+      if (line[0] < 'A' || line[0] > 'Z') {
+        char* rest = nullptr;
+        range.start = std::strtoull(line.c_str(), &rest, 16);
+        range.end = std::strtoull(rest + 1, nullptr, 16);
+      } else if (line.starts_with("VmFlags:") && line.find(" dc") != std::string::npos) {
+        if (ranges_.empty() || ranges_.back().end != range.start) ranges_.push_back(range);
+        ranges_.back().end = range.end;
+      }
+    }
+    advise(MADV_DOFORK);
+  }
+  InheritablePages(const InheritablePages&) = delete;
+  InheritablePages& operator=(const InheritablePages&) = delete;
+  ~InheritablePages() { advise(MADV_DONTFORK); }
+
+ private:
+  struct Range {
+    uintptr_t start;
+    uintptr_t end;
+  };
+  void advise(int advice) const {
+    for (const Range& range : ranges_)
+      syscall(SYS_madvise, range.start, range.end - range.start, advice);
+  }
+  std::vector<Range> ranges_;
+};
+
+// A connection that the parent closes stays open for as long as the child has it too. But libuv
+// aborts if it cannot wake a loop, which a collection makes it try, so those descriptors and the
+// standard three are pointed at nothing instead.
+void dropDescriptorsBut(int kept) {
+  std::vector<int> inherited;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) inherited.push_back(std::stoi(entry.path().filename()));
+  const int nothing = open("/dev/null", O_RDWR);
+  for (const int descriptor : inherited) {
+    if (descriptor == kept || descriptor == nothing) continue;
+    if (descriptor <= 2 || std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), error) == "anon_inode:[eventfd]") {
+      dup2(nothing, descriptor);
+    } else {
+      close(descriptor);
+    }
+  }
+}
+
+const char* fileToAbandon = nullptr;
+
+void abandon(int /*signal*/) {
+  unlink(fileToAbandon);
+  _exit(1);
+}
+
+// The parent is the watchdog. This ends a stuck child whose parent has gone.
+void checkOwnProgress(int signal) {
+  static clock_t before = 0;
+  const clock_t now = clock();
+  if (now - std::exchange(before, now) < CLOCKS_PER_SEC / 1000) abandon(signal);
+  alarm(kOrphanCheckSeconds);
+}
+
+void handleOwnSignals() {
+  sigset_t handled;
+  sigemptyset(&handled);
+  const auto handle = [&](int signal, void (*handler)(int)) {
+    struct sigaction action {};
+    action.sa_handler = handler;
+    action.sa_flags = SA_RESTART;
+    sigaction(signal, &action, nullptr);
+    sigaddset(&handled, signal);
+  };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT})
+    handle(signal, abandon);
+  handle(SIGALRM, checkOwnProgress);
+  alarm(kOrphanCheckSeconds);
+  sigprocmask(SIG_UNBLOCK, &handled, nullptr);
+}
+
+struct Activity {
+  char state = 'R';
+  uint64_t cpuTicks = 0;
+};
+
+Activity readActivity(int pid) {
+  std::string line;
+  std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  Activity activity;
+  fields >> activity.state;
+  std::string skipped;
+  for (int field = 4; field < 14; field++) fields >> skipped;
+  uint64_t system = 0;
+  fields >> activity.cpuTicks >> system;
+  activity.cpuTicks += system;
+  return activity;
+}
+
+}  // namespace
+
+struct ForkedChild::Report {
+  enum class State : uint8_t { kWorking, kWritten, kWriteFailed, kOutOfMemory, kFailed };
+  std::atomic<State> state;
+  bool result;
+  std::array<char, 2048> message;
+};
+
+ForkedChild::ForkedChild(const Destination& destination, const Work& work) {
+  std::string temporaryFile;
+  int descriptor = -1;
+  sink_ = openDestination(destination, &temporaryFile, &descriptor);
+  const InheritablePages pages;
+  void* shared =
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) throw std::bad_alloc();
+  report_ = new (shared) Report();
+  // The parent's handlers must not run in the child: they would write to the parent's loop.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pid_ = fork();
+  if (pid_ == 0) beChild(work, descriptor, temporaryFile);
+  const int error = errno;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (pid_ > 0) return;
+  munmap(report_, sizeof(Report));
+  throw Error("CAPTURE_FAILED", "The system refused to fork (" +
+                                    std::generic_category().message(error) +
+                                    "). Raise the limit on processes or memory, or pass mode: "
+                                    "'inline' to stop the program instead.");
+}
+
+ForkedChild::~ForkedChild() { munmap(report_, sizeof(Report)); }
+
+void ForkedChild::beChild(const Work& work, int descriptor, const std::string& temporaryFile) {
+  dropDescriptorsBut(descriptor);
+  fileToAbandon = temporaryFile.c_str();
+  handleOwnSignals();
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  setpriority(PRIO_PROCESS, 0, std::max(kNiceness, getpriority(PRIO_PROCESS, 0)));
+  prctl(PR_SET_NAME, "heapline-child");
+
+  using State = Report::State;
+  const auto fail = [&](State state, const char* message) {
+    std::strncpy(report_->message.data(), message, report_->message.size() - 1);
+    report_->state = state;
+    abandon(0);
+  };
+  try {
+    report_->result = work(*sink_);
+    report_->state = State::kWritten;
+  } catch (const Error& error) {
+    fail(std::string_view(error.code()) == "WRITE_FAILED" ? State::kWriteFailed : State::kFailed,
+         error.what());
+  } catch (const std::bad_alloc&) {
+    fail(State::kOutOfMemory, "");
+  } catch (const std::exception& error) {
+    fail(State::kFailed, error.what());
+  }
+  _exit(0);  // No exit handler of the parent's may run.
+}
+
+ForkedChild::Ending ForkedChild::wait() {
+  const double startedMs = nowMs();
+  double activeMs = startedMs;
+  Activity last;
+  bool isStuck = false;
+  int status = 0;
+  // A slow child is running, waiting for its turn, or waiting for the disk. A stuck one sleeps on a
+  // lock that a thread of the parent's held, and nothing will ever wake it.
+  for (int ended = 0;
+       (ended = waitpid(pid_, &status, WNOHANG)) == 0 || (ended < 0 && errno == EINTR);) {
+    const Activity now = readActivity(pid_);
+    if (now.state == 'R' || now.state == 'D' || now.cpuTicks != std::exchange(last, now).cpuTicks)
+      activeMs = nowMs();
+    isStuck = isStuck || nowMs() - activeMs > kStuckAfterMs || nowMs() - startedMs > kGiveUpAfterMs;
+    if (isStuck) kill(pid_, SIGKILL);
+    std::this_thread::sleep_for(kWatchEvery);
+  }
+  using State = Report::State;
+  const State state = report_->state;
+  if (state == State::kWritten) return {{}, report_->result};
+  if (state == State::kWriteFailed) throw Error("WRITE_FAILED", report_->message.data());
+  if (state == State::kFailed) throw Error("CAPTURE_FAILED", report_->message.data());
+  if (isStuck) return {"the child was stuck"};
+  if (state == State::kOutOfMemory || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)) {
+    throw Error("CAPTURE_FAILED",
+                "The child that was writing the snapshot was killed, most likely for lack of "
+                "memory. This process is unharmed. Capture earlier, or with more memory free.");
+  }
+  return {"the child crashed or was told to end"};
+}
+
+}  // namespace heapline
+
+#else
+
+namespace heapline {
+
+ForkedChild::ForkedChild(const Destination&, const Work&) {
+  throw Error("UNSUPPORTED", "Forked snapshots need Linux. Pass mode: 'auto' or 'inline'.");
+}
+ForkedChild::~ForkedChild() = default;
+ForkedChild::Ending ForkedChild::wait() { return {}; }
+
+}  // namespace heapline
+
+#endif

@@ -1,0 +1,47 @@
+// A copy of this process that writes one file and ends. Only Linux has it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "capture/destination.h"
+
+namespace heapline {
+
+#ifdef __linux__
+constexpr bool kCanFork = true;
+#else
+constexpr bool kCanFork = false;
+#endif
+
+class ForkedChild {
+ public:
+  // Runs in the child. What it returns comes back in Ending::result.
+  using Work = std::function<bool(ByteSink&)>;
+
+  struct Ending {
+    std::string mishap;  // Empty if the file is whole. Otherwise another try may well succeed.
+    bool result = false;
+  };
+
+  // Forks, on the isolate's thread, with the pool parked.
+  ForkedChild(const Destination& destination, const Work& work);
+  ForkedChild(const ForkedChild&) = delete;
+  ForkedChild& operator=(const ForkedChild&) = delete;
+  ~ForkedChild();
+
+  // Watches the child from any thread until it ends or is stuck, and reaps it. Throws what the work
+  // threw, and CAPTURE_FAILED where another try would do no better.
+  Ending wait();
+
+ private:
+  struct Report;
+  [[noreturn]] void beChild(const Work& work, int descriptor, const std::string& temporaryFile);
+
+  std::unique_ptr<ByteSink> sink_;  // The parent's copy only cleans up after a child that failed.
+  Report* report_ = nullptr;        // In memory that both share.
+  int pid_ = -1;
+};
+
+}  // namespace heapline

@@ -1,0 +1,79 @@
+#include "capture/mailbox.h"
+
+#include "core/base/error.h"
+
+namespace heapline {
+namespace {
+
+// An interrupt cannot be withdrawn, so it carries no pointer that could go stale.
+thread_local Mailbox* own = nullptr;
+
+}  // namespace
+
+struct Mailbox::Letter {
+  const std::function<void()>& function;
+  bool isTaken = false;
+  bool isDone = false;
+  std::exception_ptr failure = nullptr;
+};
+
+Mailbox::Mailbox(v8::Isolate* isolate, uv_loop_t* loop) : isolate_(isolate), wake_(new uv_async_t) {
+  uv_async_init(loop, wake_, [](uv_async_t*) { deliver(); });
+  uv_unref(reinterpret_cast<uv_handle_t*>(wake_));
+  own = this;
+}
+
+void Mailbox::close() {
+  const std::scoped_lock lock(mutex_);
+  own = nullptr;
+  uv_close(reinterpret_cast<uv_handle_t*>(std::exchange(wake_, nullptr)),
+           [](uv_handle_t* handle) { delete reinterpret_cast<uv_async_t*>(handle); });
+  changed_.notify_all();
+}
+
+void Mailbox::deliver() {
+  if (own == nullptr) return;
+  std::unique_lock lock(own->mutex_);
+  while (!own->waiting_.empty()) {
+    Letter& letter = *own->waiting_.front();
+    own->waiting_.pop_front();
+    letter.isTaken = true;
+    lock.unlock();
+    try {
+      const v8::HandleScope scope(own->isolate_);
+      letter.function();
+    } catch (...) {
+      letter.failure = std::current_exception();
+    }
+    lock.lock();
+    letter.isDone = true;
+    own->changed_.notify_all();
+  }
+}
+
+bool Mailbox::call(const std::function<void()>& function, double timeoutMs) {
+  if (std::this_thread::get_id() == thread_ && own == this) {
+    function();
+    return true;
+  }
+  Letter letter{function};
+  std::unique_lock lock(mutex_);
+  if (wake_ != nullptr) {
+    waiting_.push_back(&letter);
+    uv_async_send(wake_);
+    isolate_->RequestInterrupt([](v8::Isolate*, void*) { deliver(); }, nullptr);
+  }
+  changed_.wait_for(lock, std::chrono::duration<double, std::milli>(timeoutMs),
+                    [&] { return letter.isTaken || wake_ == nullptr; });
+  if (!letter.isTaken) {
+    waiting_.remove(&letter);
+    if (wake_ == nullptr)
+      throw Error("CAPTURE_FAILED", "The thread ended before it could be captured.");
+    return false;
+  }
+  changed_.wait(lock, [&] { return letter.isDone; });
+  if (letter.failure) std::rethrow_exception(letter.failure);
+  return true;
+}
+
+}  // namespace heapline

@@ -1,0 +1,39 @@
+// Lets another thread run a function on an isolate's thread, whatever that is doing. The event loop
+// delivers while it is idle, and an interrupt does while JavaScript runs, even in `for (;;);`. So
+// the function must not call JavaScript. The isolate's state and the callers share ownership.
+#pragma once
+
+#include <uv.h>
+#include <v8.h>
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <thread>
+
+namespace heapline {
+
+class Mailbox {
+ public:
+  // These two run on the isolate's thread.
+  Mailbox(v8::Isolate* isolate, uv_loop_t* loop);
+  void close();
+
+  // Waits for the function, and passes on what it throws. Returns false, without having run it, if
+  // the thread has not got to it in time. Throws CAPTURE_FAILED if the thread has ended.
+  bool call(const std::function<void()>& function, double timeoutMs);
+
+ private:
+  struct Letter;
+  static void deliver();
+
+  v8::Isolate* isolate_;
+  std::thread::id thread_ = std::this_thread::get_id();
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  uv_async_t* wake_;  // Null once closed.
+  std::list<Letter*> waiting_;
+};
+
+}  // namespace heapline

@@ -1,0 +1,204 @@
+#include "core/analysis/redaction.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "core/base/text.h"
+#include "core/graph/edge_rules.h"
+
+namespace heapline {
+namespace {
+
+constexpr const char* kRedacted = "redacted";
+
+// What a string is used as. One string can be a property's name here and a secret there.
+enum class Use : uint8_t { kValue, kProperty, kFunction, kScript, kV8Node, kV8Edge, kCount };
+
+bool hasOnly(std::string_view text, std::string_view extras) {
+  return std::all_of(text.begin(), text.end(), [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           extras.find(c) != std::string_view::npos;
+  });
+}
+
+class Scripts {
+ public:
+  explicit Scripts(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
+  // Reads the script, the first time. Its name stays if it is a file here or one of Node's.
+  bool keeps(std::string_view name) {
+    const auto [known, isNew] = kept_.try_emplace(std::string(name));
+    if (isNew)
+      known->second = name.empty() || (name.starts_with("node:") && hasOnly(name, ":/_-")) ||
+                      vocabulary_.addScript(name);
+    return known->second;
+  }
+
+ private:
+  Vocabulary& vocabulary_;
+  std::map<std::string, bool> kept_;
+};
+
+void redactFrame(Frame& frame, const Vocabulary& vocabulary, Scripts& scripts) {
+  const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
+                     hasOnly(frame.functionName, "() _") && frame.line == 0;
+  if (!isV8s && !vocabulary.hasFunction(frame.functionName)) frame.functionName = kRedacted;
+  if (!scripts.keeps(frame.file)) frame.file = kRedacted;
+}
+
+class Redactor {
+ public:
+  Redactor(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress)
+      : graph_(graph),
+        vocabulary_(vocabulary),
+        progress_(progress),
+        scripts_(vocabulary),
+        pairs_(graph),
+        replacements_(size_t{graph.strings.size()} * static_cast<size_t>(Use::kCount)) {
+    strings_.add("<dummy>");  // V8's first. It lets 0 mean "not yet" in replacements_.
+  }
+
+  void run() {
+    progress_.report("redacting", 0);
+    // Uses are told by the names of edges, so all are found before any name changes.
+    Column<Use> uses(graph_.nodeCount());
+    for (const Node node : graph_.nodes()) {
+      uses[node] = useOf(node);
+      if (uses[node] == Use::kScript) scripts_.keeps(graph_.name(node));
+    }
+    for (const Frame& frame : graph_.traces.frames) scripts_.keeps(frame.file);
+    for (const Node node : graph_.nodes()) {
+      progress_.poll(node);
+      redactEdges(node);
+      graph_.nodeName[node] = replace(graph_.nodeName[node], uses[node]);
+    }
+    for (Frame& frame : graph_.traces.frames) redactFrame(frame, vocabulary_, scripts_);
+    for (size_t at = 0; graph_.notes && at < graph_.notes->intervals.size(); at++) {
+      if (auto& label = graph_.notes->intervals[at].label) label = "mark " + std::to_string(at + 1);
+    }
+    graph_.strings = std::move(strings_);
+  }
+
+ private:
+  [[nodiscard]] Use useOf(Node node) const {
+    switch (graph_.nodeType[node]) {
+      case NodeType::kObject:
+        return graph_.name(node).starts_with("system / Context") ||
+                       graph_.name(node).starts_with("Node / ")
+                   ? Use::kV8Node
+                   : Use::kFunction;
+      case NodeType::kClosure: return Use::kFunction;
+      case NodeType::kCode:
+        if (graph_.internalTarget(node, "source") != kNone) return Use::kScript;
+        return graph_.internalTarget(node, "name_or_scope_info") != kNone ? Use::kFunction
+                                                                          : Use::kV8Node;
+      case NodeType::kHidden:
+      case NodeType::kArray:
+      case NodeType::kShape:
+      case NodeType::kNative:
+      case NodeType::kSynthetic: return Use::kV8Node;
+      default: return Use::kValue;
+    }
+  }
+
+  // V8's and Node's names for their own structures, without what some of them have appended.
+  [[nodiscard]] std::optional<std::string> keepOfV8Node(std::string_view name) const {
+    for (const std::string_view prefix : {"system / ", "Node / "}) {
+      if (!name.starts_with(prefix)) continue;
+      const std::string_view kind =
+          name.substr(0, name.find_first_of(prefix[0] == 's' ? " (" : "/", prefix.size()));
+      if (hasOnly(kind.substr(prefix.size()), " _:<>[]")) return std::string(kind);
+    }
+    // "(code for parse)" has a function's name in it, and "(object elements)" does not.
+    const bool isLabel = name.starts_with('(') && name.ends_with(')') &&
+                         name.find(" for ") == std::string_view::npos;
+    if ((isLabel || name.starts_with("C++ ")) && hasOnly(name, "() -+_")) return std::string(name);
+    return vocabulary_.hasFunction(name) ? std::optional<std::string>(name) : std::nullopt;
+  }
+
+  std::optional<std::string> keep(std::string_view text, Use use) {
+    bool isKept = text.empty();
+    if (use == Use::kV8Node) return keepOfV8Node(text);
+    if (use == Use::kProperty) isKept |= vocabulary_.hasProperty(text);
+    if (use == Use::kFunction)
+      isKept |=
+          vocabulary_.hasFunction(text) || text == "global (global*)" || text == "global (global)";
+    if (use == Use::kScript) isKept |= scripts_.keeps(text);
+    if (use == Use::kV8Edge) isKept |= hasOnly(text, "_ ");
+    return isKept ? std::optional<std::string>(text) : std::nullopt;
+  }
+
+  // Equal texts get equal names and different ones different names, so shapes stay apart.
+  StringId replace(StringId id, Use use) {
+    StringId& known =
+        replacements_[size_t{id} * static_cast<size_t>(Use::kCount) + static_cast<size_t>(use)];
+    if (known != 0) return known;
+    if (const auto kept = keep(graph_.strings[id], use)) return known = intern(*kept);
+    if (use == Use::kValue)
+      return known = strings_.add(kRedacted + ("_" + std::to_string(id + 1000)));
+    return known = replace(id, Use::kValue);
+  }
+
+  StringId intern(const std::string& text) {
+    const auto [entry, isNew] = interned_.try_emplace(text);
+    if (isNew) entry->second = strings_.add(text);
+    return entry->second;
+  }
+
+  void redactEdges(Node node) {
+    uint32_t elements = 0;
+    uint32_t lastIndex = 0;
+    for (const Edge edge : graph_.edges(node)) {
+      if (graph_.edgeType[edge] != EdgeType::kElement) continue;
+      elements++;
+      lastIndex = std::max(lastIndex, graph_.edgeName[edge]);
+    }
+    // Scattered indexes are keys, such as customers' numbers.
+    const bool hasKeys =
+        graph_.nodeType[node] != NodeType::kSynthetic && lastIndex > uint64_t{elements} * 2 + 16;
+    elements = 0;
+    for (const Edge edge : graph_.edges(node)) {
+      uint32_t& name = graph_.edgeName[edge];
+      const EdgeType type = graph_.edgeType[edge];
+      if (type == EdgeType::kElement && hasKeys) name = elements++;
+      if (isNumbered(type)) continue;
+      if (const WeakMapPairs::Pair* pair = pairs_.find(edge)) {
+        // Its name quotes the key and the value. DevTools needs only that both edges agree.
+        const size_t number =
+            pairNumbers_.try_emplace(pair->identity, pairNumbers_.size()).first->second;
+        name = intern("1 / part of key (redacted @" + std::to_string(number) +
+                      ") -> value (redacted @" +
+                      std::to_string(graph_.nodeId[graph_.edgeTarget[edge]]) +
+                      ") pair in WeakMap (table @" + std::to_string(pair->tableId) + ")");
+      } else {
+        name =
+            replace(name, type == EdgeType::kProperty || type == EdgeType::kContext ? Use::kProperty
+                                                                                    : Use::kV8Edge);
+      }
+    }
+  }
+
+  HeapGraph& graph_;
+  Vocabulary& vocabulary_;
+  Progress& progress_;
+  Scripts scripts_;
+  WeakMapPairs pairs_;
+  StringTable strings_;
+  Column<StringId> replacements_;  // By old string and use.
+  std::unordered_map<std::string, StringId> interned_;
+  std::unordered_map<std::string_view, size_t> pairNumbers_;
+};
+
+}  // namespace
+
+void redact(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress) {
+  Redactor(graph, vocabulary, progress).run();
+}
+
+void redact(AllocationProfile& profile, Vocabulary& vocabulary) {
+  Scripts scripts(vocabulary);
+  for (const auto& call : profile.calls) scripts.keeps(call.frame.file);
+  for (auto& call : profile.calls) redactFrame(call.frame, vocabulary, scripts);
+}
+
+}  // namespace heapline

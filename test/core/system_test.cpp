@@ -1,0 +1,67 @@
+#include <catch2/catch.hpp>
+#include <fstream>
+#include <map>
+#include <random>
+
+#include "core/analysis/vocabulary.h"
+#include "core/system/free_memory.h"
+
+namespace heapline {
+namespace {
+
+std::optional<FreeMemory> freeMemoryWith(std::map<std::string, std::string> files) {
+  namespace fs = std::filesystem;
+  const fs::path root =
+      fs::temp_directory_path() / ("heapline-root-" + std::to_string(std::random_device()()));
+  files["proc/meminfo"] = "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n";
+  for (const auto& [name, text] : files) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  }
+  auto free = readFreeMemory(root);
+  fs::remove_all(root);
+  return free;
+}
+
+}  // namespace
+
+TEST_CASE("without a limit, free memory is the machine's") {
+  const auto free =
+      freeMemoryWith({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/memory.max", "max\n"}});
+  CHECK(free->bytes == 8192000);
+  CHECK(free->limitedBy == "the machine");
+}
+
+TEST_CASE("the tightest enclosing cgroup v2 counts, and its inactive cache is free") {
+  const auto free =
+      freeMemoryWith({{"proc/self/cgroup", "0::/pod/app\n"},
+                      {"sys/fs/cgroup/pod/app/memory.max", "max\n"},
+                      {"sys/fs/cgroup/pod/memory.max", "5000\n"},
+                      {"sys/fs/cgroup/pod/memory.current", "4000\n"},
+                      {"sys/fs/cgroup/pod/memory.stat", "active_file 7\ninactive_file 500\n"}});
+  CHECK(free->bytes == 1500);
+  CHECK(free->limitedBy == "the container");
+}
+
+TEST_CASE("a cgroup v1 is found at the mount's top when its path is the host's") {
+  CHECK(freeMemoryWith(
+            {{"proc/self/cgroup", "5:cpu:/docker/abc\n4:memory:/docker/abc\n"},
+             {"sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n"},
+             {"sys/fs/cgroup/memory/memory.usage_in_bytes", "4200\n"},
+             {"sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 100\n"}})
+            ->bytes == 900);
+}
+
+TEST_CASE("a name is known only whole, in the forms that V8 gives it") {
+  Vocabulary vocabulary;
+  vocabulary.addSource(
+      "class Cart { #total; admin(user) { return headers['content-type'] + 4711; } }");
+  for (const char* name : {"Cart", "#total", "get admin", "<symbol user>", "content-type"})
+    CHECK(vocabulary.hasProperty(name));
+  for (const char* name : {"admin user", "admin.user", "Car", "4711", "<symbol alice>"})
+    CHECK(!vocabulary.hasProperty(name));
+  CHECK(vocabulary.hasFunction("bound Cart.admin"));
+  CHECK(!vocabulary.hasFunction("Cart.alice"));
+}
+
+}  // namespace heapline

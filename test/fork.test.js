@@ -1,0 +1,179 @@
+'use strict';
+// Forked snapshots, and each way in which one can fail.
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { describe, test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { diff, open } = require('heapline');
+const { inChild, node, resultOf, root, scratch, scriptOf, start } = require('./support/process.js');
+
+const read = (file) => {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return ''; // The process has ended.
+  }
+};
+
+// A server with a heap that takes a while. It prints how its snapshot went, and what is left.
+function startCapturing(folder) {
+  const script = scriptOf(
+    async ({ writeSnapshot }, folder) => {
+      const fs = require('node:fs');
+      globalThis.kept = Array.from({ length: 150_000 }, (_, id) => ({ id }));
+      const server = require('node:net').createServer().listen(0, '127.0.0.1');
+      process.on('exit', () => fs.appendFileSync(`${folder}/../exits-${process.pid}`, 'x'));
+      let turns = 0;
+      const timer = setInterval(() => turns++, 5);
+      const advised = () => fs.readFileSync('/proc/self/smaps', 'utf8').match(/ dc /g)?.length ?? 0;
+      const before = advised();
+      const result = await writeSnapshot({ file: `${folder}/out` }).catch(({ code, message }) => ({
+        code,
+        message,
+      }));
+      clearInterval(timer);
+      server.close();
+      const children = fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8');
+      return {
+        ...result,
+        turns,
+        children,
+        left: fs.readdirSync(folder),
+        keptAdvice: advised() >= before / 2,
+      };
+    },
+    [folder],
+  );
+  const running = start(process.execPath, [script]);
+  const { pid } = running.child;
+  const seen = new Set();
+  running.nextChild = async () => {
+    for (; running.child.exitCode === null; await sleep(2)) {
+      const child = read(`/proc/${pid}/task/${pid}/children`)
+        .split(' ')
+        .find((id) => id && !seen.has(id) && read(`/proc/${id}/comm`) === 'heapline-child\n');
+      if (child) return seen.add(child) && Number(child);
+    }
+  };
+  return running;
+}
+
+function outputFolder() {
+  const folder = path.join(scratch(), 'out');
+  fs.mkdirSync(folder);
+  return folder;
+}
+
+describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linux' }, () => {
+  test("lets the program run, touches nothing of the parent's, and is tried again if its child is stuck", async () => {
+    const folder = outputFolder();
+    const running = startCapturing(folder);
+    const child = await running.nextChild();
+    process.kill(child, 'SIGSTOP');
+    const files = fs
+      .readdirSync(`/proc/${child}/fd`)
+      .map((fd) => fs.readlinkSync(`/proc/${child}/fd/${fd}`));
+    assert.deepEqual(
+      files.filter(
+        (file) => file !== '/dev/null' && !file.startsWith(folder) && !file.startsWith('/proc/'),
+      ),
+      [],
+    );
+    assert.equal(read(`/proc/${child}/oom_score_adj`), '1000\n');
+    assert.ok(Number(read(`/proc/${child}/stat`).split(' ')[18]) >= 10);
+    const { mode, attempts, turns, children, left, keptAdvice, file } = resultOf(
+      await running.ended,
+    );
+    assert.deepEqual(
+      { mode, children, left, keptAdvice },
+      { mode: 'fork', children: '', left: ['out'], keptAdvice: true },
+    );
+    assert.ok(attempts >= 2 && turns > 20);
+    assert.equal((await (await open(file)).suspects())[0].holder, 'globalThis.kept');
+    assert.deepEqual(fs.readdirSync(`${folder}/..`).sort(), [`exits-${running.child.pid}`, 'out']);
+  });
+
+  for (const [what, signal, message] of [
+    ['keeps crashing', 'SIGSEGV', /failed 5 times.*crashed/],
+    ['is killed for lack of memory', 'SIGKILL', /lack of memory/],
+  ]) {
+    test(`whose child ${what} is an error, and leaves nothing`, async () => {
+      const running = startCapturing(outputFolder());
+      for (let child; (child = await running.nextChild());) process.kill(child, signal);
+      const result = resultOf(await running.ended);
+      assert.deepEqual(
+        [result.code, result.left, result.children],
+        ['ERR_HEAPLINE_CAPTURE_FAILED', [], ''],
+      );
+      assert.match(result.message, message);
+    });
+  }
+
+  test('is finished even if the parent dies', async () => {
+    const folder = outputFolder();
+    const running = startCapturing(folder);
+    const child = await running.nextChild();
+    running.child.kill('SIGKILL');
+    while (/State:\s+[^Z\s]/.test(read(`/proc/${child}/status`))) await sleep(20);
+    assert.ok((await open(path.join(folder, 'out'))).nodeCount > 150_000);
+  });
+
+  test('can be compared by path, or by id with keepIds', async () => {
+    const files = await inChild(
+      async ({ releaseIds, writeSnapshot }, file) => {
+        const receipts = (globalThis.receipts = []);
+        const files = [];
+        for (const keepIds of [false, false, true, true]) {
+          for (let i = 0; i < 3000; i++) receipts.push({ lines: new Array(20).fill(i) });
+          files.push((await writeSnapshot({ file, keepIds, mode: 'fork' })).file);
+        }
+        releaseIds();
+        return files;
+      },
+      { args: [scratch()] },
+    );
+    const heaps = await Promise.all(files.map((file) => open(file)));
+    for (const [first, method] of [
+      [0, 'path'],
+      [2, 'id'],
+    ]) {
+      const { matchedBy, holders } = await diff(heaps[first], heaps[first + 1]);
+      assert.deepEqual(
+        [matchedBy, holders[0].holder, holders[0].countDelta],
+        [method, 'globalThis.receipts', 6000],
+      );
+    }
+  });
+
+  test('is refused with the figures if the disk is too small, and fails cleanly if forced', async (t) => {
+    const folder = scratch();
+    const script = scriptOf(
+      async ({ writeSnapshot }, file) => [
+        await writeSnapshot({ file }).catch((error) => error.message),
+        await writeSnapshot({ file, force: true }).catch((error) => error.code),
+        require('node:fs').readdirSync(file),
+      ],
+      [folder],
+    );
+    const ended = await start('unshare', [
+      '-rm',
+      'sh',
+      '-c',
+      'mount -t tmpfs -o size=1m tmpfs "$0" && echo mounted && exec "$@"',
+      folder,
+      process.execPath,
+      script,
+    ]).ended;
+    if (!ended.stdout.includes('mounted')) return t.skip('this system allows no private mount');
+    const [refusal, forced, left] = resultOf(ended);
+    assert.match(refusal, /needs about [\d.]+ MB of disk.* only 1\.0 MB free.*force/);
+    assert.deepEqual([forced, left], ['ERR_HEAPLINE_WRITE_FAILED', []]);
+  });
+
+  test('is valid every time amid Workers, files, crypto and child processes', async () => {
+    const { status, stdout, stderr } = await node([path.join(root, 'scripts/stress-fork.js'), '5']);
+    assert.equal(status, 0, stdout + stderr);
+    assert.match(stdout, /5 of 5 valid/);
+  });
+});

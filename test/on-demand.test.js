@@ -1,0 +1,203 @@
+'use strict';
+// heapline/register, `heapline capture`, and captures before dying.
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { describe, test } = require('node:test');
+const { open } = require('heapline');
+const { inChild, node, root, scratch, start } = require('./support/process.js');
+
+const cli = (...args) => node([path.join(root, 'lib/cli/heapline.js'), ...args.map(String)]);
+const WROTE = /^heapline: wrote (.*)$/m;
+const IDLE = "console.log('ready'); setInterval(() => {}, 1e6);";
+const HOARD = 'globalThis.hoard = []; const grow = () => hoard.push(new Array(20000).fill(0));';
+
+function startArmed(t, source, env = {}, flags = ['-r', 'heapline/register']) {
+  const script = path.join(scratch(), 'app.js');
+  fs.writeFileSync(script, source);
+  const dir = env.HEAPLINE_DIR ?? path.join(scratch(), 'made/on/demand');
+  const running = start(
+    'sh',
+    ['-c', 'ulimit -c 0; exec "$@"', 'sh', process.execPath, ...flags, script],
+    { env: { ...env, HEAPLINE_DIR: dir } },
+  );
+  t.after(() => running.child.kill('SIGKILL'));
+  return Object.assign(running, { dir });
+}
+
+describe('an armed process', { concurrency: 2, skip: process.platform === 'win32' }, () => {
+  test("makes one capture for a burst of signals, and keeps the application's handler", async (t) => {
+    const app = startArmed(t, `process.on('SIGUSR2', () => console.log('mine')); ${IDLE}`);
+    await app.waitFor(/ready/);
+    for (let i = 0; i < 20; i++) app.child.kill('SIGUSR2');
+    const [, file] = await app.waitFor(WROTE);
+    await app.waitFor(/mine/);
+    // A request waits for any capture in progress.
+    const requested = (await cli('capture', app.child.pid)).stdout.trim();
+    assert.deepEqual(
+      fs.readdirSync(app.dir),
+      [file, requested].map((name) => path.basename(name)),
+    );
+    assert.equal((await open(file)).kind, 'snapshot');
+  });
+
+  for (const kind of ['snapshot', 'profile', 'timeline']) {
+    test(`gives a ${kind} while it is stuck in a loop`, async (t) => {
+      const env = {
+        HEAPLINE_SIGNAL: 'hup',
+        HEAPLINE_KIND: kind,
+        HEAPLINE_DURATION: '200ms',
+        HEAPLINE_GZIP: '1',
+      };
+      const app = startArmed(t, "require('node:fs').writeSync(1, 'ready\\n'); for (;;);", env, [
+        '--import',
+        'heapline/register',
+      ]);
+      await app.waitFor(/ready/);
+      app.child.kill('SIGHUP');
+      assert.equal((await open((await app.waitFor(WROTE))[1])).kind, kind);
+    });
+  }
+
+  test('gives a file for each Worker and each cluster process, by signal and by command', async (t) => {
+    const app = startArmed(
+      t,
+      `const cluster = require('node:cluster');
+       const { Worker, isMainThread } = require('node:worker_threads');
+       if (isMainThread && cluster.isPrimary) { cluster.fork(); new Worker(__filename); }
+       ${IDLE}`,
+      { HEAPLINE_KIND: 'profile', HEAPLINE_DURATION: '50' },
+    );
+    await app.waitFor(/ready[^]*ready[^]*ready/);
+    app.child.kill('SIGUSR2');
+    await app.waitFor(/(wrote [^]*){3}/);
+    const { files, file } = JSON.parse((await cli('capture', app.child.pid, '--json')).stdout);
+    assert.deepEqual(
+      files.map(({ pid, threadId }) => [pid === app.child.pid, threadId]),
+      [
+        [false, 0],
+        [true, 1],
+        [true, 0],
+      ],
+    );
+    assert.equal(file, files[2].file);
+    for (const { file } of files) assert.equal((await open(file)).kind, 'snapshot');
+    assert.equal(fs.readdirSync(app.dir).length, 6);
+  });
+
+  test('prunes its own oldest files and no others', async (t) => {
+    const dir = scratch();
+    const old = (name) => `heapline-20200101T000000.000Z-${name}`;
+    const others = [
+      old('1-0.heapsnapshot'),
+      old('1-0-signal.heapsnapshot.keep'),
+      'notes.heapsnapshot',
+    ];
+    for (const name of [...others, old('1-0-signal.heapsnapshot'), old('2-0-oom.heapsnapshot')]) {
+      fs.writeFileSync(path.join(dir, name), 'x');
+      fs.utimesSync(path.join(dir, name), 1, 1);
+    }
+    const app = startArmed(t, IDLE, { HEAPLINE_DIR: dir, HEAPLINE_MAX_FILES: '2' });
+    await app.waitFor(/ready/);
+    const { stdout } = await cli(
+      'capture',
+      app.child.pid,
+      '--kind',
+      'profile',
+      '--duration',
+      '10ms',
+    );
+    assert.deepEqual(
+      fs.readdirSync(dir).sort(),
+      [...others, old('2-0-oom.heapsnapshot'), path.basename(stdout.trim())].sort(),
+    );
+  });
+
+  test('says why there is no file, and lives on', async (t) => {
+    const app = startArmed(t, IDLE, { HEAPLINE_DIR: path.join(__filename, 'impossible') });
+    await app.waitFor(/ready/);
+    const { status, stderr } = await cli('capture', app.child.pid);
+    assert.deepEqual([status, app.child.exitCode], [2, null]);
+    assert.match(stderr, /UNWRITABLE/);
+    await app.waitFor(/^heapline: no snapshot of process \d+.*UNWRITABLE\]$/m);
+    assert.equal(fs.statSync(`/tmp/heapline-${process.geteuid()}`).mode & 0o777, 0o700);
+  });
+
+  test('exits as it would have, and refuses a wrong setting at the start', async (t) => {
+    assert.deepEqual(await startArmed(t, 'process.exitCode = 5').ended, {
+      status: 5,
+      signal: null,
+      stdout: '',
+      stderr: '',
+    });
+    assert.match(
+      (await startArmed(t, '', { HEAPLINE_SIGNAL: 'SIGUSR1' }).ended).stderr,
+      /HEAPLINE_SIGNAL must be one of/,
+    );
+  });
+
+  test('that is not armed is left alone by the command', async (t) => {
+    const app = startArmed(t, IDLE, {}, []);
+    await app.waitFor(/ready/);
+    const { status, stderr } = await cli('capture', app.child.pid);
+    assert.deepEqual([status, app.child.exitCode, app.child.signalCode], [2, null, null]);
+    assert.match(stderr, /not armed.*NOT_ARMED/);
+  });
+
+  test('can be armed and disarmed from code', async () => {
+    const result = await inChild(({ arm }) => {
+      const first = arm();
+      const codes = [];
+      try {
+        arm();
+      } catch (error) {
+        codes.push(error.code);
+      }
+      first.disarm();
+      arm({ signal: 'SIGHUP' }).disarm();
+      return [...codes, process.listenerCount('SIGUSR2')];
+    });
+    assert.deepEqual(result, ['ERR_HEAPLINE_ALREADY_STARTED', 0]);
+  });
+
+  for (const mode of ['auto', 'inline']) {
+    test(`leaves one snapshot at its heap limit, and then dies (${mode})`, async (t) => {
+      const app = startArmed(
+        t,
+        `${HOARD} for (;;) grow();`,
+        { HEAPLINE_ON_OOM: '1', HEAPLINE_MODE: mode },
+        ['-r', 'heapline/register', '--max-old-space-size=48'],
+      );
+      const { signal, stderr } = await app.ended;
+      assert.equal(signal, 'SIGABRT');
+      assert.match(stderr, /heap out of memory/);
+      assert.equal(fs.readdirSync(app.dir).length, 1);
+      assert.match((await cli('summary', WROTE.exec(stderr)[1])).stdout, /globalThis\.hoard holds/);
+    });
+  }
+
+  test("leaves a snapshot at a Worker's limit, and only the Worker dies", async (t) => {
+    const app = startArmed(
+      t,
+      `const { Worker, isMainThread } = require('node:worker_threads');
+       if (isMainThread) new Worker(__filename, { resourceLimits: { maxOldGenerationSizeMb: 32 } }).on('error', (error) => console.log(error.code));
+       else { ${HOARD} for (;;) grow(); }`,
+      { HEAPLINE_ON_OOM: '1' },
+    );
+    const { status, stdout } = await app.ended;
+    assert.deepEqual([status, stdout], [0, 'ERR_WORKER_OUT_OF_MEMORY\n']);
+    assert.match(fs.readdirSync(app.dir).join(), /^[^,]*-1-oom\.heapsnapshot$/);
+  });
+
+  for (const env of [{ HEAPLINE_HEAP_THRESHOLD: '20MB' }, { HEAPLINE_RSS_THRESHOLD: '150MB' }]) {
+    test(`captures at ${Object.keys(env)}`, async (t) => {
+      const app = startArmed(
+        t,
+        `${HOARD} setInterval(() => { for (let i = 0; i < 10 && hoard.length < 1200; i++) grow(); }, 5);`,
+        env,
+      );
+      const [, file] = await app.waitFor(WROTE);
+      assert.ok((await open(file)).totalBytes > 20e6);
+    });
+  }
+});

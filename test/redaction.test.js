@@ -1,0 +1,131 @@
+'use strict';
+const assert = require('node:assert/strict');
+const { randomBytes, randomInt } = require('node:crypto');
+const fs = require('node:fs');
+const path = require('node:path');
+const { before, test } = require('node:test');
+const { open, redact } = require('heapline');
+const { coded } = require('./support/assert.js');
+const { loadInDevTools } = require('./support/devtools-engine.js');
+const { node, resultOf, root, scratch, scriptOf } = require('./support/process.js');
+
+const SECRET = `s${randomBytes(6).toString('hex')}`;
+const NUMBER = randomInt(1e9, 2e9);
+const folder = scratch();
+let script;
+
+before(async () => {
+  script = scriptOf(
+    async ({ startTracking, writeSnapshot }, folder) => {
+      const { SECRET: secret, NUMBER: number } = process.env;
+      class CustomerVault {
+        #privateNote = `${secret} note`;
+        accessToken = `Bearer ${secret}`.repeat(3);
+        read = () => this.#privateNote;
+      }
+      const tracker = startTracking();
+      const key = {};
+      const customerVaults = [new CustomerVault(), new CustomerVault()];
+      globalThis.kept = [
+        () => customerVaults,
+        {
+          [secret]: {},
+          [`${secret} x`]: {},
+          [number]: {},
+          [Symbol(secret)]: {},
+          get [`${secret}g`]() {
+            return 1;
+          },
+        },
+        { [`${secret}f`]: () => [{}] }[`${secret}f`],
+        new { [`${secret}c`]: class {} }[`${secret}c`](),
+        [
+          new RegExp(secret),
+          new Error(secret),
+          Symbol.for(secret),
+          BigInt(number),
+          new URL(`https://x/${secret}`),
+          key,
+          new WeakMap([[key, secret]]),
+        ],
+        require('node:vm').runInThisContext(
+          `(function ${secret}v() { let ${secret}l = {}; return () => ${secret}l; })()`,
+          { filename: `/${secret}.js` },
+        ),
+      ];
+      for (let i = 0; i < 30_000; i++) globalThis.kept.last = globalThis.kept[2]();
+      tracker.mark(secret);
+      await tracker.stop({ file: `${folder}/timeline` });
+      await writeSnapshot({ file: `${folder}/live`, redact: true });
+      require('node:v8').writeHeapSnapshot(`${folder}/internals`, {
+        exposeInternals: true,
+        exposeNumericValues: true,
+      });
+    },
+    [folder],
+  );
+  resultOf(await node([script], { env: { SECRET, NUMBER } }));
+});
+
+function assertNoSecret(file) {
+  const text = fs.readFileSync(file, 'latin1');
+  for (const secret of [SECRET, NUMBER])
+    assert.equal(new RegExp(`.{0,60}${secret}.{0,60}`).exec(text)?.[0], undefined);
+  return text;
+}
+
+test('a redacted snapshot has the names from code, and no run-time text', async () => {
+  const text = assertNoSecret(path.join(folder, 'live'));
+  for (const name of [
+    'CustomerVault',
+    'accessToken',
+    'customerVaults',
+    'toLocaleUpperCase',
+    '(GC roots)',
+  ])
+    assert.ok(text.includes(`"${name}"`), name);
+  assert.ok(!text.includes('Bearer'));
+});
+
+for (const name of ['timeline', 'internals']) {
+  test(`redacting an existing file (${name}) keeps every size, and DevTools agrees`, async () => {
+    const [input, output] = [path.join(folder, name), path.join(folder, `${name}.redacted`)];
+    assert.ok(fs.readFileSync(input, 'latin1').includes(SECRET));
+    await redact(input, output);
+    assertNoSecret(output);
+    const [original, redacted] = [await loadInDevTools(input), await loadInDevTools(output)];
+    for (const table of ['retainedSizes', 'nodeDistances', 'dominatorsTree'])
+      assert.ok(
+        Buffer.from(original[table].buffer).equals(Buffer.from(redacted[table].buffer)),
+        table,
+      );
+    if (name !== 'timeline') return;
+    const totals = async (file) => (await open(file)).timeline().map(({ label: _, ...bar }) => bar);
+    assert.deepEqual(await totals(output), await totals(input));
+    const allocated = (snapshot) =>
+      snapshot.allocationTracesTops().reduce((sum, top) => sum + top.size, 0);
+    assert.equal(allocated(redacted), allocated(original));
+  });
+}
+
+test('where the scripts have moved, names stay only with --sources', async () => {
+  const sources = scratch();
+  fs.renameSync(script, path.join(sources, 'moved.js'));
+  const hasClass = async (...flags) => {
+    const output = path.join(folder, 'moved');
+    const { status, stderr } = await node([
+      path.join(root, 'lib/cli/heapline.js'),
+      'redact',
+      path.join(folder, 'timeline'),
+      output,
+      ...flags,
+    ]);
+    assert.equal(status, 0, stderr);
+    return assertNoSecret(output).includes('"CustomerVault"');
+  };
+  assert.deepEqual([await hasClass(), await hasClass('--sources', sources)], [false, true]);
+  await assert.rejects(
+    redact(path.join(folder, 'live'), path.join(folder, 'live')),
+    coded('INVALID_OPTION', /another file/),
+  );
+});
