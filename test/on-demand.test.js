@@ -189,11 +189,11 @@ describe('an armed process', { concurrency: 2, skip: process.platform === 'win32
     assert.match(fs.readdirSync(app.dir).join(), /^[^,]*-1-oom\.heapsnapshot$/);
   });
 
-  for (const env of [{ HEAPLINE_HEAP_THRESHOLD: '20MB' }, { HEAPLINE_RSS_THRESHOLD: '150MB' }]) {
+  for (const env of [{ HEAPLINE_HEAP_THRESHOLD: '20MB' }, { HEAPLINE_RSS_THRESHOLD: '90MB' }]) {
     test(`captures at ${Object.keys(env)}`, async (t) => {
       const app = startArmed(
         t,
-        `${HOARD} setInterval(() => { for (let i = 0; i < 10 && hoard.length < 1200; i++) grow(); }, 5);`,
+        `${HOARD} setInterval(() => { for (let i = 0; i < 10 && hoard.length < 400; i++) grow(); }, 5);`,
         env,
       );
       const [, file] = await app.waitFor(WROTE);

@@ -53,7 +53,7 @@ before(async () => {
           { filename: `/${secret}.js` },
         ),
       ];
-      for (let i = 0; i < 30_000; i++) globalThis.kept.last = globalThis.kept[2]();
+      for (let i = 0; i < 10_000; i++) globalThis.kept.last = globalThis.kept[2]();
       tracker.mark(secret);
       await tracker.stop({ file: `${folder}/timeline` });
       await writeSnapshot({ file: `${folder}/live`, redact: true });

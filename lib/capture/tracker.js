@@ -39,11 +39,11 @@ function startTracking(options) {
       });
       const output = chooseOutput(rest);
       const forks = shouldFork(mode);
-      const source = await session.finish(() =>
-        output
-          ? writeHeap(output, { forks, force, tracker: ticket }).then(() => output.file)
-          : native.captureInMemory(ticket),
-      );
+      const source = output
+        ? await session.finish(() =>
+            writeHeap(output, { forks, force, tracker: ticket }).then(() => output.file),
+          )
+        : await session.finish(() => native.captureInMemory(ticket));
       return /** @type {import('../types').Recording} */ (await load(source, {}));
     },
     discard: () => session.discard(),

@@ -79,11 +79,14 @@ class InheritablePages {
 void dropDescriptorsBut(int kept) {
   std::vector<int> inherited;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) inherited.push_back(std::stoi(entry.path().filename()));
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error))
+    inherited.push_back(std::stoi(entry.path().filename()));
   const int nothing = open("/dev/null", O_RDWR);
   for (const int descriptor : inherited) {
     if (descriptor == kept || descriptor == nothing) continue;
-    if (descriptor <= 2 || std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), error) == "anon_inode:[eventfd]") {
+    if (descriptor <= 2 ||
+        std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), error) ==
+            "anon_inode:[eventfd]") {
       dup2(nothing, descriptor);
     } else {
       close(descriptor);
