@@ -44,6 +44,10 @@ for (const [variable, [option, parse]] of Object.entries(VARIABLES)) {
     );
 }
 
+if (process.env.HEAPLINE_WATCH && require('node:worker_threads').isMainThread) {
+  console.error('heapline: this release has no watcher, so HEAPLINE_WATCH does nothing.');
+}
+
 try {
   arm(options);
 } catch (error) {

@@ -99,6 +99,7 @@ test('each kind of damage gets its own error, exit status 2 and no stack trace',
       /limits/,
     ],
     [save('deep', `{"x":${'['.repeat(200_000)}`), 'TOO_LARGE', /nests/],
+    [save('kind', text.replace('"kind":"timeline"', '"kind":null')), 'CORRUPT', /"kind"/],
     [save('newer', text.replace('"version":1', '"version":99')), 'NEWER_FORMAT', /Upgrade/],
     [path.join(folder, 'missing'), 'UNREADABLE', /missing.*No such file/],
     [folder, 'UNREADABLE', /directory/],
@@ -111,6 +112,28 @@ test('each kind of damage gets its own error, exit status 2 and no stack trace',
     ]);
     assert.deepEqual([status, stdout, stderr.trim().split('\n').length], [2, '', 1], stderr);
   }
+});
+
+test('files in version 1 of our format open whole', async () => {
+  const recording = await open(path.join(__dirname, 'fuzz/seed.heaptimeline.json'));
+  assert.deepEqual(recording.timeline(), [
+    {
+      startMs: 0,
+      endMs: 5,
+      label: 'a',
+      allocatedBytes: 176,
+      liveBytes: 176,
+      externalAllocatedBytes: 900_000,
+      externalLiveBytes: 900_000,
+    },
+  ]);
+  const { interval, includeCollected, gc, totalBytes } = await open(
+    path.join(__dirname, 'fuzz/seed.heapprofile.json'),
+  );
+  assert.deepEqual(
+    [interval, includeCollected, gc.minor.count, totalBytes],
+    [32768, 'minor', 1, 64],
+  );
 });
 
 test('a file cut at any point is reported as cut short', async () => {

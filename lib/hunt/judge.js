@@ -1,6 +1,6 @@
 'use strict';
 // Decides what each holder's growth is, from the windows so far. docs/hunting.md gives the reasons.
-const { floorBytes } = require('./screen.js');
+const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
 
 /** @typedef {import('./window.js').Evidence} Evidence */
 /** @typedef {import('./window.js').Window} Window */
@@ -28,6 +28,8 @@ const MAX_STEADY_TURNOVER = 0.1;
 /** A rate that falls by more than this from one window to the next is a cache filling up. */
 const MAX_SLOWDOWN = 2.5;
 const MAX_DRIFT = 1.5;
+const MIN_KEPT_SLOPE = 0.8;
+const MANY_ITEMS = 100;
 /** Storage that grows in steps can show one step in a window and two in the next. */
 const MAX_STEPPED_SLOWDOWN = 3.5;
 /** A Map's table at its emptiest, for each entry. */
@@ -126,6 +128,16 @@ function greatestFall(curve, fromRun) {
 }
 
 /**
+ * A cache of random keys fills ever more slowly, but too gently to show within one short window.
+ * @param {Curve} curve
+ * @param {Window} window
+ */
+function isSlowing(curve, { firstRun }) {
+  const before = slopeOf(lastStretch(curve.filter((point) => point.runs <= firstRun)));
+  return slopeOf(curve.filter((point) => point.runs >= firstRun)) < MIN_KEPT_SLOPE * before;
+}
+
+/**
  * @param {Omit<Finding, 'status'>} finding
  * @param {Curve} curve
  * @returns {Finding['status']}
@@ -134,8 +146,8 @@ function statusOf({ pattern, earlier, bytesPerRun, evidence, window }, curve) {
   // A batch that is filling looks steady too, but memory fell when the one before was flushed.
   const neverFell =
     greatestFall(curve, (earlier?.window ?? window).firstRun / 2) < evidence.bytesDelta / 4;
-  if (pattern === 'steady' && (neverFell || earlier)) return 'leak';
-  if (!earlier) return 'open';
+  if (!earlier)
+    return pattern === 'steady' && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
   const slowdown = earlier.bytesPerRun / bytesPerRun;
   if (pattern === 'recent') {
     // A string that is flattened now and then has only recent parts too, but its rate holds.
@@ -148,7 +160,9 @@ function statusOf({ pattern, earlier, bytesPerRun, evidence, window }, curve) {
     return neverFell || earlier.earlier ? 'leak' : 'open';
   }
   if (slowdown > MAX_SLOWDOWN) return 'bounded';
-  return earlier.pattern === 'recent' ? 'open' : 'leak';
+  // With this many objects, chance does not explain a falling rate.
+  if (slowdown > MAX_DRIFT && sum(evidence.itemsByInterval) >= MANY_ITEMS) return 'open';
+  return pattern === 'uneven' && earlier.pattern === 'recent' ? 'open' : 'leak';
 }
 
 /**

@@ -71,6 +71,8 @@ json toJson(const GcCost& cost) {
 SamplingNotes readNotes(const json& source) {
   checkNotesVersion(static_cast<int64_t>(readAmount(source.at("version"))));
   const json& collected = source.at("includeCollected");
+  if (!collected.is_boolean() && collected != "minor" && collected != "major")
+    failAsCorrupt("its \"includeCollected\" is not true, false, \"minor\" or \"major\"");
   return {readAmount(source.at("interval")),
           collected == true || collected == "minor",
           collected == true || collected == "major",

@@ -32,6 +32,8 @@ CaptureNotes readNotes(const json& source) {
   checkNotesVersion(static_cast<int64_t>(readCount(source, "version")));
   CaptureNotes notes;
   notes.isTimeline = source.at("kind") == "timeline";
+  if (!notes.isTimeline && source.at("kind") != "snapshot")
+    failAsCorrupt("its \"kind\" is neither \"snapshot\" nor \"timeline\"");
   notes.idEpoch = source.at("idEpoch").get<std::string>();
   if (!notes.isTimeline) return notes;
   for (const json& interval : source.at("intervals")) {
