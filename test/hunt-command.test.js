@@ -10,7 +10,7 @@ const { freePort } = require('./support/port.js');
 const { root, scratch, start } = require('./support/process.js');
 
 const SERVER = [process.execPath, path.join(__dirname, 'fixtures/server.js')];
-const QUICK = ['--expiry', '0', '--max-runs', '2500'];
+const QUICK = ['--expiry', '0'];
 const LEAKY_REQUEST = [
   '-X',
   'put',
@@ -105,7 +105,7 @@ describe('heapline hunt', { concurrency: 3 }, () => {
       const leaky = await hunt([route], QUICK, command);
       assert.equal(leaky.status, 1, leaky.stdout + leaky.stderr);
       assert.match(leaky.stdout, finding);
-      const fixed = await hunt([route], ['--expiry', '0'], [...command, '--fixed']);
+      const fixed = await hunt([route], QUICK, [...command, '--fixed']);
       assert.equal(fixed.status, 0, fixed.stdout + fixed.stderr);
     });
   }

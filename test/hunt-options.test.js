@@ -14,7 +14,7 @@ const { coded } = require('./support/assert.js');
 const { inChild, scratch } = require('./support/process.js');
 
 // Nothing in these tests expires, so the hunt need not wait.
-const QUICK = { expiryMs: 0, maxRuns: 3000 };
+const QUICK = { expiryMs: 0 };
 
 function leaky() {
   const activityLog = { entries: [] };

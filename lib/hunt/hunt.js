@@ -97,8 +97,8 @@ class Investigation {
       ({ pattern, evidence }) => pattern === 'regrown' && evidence.largestStoreBytes > 0,
     );
     return {
-      runs: Math.min(wanted, maxRuns - runs),
-      // The first window leaves time for a second.
+      // The first window leaves runs and time for a second.
+      runs: Math.min(wanted, (maxRuns - runs) * (this.history.length === 0 ? 0.5 : 1)),
       ms: Math.max(0, maxMs - elapsedMs - this.#waitMs) * (this.history.length === 0 ? 0.5 : 0.8),
       stackEffort: lacksStack ? 4 : !this.window && Math.abs(slope) < FAINT_BYTES_PER_RUN ? 0.2 : 1,
       storeBytes:
@@ -133,9 +133,12 @@ class Investigation {
   /** @param {import('./window.js').Window} window */
   #noteStrayGrowth({ firstRun, runs, evidence }) {
     const held = evidence.reduce((total, row) => total + (row.isInternal ? 0 : row.bytesDelta), 0);
-    this.#strayRates.push(
-      slopeOf(this.#pacer.curve.filter((point) => point.runs >= firstRun)) - held / runs,
+    // By the slower of two rounds, since a snapshot itself can leave one step of V8's tables behind.
+    const points = this.#pacer.curve.filter((point) => point.runs > firstRun);
+    const slopes = [points.slice(0, 2), points.slice(1, 3)].map((pair) =>
+      pair.length === 2 ? slopeOf(pair) : 0,
     );
+    this.#strayRates.push(Math.min(...slopes) - held / runs);
   }
 
   /** Memory that keeps growing without any holder. It rules out a clean verdict. */

@@ -134,7 +134,9 @@ function greatestFall(curve, fromRun) {
  */
 function isSlowing(curve, { firstRun }) {
   const before = slopeOf(lastStretch(curve.filter((point) => point.runs <= firstRun)));
-  return slopeOf(curve.filter((point) => point.runs >= firstRun)) < MIN_KEPT_SLOPE * before;
+  // The point at the window's start is from before its snapshot, which can add to V8's tables.
+  const within = curve.filter((point) => point.runs > firstRun);
+  return within.length > 1 && slopeOf(within) < MIN_KEPT_SLOPE * before;
 }
 
 /**

@@ -110,8 +110,11 @@ function conclude(
     window?.isShort ? UNSEEN_STORE_BYTES_PER_RUN : 0,
   );
 
+  // Unconfirmed growth below what the report admits it could miss does not hold up a verdict.
   const causes = (history.at(-1) ?? []).filter(
-    (cause) => !cause.excuse && cause.status !== 'bounded',
+    (cause) =>
+      !cause.excuse &&
+      (cause.status === 'leak' || (cause.status === 'open' && cause.bytesPerRun >= detectable)),
   );
   /** @param {Cause[]} some */
   const rateOf = (some) => some.reduce((total, cause) => total + cause.bytesPerRun, 0);
