@@ -55,7 +55,7 @@ module.exports = async function benchFork() {
   // Node's call goes last, because it leaves the process slower and larger.
   for (const method of process.env.SESSIONS
     ? ['none', 'fork']
-    : ['none', 'fork', 'node'])
+    : ['none', 'fork', 'fork', 'fork', 'node'])
     rows.push(await underLoad(method));
   server.disconnect();
   console.log(`A heap of ${Math.round(heapBytes / 2 ** 20)} MB`);
