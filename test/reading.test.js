@@ -123,8 +123,8 @@ test('files in version 1 of our format open whole', async () => {
       label: 'a',
       allocatedBytes: 176,
       liveBytes: 176,
-      externalAllocatedBytes: 900_000,
-      externalLiveBytes: 900_000,
+      externalAllocatedBytes: 0,
+      externalLiveBytes: 0,
     },
   ]);
   const { interval, includeCollected, gc, totalBytes } = await open(
