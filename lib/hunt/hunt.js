@@ -138,6 +138,8 @@ class Investigation {
     const slopes = [points.slice(0, 2), points.slice(1, 3)].map((pair) =>
       pair.length === 2 ? slopeOf(pair) : 0,
     );
+    // And by the whole window, which starts and ends with expired entries gone.
+    slopes.push(slopeOf(this.#pacer.curve.filter((point) => point.runs >= firstRun)));
     this.#strayRates.push(Math.min(...slopes) - held / runs);
   }
 
