@@ -14,5 +14,9 @@ module.exports = [
       'prefer-const': 'error',
     },
   },
+  {
+    files: ['lib/page/browser/**', 'test/page.test.js'],
+    languageOptions: { globals: globals.browser },
+  },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
 ];

@@ -1,5 +1,5 @@
 'use strict';
-// The public API. lib/types/index.d.ts describes it.
+// The public API. lib/types describes it.
 const { heapDelta } = require('./capture/heap-delta.js');
 const { forceGC, settle } = require('./capture/memory.js');
 const { startSampling } = require('./capture/sampler.js');
@@ -8,31 +8,36 @@ const { startTracking } = require('./capture/tracker.js');
 const { diff } = require('./results/diff.js');
 const { open } = require('./results/open.js');
 
-/** @type {typeof import('./types').formatTimeline} */
-const formatTimeline = (...args) => require('./text/timeline-text.js').formatTimeline(...args);
+/** @typedef {typeof import('./types')} Api */
 
-/** @type {typeof import('./types').findLeaks} */
-const findLeaks = (...args) => require('./hunt/find-leaks.js').findLeaks(...args);
-/** @type {typeof import('./types').assertNoLeak} */
-const assertNoLeak = (...args) => require('./hunt/assertions.js').assertNoLeak(...args);
-/** @type {typeof import('./types').assertRetainsAtMost} */
-const assertRetainsAtMost = (...args) =>
-  require('./hunt/assertions.js').assertRetainsAtMost(...args);
-/** @type {typeof import('./types').formatReport} */
-const formatReport = (...args) => require('./text/leak-text.js').formatReport(...args);
+/**
+ * A function whose code is loaded when it is first called.
+ * @template {keyof Api} Name
+ * @param {Name} name
+ * @param {() => Pick<Api, Name>} load
+ * @returns {Api[Name]}
+ */
+const lazy = (name, load) =>
+  /** @type {any} */ (
+    (/** @type {unknown[]} */ ...args) => /** @type {any} */ (load()[name])(...args)
+  );
 
-/** @type {typeof import('./types').arm} */
-const arm = (...args) => require('./capture/arm.js').arm(...args);
-/** @type {typeof import('./types').redact} */
-const redact = (...args) => require('./capture/redaction.js').redact(...args);
+const findLeaks = lazy('findLeaks', () => require('./hunt/find-leaks.js'));
+const assertNoLeak = lazy('assertNoLeak', () => require('./hunt/assertions.js'));
+const assertRetainsAtMost = lazy('assertRetainsAtMost', () => require('./hunt/assertions.js'));
+const checkBudget = lazy('checkBudget', () => require('./budget/check.js'));
+const assertBudget = lazy('assertBudget', () => require('./budget/check.js'));
+const compareProfiles = lazy('compareProfiles', () => require('./budget/compare.js'));
+const arm = lazy('arm', () => require('./capture/arm.js'));
+const redact = lazy('redact', () => require('./capture/redaction.js'));
+const exportFile = lazy('exportFile', () => require('./results/export.js'));
+const writeReport = lazy('writeReport', () => require('./page/write-report.js'));
+const formatReport = lazy('formatReport', () => require('./text/leak-text.js'));
+const formatBudget = lazy('formatBudget', () => require('./text/budget-text.js'));
+const formatTimeline = lazy('formatTimeline', () => require('./text/timeline-text.js'));
 
+// Plain names, so that Node can list them for `import`.
 module.exports = {
-  arm,
-  redact,
-  findLeaks,
-  assertNoLeak,
-  assertRetainsAtMost,
-  formatReport,
   forceGC,
   settle,
   heapDelta,
@@ -42,5 +47,17 @@ module.exports = {
   releaseIds,
   open,
   diff,
+  findLeaks,
+  assertNoLeak,
+  assertRetainsAtMost,
+  checkBudget,
+  assertBudget,
+  compareProfiles,
+  arm,
+  redact,
+  exportFile,
+  writeReport,
+  formatReport,
+  formatBudget,
   formatTimeline,
 };

@@ -24,6 +24,7 @@ before(async () => {
         profile: profile.file,
         timeline: timeline.file,
         snapshot: (await writeSnapshot({ file })).file,
+        'redacted snapshot': (await writeSnapshot({ file, redact: true })).file,
       };
     },
     { args: [scratch()] },
@@ -34,6 +35,7 @@ after(() => browser?.context.close());
 
 for (const [kind, name, alsoInRow] of [
   ['snapshot', 'StaleInvoice', /×321/],
+  ['redacted snapshot', 'StaleInvoice', /×321/],
   ['timeline', 'StaleInvoice', /×321/],
   ['profile', 'loadInvoices', /child\.js/],
 ]) {

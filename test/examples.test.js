@@ -85,7 +85,10 @@ test('the demo finds the leaking function in a React server, and leaves its file
   assert.match(stdout, /█+░+ +160 requests/);
   assert.match(stdout, /loadProduct +examples\/react-ssr\/shop\.js:\d+/);
   const kinds = await Promise.all(
-    fs.readdirSync(folder).map(async (name) => (await open(path.join(folder, name))).kind),
+    fs
+      .readdirSync(folder)
+      .filter((name) => name !== 'shop.html')
+      .map(async (name) => (await open(path.join(folder, name))).kind),
   );
   assert.ok(kinds.includes('timeline') && kinds.includes('profile'));
 });

@@ -6,6 +6,7 @@ const path = require('node:path');
 const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { diff, open } = require('heapline');
+const { troublemaker } = require('./support/addon.js');
 const { inChild, node, resultOf, root, scratch, scriptOf, start } = require('./support/process.js');
 
 const read = (file) => {
@@ -57,6 +58,21 @@ function startCapturing(folder) {
     }
   };
   return running;
+}
+
+// Runs a script in a mount namespace of its own, with a small empty file system over `folder`.
+async function withPrivateMount(folder, script) {
+  const command = 'mount -t tmpfs -o size=1m tmpfs "$0" && echo mounted && exec "$@"';
+  const ended = await start('unshare', [
+    '-rm',
+    'sh',
+    '-c',
+    command,
+    folder,
+    process.execPath,
+    script,
+  ]).ended;
+  return ended.stdout.includes('mounted') ? resultOf(ended) : undefined;
 }
 
 function outputFolder() {
@@ -156,19 +172,64 @@ describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linu
       ],
       [folder],
     );
-    const ended = await start('unshare', [
-      '-rm',
-      'sh',
-      '-c',
-      'mount -t tmpfs -o size=1m tmpfs "$0" && echo mounted && exec "$@"',
-      folder,
-      process.execPath,
-      script,
-    ]).ended;
-    if (!ended.stdout.includes('mounted')) return t.skip('this system allows no private mount');
-    const [refusal, forced, left] = resultOf(ended);
+    const result = await withPrivateMount(folder, script);
+    if (!result) return t.skip('this system allows no private mount');
+    const [refusal, forced, left] = result;
     assert.match(refusal, /needs about [\d.]+ MB of disk.* only 1\.0 MB free.*force/);
     assert.deepEqual([forced, left], ['ERR_HEAPLINE_WRITE_FAILED', []]);
+  });
+
+  test("is refused with the figures if the container's memory is or becomes short, unless forced", async (t) => {
+    const script = scriptOf(
+      async ({ writeSnapshot }, file) => {
+        const fs = require('node:fs');
+        // Version 2's files and version 1's: the kernel says which this process is under.
+        fs.mkdirSync('/sys/fs/cgroup/memory');
+        const limitTo = (megabytes) => {
+          for (const name of ['memory.max', 'memory/memory.limit_in_bytes'])
+            fs.writeFileSync(`/sys/fs/cgroup/${name}`, String(megabytes * 2 ** 20));
+        };
+        const attempt = () =>
+          writeSnapshot({ file }).catch((error) => `${error.code} ${error.message}`);
+        limitTo(10);
+        const refusal = await attempt();
+        limitTo(4000);
+        globalThis.slowToCapture = Array.from({ length: 100_000 }, () => ({}));
+        const begun = attempt();
+        const children = `/proc/self/task/${process.pid}/children`;
+        while (!fs.readFileSync(children, 'utf8')) await new Promise(setImmediate);
+        limitTo(10);
+        return [
+          refusal,
+          await begun,
+          fs.readdirSync(file),
+          (await writeSnapshot({ file, force: true })).bytes,
+        ];
+      },
+      [scratch()],
+    );
+    const result = await withPrivateMount('/sys/fs/cgroup', script);
+    if (!result) return t.skip('this system allows no private mount');
+    const [refusal, givenUp, left, forcedBytes] = result;
+    assert.match(givenUp, /NO_HEADROOM.*given up because the container had only 10\.0 MB/);
+    assert.match(refusal, /NO_HEADROOM.*MB of memory, but the container has only 10\.0 MB free/);
+    assert.deepEqual(left, []);
+    assert.ok(forcedBytes > 1e6);
+  });
+
+  test('gives up on parking a busy helper thread, lets the program run, and tries again', async () => {
+    const { attempts, turns, nodeCount } = await inChild(
+      async ({ open, writeSnapshot }, addon, file) => {
+        require(addon).occupyHelperThread(5000);
+        let turns = 0;
+        const timer = setInterval(() => turns++, 20);
+        const result = await writeSnapshot({ file });
+        clearInterval(timer);
+        return { ...result, turns, nodeCount: (await open(result.file)).nodeCount };
+      },
+      { args: [troublemaker(), scratch()] },
+    );
+    assert.ok(attempts >= 2 && turns > 50 && nodeCount > 10_000, `${[attempts, turns, nodeCount]}`);
   });
 
   test('is valid every time amid Workers, files, crypto and child processes', async () => {

@@ -5,9 +5,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { open } = require('heapline');
-const { inChild, node, root, scratch, start } = require('./support/process.js');
+const { cli, inChild, node, root, scratch, start } = require('./support/process.js');
 
-const cli = (...args) => node([path.join(root, 'lib/cli/heapline.js'), ...args.map(String)]);
 const WROTE = /^heapline: wrote (.*)$/m;
 const IDLE = "console.log('ready'); setInterval(() => {}, 1e6);";
 const HOARD = 'globalThis.hoard = []; const grow = () => hoard.push(new Array(20000).fill(0));';
@@ -25,7 +24,81 @@ function startArmed(t, source, env = {}, flags = ['-r', 'heapline/register']) {
   return Object.assign(running, { dir });
 }
 
-describe('an armed process', { concurrency: 2, skip: process.platform === 'win32' }, () => {
+describe('an armed process', { concurrency: 3, skip: process.platform === 'win32' }, () => {
+  // First, because it waits a minute while the others run.
+  test('that is blocked in native code says so after a minute, and is captured once it returns', async (t) => {
+    const app = startArmed(
+      t,
+      `const fs = require('node:fs');
+       const pipe = __filename + '.fifo';
+       require('node:child_process').execFileSync('mkfifo', [pipe]);
+       fs.writeSync(1, 'waiting for ' + pipe + '\\n');
+       fs.readFileSync(pipe);
+       ${IDLE}`,
+    );
+    const [, pipe] = await app.waitFor(/waiting for (.*)\n/);
+    const writer = await fs.promises.open(pipe, 'w');
+    assert.match((await cli('capture', app.child.pid)).stderr, /blocked in native code.*FAILED/);
+    const second = cli('capture', app.child.pid);
+    await require('node:timers/promises').setTimeout(2000);
+    await writer.close();
+    assert.equal((await open((await second).stdout.trim())).kind, 'snapshot');
+  });
+
+  test('takes no request from another user', { skip: process.getuid?.() !== 0 }, async (t) => {
+    const app = startArmed(t, IDLE);
+    await app.waitFor(/ready/);
+    // It drops its rights only once it has loaded, since the checkout may be root's alone.
+    const asNobody = (load, act) =>
+      node([
+        '-e',
+        `${load}; process.setuid(65534); ${act}`,
+        'heapline',
+        'capture',
+        `${app.child.pid}`,
+      ]);
+    const command = await asNobody(
+      "const program = new (require('commander').Command)(); require('./lib/cli/capture.js').addTo(program)",
+      "program.parseAsync(process.argv.slice(2), { from: 'user' })",
+    );
+    assert.match(command.stderr, /belongs to another user.*NOT_ARMED/);
+    const direct = await asNobody(
+      '',
+      `net.connect('/tmp/heapline-0/${app.child.pid}').on('error', (error) => console.log(error.code))`,
+    );
+    assert.deepEqual([direct.stdout, fs.existsSync(app.dir)], ['EACCES\n', false]);
+  });
+
+  test('can be captured as process 1 of a container', async (t) => {
+    const script = path.join(scratch(), 'app.js');
+    fs.writeFileSync(
+      script,
+      `require('node:child_process').execFile(process.execPath, ['lib/cli/heapline.js', 'capture', '1'],
+         (error, stdout) => console.log(error ?? stdout));`,
+    );
+    // Another test run could have a process 1 too, so the sockets' folder is private.
+    const sockets = '/tmp/heapline-0';
+    const command = `mkdir -p -m 700 ${sockets} && mount -t tmpfs -o mode=700 tmpfs ${sockets} && echo mounted && exec "$@"`;
+    const { stdout } = await start(
+      'unshare',
+      [
+        '-rmpf',
+        '--mount-proc',
+        'sh',
+        '-c',
+        command,
+        'sh',
+        process.execPath,
+        '-r',
+        'heapline/register',
+        script,
+      ],
+      { env: { HEAPLINE_DIR: scratch() } },
+    ).ended;
+    if (!stdout.startsWith('mounted')) return t.skip('this system allows no private namespace');
+    assert.equal((await open(/^.*-1-0-request\.heapsnapshot$/m.exec(stdout)[0])).kind, 'snapshot');
+  });
+
   test("makes one capture for a burst of signals, and keeps the application's handler", async (t) => {
     const app = startArmed(t, `process.on('SIGUSR2', () => console.log('mine')); ${IDLE}`);
     await app.waitFor(/ready/);

@@ -11,6 +11,7 @@ const {
   formatTimeline,
   startSampling,
   startTracking,
+  writeReport,
 } = require('heapline');
 const { createShop } = require('./shop.js');
 
@@ -57,6 +58,8 @@ async function main(folder = path.join(__dirname, '../../out')) {
     );
   }
   console.log(`\nFor DevTools' Memory panel: ${short(recording.file)} and ${short(profile.file)}`);
+  const page = await writeReport(report, path.join(folder, 'shop.html'));
+  console.log(`For a browser: ${short(page.file)}`);
   agent.destroy();
   server.close();
 }

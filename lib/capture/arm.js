@@ -6,7 +6,7 @@ const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
 const { native } = require('../native/load.js');
 const { checkOptions, is, toPath, withDefault } = require('../options.js');
-const { OWN_FOLDER } = require('../results/frames.js');
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { socketFolder } = require('./control-socket.js');
 const { SNAPSHOT_RULES, knownCodeIf, shouldFork } = require('./snapshot.js');
 

@@ -5,8 +5,10 @@ const path = require('node:path');
 const { threadId } = require('node:worker_threads');
 const { native } = require('../native/load.js');
 const { is, toPath } = require('../options.js');
+const { SOURCE_RULES } = require('../source/sources.js');
 
 const OUTPUT_RULES = { file: is.either(is.path, is.oneOf([true])), gzip: is.boolean };
+const MAPPING_RULES = { ...SOURCE_RULES, mapLocations: is.boolean };
 
 const EXTENSIONS = {
   snapshot: '.heapsnapshot',
@@ -75,4 +77,4 @@ function planOutput(kind, atStart) {
   return choose;
 }
 
-module.exports = { OUTPUT_RULES, resolveOutput, planOutput };
+module.exports = { OUTPUT_RULES, MAPPING_RULES, resolveOutput, planOutput };

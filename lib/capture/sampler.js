@@ -2,9 +2,11 @@
 // V8's sampling heap profiler.
 const { native } = require('../native/load.js');
 const { checkOptions, is, withDefault } = require('../options.js');
-const { OWN_FOLDER } = require('../results/frames.js');
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { Profile } = require('../results/profile.js');
-const { OUTPUT_RULES, planOutput } = require('./output.js');
+const { writeRelocated } = require('../results/relocate.js');
+const { mapFolders } = require('../source/sources.js');
+const { MAPPING_RULES, OUTPUT_RULES, planOutput } = require('./output.js');
 const { Session } = require('./session.js');
 
 const RULES = {
@@ -13,15 +15,21 @@ const RULES = {
   stackDepth: withDefault(is.integer(1, 1024), 256),
   inlining: withDefault(is.boolean, true),
   ...OUTPUT_RULES,
+  ...MAPPING_RULES,
 };
 
 /** @type {typeof import('../types').startSampling} */
 function startSampling(options) {
-  const { interval, includeCollected, stackDepth, inlining, ...fileOptions } = checkOptions(
-    'startSampling',
-    options,
-    RULES,
-  );
+  const {
+    interval,
+    includeCollected,
+    stackDepth,
+    inlining,
+    sourceMaps,
+    mapLocations,
+    ...fileOptions
+  } = checkOptions('startSampling', options, RULES);
+  const folders = mapFolders(sourceMaps);
   const chooseOutput = planOutput('profile', fileOptions);
   /** @param {string} kind */
   const includes = (kind) => includeCollected === true || includeCollected === kind;
@@ -35,13 +43,13 @@ function startSampling(options) {
   );
   const session = new Session('sampler', ticket, native.stopSampler);
   return {
-    profile: () => new Profile(JSON.parse(session.use(native.readSampler))),
+    profile: () => new Profile(JSON.parse(session.use(native.readSampler)), undefined, folders),
     async stop(stopOptions) {
       const output = chooseOutput(checkOptions('sampler.stop', stopOptions, OUTPUT_RULES));
-      return new Profile(
-        JSON.parse(await session.finish(() => native.readSampler(ticket, output))),
-        output?.file,
-      );
+      const json = await session.finish(() => native.readSampler(ticket, output));
+      const profile = new Profile(JSON.parse(json), output?.file, folders);
+      if (output && mapLocations) await writeRelocated(profile, output);
+      return profile;
     },
     discard: () => session.discard(),
   };

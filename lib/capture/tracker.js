@@ -3,7 +3,9 @@
 const { native } = require('../native/load.js');
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
 const { load } = require('../results/open.js');
-const { OUTPUT_RULES, planOutput } = require('./output.js');
+const { writeRelocated } = require('../results/relocate.js');
+const { mapFolders } = require('../source/sources.js');
+const { MAPPING_RULES, OUTPUT_RULES, planOutput } = require('./output.js');
 const { Session } = require('./session.js');
 const { MODE_RULES, shouldFork, writeHeap } = require('./snapshot.js');
 
@@ -12,6 +14,7 @@ const RULES = {
   intervalMs: withDefault(is.number(1, 2 ** 31), 50),
   inlining: is.boolean,
   ...OUTPUT_RULES,
+  ...MAPPING_RULES,
 };
 
 /** @type {typeof import('../types').startTracking} */
@@ -21,8 +24,11 @@ function startTracking(options) {
     stacks,
     intervalMs,
     inlining = !stacks,
+    sourceMaps,
+    mapLocations,
     ...fileOptions
   } = checkOptions('startTracking', options, RULES);
+  const folders = mapFolders(sourceMaps);
   const chooseOutput = planOutput('timeline', fileOptions);
   const ticket = native.startTracker(stacks, inlining, intervalMs);
   const session = new Session('tracker', ticket, native.stopTracker);
@@ -44,7 +50,11 @@ function startTracking(options) {
             writeHeap(output, { forks, force, tracker: ticket }).then(() => output.file),
           )
         : await session.finish(() => native.captureInMemory(ticket));
-      return /** @type {import('../types').Recording} */ (await load(source, {}));
+      const recording = /** @type {import('../types').Recording} */ (
+        await load(source, { sourceMaps: folders })
+      );
+      if (output && mapLocations) await writeRelocated(recording, output);
+      return recording;
     },
     discard: () => session.discard(),
   };

@@ -4,7 +4,7 @@ const net = require('node:net');
 const { Option } = require('commander');
 const { socketFolder } = require('../capture/control-socket.js');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
-const { printable } = require('../text/terminal.js');
+const { printable } = require('../text/printable.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
 
 /** @typedef {{ pid: number, threadId: number, file: string, code: string, message: string }} Result */

@@ -4,7 +4,8 @@ const os = require('node:os');
 const { InvalidArgumentError } = require('commander');
 const { isCoded, messageOf } = require('../errors.js');
 const { parseDuration } = require('../text/amounts.js');
-const { clip, palette, printable, printableJson, wantsColour } = require('../text/terminal.js');
+const { clip, printable, printableJson } = require('../text/printable.js');
+const { palette, wantsColour } = require('../text/terminal.js');
 
 const EXIT = { fine: 0, found: 1, failed: 2, inconclusive: 3 };
 const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
@@ -15,6 +16,8 @@ const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
  * @property {(text: string) => void} show Replaces the line of progress.
  * @property {{ signal: AbortSignal, onProgress: (progress: import('../types').ProgressReport) => void }} job
  * @property {import('../text/terminal.js').Palette} paint
+ * @property {string[] | false | undefined} sourceMaps
+ * @property {{ notes: string[] }[]} opened What they note about source maps is printed at the end.
  */
 /** @typedef {{ data: unknown, text: () => string, status?: number }} Outcome */
 
@@ -54,15 +57,21 @@ function act(command, perform) {
       onProgress: ({ phase, fraction }) =>
         show(fraction > 0 ? `${phase} ${Math.round(fraction * 100)}%` : phase),
     };
-    const { json, ...options } = command.opts();
+    const { json, sourceMaps, ...options } = command.opts();
+    /** @type {Context['opened']} */
+    const opened = [];
     try {
       const outcome = await perform(command.processedArgs, options, {
         signal,
         show,
         job,
+        sourceMaps,
+        opened,
         paint: palette(wantsColour(process.stdout)),
       }).finally(() => show(''));
       console.log(json ? printableJson(outcome.data) : outcome.text());
+      for (const note of new Set(opened.flatMap((file) => file.notes)))
+        console.error(`Note: ${printable(note)}`);
       process.exitCode = outcome.status ?? EXIT.fine;
     } catch (error) {
       reportFailure(error);
@@ -80,12 +89,13 @@ function act(command, perform) {
  */
 const numberParser = (pattern, expected) => (text) => {
   if (!pattern.test(text)) throw new InvalidArgumentError(`Expected ${expected}.`);
-  return Number(text.replace('@', ''));
+  return Number(text.replace(/[@%]/, ''));
 };
 
 const parse = {
   count: numberParser(/^\d+$/, 'a whole number'),
   number: numberParser(/^\d*\.?\d+$/, 'a number'),
+  percent: numberParser(/^\d*\.?\d+%?$/, 'a percentage'),
   id: numberParser(/^@?\d+$/, 'an object id, such as @12345'),
   /** @param {string} text */
   duration(text) {
@@ -98,4 +108,14 @@ const parse = {
   list: (text, earlier = []) => [...earlier, text],
 };
 
-module.exports = { EXIT, act, parse, reportFailure };
+/** @param {import('commander').Command} command */
+const withSourceMaps = (command) =>
+  command
+    .option(
+      '--source-maps <folder>',
+      'where maps are kept, if not beside their scripts; may be repeated',
+      (folder, earlier) => parse.list(folder, /** @type {any} */ (earlier) || []),
+    )
+    .option('--no-source-maps', 'show the code as it ran');
+
+module.exports = { EXIT, act, parse, withSourceMaps, reportFailure };

@@ -5,7 +5,17 @@ const { Command } = require('commander');
 const { version } = require('../../package.json');
 const { EXIT, reportFailure } = require('./command.js');
 
-const COMMANDS = ['hunt', 'summary', 'retainers', 'diff', 'capture', 'redact'];
+const COMMANDS = [
+  'hunt',
+  'summary',
+  'retainers',
+  'diff',
+  'report',
+  'budget',
+  'export',
+  'capture',
+  'redact',
+];
 
 async function main() {
   const program = new Command('heapline')

@@ -4,9 +4,12 @@ const http = require('node:http');
 const path = require('node:path');
 const { InvalidArgumentError } = require('commander');
 const { fillIn } = require('../server/traffic.js');
+const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
-const { count, counted, printable } = require('../text/terminal.js');
-const { EXIT, act, parse } = require('./command.js');
+const { reasonForServer } = require('../text/server-wording.js');
+const { printable } = require('../text/printable.js');
+const { count, counted } = require('../text/units.js');
+const { EXIT, act, parse, withSourceMaps } = require('./command.js');
 
 /** @typedef {import('../server/hunt-route.js').RouteReport} RouteReport */
 
@@ -73,6 +76,7 @@ function combine(routes) {
       .flatMap((route) => route.leaks.map((leak) => ({ ...leak, url: route.url })))
       .sort((a, b) => b.bytesPerRun - a.bytesPerRun),
     excused: routes.flatMap((route) => route.excused).sort((a, b) => b.bytes - a.bytes),
+    notes: [...new Set(routes.flatMap((route) => route.notes))],
     routes,
   };
 }
@@ -90,19 +94,11 @@ function routeText(route, method, paint) {
     route.errors > 0
       ? `\n\n${paint.yellow(`${counted(route.errors, 'request')} failed`)}: ${statuses}`
       : '';
-  // The reason names the API's options, and here they are flags.
-  const reason = route.reason
-    .replace(/\b(min|max)Runs\b/g, '--$1-runs')
-    .replace(/\bmaxMs\b/g, '--max-time')
-    .replace(/\bexpiryMs\b/g, '--expiry')
-    .replace('toleratedBytesPerRun', '--tolerate')
-    .replace(/\bconcurrency\b/g, '--concurrency')
-    .replace(/(?<=\s)run(s?)\b/g, 'request$1');
-  return `${paint.dim(`${method} ${printable(route.url)}`)}\n${reportText({ ...route, reason }, 'request', paint)}${errors}`;
+  return `${paint.dim(`${method} ${printable(route.url)}`)}\n${reportText({ ...route, reason: reasonForServer(route.reason) }, 'request', paint)}${errors}`;
 }
 
 /** @type {Parameters<typeof act>[1]} */
-async function perform([command], flags, { signal, show, paint }) {
+async function perform([command], flags, { signal, show, paint, sourceMaps }) {
   const {
     url: urls,
     body: bodyText,
@@ -115,6 +111,12 @@ async function perform([command], flags, { signal, show, paint }) {
     : bodyText && Buffer.from(bodyText);
   if (body && /^\s*[{[]/.test(body.toString('latin1', 0, 64)))
     headers['content-type'] ??= 'application/json';
+  // Better found out before the hunt than after.
+  if (flags.html)
+    require('../native/load.js').native.checkWritable({
+      file: path.resolve(flags.html),
+      gzip: false,
+    });
   /** @type {RouteReport[]} */
   const routes = [];
   for (const [at, url] of urls.entries()) {
@@ -127,6 +129,8 @@ async function perform([command], flags, { signal, show, paint }) {
       concurrency,
       toleratedBytesPerRun: flags.tolerate,
       ignore: flags.ignore,
+      sourceMaps: mapFolders(sourceMaps),
+      mapLocations: flags.mapLocations,
       file: flags.file && evidenceFile(flags.file, at, urls.length),
     };
     require('../hunt/options.js').checkHuntOptions('heapline hunt', options);
@@ -154,6 +158,10 @@ async function perform([command], flags, { signal, show, paint }) {
     );
   }
   const data = combine(routes);
+  if (flags.html)
+    await require('../page/write-report.js').writeReport(data, flags.html, {
+      strings: flags.strings,
+    });
   const status = { clean: EXIT.fine, leak: EXIT.found, inconclusive: EXIT.inconclusive }[
     data.verdict
   ];
@@ -218,6 +226,9 @@ function addTo(program) {
       parse.list,
     )
     .option('--file <path>', 'keep a timeline for DevTools in this file or folder')
+    .option('--map-locations', "write that timeline's stacks with their original names and places")
+    .option('--html <file>', 'also write the report as a page')
+    .option('--strings', "include strings' contents and dictionaries' keys in the page")
     .option(
       '--start-timeout <time>',
       'how long the server may take to listen',
@@ -225,7 +236,7 @@ function addTo(program) {
       30_000,
     )
     .option('--request-timeout <time>', 'how long one request may take', parse.duration, 30_000);
-  act(command, perform);
+  act(withSourceMaps(command), perform);
 }
 
 module.exports = { addTo };

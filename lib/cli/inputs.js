@@ -6,7 +6,11 @@ const { codedError } = require('../errors.js');
  * @param {string} file
  * @param {import('./command.js').Context} context
  */
-const openAny = (file, context) => require('../results/open.js').open(file, context.job);
+async function openAny(file, { job, sourceMaps, opened }) {
+  const result = await require('../results/open.js').open(file, { ...job, sourceMaps });
+  opened.push(result);
+  return result;
+}
 
 /**
  * @param {string} file
@@ -22,4 +26,17 @@ async function openHeap(file, context) {
   );
 }
 
-module.exports = { openAny, openHeap };
+/**
+ * @param {string} file
+ * @param {import('./command.js').Context} context
+ */
+async function openProfile(file, context) {
+  const opened = await openAny(file, context);
+  if (opened.kind === 'profile') return opened;
+  throw codedError(
+    'WRONG_FORMAT',
+    `Expected a sampling profile, but ${file} is a ${opened.kind}. Record one with startSampling() or --heap-prof.`,
+  );
+}
+
+module.exports = { openAny, openHeap, openProfile };

@@ -1,5 +1,5 @@
 'use strict';
-const { printable } = require('../text/terminal.js');
+const { printable } = require('../text/printable.js');
 const { act, parse } = require('./command.js');
 
 /** @param {import('commander').Command} program */

@@ -1,6 +1,6 @@
 'use strict';
 const { formatObject } = require('../text/heap-text.js');
-const { act, parse } = require('./command.js');
+const { act, parse, withSourceMaps } = require('./command.js');
 const { openHeap } = require('./inputs.js');
 
 /** @param {import('commander').Command} program */
@@ -11,7 +11,7 @@ function addTo(program) {
     .argument('<file>', 'a .heapsnapshot or .heaptimeline')
     .argument('<@id>', 'the object, as DevTools or `summary --objects` shows it', parse.id)
     .option('--top <count>', 'how many rows to show in each list', parse.count, 10);
-  act(command, async ([file, id], { top }, context) => {
+  act(withSourceMaps(command), async ([file, id], { top }, context) => {
     const heap = await openHeap(file, context);
     const options = { limit: top, ...context.job };
     const data = {

@@ -2,7 +2,7 @@
 const { codedError } = require('../errors.js');
 const { formatHeapSummary } = require('../text/heap-text.js');
 const { formatProfile } = require('../text/profile-text.js');
-const { act, parse } = require('./command.js');
+const { act, parse, withSourceMaps } = require('./command.js');
 const { openAny } = require('./inputs.js');
 
 /** @typedef {{ filter?: string, from?: number, to?: number, top?: number, objects?: boolean }} Options */
@@ -85,7 +85,7 @@ function addTo(program) {
     .option('--to <time>', 'only objects born until this time', parse.duration)
     .option('--top <count>', 'how many rows to show', parse.count)
     .option('--objects', 'also list the largest objects of the first classes, with their ids');
-  act(command, async ([file], options, context) => {
+  act(withSourceMaps(command), async ([file], options, context) => {
     const opened = await openAny(file, context);
     return opened.kind === 'profile'
       ? summarizeProfile(opened, options)

@@ -1,7 +1,8 @@
 'use strict';
 // Joins the holders that have one cause, and sets aside those that the user does not count.
 const { matches } = require('../options.js');
-const { packageOf } = require('../results/packages.js');
+const { packageOf } = require('../source/packages.js');
+const { originalHolder } = require('./original-holder.js');
 
 /** @typedef {import('./judge.js').Finding} Finding */
 /** @typedef {Finding & { others: Finding[], excuse?: string }} Cause The rate includes the others'. */
@@ -32,12 +33,12 @@ function haveOneCause(
 }
 
 /**
- * @param {import('./window.js').Evidence} evidence
+ * @param {{ holder: string, script: string }} subject
  * @param {import('./options.js').Settings['ignore']} ignore
  */
-function excuseOf({ holder, script, stack, path }, ignore) {
+function isIgnored({ holder, script }, ignore) {
   const packageName = packageOf(script)?.name;
-  const isIgnored = ignore.some((known) => {
+  return ignore.some((known) => {
     if (typeof known === 'string' || 'exec' in known)
       return known === packageName || matches(known, holder);
     return (
@@ -45,7 +46,20 @@ function excuseOf({ holder, script, stack, path }, ignore) {
       (!known.package || known.package === packageName)
     );
   });
-  if (isIgnored) return 'it is on the ignore list';
+}
+
+/**
+ * @param {import('./window.js').Evidence} evidence
+ * @param {import('./options.js').Settings['ignore']} ignore
+ * @param {import('../source/sources.js').Sources | undefined} sources
+ */
+function excuseOf(evidence, ignore, sources) {
+  if (
+    isIgnored(evidence, ignore) ||
+    (sources && isIgnored(originalHolder(sources, evidence), ignore))
+  )
+    return 'it is on the ignore list';
+  const { script, stack, path } = evidence;
   const maker = stack.find(
     (frame) => frame.file && (!frame.file.startsWith('node:') || RUNNER_SCRIPTS.test(frame.file)),
   );
@@ -59,9 +73,10 @@ function excuseOf({ holder, script, stack, path }, ignore) {
 /**
  * @param {Finding[]} findings
  * @param {import('./options.js').Settings['ignore']} ignore
+ * @param {import('../source/sources.js').Sources} [sources] To match the list with original names too.
  * @returns {Cause[]} Largest first.
  */
-function findCauses(findings, ignore) {
+function findCauses(findings, ignore, sources) {
   /** @type {Cause[]} */
   const causes = [];
   const leaksFirst = [...findings].sort(
@@ -84,7 +99,7 @@ function findCauses(findings, ignore) {
   }
   for (const cause of causes)
     cause.excuse = [cause, ...cause.others]
-      .map(({ evidence }) => excuseOf(evidence, ignore))
+      .map(({ evidence }) => excuseOf(evidence, ignore, sources))
       .find(Boolean);
   return causes.sort((a, b) => b.bytesPerRun - a.bytesPerRun);
 }

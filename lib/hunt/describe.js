@@ -1,7 +1,8 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
-const { toFrame } = require('../results/frames.js');
-const { packageOf } = require('../results/packages.js');
+const { packageOf } = require('../source/packages.js');
+const { restoreClassName } = require('../source/path-names.js');
+const { originalHolder } = require('./original-holder.js');
 
 /** @typedef {import('../types').LeakKind} LeakKind */
 
@@ -54,20 +55,27 @@ function kindOf({ path, holder, holderClass, itemClass, isChain }) {
 
 /**
  * @param {import('./causes.js').Cause} cause
+ * @param {import('../source/sources.js').Sources} sources
+ * @param {import('../types').Frame[]} tracedFrames
  * @returns {import('../types').Leak}
  */
-function describeLeak({ evidence, others, window, bytesPerRun }) {
+function describeLeak({ evidence, others, window, bytesPerRun }, sources, tracedFrames) {
   const all = [evidence, ...others.map((other) => other.evidence)];
-  const stack = (all.find((one) => one.stack.length > 0)?.stack ?? []).map(toFrame);
-  const maker =
-    stack.find((frame) => frame.file && !frame.file.startsWith('node:')) ??
-    stack.find((frame) => frame.file);
-  const kind = kindOf(evidence);
+  const { holder, path, script } = originalHolder(sources, evidence);
+  const kind = kindOf({ ...evidence, holder, path });
+  const traced = all.find((one) => one.stack.length > 0) ?? evidence;
+  const { SiteFinder } = require('../source/site.js');
+  const code = new SiteFinder(sources, tracedFrames).find({
+    ...evidence,
+    kind,
+    stack: traced.stack,
+    specimen: traced.specimen,
+  });
   // The rate smooths out the steps in which storage grows, and the classes should add up to it.
   const scale =
     others.reduce((rate, other) => rate - other.bytesPerRun, bytesPerRun) / evidence.bytesDelta;
-  const owner = packageOf(evidence.script);
-  const mayBeBounded = evidence.path
+  const owner = packageOf(script);
+  const mayBeBounded = path
     .slice(-4)
     .some((step) => step.type === 'object' && /LRU|Lru/.test(step.name));
   return {
@@ -77,21 +85,20 @@ function describeLeak({ evidence, others, window, bytesPerRun }) {
         0,
         all.reduce((total, one) => total + one.externalBytesDelta, 0),
       ) / window.runs,
-    holder: evidence.holder,
-    alsoHeldBy: others.map((other) => other.evidence.holder),
+    holder,
+    alsoHeldBy: others.map((other) => originalHolder(sources, other.evidence).holder),
     kind,
-    path: evidence.path,
-    kept: evidence.kept.map(({ name, count, bytes }) => ({
-      name,
+    path,
+    kept: evidence.kept.map(({ name, count, bytes, origin }) => ({
+      name: restoreClassName(sources, name, origin),
       countPerRun: count / window.runs,
       bytesPerRun: bytes * scale,
     })),
-    stack,
-    ...(maker && { site: { ...maker, exact: false } }),
+    ...code,
     ...(owner && { package: owner }),
     advice:
       owner && owner.name !== 'node' && mayBeBounded
-        ? boundedAdvice(owner.name, evidence.holder)
+        ? boundedAdvice(owner.name, holder)
         : ADVICE[kind],
   };
 }

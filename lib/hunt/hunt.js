@@ -3,9 +3,13 @@
 // budget ends. It runs inside the process under test, whoever makes the runs.
 const { planOutput } = require('../capture/output.js');
 const { now } = require('../native/loop.js');
+const { ask } = require('../results/questions.js');
+const { writeRelocated } = require('../results/relocate.js');
 const { findCauses } = require('./causes.js');
 const { greatestFall, judge } = require('./judge.js');
+const { prepare } = require('./original-holder.js');
 const { Pacer } = require('./pacer.js');
+const { runningSources } = require('./running-code.js');
 const { FAINT_BYTES_PER_RUN, STRETCH, lastStretch, screen, slopeOf } = require('./screen.js');
 const { inTurn } = require('./turn.js');
 const { conclude } = require('./verdict.js');
@@ -181,13 +185,21 @@ class Investigation {
     return this.history.length >= MAX_WINDOWS ? 'windows' : undefined;
   }
 
+  /** Maps and syntax trees are on the heap under test, so they are read only if need be, and dropped. */
+  async #findCauses() {
+    const { ignore, sourceMaps } = this.#settings;
+    const sources =
+      ignore.length > 0 ? await runningSources(this.#windows.latest, sourceMaps) : undefined;
+    return findCauses(this.#findings, ignore, sources);
+  }
+
   async run() {
     if (this.limitReached) return;
     await this.#windows.begin(this.#waitMs);
     do {
       this.window = await this.#windows.next(this.#plan(), this.#waitMs);
       this.#findings = judge(this.window, this.#findings, this.#pacer.curve);
-      const causes = findCauses(this.#findings, this.#settings.ignore);
+      const causes = await this.#findCauses();
       this.history.push(causes);
       this.#noteStrayGrowth(this.window);
       if (await this.#didExpireLate()) {
@@ -209,20 +221,32 @@ async function hunt({ runBatch, start }, settings) {
   const output = planOutput('timeline', settings)({});
   settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
   return inTurn(settings.signal, async () => {
+    if (settings.ignore.length > 0) prepare();
     const pacer = new Pacer(runBatch, settings);
     const isFlat = await screen(pacer, settings);
     const windows = new Windows(pacer, start, output, settings.signal);
     const investigation = new Investigation(pacer, settings, windows);
     try {
       if (!isFlat || output) await investigation.run();
+      const { history, window, limitReached: limit, strayBytesPerRun } = investigation;
+      const { latest, file } = windows;
+      const sources = await runningSources(latest, settings.sourceMaps);
+      const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
+      const report = conclude(
+        { pacer, isFlat, history, window, strayBytesPerRun, limit, file, sources, tracedFrames },
+        settings,
+      );
+      if (output && latest?.file && settings.mapLocations)
+        await writeRelocated(
+          /** @type {import('../types').Opened} */ (latest),
+          output,
+          {},
+          sources.frame,
+        );
+      return report;
     } finally {
       windows.close();
     }
-    const { history, window, limitReached, strayBytesPerRun } = investigation;
-    return conclude(
-      { pacer, isFlat, history, window, strayBytesPerRun, limit: limitReached, file: windows.file },
-      settings,
-    );
   });
 }
 

@@ -182,11 +182,16 @@ function judge(window, earlierFindings, curve) {
           (other) =>
             other.evidence.holderId === evidence.holderId || other.evidence.key === evidence.key,
         ) ??
+        // A minified name says nothing.
         earlierFindings.find(
           (other) =>
+            evidence.holder.length > 2 &&
             other.evidence.holder === evidence.holder && other.evidence.script === evidence.script,
         );
-      if (evidence.stack.length === 0 && earlier) evidence.stack = earlier.evidence.stack;
+      if (evidence.stack.length === 0 && earlier) {
+        evidence.stack = earlier.evidence.stack;
+        evidence.specimen = earlier.evidence.specimen;
+      }
       const finding = {
         evidence,
         window,

@@ -1,8 +1,9 @@
 'use strict';
 // A hunt's options.
-const { OUTPUT_RULES } = require('../capture/output.js');
+const { MAPPING_RULES, OUTPUT_RULES } = require('../capture/output.js');
 const { codedError } = require('../errors.js');
 const { checkOptions, is, rule, withDefault } = require('../options.js');
+const { mapFolders } = require('../source/sources.js');
 
 /** @type {import('../options.js').Rule<{ holder?: string | RegExp, package?: string } | undefined>} */
 const isKnownLeak = rule('{ holder } or { package }', (value) => {
@@ -28,6 +29,7 @@ const RULES = {
   signal: is.signal,
   onProgress: is.function,
   ...OUTPUT_RULES,
+  ...MAPPING_RULES,
 };
 
 /** A cache of a thousand entries is full by then. */
@@ -46,7 +48,11 @@ function checkHuntOptions(caller, options) {
       `${caller}: maxRuns must be more than warmup and minRuns together (${needed}), but is ${checked.maxRuns}.`,
     );
   }
-  return { ...checked, minRuns: checked.minRuns ?? DEFAULT_MIN_RUNS };
+  return {
+    ...checked,
+    sourceMaps: mapFolders(checked.sourceMaps),
+    minRuns: checked.minRuns ?? DEFAULT_MIN_RUNS,
+  };
 }
 
 /** @typedef {ReturnType<typeof checkHuntOptions>} Settings */

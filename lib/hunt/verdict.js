@@ -1,6 +1,7 @@
 'use strict';
 // Turns what a hunt saw into its report.
-const { bytes, count, counted, duration } = require('../text/terminal.js');
+const { restoreHolder } = require('../source/path-names.js');
+const { bytes, count, counted, duration } = require('../text/units.js');
 const { describeLeak } = require('./describe.js');
 const { heapRoomBytes } = require('./pacer.js');
 const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
@@ -17,8 +18,12 @@ const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
  * @property {number} strayBytesPerRun
  * @property {Limit | undefined} limit
  * @property {string | undefined} file
+ * @property {import('../source/sources.js').Sources} sources
+ * @property {import('../types').Frame[]} tracedFrames
  */
 
+/** Of a report that is stored as JSON. See docs/files.md. */
+const REPORT_VERSION = 1;
 /** With fewer runs in a window, a leak of one run in fifty could have been missed altogether. */
 const MIN_CLEAN_RUNS = 100;
 /** With fewer in all, warm-up is not over. Growth that threatens the process is a leak regardless. */
@@ -39,9 +44,10 @@ const REMEDIES = {
  * @param {Cause[][]} history
  * @param {Cause[]} reported
  * @param {Cause[]} tolerated
+ * @param {Observations['sources']} sources
  * @returns {ExcusedGrowth[]}
  */
-function listExcused(history, reported, tolerated) {
+function listExcused(history, reported, tolerated, sources) {
   /** @type {Map<string, ExcusedGrowth>} */
   const byHolder = new Map();
   const reportedHolders = reported
@@ -63,7 +69,7 @@ function listExcused(history, reported, tolerated) {
     if (tolerated.includes(cause))
       reason = `it leaks ${bytes(cause.bytesPerRun)} per run, which is tolerated`;
     byHolder.set(holder, {
-      holder,
+      holder: restoreHolder(sources, cause.evidence).holder,
       bytes: (byHolder.get(holder)?.bytes ?? 0) + bytesDelta,
       reason: cause.excuse ?? reason,
     });
@@ -99,7 +105,7 @@ function earlyGrowth(curve, leakedBytesPerRun, untilRun) {
  * @returns {import('../types').LeakReport}
  */
 function conclude(
-  { pacer, isFlat, history, window, strayBytesPerRun, limit, file },
+  { pacer, isFlat, history, window, strayBytesPerRun, limit, file, sources, tracedFrames },
   { toleratedBytesPerRun, minRuns, maxRuns, warmup },
 ) {
   const { runs, elapsedMs, curve } = pacer;
@@ -124,7 +130,7 @@ function conclude(
   );
   const isTolerated = rateOf(causes) <= toleratedBytesPerRun;
   const counts = rateOf(confirmed) > toleratedBytesPerRun ? confirmed : [];
-  const leaks = counts.map(describeLeak);
+  const leaks = counts.map((cause) => describeLeak(cause, sources, tracedFrames));
   const effort = `${counted(runs, 'run')} in ${duration(elapsedMs)}`;
 
   /** @type {Pick<import('../types').LeakReport, 'verdict' | 'reason'>} */
@@ -155,7 +161,7 @@ function conclude(
   } else {
     const what =
       causes.length > 0
-        ? `${causes[0].evidence.holder} grew, but ${effort} were too few to tell whether it levels off`
+        ? `${restoreHolder(sources, causes[0].evidence).holder} grew, but ${effort} were too few to tell whether it levels off`
         : `${effort} were too few to tell`;
     outcome = {
       verdict: 'inconclusive',
@@ -171,6 +177,7 @@ function conclude(
     history,
     outcome.verdict === 'inconclusive' ? causes : counts,
     isTolerated ? causes : [],
+    sources,
   );
   const explainedRate = rateOf((history.at(-1) ?? []).filter((cause) => cause.status === 'leak'));
   if (outcome.verdict !== 'inconclusive')
@@ -182,6 +189,7 @@ function conclude(
       ),
     );
   return {
+    version: REPORT_VERSION,
     ...outcome,
     runs,
     elapsedMs,
@@ -196,8 +204,9 @@ function conclude(
     leaks,
     excused,
     curve,
+    notes: sources.notes,
     ...(file && { file }),
   };
 }
 
-module.exports = { conclude };
+module.exports = { conclude, REPORT_VERSION };

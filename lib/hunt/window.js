@@ -5,9 +5,9 @@ const { writeHeap } = require('../capture/snapshot.js');
 const { isCoded } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { now } = require('../native/loop.js');
-const { OWN_FOLDER } = require('../results/frames.js');
-const { ask } = require('../results/heap.js');
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { load } = require('../results/open.js');
+const { ask } = require('../results/questions.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('../results/heap.js').Heap} Heap */
@@ -15,10 +15,11 @@ const { load } = require('../results/open.js');
  * See src/core/analysis/leak_evidence.h.
  * @typedef {{
  *   key: string, holder: string, holderClass: string, script: string, holderId: number, parentId: number,
- *   path: import('../types').Step[], isChain: boolean, isInternal: boolean,
+ *   path: import('../source/path-names.js').RecordedStep[], isChain: boolean, isInternal: boolean,
  *   bytesDelta: number, externalBytesDelta: number, objectsDelta: number, bornBytes: number, diedBytes: number,
  *   itemsByInterval: number[], storeBytesBefore: number, storeBytesAfter: number, largestStoreBytes: number,
- *   kept: { name: string, count: number, bytes: number }[], itemClass: string, stack: Frame[], sharesWith: number,
+ *   kept: { name: string, count: number, bytes: number, origin: Frame | null }[], itemClass: string, sharesWith: number,
+ *   stack: Frame[], specimen: import('../source/shapes.js').Specimen | null,
  * }} Evidence
  */
 /**
@@ -217,6 +218,11 @@ class Windows {
     } finally {
       before.close();
     }
+  }
+
+  /** The last snapshot, until `close()`. */
+  get latest() {
+    return this.#before;
   }
 
   close() {

@@ -40,6 +40,12 @@ export interface Binding {
   startSnapshot(output: Output, order: SnapshotOrder): Handle<'snapshot'>;
   pollSnapshot(pending: Handle<'snapshot'>): { pauseMs: number; attempts: number } | undefined;
   redact(progress: Handle<'progress'>, file: string, output: Output): Promise<string>;
+  relocate(
+    progress: Handle<'progress'>,
+    file: string,
+    output: Output,
+    frames: Json,
+  ): Promise<string>;
   arm(settings: object): string;
   disarm(): void;
   setFollowers(...pids: number[]): void;
@@ -47,6 +53,7 @@ export interface Binding {
   tryBeginHunt(): boolean;
   endHunt(): void;
   objectId(value: unknown): number;
+  stringWithId(id: number): string | undefined;
   addTrackerStacks(ticket: number): void;
 
   createProgress(): Handle<'progress'>;

@@ -1,7 +1,7 @@
 'use strict';
 // The views of a sampling profile. A function that is on a stack several times, by recursion, has
 // that stack's bytes in its total once.
-const { frameKey, toFrame } = require('./frames.js');
+const { frameKey } = require('../source/sources.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('../types').Cost} Cost */
@@ -20,9 +20,10 @@ const { frameKey, toFrame } = require('./frames.js');
 
 /**
  * @param {RecordedCall[]} recorded Depth first, starting with V8's root.
+ * @param {(recorded: Frame) => Frame} toFrame
  * @returns {Call[]} In the same order. The root stays, but is nobody's caller.
  */
-function linkCalls(recorded) {
+function linkCalls(recorded, toFrame) {
   /** @type {Map<string, Frame>} */
   const frames = new Map();
   /** @type {Call[]} */
@@ -32,8 +33,9 @@ function linkCalls(recorded) {
   /** @type {Set<Frame>} */
   const onStack = new Set();
   for (const { frame: raw, id, parent, selfBytes } of recorded) {
-    const key = frameKey(raw);
-    const frame = frames.get(key) ?? toFrame(raw);
+    const shown = toFrame(raw);
+    const key = frameKey(shown);
+    const frame = frames.get(key) ?? shown;
     frames.set(key, frame);
     while (stack.length > 0 && stack.at(-1) !== calls[parent]) {
       const left = /** @type {Call} */ (stack.pop());

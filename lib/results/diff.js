@@ -2,14 +2,20 @@
 // What grew between two heaps.
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions } = require('../options.js');
-const { ask, isHeap } = require('./heap.js');
+const { restoreHolder, restorePath } = require('../source/path-names.js');
+const { ask, insideOf, isHeap } = require('./questions.js');
 
 /** @type {typeof import('../types').diff} */
 async function diff(before, after, options) {
   checkArgument('diff', 'before', before, isHeap);
   checkArgument('diff', 'after', after, isHeap);
   const { final, ...job } = checkOptions('diff', options, { final: isHeap, ...JOB_RULES });
-  return ask(final ? [before, after, final] : [before, after], 'diff', job);
+  /** @type {import('../types').Diff} */
+  const found = await ask(final ? [before, after, final] : [before, after], 'diff', job);
+  found.holders = found.holders.map((row) => restoreHolder(insideOf(after).sources, row));
+  for (const row of found.survivors ?? [])
+    row.path = restorePath(insideOf(final ?? after).sources, row.path);
+  return found;
 }
 
 module.exports = { diff };

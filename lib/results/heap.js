@@ -1,10 +1,11 @@
 'use strict';
 // A heap that lives in native memory. Only rows come into JavaScript.
-const { codedError } = require('../errors.js');
-const { JOB_RULES, runJob } = require('../native/job.js');
+const { JOB_RULES } = require('../native/job.js');
 const { native } = require('../native/load.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
-const { toFrame } = require('./frames.js');
+const { restoreHolder, restorePath } = require('../source/path-names.js');
+const { Sources } = require('../source/sources.js');
+const { ask, insideOf, setInside } = require('./questions.js');
 
 /** @typedef {import('../types').Heap} PublicHeap */
 /** @typedef {import('../types').Frame} Frame */
@@ -17,6 +18,7 @@ const { toFrame } = require('./frames.js');
  * @property {number} totalBytes
  * @property {boolean} hasStacks
  * @property {boolean} hasNotes
+ * @property {boolean} sourceMapped
  * @property {import('../types').Interval[]} timeline
  */
 
@@ -30,42 +32,21 @@ const isFrame = rule(
   (value) => typeof value?.functionName === 'string',
 );
 
-/** @type {WeakMap<object, HeapHandle>} */
-const handles = new WeakMap();
-
-/**
- * Puts a question to the native analysis. See src/binding/questions.cpp.
- * @param {object[]} heaps
- * @param {string} question
- * @param {import('../types').JobOptions & Record<string, unknown>} options
- * @returns {Promise<any>}
- */
-async function ask(heaps, question, { signal, onProgress, ...args }) {
-  if (Number(args.fromMs) > Number(args.toMs)) {
-    throw codedError(
-      'INVALID_OPTION',
-      `fromMs must not be after toMs, but received ${args.fromMs} and ${args.toMs}.`,
-    );
-  }
-  // JSON has no infinity.
-  const json = JSON.stringify(args, (_, value) =>
-    Math.abs(value) === Infinity ? Math.sign(value) * Number.MAX_SAFE_INTEGER : value,
-  );
-  const asked = heaps.map((heap) => /** @type {HeapHandle} */ (handles.get(heap)));
-  return JSON.parse(
-    await runJob({ signal, onProgress }, (progress) => native.ask(progress, asked, question, json)),
-  );
-}
-
 /** @implements {PublicHeap} */
 class Heap {
   /**
    * @param {HeapHandle} handle
    * @param {HeapData} data
-   * @param {string} [file]
+   * @param {string | undefined} file
+   * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
    */
-  constructor(handle, data, file) {
-    handles.set(this, handle);
+  constructor(handle, data, file, sourceMaps) {
+    const sources = new Sources(sourceMaps);
+    setInside(this, {
+      handle,
+      sources,
+      toFrame: (data.sourceMapped ? new Sources(false) : sources).frame,
+    });
     this.kind = data.kind;
     this.file = file;
     this.nodeCount = data.nodeCount;
@@ -74,14 +55,15 @@ class Heap {
     this.hasStacks = data.hasStacks;
   }
 
-  get #handle() {
-    return /** @type {HeapHandle} */ (handles.get(this));
+  get notes() {
+    return insideOf(this).sources.notes;
   }
 
   /** @type {PublicHeap['object']} */
   object(id) {
+    const { handle, toFrame } = insideOf(this);
     const item = JSON.parse(
-      native.describeObject(this.#handle, checkArgument('heap.object', 'id', id, isId)),
+      native.describeObject(handle, checkArgument('heap.object', 'id', id, isId)),
     );
     if (item.stack) item.stack = item.stack.map(toFrame);
     return item;
@@ -113,7 +95,7 @@ class Heap {
     const recorded = await ask([this], 'frames', { signal: rest.signal });
     const fields = /** @type {const} */ (['functionName', 'file', 'line', 'column']);
     const frames = recorded
-      .map(toFrame)
+      .map(insideOf(this).toFrame)
       .flatMap((shown, at) =>
         fields.every((field) => frame[field] === undefined || frame[field] === shown[field])
           ? [at]
@@ -139,16 +121,21 @@ class Heap {
 
   /** @type {PublicHeap['pathTo']} */
   async pathTo(id, options) {
-    return this.#askAbout('pathTo', id, options, JOB_RULES);
+    return restorePath(
+      insideOf(this).sources,
+      await this.#askAbout('pathTo', id, options, JOB_RULES),
+    );
   }
 
   /** @type {PublicHeap['suspects']} */
   async suspects(options) {
-    return ask(
+    /** @type {import('../types').Suspect[]} */
+    const suspects = await ask(
       [this],
       'suspects',
       checkOptions('heap.suspects', options, { limit: withDefault(isLimit, 5), ...JOB_RULES }),
     );
+    return suspects.map((suspect) => restoreHolder(insideOf(this).sources, suspect));
   }
 
   /**
@@ -163,11 +150,8 @@ class Heap {
   }
 
   close() {
-    native.close(this.#handle);
+    native.close(insideOf(this).handle);
   }
 }
 
-/** @type {import('../options.js').Rule<Heap | undefined>} */
-const isHeap = rule('a snapshot or a timeline from open()', (value) => handles.has(value));
-
-module.exports = { Heap, ask, isHeap, isLimit, RANGE_RULES };
+module.exports = { Heap, isLimit, RANGE_RULES };

@@ -1,29 +1,50 @@
 'use strict';
 // A sampling profile, from a running sampler or from a file.
-const { checkArgument, is } = require('../options.js');
+const { checkArgument, is, rule } = require('../options.js');
+const { Sources } = require('../source/sources.js');
 const { bottomUp, functionCosts, linkCalls, topDown } = require('./call-tree.js');
 
 /**
  * @typedef {object} ProfileData
  * @property {import('./call-tree.js').RecordedCall[]} calls
  * @property {number[]} samples Four numbers each: call id, scaled bytes, ordinal, the object's own bytes.
- * @property {Pick<import('../types').Profile, 'interval' | 'includeCollected' | 'durationMs' | 'gc'>} [notes]
+ * @property {Pick<import('../types').Profile, 'interval' | 'includeCollected' | 'durationMs' | 'gc'> & { sourceMapped?: boolean }} [notes]
  */
 
 /** @typedef {import('../types').Profile} PublicProfile */
+
+/** @typedef {{ calls: import('./call-tree.js').Call[], samples: number[], notes: string[] }} Contents */
+
+/** @type {WeakMap<object, () => Contents>} */
+const contents = new WeakMap();
+
+/** @param {object} profile */
+const contentsOf = (profile) => /** @type {() => Contents} */ (contents.get(profile))();
+/** @param {object} profile */
+const callsOf = (profile) => contentsOf(profile).calls;
+
+/** @type {import('../options.js').Rule<PublicProfile | undefined>} */
+const isProfile = rule('a sampling profile', (value) => contents.has(value));
 
 /** @implements {PublicProfile} */
 class Profile {
   /** @readonly */
   kind = 'profile';
-  #calls;
 
   /**
    * @param {ProfileData} data
-   * @param {string} [file]
+   * @param {string | undefined} file
+   * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
    */
-  constructor({ calls, notes }, file) {
-    this.#calls = linkCalls(calls);
+  constructor({ calls, samples, notes }, file, sourceMaps) {
+    /** @type {Contents | undefined} */
+    let mapped;
+    // Maps are read when a frame is first asked for, and let go at once.
+    contents.set(this, () => {
+      if (mapped) return mapped;
+      const sources = new Sources(!notes?.sourceMapped && sourceMaps);
+      return (mapped = { calls: linkCalls(calls, sources.frame), samples, notes: sources.notes });
+    });
     this.file = file;
     this.totalBytes = calls.reduce((sum, call) => sum + call.selfBytes, 0);
     this.interval = notes?.interval;
@@ -32,22 +53,26 @@ class Profile {
     this.gc = notes?.gc;
   }
 
+  get notes() {
+    return [...contentsOf(this).notes];
+  }
+
   top(n = 10) {
     checkArgument('profile.top', 'n', n, is.number(0));
-    return functionCosts(this.#calls)
+    return functionCosts(callsOf(this))
       .filter((cost) => cost.selfBytes > 0)
       .slice(0, n);
   }
 
   topDown() {
-    const [root] = this.#calls;
+    const [root] = callsOf(this);
     return topDown(
       [root, ...root.callees].map((call) => (call === root ? { ...root, callees: [] } : call)),
     );
   }
 
   bottomUp() {
-    return bottomUp(this.#calls);
+    return bottomUp(callsOf(this));
   }
 
   /** @returns {string} */
@@ -63,4 +88,4 @@ class Profile {
   close() {}
 }
 
-module.exports = { Profile };
+module.exports = { Profile, isProfile, callsOf, contentsOf };

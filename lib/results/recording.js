@@ -1,8 +1,9 @@
 'use strict';
 // An allocation timeline: a heap whose objects have a time of birth, and usually a stack.
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { checkOptions, withDefault } = require('../options.js');
-const { OWN_FOLDER, toFrame } = require('./frames.js');
-const { Heap, RANGE_RULES, ask, isLimit } = require('./heap.js');
+const { Heap, RANGE_RULES, isLimit } = require('./heap.js');
+const { ask, insideOf } = require('./questions.js');
 
 /** @typedef {import('../types').Recording} PublicRecording */
 /** @typedef {import('../types').StackRow} StackRow */
@@ -32,7 +33,7 @@ class Recording extends Heap {
     });
     /** @type {StackRow[]} */
     const rows = await ask([this], 'allocations', { ...checked, ownFolder: OWN_FOLDER });
-    return rows.map(({ stack, ...totals }) => ({ ...toFrame(stack[0]), ...totals }));
+    return rows.map(({ stack, ...totals }) => ({ ...insideOf(this).toFrame(stack[0]), ...totals }));
   }
 
   /** @type {PublicRecording['stacks']} */
@@ -47,7 +48,7 @@ class Recording extends Heap {
       byStack: true,
       ownFolder: OWN_FOLDER,
     });
-    return rows.map((row) => ({ ...row, stack: row.stack.map(toFrame) }));
+    return rows.map((row) => ({ ...row, stack: row.stack.map(insideOf(this).toFrame) }));
   }
 }
 

@@ -1,7 +1,10 @@
 'use strict';
 // Summaries, objects and diffs, for a terminal. The answer comes first.
-const { describeEdge, describeItem, formatPath, formatStack } = require('./path-text.js');
-const { bytes, clip, count, counted, indent, place, signed, table } = require('./terminal.js');
+const { formatPath, formatStack } = require('./path-text.js');
+const { describeEdge, describeItem } = require('./steps.js');
+const { clip } = require('./printable.js');
+const { indent, place, table } = require('./terminal.js');
+const { bytes, count, counted, signed } = require('./units.js');
 const { formatTimeline } = require('./timeline-text.js');
 
 /** @typedef {import('./terminal.js').Palette} Palette */

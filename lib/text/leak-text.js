@@ -1,26 +1,18 @@
 'use strict';
 // A hunt's report, to be read from top to bottom.
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
-const { isUsersFrame } = require('../results/packages.js');
+const { isUsersFrame } = require('../source/packages.js');
+const { formatCode } = require('./code-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
-const {
-  bytes,
-  clip,
-  count,
-  counted,
-  indent,
-  palette,
-  printable,
-  shortPath,
-  table,
-  wantsColour,
-} = require('./terminal.js');
+const { describeCount, fromLastVariable } = require('./steps.js');
+const { clip, printable } = require('./printable.js');
+const { indent, palette, shortPath, table, wantsColour } = require('./terminal.js');
+const { bytes, counted } = require('./units.js');
 
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('./terminal.js').Palette} Palette */
 
 const MAX_FRAMES = { users: 5, others: 4 };
-const MAX_STEPS_TO_VARIABLE = 7;
 const MAX_EXCUSED = 5;
 const LABEL_WIDTH = 9;
 const WIDTH = 96;
@@ -29,25 +21,8 @@ const WIDTH = 96;
 const wrap = (text, width = WIDTH) =>
   printable(text).replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'g'), '$1\n');
 
-/** @param {number} perRun */
-function describeCount(perRun) {
-  if (perRun <= 0) return '';
-  return perRun < 0.7 ? `1 in ${counted(1 / perRun, 'run')}` : `${count(perRun)} per run`;
-}
-
-/**
- * How a module or a framework is reached does not matter to someone who can search for the variable.
- * @param {Leak['path']} path
- */
-function fromLastVariable(path) {
-  const variable = path.findLastIndex(
-    (step, at) =>
-      step.edgeType === 'context' &&
-      !path.slice(0, at + 1).some((before) => before.repeat && before.repeat.times > 5),
-  );
-  if (variable < MAX_STEPS_TO_VARIABLE) return path;
-  return [path[0], { ...path[variable], skipped: variable - 1 }, ...path.slice(variable + 1)];
-}
+/** @type {(a: import('../types').Frame, b?: import('../types').Frame) => boolean} */
+const isSameLine = (a, b) => a.file === b?.file && a.line === b.line;
 
 /**
  * The user's own frames come first, since the fix is usually among them.
@@ -87,10 +62,23 @@ function formatLeak(leak, at, unit, paint) {
           kept.map((row) => [
             bytes(row.bytesPerRun),
             clip(row.name, 60),
-            describeCount(row.countPerRun).replace('run', unit),
+            describeCount(row.countPerRun, unit),
           ]),
           'rll',
         ),
+    ],
+    [
+      'Line',
+      leak.site &&
+        formatCode(leak.site, paint, {
+          remark: leak.site.exact ? '' : 'the start of the function: no single expression fits',
+        }),
+    ],
+    [
+      'Stored',
+      leak.store &&
+        !isSameLine(leak.store, leak.site) &&
+        formatCode(leak.store, paint, { contextLines: 0 }),
     ],
     ['Made in', formatMakers(leak.stack, paint)],
     ['Package', leak.package && printable(`${leak.package.name}@${leak.package.version}`)],
@@ -112,7 +100,7 @@ function formatLeak(leak, at, unit, paint) {
  * @param {Palette} paint
  */
 function reportText(
-  { verdict, reason, bytesPerRun, runsUntilHeapLimit, leaks, excused, file },
+  { verdict, reason, bytesPerRun, runsUntilHeapLimit, leaks, excused, file, notes = [] },
   unit,
   paint,
 ) {
@@ -141,6 +129,7 @@ function reportText(
       ]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
+  sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);
   return sections.join('\n\n');
 }

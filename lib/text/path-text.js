@@ -1,35 +1,11 @@
 'use strict';
 // Retaining paths and stacks, for a terminal.
-const { clip, count, counted, place, table } = require('./terminal.js');
+const { describeEdge, describeItem, describeRepeat, isPlumbing } = require('./steps.js');
+const { clip } = require('./printable.js');
+const { place, table } = require('./terminal.js');
+const { counted } = require('./units.js');
 
 /** @typedef {import('../types').Step} Step */
-
-/** @param {Pick<Step, 'name' | 'type'>} item */
-function describeItem({ name, type }) {
-  if (type.endsWith('string')) return `"${clip(name, 50)}"`;
-  if (name.startsWith('system / Context')) return '(scope)';
-  return type === 'closure' ? `${clip(name, 60)}()` : clip(name, 70);
-}
-
-/** @param {Pick<Step, 'edge' | 'edgeType'>} step */
-function describeEdge({ edge, edgeType }) {
-  const text = clip(edge, 50);
-  if (edge === '' && edgeType !== 'root') return '[""]';
-  if (edgeType === 'property') return `.${text}`;
-  if (edgeType === 'context' || edgeType === 'root' || edge.startsWith('(')) return text;
-  if (edgeType === 'weak') return `(weak ${text})`;
-  return /^\d+$/.test(edge) ? `[${text}]` : `(${text})`;
-}
-
-/**
- * Scopes and storage are on every path and say nothing, so only what leads out of them is shown.
- * @param {Step} step
- */
-const isPlumbing = ({ edgeType, type, name, repeat, skipped }) =>
-  !repeat &&
-  !skipped &&
-  ['internal', 'hidden'].includes(edgeType) &&
-  (type === 'array' || name.startsWith('system / Context'));
 
 /**
  * @param {Step[]} path
@@ -42,9 +18,7 @@ function formatPath(path, paint) {
     if (at < path.length - 1 && isPlumbing(step)) return [];
     const target = `${describeItem(step)} ${paint.dim(`@${step.id}`)}`;
     const { repeat, skipped } = step;
-    const repeated =
-      repeat &&
-      `  (${repeat.steps === 1 ? 'this step' : `the last ${repeat.steps} steps`} ${count(repeat.times)} times)`;
+    const repeated = repeat && `  (${describeRepeat(repeat)})`;
     const line = (at === 0 ? target : `└ ${describeEdge(step)} → ${target}`) + (repeated ?? '');
     return skipped ? [`… ${counted(skipped, 'more step')}`, line] : [line];
   });
@@ -58,4 +32,4 @@ const formatStack = (stack) =>
     'll',
   );
 
-module.exports = { describeItem, describeEdge, formatPath, formatStack };
+module.exports = { formatPath, formatStack };

@@ -1,6 +1,8 @@
 'use strict';
 // A sampling profile's top functions, for a terminal.
-const { bytes, clip, count, counted, duration, place, table } = require('./terminal.js');
+const { clip } = require('./printable.js');
+const { place, table } = require('./terminal.js');
+const { bytes, count, counted, duration } = require('./units.js');
 
 /**
  * @param {string} kind

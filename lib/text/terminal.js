@@ -1,71 +1,7 @@
 'use strict';
-// What all text output shares: sizes, places, tables, colour, and keeping a heap's text harmless.
+// What all text output shares: places, tables, and colour.
 const path = require('node:path');
-
-// Control characters, line separators, and the marks that reorder text.
-const UNSAFE = /[\p{Cc}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu;
-/** @type {Record<string, string>} */
-const NAMED_ESCAPES = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-/**
- * Text from a heap or a file must pass through here before it reaches a terminal.
- * @param {string} text
- */
-const printable = (text) =>
-  text.replace(
-    UNSAFE,
-    (character) =>
-      NAMED_ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-
-/**
- * JSON.stringify escapes only the control characters below a space.
- * @param {unknown} value
- */
-const printableJson = (value) =>
-  JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
-
-/**
- * @param {string} text
- * @param {number} length
- */
-function clip(text, length) {
-  const characters = [...printable(text)];
-  return characters.length > length
-    ? `${characters.slice(0, length - 1).join('')}…`
-    : characters.join('');
-}
-
-/** @param {number} value */
-const count = (value) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
-
-/**
- * @param {number} value
- * @param {string} noun
- */
-const counted = (value, noun) => `${count(value)} ${noun}${Math.round(value) === 1 ? '' : 's'}`;
-
-/** @param {number} value A KB is 1,024 bytes. */
-function bytes(value) {
-  const units = ['B', 'KB', 'MB', 'GB', 'TB'];
-  let unit = 0;
-  for (; Math.abs(value) >= 1024 && unit < units.length - 1; unit++) value /= 1024;
-  return `${unit === 0 ? Math.round(value) : value.toFixed(1)} ${units[unit]}`;
-}
-
-/**
- * @param {number} value
- * @param {(value: number) => string} format
- */
-const signed = (value, format) => (value > 0 ? '+' : '') + format(value);
-
-/** @param {number} ms */
-function duration(ms) {
-  if (ms < 1000) return `${ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms`;
-  if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
-  if (ms < 7_200_000) return `${Math.round(ms / 60_000)} min`;
-  return ms < 172_800_000 ? `${Math.round(ms / 3_600_000)} h` : `${count(ms / 86_400_000)} days`;
-}
+const { printable } = require('./printable.js');
 
 /** @param {string} file Relative if it is under the working directory. */
 function shortPath(file) {
@@ -122,14 +58,6 @@ function palette(colour) {
 }
 
 module.exports = {
-  printable,
-  printableJson,
-  clip,
-  count,
-  counted,
-  bytes,
-  signed,
-  duration,
   shortPath,
   place,
   table,

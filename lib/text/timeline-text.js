@@ -1,44 +1,15 @@
 'use strict';
 // An allocation timeline as a chart for a terminal. Blue and grey also differ in texture, so the
 // chart reads without colour.
-const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
-const { bytes, clip, duration, palette, table, wantsColour } = require('./terminal.js');
+const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
+const { condense, isTimeline } = require('../results/intervals.js');
+const { clip } = require('./printable.js');
+const { palette, table, wantsColour } = require('./terminal.js');
+const { bytes, duration } = require('./units.js');
 
 /** @typedef {import('../types').Interval} Interval */
 
 const BAR_WIDTH = 36;
-const FIELDS = /** @type {const} */ ([
-  'allocatedBytes',
-  'liveBytes',
-  'externalAllocatedBytes',
-  'externalLiveBytes',
-]);
-
-/**
- * Joins neighbours until the chart fits. A row ends at a mark, unless there are too many marks.
- * @param {Interval[]} intervals
- * @param {number} maxRows
- */
-function condense(intervals, maxRows) {
-  const keepsMarks = intervals.filter((interval) => interval.label !== undefined).length < maxRows;
-  for (let perRow = Math.ceil(intervals.length / maxRows); ; perRow = Math.ceil(perRow * 1.2)) {
-    /** @type {Interval[]} */
-    const rows = [];
-    let inRow = perRow;
-    for (const interval of intervals) {
-      const row = rows[rows.length - 1];
-      if (inRow >= perRow || (keepsMarks && row.label !== undefined)) {
-        rows.push({ ...interval });
-        inRow = 1;
-        continue;
-      }
-      for (const field of FIELDS) row[field] += interval[field];
-      Object.assign(row, { endMs: interval.endMs, label: interval.label ?? row.label });
-      inRow++;
-    }
-    if (rows.length <= maxRows) return rows;
-  }
-}
 
 /**
  * @param {string} title
@@ -76,10 +47,6 @@ function chart(title, bars, paint) {
   ].join('\n');
 }
 
-const isTimeline = is.listOf(
-  rule('an interval', (value) => FIELDS.every((field) => value?.[field] >= 0)),
-);
-
 /** @type {typeof import('../types').formatTimeline} */
 function formatTimeline(intervals, options) {
   checkArgument('formatTimeline', 'intervals', intervals, isTimeline);
@@ -88,7 +55,7 @@ function formatTimeline(intervals, options) {
     colour: withDefault(is.boolean, wantsColour(process.stdout)),
   });
   if (intervals.length === 0) return 'No interval has ended yet.';
-  const rows = condense(intervals, maxRows);
+  const rows = condense(intervals, maxRows).bars;
   const heap = rows.map((row) => ({ row, allocated: row.allocatedBytes, live: row.liveBytes }));
   const external = rows.map((row) => ({
     row,
@@ -102,7 +69,8 @@ function formatTimeline(intervals, options) {
   );
   const paint = palette(colour);
   return (
-    chart('Heap', heap, paint) + (buffersMatter ? `\n\n${chart('Buffers', external, paint)}` : '')
+    chart(rows[0].estimated ? 'Heap, estimated from samples' : 'Heap', heap, paint) +
+    (buffersMatter ? `\n\n${chart('Buffers', external, paint)}` : '')
   );
 }
 

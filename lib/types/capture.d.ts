@@ -1,4 +1,4 @@
-import type { Interval, JobOptions, Profile, Recording } from './results';
+import type { Interval, JobOptions, Profile, Recording, SourceOptions } from './results';
 
 export interface Memory {
   heapBytes: number;
@@ -47,7 +47,12 @@ export interface FileOptions {
   gzip?: boolean;
 }
 
-export interface SamplingOptions extends FileOptions {
+export interface MappingOptions extends SourceOptions {
+  /** Write the file's stacks with their original names and places. Default false. */
+  mapLocations?: boolean;
+}
+
+export interface SamplingOptions extends FileOptions, MappingOptions {
   /** The mean number of bytes between samples. Default 32768. */
   interval?: number;
   /** Also count objects that have been collected. Default false. */
@@ -69,7 +74,7 @@ export interface Sampler {
 
 export function startSampling(options?: SamplingOptions): Sampler;
 
-export interface TrackingOptions extends FileOptions {
+export interface TrackingOptions extends FileOptions, MappingOptions {
   /** Record a stack for every allocation, which is slow. Default true. */
   stacks?: boolean;
   /** The shortest interval. On a large heap they grow longer. Default 50. */

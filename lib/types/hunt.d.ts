@@ -1,5 +1,5 @@
-import type { FileOptions, HeapDeltaOptions } from './capture';
-import type { Frame, Step } from './results';
+import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
+import type { CodePlace, Frame, Step } from './results';
 
 export interface HuntProgress {
   phase: 'waiting' | 'running' | 'settling' | 'capturing';
@@ -7,7 +7,7 @@ export interface HuntProgress {
   elapsedMs: number;
 }
 
-export interface HuntOptions extends FileOptions {
+export interface HuntOptions extends FileOptions, MappingOptions {
   /** Runs before anything is measured. Default 0: the hunt tells warm-up from leaks by itself. */
   warmup?: number;
   /** Runs before growth can count as a leak. Raise it for caches with more entries. Default 1200. */
@@ -58,8 +58,11 @@ export interface Leak {
   kept: { name: string; countPerRun: number; bytesPerRun: number }[];
   /** Innermost first. */
   stack: Frame[];
-  /** Where the object that the holder keeps directly was made. */
-  site?: Frame & { exact: boolean };
+  /** Where the object that the holder keeps directly was made: the expression if
+   * `exact`, and otherwise the start of its function. */
+  site?: CodePlace & { exact: boolean };
+  /** The statement that puts it into the holder, if there is just one. */
+  store?: CodePlace;
   /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
   package?: { name: string; version: string };
   advice: string;
@@ -72,6 +75,8 @@ export interface ExcusedGrowth {
 }
 
 export interface LeakReport {
+  /** Of this shape, for a report that is stored as JSON. */
+  version: number;
   verdict: 'leak' | 'clean' | 'inconclusive';
   reason: string;
   runs: number;
@@ -88,6 +93,8 @@ export interface LeakReport {
   excused: ExcusedGrowth[];
   /** Memory in use after a collection, without compiled code. */
   curve: { runs: number; bytes: number }[];
+  /** One for each script whose map is missing, stale or broken. */
+  notes: string[];
   /** The timeline kept as evidence. */
   file?: string;
 }

@@ -2,3 +2,4 @@
 export * from './capture';
 export * from './results';
 export * from './hunt';
+export * from './reports';

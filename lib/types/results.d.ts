@@ -6,6 +6,23 @@ export interface Frame {
   column: number;
 }
 
+export interface Excerpt {
+  firstLine: number;
+  lines: string[];
+  /** Where the place is in its line here, from 1. Very long lines are cut. */
+  markColumn: number;
+}
+
+/** A place inside a function, with the code around it if that can be read. */
+export interface CodePlace extends Frame {
+  excerpt?: Excerpt;
+}
+
+export interface SourceOptions {
+  /** Folders with maps that are not beside their scripts, or false to apply no map. Default true. */
+  sourceMaps?: boolean | string | URL | (string | URL)[];
+}
+
 export interface ProgressReport {
   phase: string;
   /** Of this phase, from 0 to 1. */
@@ -49,6 +66,8 @@ export interface Profile {
   readonly durationMs?: number;
   /** The program's own collections while sampling. */
   readonly gc?: { minor: GcCost; major: GcCost };
+  /** One for each script whose map is missing, stale or broken. */
+  readonly notes: string[];
   /** By `selfBytes`. Default 10. */
   top(n?: number): Cost[];
   /** Children are callees. */
@@ -83,6 +102,8 @@ export interface Step extends Pick<Neighbour, 'edge' | 'edgeType' | 'name' | 'id
   repeat?: { steps: number; times: number };
   /** How many steps were left out before this one, to keep the path to 30. */
   skipped?: number;
+  /** The edge is a dictionary's key: data, and not a name from the code. */
+  isKey?: boolean;
 }
 
 export interface Suspect extends Item {
@@ -126,6 +147,8 @@ export interface Heap {
   readonly edgeCount: number;
   readonly totalBytes: number;
   readonly hasStacks: boolean;
+  /** One for each script met so far whose map is missing, stale or broken. */
+  readonly notes: string[];
   object(id: number): Item & { stack?: Frame[] };
   /** A string filter matches anywhere in the name, in either case. */
   classes(options?: RangeOptions & { filter?: string | RegExp }): Promise<ClassRow[]>;
@@ -153,6 +176,8 @@ export interface Interval {
   liveBytes: number;
   externalAllocatedBytes: number;
   externalLiveBytes: number;
+  /** Blue comes from samples, and grey from the heap's counters. */
+  estimated?: boolean;
 }
 
 export interface Survivors {
@@ -178,10 +203,8 @@ export interface Recording extends Heap {
 }
 
 /** Tells the kind of file by its content, gzipped or not. */
-export function open(
-  file: string | URL,
-  options?: JobOptions,
-): Promise<(Heap & { kind: 'snapshot' }) | Recording | Profile>;
+export function open(file: string | URL, options?: JobOptions & SourceOptions): Promise<Opened>;
+export type Opened = (Heap & { kind: 'snapshot' }) | Recording | Profile;
 
 /** A timeline as a chart for a terminal. */
 export function formatTimeline(

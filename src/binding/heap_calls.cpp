@@ -1,4 +1,4 @@
-// Opening files, and asking heaps.
+// Opening and rewriting files, and asking heaps.
 #include "binding/calls.h"
 #include "binding/job.h"
 #include "binding/rows.h"
@@ -63,6 +63,24 @@ Napi::Value ask(const Call& call) {
   });
 }
 
+// (progress, file, output)
+Napi::Value redact(const Call& call) {
+  return runJob(call[0], [file = textArgument(call, 1),
+                          destination = destinationArgument(call, 2)](Progress& progress) {
+    redactFile(std::make_unique<FileSource>(file), destination, progress);
+    return textResult({});
+  });
+}
+
+// (progress, file, output, frames as JSON)
+Napi::Value relocate(const Call& call) {
+  return runJob(call[0], [file = textArgument(call, 1), destination = destinationArgument(call, 2),
+                          frames = textArgument(call, 3)](Progress& progress) {
+    relocateFile(std::make_unique<FileSource>(file), parseFrames(frames), destination, progress);
+    return textResult({});
+  });
+}
+
 }  // namespace
 
 void exportHeaps(Napi::Object exports) {
@@ -71,6 +89,8 @@ void exportHeaps(Napi::Object exports) {
   exportFunction<close>(exports, "close");
   exportFunction<describeObject>(exports, "describeObject");
   exportFunction<ask>(exports, "ask");
+  exportFunction<redact>(exports, "redact");
+  exportFunction<relocate>(exports, "relocate");
 }
 
 }  // namespace heapline

@@ -30,6 +30,14 @@ Napi::Value objectId(const Call& call) {
                            v8::Isolate::GetCurrent()->GetHeapProfiler()->GetObjectId(value));
 }
 
+// (id) The string that the latest capture gave that id, or undefined. Walks the heap.
+Napi::Value stringWithId(const Call& call) {
+  const v8::Local<v8::Value> value =
+      v8::Isolate::GetCurrent()->GetHeapProfiler()->FindObjectById(countArgument(call, 0));
+  if (value.IsEmpty() || !value->IsString()) return {};
+  return {call.Env(), std::bit_cast<napi_value>(value)};
+}
+
 // (ticket)
 Napi::Value addTrackerStacks(const Call& call) {
   IsolateState::current().tracker.get(countArgument(call, 0)).addStacks();
@@ -42,6 +50,7 @@ void exportHunts(Napi::Object exports) {
   exportFunction<tryBeginHunt>(exports, "tryBeginHunt");
   exportFunction<endHunt>(exports, "endHunt");
   exportFunction<objectId>(exports, "objectId");
+  exportFunction<stringWithId>(exports, "stringWithId");
   exportFunction<addTrackerStacks>(exports, "addTrackerStacks");
 }
 

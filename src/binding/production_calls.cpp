@@ -1,8 +1,7 @@
-// Snapshots to files, redaction, and captures on demand.
+// Snapshots to files, and captures on demand.
 #include <future>
 
 #include "binding/calls.h"
-#include "binding/job.h"
 #include "capture/forked_child.h"
 #include "capture/isolate_state.h"
 #include "capture/snapshot_job.h"
@@ -41,15 +40,6 @@ Napi::Value pollSnapshot(const Call& call) {
   result.Set("pauseMs", outcome.pauseMs);
   result.Set("attempts", outcome.attempts);
   return result;
-}
-
-// (progress, file, output)
-Napi::Value redact(const Call& call) {
-  return runJob(call[0], [file = textArgument(call, 1),
-                          destination = destinationArgument(call, 2)](Progress& progress) {
-    redactFile(std::make_unique<FileSource>(file), destination, progress);
-    return textResult({});
-  });
 }
 
 // (settings) Returns why `heapline capture` cannot reach the process, or "".
@@ -108,7 +98,6 @@ void exportProduction(Napi::Object exports) {
   exportFunction<canFork>(exports, "canFork");
   exportFunction<startSnapshot>(exports, "startSnapshot");
   exportFunction<pollSnapshot>(exports, "pollSnapshot");
-  exportFunction<redact>(exports, "redact");
   exportFunction<arm>(exports, "arm");
   exportFunction<disarm>(exports, "disarm");
   exportFunction<setFollowers>(exports, "setFollowers");

@@ -8,6 +8,7 @@
 #include "core/analysis/diff.h"
 #include "core/analysis/leak_evidence.h"
 #include "core/analysis/neighbours.h"
+#include "core/analysis/overview.h"
 #include "core/analysis/piles.h"
 
 namespace heapline {
@@ -28,11 +29,10 @@ struct Question {
   }
   [[nodiscard]] HeapPaths paths() const { return {heap, heap.readablePaths(progress)}; }
   [[nodiscard]] Json neighbours(const std::vector<Neighbour>& found) const {
-    const std::vector<std::string> typeNames = knownEdgeTypeNames();
     return mapRows(found, [&](const Neighbour& neighbour) {
       Json row = itemRow(heap, neighbour.node);
       row["edge"] = edgeLabel(heap, neighbour.source, neighbour.edge);
-      row["edgeType"] = typeNames[static_cast<size_t>(heap.graph.edgeType[neighbour.edge])];
+      row["edgeType"] = edgeTypeName(heap.graph.edgeType[neighbour.edge]);
       return row;
     });
   }
@@ -64,6 +64,42 @@ Json instances(const Question& asked) {
 }
 
 Json frames(const Question& asked) { return stackRows(asked.heap.graph.traces.frames); }
+
+Json scripts(const Question& asked) {
+  return mapRows(asked.heap.scripts().byId(), [](const auto& entry) -> Json {
+    return {{"file", entry.second.file}, {"sourceId", entry.second.sourceId}};
+  });
+}
+
+Json overview(const Question& asked) {
+  const HeapPaths paths = asked.paths();
+  const Overview found =
+      surveyHeap(paths, asked.arguments.at("classKeys").get<std::vector<std::string>>(),
+                 asked.arguments.at("barOfInterval").get<std::vector<uint32_t>>(),
+                 asked.arguments.value("ownFolder", ""), asked.progress);
+  const auto barRow = [](const Share& bar) { return Json{bar.of, bar.count, bar.bytes}; };
+  const auto placeRow = [&](const Share& place) -> Json {
+    return {{"count", place.count},
+            {"bytes", place.bytes},
+            {"path", pathRows(asked.heap, foldedPath(paths, place.of))}};
+  };
+  const auto callRow = [&](const Share& call) -> Json {
+    return {{"count", call.count},
+            {"bytes", call.bytes},
+            {"stack", stackRows(stackOfCall(paths.graph, call.of))}};
+  };
+  const auto classRow = [&](const ClassOverview& one) -> Json {
+    return {{"paths", mapRows(one.places, placeRow)},
+            {"stacks", mapRows(one.calls, callRow)},
+            {"bars", mapRows(one.bars, barRow)}};
+  };
+  const auto functionRow = [&](const FunctionOverview& one) -> Json {
+    return {{"frame", frameRow(paths.graph.traces.frames[one.frame])},
+            {"bars", mapRows(one.bars, barRow)}};
+  };
+  return {{"classes", mapRows(found.classes, classRow)},
+          {"functions", mapRows(found.functions, functionRow)}};
+}
 
 Json allocations(const Question& asked) {
   const GroupBy grouping =
@@ -133,6 +169,14 @@ Json diff(const Question& asked) {
   return result;
 }
 
+Json specimenRow(const Heap& heap, const Specimen& specimen) {
+  return {{"type", heap.graph.typeName(specimen.type)},
+          {"name", specimen.constructor},
+          {"bytes", specimen.bytes},
+          {"keys", specimen.keys},
+          {"origin", specimen.origin ? frameRow(*specimen.origin) : Json()}};
+}
+
 Json leakEvidence(const Question& asked) {
   const Heap& after = *asked.heaps.at(1);
   if (asked.heap.graph.notes.value().idEpoch != after.graph.notes.value().idEpoch) {
@@ -145,7 +189,10 @@ Json leakEvidence(const Question& asked) {
                          asked.arguments.value("ownFolder", ""), asked.progress);
   return mapRows(found, [&](const LeakEvidence& row) -> Json {
     const auto keptRow = [](const KeptClass& kept) -> Json {
-      return {{"name", kept.name}, {"count", kept.count}, {"bytes", kept.bytes}};
+      return {{"name", kept.name},
+              {"count", kept.count},
+              {"bytes", kept.bytes},
+              {"origin", kept.origin ? frameRow(*kept.origin) : Json()}};
     };
     return {{"key", std::to_string(row.key)},
             {"holder", row.holder},
@@ -168,6 +215,7 @@ Json leakEvidence(const Question& asked) {
             {"kept", mapRows(row.kept, keptRow)},
             {"itemClass", row.itemClass},
             {"stack", stackRows(row.stack)},
+            {"specimen", row.specimen ? specimenRow(after, *row.specimen) : Json()},
             {"sharesWith", row.sharesWith == kNone ? -1 : int64_t{row.sharesWith}}};
   });
 }
@@ -181,6 +229,8 @@ std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
       {"classes", classes},
       {"instances", instances},
       {"frames", frames},
+      {"scripts", scripts},
+      {"overview", overview},
       {"retainers", retainers},
       {"children", children},
       {"dominators", dominators},

@@ -7,10 +7,6 @@
 namespace heapline {
 namespace {
 
-const std::string& typeName(const Heap& heap, Node node) {
-  return heap.graph.nodeTypeNames[static_cast<size_t>(heap.graph.nodeType[node])];
-}
-
 Json intervalRow(const Interval& interval) {
   Json row = {{"startMs", interval.startMs}, {"endMs", interval.endMs}};
   if (interval.label) row["label"] = *interval.label;
@@ -36,10 +32,17 @@ Json frameRow(const Frame& frame) {
 
 Json stackRows(const Stack& stack) { return mapRows(stack, frameRow); }
 
+std::vector<Frame> parseFrames(const std::string& json) {
+  std::vector<Frame> frames;
+  for (const Json& row : Json::parse(json))
+    frames.push_back({row.at("functionName"), row.at("file"), row.at("line"), row.at("column")});
+  return frames;
+}
+
 Json itemRow(const Heap& heap, Node node) {
   return {{"id", heap.graph.nodeId[node]},
           {"name", heap.nameOf(node)},
-          {"type", typeName(heap, node)},
+          {"type", heap.graph.typeName(heap.graph.nodeType[node])},
           {"selfBytes", heap.shallowBytes[node]},
           {"retainedBytes", heap.retainedBytes[node]},
           {"distance", heap.distances[node]}};
@@ -50,10 +53,18 @@ Json pathRows(const Heap& heap, const std::vector<Step>& path) {
     Json row = {{"edge", step.edge},
                 {"name", heap.nameOf(step.node)},
                 {"id", heap.graph.nodeId[step.node]},
-                {"type", typeName(heap, step.node)},
-                {"edgeType", step.edgeType}};
+                {"type", heap.graph.typeName(heap.graph.nodeType[step.node])},
+                {"edgeType", step.edgeType ? edgeTypeName(*step.edgeType) : "root"}};
     if (step.times > 0) row["repeat"] = {{"steps", step.period}, {"times", step.times}};
     if (step.skipped > 0) row["skipped"] = step.skipped;
+    if (step.isKey) row["isKey"] = true;
+    if (const auto origin = heap.scripts().originOf(step.node)) row["origin"] = frameRow(*origin);
+    if (step.variable) {
+      row["variable"] = {{"seenFrom", frameRow(step.variable->seenFrom)},
+                         {"scopesOut", step.variable->scopesOut},
+                         {"neighbours", step.variable->neighbours},
+                         {"isExport", step.variable->isExport}};
+    }
     return row;
   });
 }
@@ -87,6 +98,7 @@ std::string heapJson(const Heap& heap) {
                {"edgeCount", heap.graph.edgeCount()},
                {"totalBytes", heap.retainedBytes[kRoot]},
                {"hasStacks", !heap.graph.traces.frames.empty()},
+               {"sourceMapped", heap.graph.notes && heap.graph.notes->isSourceMapped},
                {"hasNotes", heap.graph.notes.has_value()},
                {"timeline", mapRows(heap.timeline, intervalRow)}});
 }

@@ -16,6 +16,8 @@ std::string timelineJson(const std::vector<Interval>& intervals);
 std::string heapJson(const Heap& heap);
 std::string objectJson(const Heap& heap, ObjectId id);
 
+std::vector<Frame> parseFrames(const std::string& json);
+
 // Answers one of the questions listed in questions.cpp.
 std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
                        const std::string& question, const std::string& arguments,

@@ -9,6 +9,15 @@
 namespace heapline {
 namespace {
 
+void write(const HeapFile& file, ByteSink& sink, Progress& progress) {
+  if (const auto* graph = std::get_if<HeapGraph>(&file)) {
+    writeSnapshot(*graph, sink, progress);
+  } else {
+    writeProfile(std::get<AllocationProfile>(file), sink);
+  }
+  sink.finish();
+}
+
 void writeRedacted(HeapFile file, const KnownCode& knownCode, ByteSink& sink, Progress& progress) {
   Vocabulary vocabulary;
   vocabulary.addSource(knownCode.source);
@@ -18,12 +27,10 @@ void writeRedacted(HeapFile file, const KnownCode& knownCode, ByteSink& sink, Pr
   }
   if (auto* graph = std::get_if<HeapGraph>(&file)) {
     redact(*graph, vocabulary, progress);
-    writeSnapshot(*graph, sink, progress);
   } else {
     redact(std::get<AllocationProfile>(file), vocabulary);
-    writeProfile(std::get<AllocationProfile>(file), sink);
   }
-  sink.finish();
+  write(file, sink, progress);
 }
 
 class RedactingSink final : public ByteSink {
@@ -61,6 +68,24 @@ void redactFile(std::unique_ptr<ByteSource> source, const Destination& destinati
   const auto sink = openDestination({destination.file, destination.gzip, nullptr});
   writeRedacted(readHeapFile(gunzipIfNeeded(std::move(source)), progress), *destination.knownCode,
                 *sink, progress);
+}
+
+void relocateFile(std::unique_ptr<ByteSource> source, const std::vector<Frame>& frames,
+                  const Destination& destination, Progress& progress) {
+  const auto sink = openDestination(destination);
+  HeapFile file = readHeapFile(gunzipIfNeeded(std::move(source)), progress);
+  auto* graph = std::get_if<HeapGraph>(&file);
+  auto* profile = std::get_if<AllocationProfile>(&file);
+  if (frames.size() != (graph != nullptr ? graph->traces.frames.size() : profile->calls.size()))
+    throw Error("CORRUPT", "The file changed while it was being read. Try again.");
+  if (graph != nullptr) {
+    graph->traces.frames = frames;
+    if (graph->notes) graph->notes->isSourceMapped = true;
+  } else {
+    for (size_t at = 0; at < frames.size(); at++) profile->calls[at].frame = frames[at];
+    profile->notes.isSourceMapped = true;
+  }
+  write(file, *sink, progress);
 }
 
 }  // namespace heapline

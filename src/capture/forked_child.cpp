@@ -210,7 +210,8 @@ void ForkedChild::beChild(const Work& work, int descriptor, const std::string& t
   _exit(0);  // No exit handler of the parent's may run.
 }
 
-ForkedChild::Ending ForkedChild::wait() {
+ForkedChild::Ending ForkedChild::wait(const std::function<void()>& supervise) {
+  std::exception_ptr objection;
   const double startedMs = nowMs();
   double activeMs = startedMs;
   Activity last;
@@ -224,12 +225,18 @@ ForkedChild::Ending ForkedChild::wait() {
     if (now.state == 'R' || now.state == 'D' || now.cpuTicks != std::exchange(last, now).cpuTicks)
       activeMs = nowMs();
     isStuck = isStuck || nowMs() - activeMs > kStuckAfterMs || nowMs() - startedMs > kGiveUpAfterMs;
-    if (isStuck) kill(pid_, SIGKILL);
+    try {
+      supervise();
+    } catch (const Error&) {
+      objection = std::current_exception();
+    }
+    if (isStuck || objection) kill(pid_, SIGKILL);
     std::this_thread::sleep_for(kWatchEvery);
   }
   using State = Report::State;
   const State state = report_->state;
   if (state == State::kWritten) return {{}, report_->result};
+  if (objection) std::rethrow_exception(objection);
   if (state == State::kWriteFailed) throw Error("WRITE_FAILED", report_->message.data());
   if (state == State::kFailed) throw Error("CAPTURE_FAILED", report_->message.data());
   if (isStuck) return {"the child was stuck"};
@@ -251,7 +258,7 @@ ForkedChild::ForkedChild(const Destination&, const Work&) {
   throw Error("UNSUPPORTED", "Forked snapshots need Linux. Pass mode: 'auto' or 'inline'.");
 }
 ForkedChild::~ForkedChild() = default;
-ForkedChild::Ending ForkedChild::wait() { return {}; }
+ForkedChild::Ending ForkedChild::wait(const std::function<void()>&) { return {}; }
 
 }  // namespace heapline
 

@@ -32,8 +32,9 @@ class ForkedChild {
   ~ForkedChild();
 
   // Watches the child from any thread until it ends or is stuck, and reaps it. Throws what the work
-  // threw, and CAPTURE_FAILED where another try would do no better.
-  Ending wait();
+  // threw, and CAPTURE_FAILED where another try would do no better. If `supervise` throws, the
+  // child is killed first.
+  Ending wait(const std::function<void()>& supervise);
 
  private:
   struct Report;

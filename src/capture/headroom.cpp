@@ -12,6 +12,8 @@ constexpr uint64_t kMemoryPerSmallByte = 11;
 constexpr uint64_t kMemoryPerLargeByte = 3;
 constexpr uint64_t kDiskPerSmallByte = 2;
 constexpr uint64_t kGzipRatio = 4;
+// Several times what a child takes between two checks.
+constexpr uint64_t kReserveBytes = uint64_t{48} << 20U;
 
 }  // namespace
 
@@ -50,6 +52,16 @@ void checkHeadroom(const SnapshotNeeds& needs, const Destination& destination) {
     refuse(needs.diskBytes, "disk, but the folder of " + destination.file, disk.available,
            "Make room, use gzip or another folder");
   }
+}
+
+void checkReserve() {
+  const auto memory = readFreeMemory();
+  if (!memory || memory->bytes >= kReserveBytes) return;
+  throw Error(
+      "NO_HEADROOM",
+      "The snapshot was given up because " + memory->limitedBy + " had only " +
+          formatBytes(memory->bytes) +
+          " of memory left. This process is unharmed. Capture earlier, or raise the limit.");
 }
 
 }  // namespace heapline

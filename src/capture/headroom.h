@@ -21,4 +21,8 @@ SnapshotNeeds estimateNeeds(v8::Isolate* isolate, const Destination& destination
 // Throws NO_HEADROOM, with the figures.
 void checkHeadroom(const SnapshotNeeds& needs, const Destination& destination);
 
+// Throws NO_HEADROOM if memory has all but run out. The estimate cannot know how long the longest
+// array is, and V8 spends a kilobyte on naming each of its indexes.
+void checkReserve();
+
 }  // namespace heapline

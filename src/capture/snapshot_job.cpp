@@ -105,7 +105,9 @@ class Job {
       if (!mailbox_.call(timed([&] { fork(child); }), kForkingMs))
         return "the thread was blocked in native code";
     }
-    const ForkedChild::Ending ending = child->wait();
+    const ForkedChild::Ending ending = child->wait([&] {
+      if (!order_.force) checkReserve();
+    });
     if (ending.mishap.empty() && order_.keepIds) {
       try {
         mailbox_.call([&] { IsolateState::current().ids.noteTracing(ending.result); }, kPatienceMs);

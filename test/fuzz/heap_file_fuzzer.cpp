@@ -6,8 +6,10 @@
 #include "core/analysis/growth.h"
 #include "core/analysis/neighbours.h"
 #include "core/analysis/piles.h"
+#include "core/analysis/redaction.h"
 #include "core/format/heap_file.h"
 #include "core/format/profile_file.h"
+#include "core/format/snapshot_writer.h"
 
 namespace heapline {
 namespace {
@@ -47,6 +49,17 @@ void analyse(std::string_view bytes) {
   diffHeaps(heap, other, nullptr, progress);
   diffHeaps(heap, other, &other, progress);
   rankAllocations(heap.graph, heap.bornIn(TimeRange()), GroupBy::kStack, "/lib", 10);
+
+  HeapGraph redacted = std::get<HeapGraph>(read(bytes, progress));
+  Vocabulary vocabulary;
+  redact(redacted, vocabulary, progress);
+  auto written = std::make_unique<MemoryPipe>();
+  writeSnapshot(redacted, *written, progress);
+  try {
+    readHeapFile(std::move(written), progress);
+  } catch (const Error&) {
+    std::abort();  // What was written must open.
+  }
 }
 
 }  // namespace

@@ -58,6 +58,8 @@ function start(command, args, { env, ...options } = {}) {
 
 const node = (args, options) => start(process.execPath, args, options).ended;
 
+const cli = (...args) => node([path.join(root, 'lib/cli/heapline.js'), ...args.map(String)]);
+
 // A script that calls `fn(heapline, ...args)` and prints what it resolves to.
 function scriptOf(fn, args = []) {
   const file = path.join(scratch(), 'child.js');
@@ -80,4 +82,4 @@ async function inChild(fn, { args, flags = [], env, cwd } = {}) {
   return resultOf(await node([...flags, scriptOf(fn, args)], options));
 }
 
-module.exports = { root, scratch, start, node, scriptOf, resultOf, inChild };
+module.exports = { root, scratch, start, node, cli, scriptOf, resultOf, inChild };

@@ -54,6 +54,26 @@ PathTree buildTree(const Heap& heap, const Column<Node>& other, IsFull isFull, O
           progress};
 }
 
+// Consecutive entries of one long chain of storage would each climb all of it.
+class SlotFinder {
+ public:
+  explicit SlotFinder(HeapPaths paths) : paths_(paths) {}
+
+  Slot slotOf(Node node) {
+    const Node parent = paths_.tree.parent[node];
+    if (!isStorage(paths_.graph, parent) || paths_.linkInto(node).isInCode() ||
+        paths_.linkInto(parent).isInCode())
+      return heapline::slotOf(paths_, node);
+    const auto [found, isNew] = belowStorage_.try_emplace(parent);
+    if (isNew) found->second = heapline::slotOf(paths_, node);
+    return found->second;
+  }
+
+ private:
+  HeapPaths paths_;
+  std::unordered_map<Node, Slot> belowStorage_;
+};
+
 }  // namespace
 
 // All the slots of one place.
@@ -132,73 +152,95 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, Obje
       groupOfBorn_(after.graph.nodeCount(), kNone),
       groupOfDead_(before.graph.nodeCount(), kNone) {
   progress.report("comparing", 0);
-  const Places places(pathsAfter(), progress);
+  const Places places(pathsAfter(), progress, Places::Keys::kOfThisProcess);
   Column<uint64_t> bornBytes(after.graph.nodeCount());
   for (const Node node : after.graph.nodes())
     bornBytes[node] = match.inBefore[node] == kNone ? after.graph.nodeBytes[node] : 0;
   const Weights weights(treeAfter_, std::move(bornBytes));
 
   Groups slots(places);
-  // Consecutive entries of one long chain of storage would each climb all of it.
-  std::unordered_map<Node, Slot> slotBelowStorage;
-  const auto cachedSlot = [&](const HeapPaths& paths, Node node) {
-    const Node parent = paths.tree.parent[node];
-    if (!isStorage(paths.graph, parent) || paths.linkInto(node).isInCode() ||
-        paths.linkInto(parent).isInCode())
-      return slotOf(paths, node);
-    const auto [found, isNew] = slotBelowStorage.try_emplace(parent);
-    if (isNew) found->second = slotOf(paths, node);
-    return found->second;
-  };
-  for (const Node node : treeAfter_.order) {
-    const Node earlier = match.inBefore[node];
-    const auto bytes = static_cast<int64_t>(after.graph.nodeBytes[node]);
-    if (earlier != kNone) {
-      // V8 can trim an object in place, and a native one can grow.
-      const int64_t change = bytes - static_cast<int64_t>(before.graph.nodeBytes[earlier]);
-      if (change != 0 && node != kRoot)
-        slots[slots.open(cachedSlot(pathsAfter(), node))].bytesDelta += change;
-      continue;
-    }
-    const uint32_t inherited = groupOfBorn_[treeAfter_.parent[node]];
-    groupOfBorn_[node] =
-        inherited != kNone ? inherited : slots.open(cachedSlot(pathsAfter(), node));
-    Group& slot = slots[groupOfBorn_[node]];
-    if (inherited == kNone &&
-        (slot.entry == kNone || weights.below(node) > weights.below(slot.entry)))
-      slot.entry = node;
-    slot.countDelta += isStorage(after.graph, node) ? 0 : 1;
-    slot.bytesDelta += bytes;
-    slot.bornBytes += after.graph.nodeBytes[node];
-  }
-  slotBelowStorage.clear();
-  for (const Node node : treeBefore_.order) {
-    if (match.inAfter[node] != kNone) continue;
-    const Node parent = treeBefore_.parent[node];
-    groupOfDead_[node] = groupOfDead_[parent];
-    if (groupOfDead_[node] == kNone) {
-      const Slot slot = cachedSlot(pathsBefore(), node);
-      // Storage can outlive its owner.
-      const Node owner = match.inAfter[slot.owner] != kNone
-                             ? match.inAfter[slot.owner]
-                             : pathsAfter().ownerOf(match.inAfter[parent]);
-      groupOfDead_[node] = slots.open({owner, slot.field});
-    }
-    slots[groupOfDead_[node]].countDelta -= isStorage(before.graph, node) ? 0 : 1;
-    slots[groupOfDead_[node]].bytesDelta -= static_cast<int64_t>(before.graph.nodeBytes[node]);
-  }
-
+  chargeBorn(match, weights, slots);
+  chargeDead(match, slots);
   std::vector<uint32_t> groupOfSlot;
   resolve(slots.merge(groupOfSlot), places, weights, progress);
   for (uint32_t& group : groupOfSlot) group = finalOfGroup_[group];
   finalOfGroup_ = std::move(groupOfSlot);
 }
 
+void Growth::chargeBorn(const IdMatch& match, const Weights& weights, Groups& slots) {
+  SlotFinder finder(pathsAfter());
+  for (const Node node : treeAfter_.order) {
+    const Node earlier = match.inBefore[node];
+    const auto bytes = static_cast<int64_t>(after_.graph.nodeBytes[node]);
+    if (earlier != kNone) {
+      // V8 can trim an object in place, and a native one can grow.
+      const int64_t change = bytes - static_cast<int64_t>(before_.graph.nodeBytes[earlier]);
+      if (change != 0 && node != kRoot) slots[slots.open(finder.slotOf(node))].bytesDelta += change;
+      continue;
+    }
+    const uint32_t inherited = groupOfBorn_[treeAfter_.parent[node]];
+    groupOfBorn_[node] = inherited != kNone ? inherited : slots.open(finder.slotOf(node));
+    Group& slot = slots[groupOfBorn_[node]];
+    if (inherited == kNone &&
+        (slot.entry == kNone || weights.below(node) > weights.below(slot.entry)))
+      slot.entry = node;
+    slot.countDelta += isStorage(after_.graph, node) ? 0 : 1;
+    slot.bytesDelta += bytes;
+    slot.bornBytes += after_.graph.nodeBytes[node];
+  }
+}
+
+void Growth::chargeDead(const IdMatch& match, Groups& slots) {
+  SlotFinder finder(pathsBefore());
+  for (const Node node : treeBefore_.order) {
+    if (match.inAfter[node] != kNone) continue;
+    const Node parent = treeBefore_.parent[node];
+    groupOfDead_[node] = groupOfDead_[parent];
+    if (groupOfDead_[node] == kNone) {
+      const Slot slot = finder.slotOf(node);
+      // Storage can outlive its owner.
+      const Node owner = match.inAfter[slot.owner] != kNone
+                             ? match.inAfter[slot.owner]
+                             : pathsAfter().ownerOf(match.inAfter[parent]);
+      groupOfDead_[node] = slots.open({owner, slot.field});
+    }
+    slots[groupOfDead_[node]].countDelta -= isStorage(before_.graph, node) ? 0 : 1;
+    slots[groupOfDead_[node]].bytesDelta -= static_cast<int64_t>(before_.graph.nodeBytes[node]);
+  }
+}
+
 // A slot in the middle of a chain belongs to the chain's head, and there it meets the slots at the
 // chain's other end.
+HolderGrowth Growth::holderOf(const Group& group, const Places& places,
+                              const Weights& weights) const {
+  const HeapPaths paths = pathsAfter();
+  const Node start = group.entry != kNone ? group.entry : group.owner;
+  // A container holds its entries however heavy one is. A field holds whatever replaced its
+  // value.
+  const bool isField = group.entry != kNone && group.field != kEntryHash;
+  const Holder found = findHolder(paths, weights, start, isField);
+  // Entries can be chains, or start with one, without the container being part of it.
+  const bool isChain =
+      found.isChain &&
+      (isField || weights.below(start) * 2 > group.bornBytes || group.entry == kNone ||
+       paths.tree.pathTo(found.node).size() < paths.tree.pathTo(start).size());
+  uint64_t key = group.key;
+  if (isChain) {
+    const Slot slot = slotOf(paths, found.node);
+    key = mixHashes(places.all[places.ofNode[slot.owner]].key, slot.field);
+  }
+  const Node holder = isChain || isField ? found.node : group.owner;
+  const bool isBehindCell = isStorage(paths.graph, holder) && paths.linkInto(holder).isInCode();
+  return {key,
+          isBehindCell ? holder : paths.ownerOf(holder),
+          start,
+          isChain,
+          !isChain && group.gainers > 1,
+          treeAfter_.rank[start] >= PathRank::kInternal};
+}
+
 void Growth::resolve(const std::vector<Group>& groups, const Places& places, const Weights& weights,
                      const Progress& progress) {
-  const HeapPaths paths = pathsAfter();
   std::vector<uint32_t> bySize(groups.size());
   std::iota(bySize.begin(), bySize.end(), 0);
   // Gains first, so that a holder is described by a slot that gained.
@@ -214,27 +256,9 @@ void Growth::resolve(const std::vector<Group>& groups, const Places& places, con
   std::unordered_map<uint64_t, HolderGrowth> byKey;
   for (const uint32_t at : bySize) {
     progress.throwIfCancelled();
-    const Group& group = groups[at];
-    const Node start = group.entry != kNone ? group.entry : group.owner;
-    // A container holds its entries however heavy one is. A field holds whatever replaced its
-    // value.
-    const bool isField = group.entry != kNone && group.field != kEntryHash;
-    const Holder found = findHolder(paths, weights, start, isField);
-    // Entries can be chains, or start with one, without the container being part of it.
-    const bool isChain =
-        found.isChain &&
-        (isField || weights.below(start) * 2 > group.bornBytes || group.entry == kNone ||
-         paths.tree.pathTo(found.node).size() < paths.tree.pathTo(start).size());
-    if (isChain) {
-      const Slot slot = slotOf(paths, found.node);
-      keyOfGroup[at] = mixHashes(places.all[places.ofNode[slot.owner]].key, slot.field);
-    }
-    const Node holder = isChain || isField ? found.node : group.owner;
-    const bool isBehindCell = isStorage(paths.graph, holder) && paths.linkInto(holder).isInCode();
-    byKey.try_emplace(
-        keyOfGroup[at],
-        HolderGrowth{keyOfGroup[at], isBehindCell ? holder : paths.ownerOf(holder), start, isChain,
-                     !isChain && group.gainers > 1, treeAfter_.rank[start] >= PathRank::kInternal});
+    const HolderGrowth holder = holderOf(groups[at], places, weights);
+    keyOfGroup[at] = holder.key;
+    byKey.try_emplace(holder.key, holder);
   }
   for (size_t at = 0; at < groups.size(); at++) {
     const auto found = byKey.find(keyOfGroup[at]);

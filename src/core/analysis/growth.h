@@ -46,6 +46,10 @@ class Growth {
   [[nodiscard]] uint32_t finalOf(uint32_t group) const {
     return group == kNone ? kNone : finalOfGroup_[group];
   }
+  void chargeBorn(const IdMatch& match, const Weights& weights, Groups& slots);
+  void chargeDead(const IdMatch& match, Groups& slots);
+  [[nodiscard]] HolderGrowth holderOf(const Group& group, const Places& places,
+                                      const Weights& weights) const;
   void resolve(const std::vector<Group>& groups, const Places& places, const Weights& weights,
                const Progress& progress);
 

@@ -63,6 +63,12 @@ Node Heap::nodeWithId(ObjectId id) const {
                   ". Take an id from the same file: ids differ between captures.");
 }
 
+const ScriptIndex& Heap::scripts() const {
+  const std::scoped_lock lock(scriptsMutex_);
+  if (!scripts_) scripts_.emplace(graph);
+  return *scripts_;
+}
+
 std::string Heap::nameOf(Node node) const {
   const NodeType type = graph.nodeType[node];
   if (type == NodeType::kObject) return classes.nameOf(node);

@@ -9,6 +9,7 @@
 
 #include "core/analysis/class_index.h"
 #include "core/analysis/path_tree.h"
+#include "core/analysis/scripts.h"
 #include "core/analysis/timeline.h"
 #include "core/graph/dominators.h"
 #include "core/graph/id_index.h"
@@ -30,8 +31,9 @@ class Heap {
     return {graph, backingStores, range};
   }
 
-  // Built when first asked for.
+  // These two are built when first asked for.
   const PathTree& readablePaths(Progress& progress) const;
+  const ScriptIndex& scripts() const;
 
   const HeapGraph graph;
   const WeakMapPairs weakMapPairs;
@@ -45,6 +47,8 @@ class Heap {
   std::vector<Interval> timeline;
 
  private:
+  mutable std::mutex scriptsMutex_;
+  mutable std::optional<ScriptIndex> scripts_;
   mutable std::mutex pathsMutex_;
   mutable std::optional<PathTree> paths_;
 };

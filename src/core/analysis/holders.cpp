@@ -74,16 +74,6 @@ std::string spellAccess(const HeapPaths& paths, Node node, bool isOneOfMany) {
   return paths.graph.name(owner).ends_with("Set") ? "[*]" : ".get(…)";
 }
 
-std::string scriptOfFunction(const HeapGraph& graph, Node closure) {
-  const Node shared = graph.internalTarget(closure, "shared");
-  if (shared == kNone) return {};
-  Node script = graph.internalTarget(shared, "script");
-  if (script == kNone) script = graph.internalTarget(shared, "script_or_debug_info");
-  const Node name = script == kNone ? kNone : graph.internalTarget(script, "name");
-  return name != kNone && graph.nodeType[name] == NodeType::kString ? std::string(graph.name(name))
-                                                                    : std::string();
-}
-
 }  // namespace
 
 Slot slotOf(const HeapPaths& paths, Node node) {
@@ -168,15 +158,8 @@ std::string spellHolder(const HeapPaths& paths, Node node, bool isOneOfMany) {
 }
 
 std::string scriptOfHolder(const HeapPaths& paths, Node node) {
-  const HeapGraph& graph = paths.graph;
-  for (; node != kRoot; node = paths.tree.parent[node]) {
-    const Location* place = graph.location(node);
-    if (isGlobal(graph, node)) break;
-    if (place == nullptr) continue;
-    for (const Location& other : graph.locations) {
-      if (other.scriptId == place->scriptId && graph.nodeType[other.node] == NodeType::kClosure)
-        return scriptOfFunction(graph, other.node);
-    }
+  for (; node != kRoot && !isGlobal(paths.graph, node); node = paths.tree.parent[node]) {
+    if (const auto origin = paths.heap.scripts().originOf(node)) return origin->file;
   }
   return {};
 }

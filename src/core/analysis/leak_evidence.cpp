@@ -82,6 +82,8 @@ class Gatherer {
     const bool isPart = isStorage(graph, node) && !isStorage(graph, paths.tree.parent[node]);
     KeptClass& kept =
         tally.classes[paths.heap.classes.nameOf(isPart ? paths.tree.parent[node] : node)];
+    if (kept.count == 0 && graph.nodeType[node] == NodeType::kObject)
+      kept.origin = paths.heap.scripts().originOf(node);
     kept.count += isPart ? 0 : sign;
     kept.bytes += bytes;
   }
@@ -158,9 +160,9 @@ class Gatherer {
     return stack;
   }
 
-  // The stack that made most of the items' bytes. One that passes through the program is preferred,
+  // The call that made most of the items' bytes. One that passes through the program is preferred,
   // even if it made only what hangs from them.
-  [[nodiscard]] Stack chooseStack(const Tally& tally) const {
+  [[nodiscard]] uint32_t chooseCall(const Tally& tally) const {
     std::map<uint32_t, uint64_t> ofItems;
     for (const auto& [item, bytes] : tally.bytesOfTracedItem)
       ofItems[callOf(after_.graph, item)] += bytes;
@@ -172,10 +174,19 @@ class Gatherer {
                      ? std::none_of(stack.begin(), stack.end(), std::mem_fn(&Frame::isProgram))
                      : stack.empty();
         });
-        if (!totals.empty()) return programStack(keyOfLargest(totals, kNone));
+        if (!totals.empty()) return keyOfLargest(totals, kNone);
       }
     }
-    return {};
+    return kNone;
+  }
+
+  // The heaviest of the items that the call made.
+  [[nodiscard]] std::optional<Specimen> findSpecimen(const Tally& tally, uint32_t call) const {
+    auto items = tally.bytesOfTracedItem;
+    std::erase_if(items,
+                  [&](const auto& item) { return callOf(after_.graph, item.first) != call; });
+    if (items.empty()) return std::nullopt;
+    return describeSpecimen(after_, keyOfLargest(items, kNone));
   }
 
   // The holder to which most of this one's new entries were charged, if that is another.
@@ -218,10 +229,13 @@ class Gatherer {
     evidence.path = foldedPath(
         paths, example == tally.firstOfItemClass.end() ? holder.example : example->second);
     if (itemClass != kNone) evidence.itemClass = after_.classes.classes[itemClass].name;
-    evidence.stack = chooseStack(tally);
+    const uint32_t call = chooseCall(tally);
+    evidence.stack = programStack(call);
+    evidence.specimen = findSpecimen(tally, call);
     evidence.sharesWith = findSharer(at);
     for (const auto& [name, kept] : tally.classes) {
-      if (kept.bytes > 0) evidence.kept.push_back({std::string(name), kept.count, kept.bytes});
+      if (kept.bytes > 0)
+        evidence.kept.push_back({std::string(name), kept.count, kept.bytes, kept.origin});
     }
     std::stable_sort(evidence.kept.begin(), evidence.kept.end(),
                      [](const KeptClass& a, const KeptClass& b) { return a.bytes > b.bytes; });

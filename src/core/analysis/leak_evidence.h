@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/analysis/paths.h"
+#include "core/analysis/specimen.h"
 
 namespace heapline {
 
@@ -14,6 +15,7 @@ struct KeptClass {
   std::string name;
   int64_t count = 0;
   int64_t bytes = 0;
+  std::optional<Frame> origin = std::nullopt;  // Of its constructor.
 };
 
 // An item is an object that the holder keeps directly: an entry, or a link of its chain.
@@ -42,6 +44,7 @@ struct LeakEvidence {
   std::vector<KeptClass> kept;  // Net, largest first.
   std::string itemClass;
   Stack stack;
+  std::optional<Specimen> specimen;  // An item that this stack made.
   // Another holder, by position, that keeps the same items.
   uint32_t sharesWith = kNone;
 };

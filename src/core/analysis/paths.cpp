@@ -78,17 +78,17 @@ std::vector<Step> foldedPath(const HeapPaths& paths, Node node) {
   for (; at < path.size(); at++) shown.push_back({at});
   cutMiddle(shown);
 
-  const std::vector<std::string> typeNames = knownEdgeTypeNames();
   std::vector<Step> steps;
   for (const Shown& one : shown) {
-    Step& step =
-        steps.emplace_back(Step{path[one.at], {}, "root", one.period, one.times, one.skipped});
+    Step& step = steps.emplace_back(Step{path[one.at], {}, {}, one.period, one.times, one.skipped});
     if (one.at == 0) continue;
     const Edge edge = paths.tree.via[step.node];
-    const bool isVariable = paths.linkInto(step.node).kind == Link::Kind::kVariable;
+    const Link link = paths.linkInto(step.node);
+    const bool isVariable = link.kind == Link::Kind::kVariable;
     step.edge = edgeLabel(paths.heap, paths.tree.parent[step.node], edge);
-    step.edgeType = typeNames[static_cast<size_t>(isVariable ? EdgeType::kContext
-                                                             : paths.graph.edgeType[edge])];
+    step.edgeType = isVariable ? EdgeType::kContext : paths.graph.edgeType[edge];
+    step.isKey = link.kind == Link::Kind::kEntry && !link.name.empty();
+    if (isVariable) step.variable = hintAtVariable(paths.heap, paths.tree, step.node);
   }
   return steps;
 }

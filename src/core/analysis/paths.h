@@ -7,6 +7,7 @@
 
 #include "core/analysis/heap.h"
 #include "core/analysis/links.h"
+#include "core/analysis/variables.h"
 
 namespace heapline {
 
@@ -42,12 +43,14 @@ std::vector<Repeat> findRepeats(const HeapPaths& paths, std::span<const Node> pa
 struct Step {
   Node node;
   std::string edge;
-  std::string edgeType;
+  std::optional<EdgeType> edgeType;  // None on the first step.
   // On the last step of a stretch that stands for several: how many steps it has, and how often it
   // occurs. The nodes shown are those of its last occurrence.
   size_t period = 0;
   size_t times = 0;
   size_t skipped = 0;  // Steps left out before this one.
+  bool isKey = false;  // The edge is named by a dictionary's key, which is data and not code.
+  std::optional<VariableHint> variable = std::nullopt;
 };
 
 constexpr size_t kMaxSteps = 30;

@@ -21,7 +21,7 @@ PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) 
 
 }  // namespace
 
-Places::Places(const HeapPaths& paths, const Progress& progress)
+Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
     : all(1), ofNode(paths.graph.nodeCount()) {
   std::unordered_map<uint64_t, PlaceId> byKey;
   size_t done = 0;
@@ -31,7 +31,11 @@ Places::Places(const HeapPaths& paths, const Progress& progress)
     PlaceId place = ofNode[paths.tree.parent[node]];
     const Link link = paths.linkInto(node);
     if (link.isInCode() || !isStorage(paths.graph, node)) {
-      const uint64_t step = mixHashes(hashLink(link), hashKind(paths.graph, node));
+      uint64_t step = mixHashes(hashLink(link), hashKind(paths.graph, node));
+      if (keys == Keys::kOfThisProcess && link.kind == Link::Kind::kVariable && link.name.size() <= 2) {
+        const Node scope = paths.graph.internalTarget(paths.tree.parent[node], "scope_info");
+        if (scope != kNone) step = mixHashes(step, paths.graph.nodeId[scope]);
+      }
       const auto [entry, isNew] = byKey.try_emplace(mixHashes(all[place].key, step));
       if (isNew) entry->second = findLoop(all, place, step);
       if (entry->second == kNone) {

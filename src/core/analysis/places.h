@@ -22,7 +22,10 @@ struct Place {
 };
 
 struct Places {
-  Places(const HeapPaths& paths, const Progress& progress);
+  // Minified scopes all have a `t`. Within one process they can be told apart, by the id of V8's
+  // description of each, and then the keys hold only there.
+  enum class Keys : bool { kPortable, kOfThisProcess };
+  Places(const HeapPaths& paths, const Progress& progress, Keys keys = Keys::kPortable);
 
   std::vector<Place> all;  // The root's first, and each after its parent.
   Column<PlaceId> ofNode;

@@ -13,6 +13,12 @@ std::string formatBytes(uint64_t bytes);
 
 void appendUtf8(std::string& text, uint32_t codePoint);
 
+constexpr bool isLeadSurrogate(uint32_t unit) { return (unit & 0xFC00U) == 0xD800; }
+constexpr bool isTrailSurrogate(uint32_t unit) { return (unit & 0xFC00U) == 0xDC00; }
+constexpr uint32_t joinSurrogates(uint32_t lead, uint32_t trail) {
+  return 0x10000 + ((lead & 0x3FFU) << 10U) + (trail & 0x3FFU);
+}
+
 // The length that JavaScript would report.
 size_t utf16Length(std::string_view text);
 

@@ -103,12 +103,12 @@ void JsonCursor::readEscape() {
     const size_t known = std::string_view("\"\\/bfnrtu").find(current());
     if (known == std::string_view::npos) fail("an escape sequence");
     const uint32_t unit = take() == 'u' ? readHex() : "\"\\/\b\f\n\r\t"[known];
-    if (lead != 0 && (unit & 0xFC00U) == 0xDC00) {
-      appendUtf8(string_, 0x10000 + ((lead & 0x3FFU) << 10U) + (unit & 0x3FFU));
+    if (lead != 0 && isTrailSurrogate(unit)) {
+      appendUtf8(string_, joinSurrogates(lead, unit));
       return;
     }
     if (lead != 0) appendUtf8(string_, lead);
-    lead = (unit & 0xFC00U) == 0xD800 ? unit : 0;
+    lead = isLeadSurrogate(unit) ? unit : 0;
     if (lead == 0) appendUtf8(string_, unit);
   } while (lead != 0 && current() == '\\');
   if (lead != 0) appendUtf8(string_, lead);

@@ -77,7 +77,8 @@ SamplingNotes readNotes(const json& source) {
           collected == true || collected == "minor",
           collected == true || collected == "major",
           source.at("durationMs").get<double>(),
-          {readGcCost(source.at("gc").at("minor")), readGcCost(source.at("gc").at("major"))}};
+          {readGcCost(source.at("gc").at("minor")), readGcCost(source.at("gc").at("major"))},
+          source.value("sourceMapped", false)};
 }
 
 std::string dump(const json& value) {
@@ -106,11 +107,13 @@ std::string serializeNotes(const SamplingNotes& notes) {
   json collected = notes.includesMajor;
   if (notes.includesMinor != notes.includesMajor)
     collected = notes.includesMinor ? "minor" : "major";
-  return dump({{"version", kNotesVersion},
-               {"interval", notes.interval},
-               {"includeCollected", collected},
-               {"durationMs", notes.durationMs},
-               {"gc", {{"minor", toJson(notes.gc.minor)}, {"major", toJson(notes.gc.major)}}}});
+  json out = {{"version", kNotesVersion},
+              {"interval", notes.interval},
+              {"includeCollected", collected},
+              {"durationMs", notes.durationMs},
+              {"gc", {{"minor", toJson(notes.gc.minor)}, {"major", toJson(notes.gc.major)}}}};
+  if (notes.isSourceMapped) out["sourceMapped"] = true;
+  return dump(out);
 }
 
 void writeProfile(const AllocationProfile& profile, ByteSink& sink) {

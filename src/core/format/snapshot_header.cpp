@@ -35,6 +35,7 @@ CaptureNotes readNotes(const json& source) {
   if (!notes.isTimeline && source.at("kind") != "snapshot")
     failAsCorrupt("its \"kind\" is neither \"snapshot\" nor \"timeline\"");
   notes.idEpoch = source.at("idEpoch").get<std::string>();
+  notes.isSourceMapped = source.value("sourceMapped", false);
   if (!notes.isTimeline) return notes;
   for (const json& interval : source.at("intervals")) {
     IntervalNote& note = notes.intervals.emplace_back();
@@ -92,6 +93,7 @@ std::string serializeNotes(const CaptureNotes& notes) {
   json out = {{"version", kNotesVersion},
               {"kind", notes.isTimeline ? "timeline" : "snapshot"},
               {"idEpoch", notes.idEpoch}};
+  if (notes.isSourceMapped) out["sourceMapped"] = true;
   if (notes.isTimeline) out["intervals"] = json::array();
   for (const IntervalNote& note : notes.intervals) {
     json interval = {{"allocatedBytes", note.allocatedBytes},

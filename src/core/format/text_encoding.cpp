@@ -42,12 +42,12 @@ class Utf16Source final : public ByteSource {
 
   void decode(uint32_t unit) {
     const uint32_t lead = std::exchange(lead_, 0);
-    if (lead != 0 && (unit & 0xFC00U) == 0xDC00) {
-      appendUtf8(decoded_, 0x10000 + ((lead & 0x3FFU) << 10U) + (unit & 0x3FFU));
+    if (lead != 0 && isTrailSurrogate(unit)) {
+      appendUtf8(decoded_, joinSurrogates(lead, unit));
       return;
     }
     if (lead != 0) appendUtf8(decoded_, lead);
-    if ((unit & 0xFC00U) == 0xD800) {
+    if (isLeadSurrogate(unit)) {
       lead_ = unit;
     } else {
       appendUtf8(decoded_, unit);

@@ -26,6 +26,7 @@ struct SamplingNotes {
   bool includesMajor = false;
   double durationMs = 0;
   GcTotals gc;
+  bool isSourceMapped = false;  // Its stacks are in the original source already.
 };
 
 struct AllocationProfile {

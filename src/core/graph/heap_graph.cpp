@@ -26,6 +26,11 @@ std::vector<std::string> knownEdgeTypeNames() {
   return {"context", "element", "property", "internal", "hidden", "shortcut", "weak"};
 }
 
+const std::string& edgeTypeName(EdgeType type) {
+  static const auto* const names = new std::vector(knownEdgeTypeNames());  // Outlives all threads.
+  return (*names)[static_cast<size_t>(type)];
+}
+
 std::string HeapGraph::edgeLabel(Edge edge) const {
   return isNumbered(edgeType[edge]) ? std::to_string(edgeName[edge]) : std::string(edgeText(edge));
 }

@@ -56,6 +56,7 @@ enum class EdgeType : uint8_t {
 // As files spell them, in the order of the enumerations.
 std::vector<std::string> knownNodeTypeNames();
 std::vector<std::string> knownEdgeTypeNames();
+const std::string& edgeTypeName(EdgeType type);
 
 // Element and hidden edges carry a number where the others carry a StringId.
 constexpr bool isNumbered(EdgeType type) {
@@ -154,6 +155,7 @@ struct CaptureNotes {
   bool isTimeline = false;
   std::string idEpoch;  // Object ids can be compared only within one epoch.
   std::vector<IntervalNote> intervals;
+  bool isSourceMapped = false;  // Its stacks are in the original source already.
 };
 
 // Counts from `first` up to `last`, in a range-based for.
@@ -196,6 +198,9 @@ struct HeapGraph {
   [[nodiscard]] IndexRange nodes() const { return {0, nodeCount()}; }
   [[nodiscard]] IndexRange edges(Node node) const { return {firstEdge[node], firstEdge[node + 1]}; }
   [[nodiscard]] std::string_view name(Node node) const { return strings[nodeName[node]]; }
+  [[nodiscard]] const std::string& typeName(NodeType type) const {
+    return nodeTypeNames[static_cast<size_t>(type)];
+  }
   [[nodiscard]] bool isTimeline() const { return notes ? notes->isTimeline : !ticks.empty(); }
 
   // Empty for a numbered edge.

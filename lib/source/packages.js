@@ -2,7 +2,7 @@
 // Which npm package a script belongs to.
 const fs = require('node:fs');
 const path = require('node:path');
-const { toFile } = require('./frames.js');
+const { toFile } = require('./disk.js');
 
 const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/.][^\\/]*)(?=[\\/])/;
 

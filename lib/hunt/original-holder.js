@@ -1,0 +1,46 @@
+'use strict';
+// A holder as the original source has it: its name, its path, and whose code it is.
+const { firstNamedStep, restoreHolder } = require('../source/path-names.js');
+const { findVariables } = require('../source/variables.js');
+
+/** @typedef {import('./window.js').Evidence} Evidence */
+/** @typedef {import('../source/sources.js').Sources} Sources */
+
+/**
+ * One bundle has the code of many packages, and its map tells them apart.
+ * @param {Sources} sources
+ * @param {Evidence} evidence
+ */
+function originalScript(sources, evidence) {
+  const { path, holderId, isChain, script } = evidence;
+  if (!sources.script(script)?.map) return script;
+  const named = firstNamedStep(evidence);
+  const end = path.findIndex((step) => step.id === holderId) + Number(!isChain);
+  const origin = path
+    .slice(Math.max(0, named), Math.max(0, end))
+    .findLast((step) => step.origin)?.origin;
+  if (origin) return sources.frame(origin).file;
+  const { edge, variable } = path[named] ?? {};
+  const home = variable && sources.script(variable.seenFrom.file);
+  /** @type {import('../source/syntax.js').AstNode} */
+  const declared = home && findVariables(home, edge, variable)[0]?.identifiers[0];
+  return home && declared ? home.locate(declared).place.file : script;
+}
+
+/**
+ * @param {Sources} sources
+ * @param {Evidence} evidence
+ */
+function originalHolder(sources, evidence) {
+  const { holder, path } = restoreHolder(sources, evidence);
+  return { holder, path, script: originalScript(sources, evidence) };
+}
+
+/** Loads the libraries now, or the hunt would see their loading as growth. */
+function prepare() {
+  require('../source/script.js');
+  require('../source/source-map.js');
+  require('../source/syntax.js');
+}
+
+module.exports = { originalHolder, prepare };

@@ -1,0 +1,39 @@
+'use strict';
+// The scripts of this process as V8 has them. Under tsx, Jest or Vitest that is not what the files
+// say, and it comes with the loader's own maps.
+const { native } = require('../native/load.js');
+const { ask } = require('../results/questions.js');
+const { readText, toFile } = require('../source/disk.js');
+const { Sources } = require('../source/sources.js');
+
+const STRING_HEADER_BYTES = 16;
+
+/**
+ * @param {string} text
+ * @param {number} bytes Of a string on the heap, which has one or two for each character.
+ */
+const hasSize = (text, bytes) =>
+  [1, 2].some((width) => Math.ceil((STRING_HEADER_BYTES + width * text.length) / 8) * 8 === bytes);
+
+/**
+ * Good for as long as the heap is open and its ids are kept.
+ * @param {import('../types').Heap | undefined} heap A capture of this process.
+ * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
+ */
+async function runningSources(heap, sourceMaps) {
+  if (!heap) return new Sources(sourceMaps);
+  /** @type {{ file: string, sourceId: number }[]} */
+  const scripts = await ask([heap], 'scripts', {});
+  const ids = new Map(scripts.map(({ file, sourceId }) => [toFile(file), sourceId]));
+  return new Sources(sourceMaps, (name) => {
+    const id = ids.get(toFile(name));
+    if (!id) return undefined;
+    // Asking V8 takes a walk of the heap, so the file will do if it is as long.
+    const written = readText(toFile(name));
+    return written !== undefined && hasSize(written, heap.object(id).selfBytes)
+      ? undefined
+      : native.stringWithId(id);
+  });
+}
+
+module.exports = { runningSources };

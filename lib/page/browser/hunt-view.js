@@ -1,0 +1,173 @@
+'use strict';
+// A hunt: the verdict, then each leak with its line, its path and what it keeps.
+const { describeCount, fromLastVariable } = require('../../text/steps.js');
+const { bytes, count, counted, duration } = require('../../text/units.js');
+const { h, section } = require('./dom.js');
+const { answer, codeView, fact, pathView, stackView } = require('./pieces.js');
+const { Table } = require('./table.js');
+
+/** @typedef {import('../page').HuntPage['routes'][0]} Route */
+
+const PLOT = { left: 62, right: 470, top: 10, bottom: 130 };
+
+/**
+ * The dashed line is the leak's own share of the growth.
+ * @param {Route['curve']} curve
+ * @param {string} unit
+ * @param {number} [bytesPerRun]
+ */
+function curveView(curve, unit, bytesPerRun) {
+  if (curve.length < 2) return null;
+  const [first, last] = [curve[0], curve[curve.length - 1]];
+  const own = (bytesPerRun ?? 0) * (last.runs - first.runs);
+  const grown = curve.map((point) => point.bytes - first.bytes);
+  const [low, high] = [Math.min(...grown), Math.max(...grown, own, 64 * 1024)];
+  const x = (/** @type {number} */ runs) =>
+    PLOT.left + ((PLOT.right - PLOT.left) * runs) / last.runs;
+  const y = (/** @type {number} */ value) =>
+    PLOT.bottom - ((PLOT.bottom - PLOT.top) * (value - low)) / (high - low);
+  return h(
+    'figure.curve',
+    null,
+    h(
+      'svg',
+      {
+        viewBox: '0 0 480 152',
+        role: 'img',
+        'aria-label': `Memory changed by ${bytes(last.bytes - first.bytes)} in ${counted(last.runs, unit)}`,
+      },
+      [0, high / 2, high].map((value) => [
+        h('line.grid', { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
+        h(
+          'text',
+          { x: PLOT.left - 6, y: y(value) + 4, 'text-anchor': 'end' },
+          value ? bytes(value) : '0',
+        ),
+      ]),
+      h('text', { x: PLOT.left, y: 147 }, '0'),
+      h('text', { x: PLOT.right, y: 147, 'text-anchor': 'end' }, counted(last.runs, unit)),
+      own > 0 && h('line.own', { x1: x(first.runs), y1: y(0), x2: x(last.runs), y2: y(own) }),
+      h('polyline', {
+        points: curve.map((point, at) => `${x(point.runs)},${y(grown[at])}`).join(' '),
+      }),
+      curve.map((point, at) =>
+        h(
+          'circle',
+          { cx: x(point.runs), cy: y(grown[at]), r: 2.5 },
+          h('title', null, `${bytes(grown[at])} after ${counted(point.runs, unit)}`),
+        ),
+      ),
+    ),
+    h(
+      'figcaption.quiet',
+      null,
+      `Memory after each collection.${own > 0 ? " Dashed: this leak's rate." : ''}`,
+    ),
+  );
+}
+
+/**
+ * @param {import('../../types').Leak} leak
+ * @param {number} at
+ * @param {Route} route
+ * @param {string} unit
+ */
+function leakView(leak, at, { curve }, unit) {
+  const { site, store, stack } = leak;
+  const isStoredThere = store?.file === site?.file && store?.line === site?.line;
+  const kept = leak.kept.map((row) =>
+    h(
+      'tr',
+      null,
+      h('td', null, h('code', null, row.name)),
+      h('td.number', null, describeCount(row.countPerRun, unit)),
+      h('td.number', null, bytes(row.bytesPerRun)),
+    ),
+  );
+  return h(
+    'article.card',
+    null,
+    h(
+      'h2',
+      null,
+      `${at + 1}. `,
+      h('code', null, leak.holder),
+      ` keeps ${bytes(leak.bytesPerRun)} per ${unit}`,
+      leak.package && h('span.tag', null, `${leak.package.name}@${leak.package.version}`),
+    ),
+    h('p.advice', null, leak.advice),
+    site &&
+      fact(
+        isStoredThere ? 'Made and stored here' : 'Made here',
+        codeView(site, site.exact ? '' : 'the start of the function: no single expression fits'),
+      ),
+    store && !isStoredThere && fact('Stored here', codeView(store)),
+    h(
+      'div.columns',
+      null,
+      fact('Growth', curveView(curve, unit, leak.bytesPerRun)),
+      fact(
+        'Held by',
+        pathView(fromLastVariable(leak.path)),
+        leak.alsoHeldBy.map((holder) => h('p.quiet', null, 'Also in ', h('code', null, holder))),
+      ),
+      kept.length > 0 && fact(`Kept per ${unit}`, h('table.plain', null, kept)),
+      fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
+    ),
+  );
+}
+
+/**
+ * @param {Route} route
+ * @param {string} unit
+ */
+function routeView(route, unit) {
+  const { verdict, leaks, excused, runsUntilHeapLimit } = route;
+  const headline = {
+    leak: [
+      `Leak: ${bytes(route.bytesPerRun)} per ${unit}, in `,
+      h('code', null, leaks[0]?.holder),
+      leaks.length > 1 && ` and ${leaks.length - 1} more`,
+    ],
+    clean: 'Clean: nothing keeps growing',
+    inconclusive: 'Inconclusive',
+  }[verdict];
+  /** @type {Table<import('../../types').ExcusedGrowth>} */
+  const table = new Table([
+    { title: 'Holder', value: (row) => row.holder, show: (holder) => h('code', null, holder) },
+    { title: 'Grew by', value: (row) => row.bytes, show: bytes },
+    { title: 'Why', value: (row) => row.reason.replace(/\brun(?=s?\b)/, unit) },
+  ]);
+  return [
+    route.url && h('p.url', null, route.url),
+    answer(
+      /** @type {const} */ ({ leak: 'bad', clean: 'good', inconclusive: 'unsure' })[verdict],
+      headline,
+      route.reason,
+      [
+        [count(route.runs), `${unit}s made`],
+        [duration(route.elapsedMs), 'time taken'],
+        typeof runsUntilHeapLimit === 'number' && [
+          count(Number(runsUntilHeapLimit.toPrecision(2))),
+          `${unit}s to the heap limit`,
+        ],
+      ],
+    ),
+    ...leaks.map((leak, at) => leakView(leak, at, route, unit)),
+    leaks.length === 0 && section('Growth', curveView(route.curve, unit)),
+    excused.length > 0 && section('Growth that is not counted', table.show(excused)),
+  ];
+}
+
+/** @param {import('../page').HuntPage} page */
+function huntView({ routes, unit }) {
+  const order = ['leak', 'inconclusive', 'clean'];
+  return [...routes]
+    .sort(
+      (a, b) =>
+        order.indexOf(a.verdict) - order.indexOf(b.verdict) || b.bytesPerRun - a.bytesPerRun,
+    )
+    .flatMap((route) => routeView(route, unit));
+}
+
+module.exports = { huntView };

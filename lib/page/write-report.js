@@ -1,0 +1,111 @@
+'use strict';
+// Gathers what a page shows, and writes it.
+const path = require('node:path');
+const { compareProfiles } = require('../budget/compare.js');
+const { JOB_RULES } = require('../native/job.js');
+const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
+const { diff } = require('../results/diff.js');
+const { condense, isTimeline } = require('../results/intervals.js');
+const { isProfile } = require('../results/profile.js');
+const { isHeap } = require('../results/questions.js');
+const { reasonForServer } = require('../text/server-wording.js');
+const { writeWhole } = require('../whole-file.js');
+const { renderDocument } = require('./document.js');
+const { MAX_BARS, heapData } = require('./heap-data.js');
+const { profileData } = require('./profile-data.js');
+const { isWholeReport } = require('./stored-report.js');
+const { withoutStrings } = require('./without-strings.js');
+
+/** @typedef {import('./page').PageContent} PageContent */
+
+const MAX_ROWS = 400;
+const MAX_BYTES = 4_800_000;
+
+/** @type {(value: any, item: { accepts: (value: unknown) => boolean }, most: number) => boolean} */
+const isSeveral = (value, item, most) =>
+  Array.isArray(value) && value.length >= 2 && value.length <= most && value.every(item.accepts);
+
+/** @type {(found: import('../types').Diff, maxRows: number) => PageContent} */
+function diffData({ matchedBy, classes, holders, survivors }, maxRows) {
+  const largest = [...classes].sort((a, b) => Math.abs(b.bytesDelta) - Math.abs(a.bytesDelta));
+  return {
+    kind: 'diff',
+    matchedBy,
+    holders,
+    classes: largest.slice(0, 4 * maxRows),
+    survivors: survivors?.slice(0, maxRows),
+  };
+}
+
+/** @type {(report: any) => PageContent} */
+const huntData = (report) =>
+  report.routes
+    ? {
+        kind: 'hunt',
+        unit: 'request',
+        routes: report.routes.map((/** @type {any} */ route) => ({
+          ...route,
+          reason: reasonForServer(route.reason),
+        })),
+      }
+    : { kind: 'hunt', unit: 'run', routes: [report] };
+
+/** @type {(profiles: any[], maxRows: number) => PageContent} */
+function comparisonData([before, after], maxRows) {
+  const { total, functions } = compareProfiles(before, after);
+  const largest = functions.sort(
+    (a, b) => b.afterBytes + b.beforeBytes - a.afterBytes - a.beforeBytes,
+  );
+  return { kind: 'comparison', total, functions: largest.slice(0, 4 * maxRows) };
+}
+
+/** @type {[accepts: (subject: any) => boolean, gather: (subject: any, maxRows: number, job: import('../types').JobOptions) => PageContent | Promise<PageContent>][]} */
+const SUBJECTS = [
+  [isHeap.accepts, heapData],
+  [isProfile.accepts, profileData],
+  [isWholeReport, huntData],
+  [(subject) => Array.isArray(subject?.holders) && Array.isArray(subject.classes), diffData],
+  [(subject) => isSeveral(subject, isProfile, 2), comparisonData],
+  [
+    (subject) => isSeveral(subject, isHeap, 3),
+    async ([before, after, final], maxRows, job) =>
+      diffData(await diff(before, after, { final, ...job }), maxRows),
+  ],
+  [
+    isTimeline.accepts,
+    (intervals) => ({ kind: 'intervals', bars: condense(intervals, MAX_BARS).bars }),
+  ],
+];
+const isSubject = rule(
+  "a hunt's report, a heap, a profile, a diff, a timeline's intervals, two or three heaps, or two profiles",
+  (value) => SUBJECTS.some(([accepts]) => accepts(value)),
+);
+
+/** @type {typeof import('../types').writeReport} */
+async function writeReport(subject, file, options) {
+  checkArgument('writeReport', 'subject', subject, isSubject);
+  checkArgument('writeReport', 'file', file, is.path);
+  const { strings, ...job } = checkOptions('writeReport', options, {
+    strings: is.boolean,
+    ...JOB_RULES,
+  });
+  const [, gather] = /** @type {(typeof SUBJECTS)[0]} */ (
+    SUBJECTS.find(([accepts]) => accepts(subject))
+  );
+  const parts = /** @type {{ file?: string, notes?: string[] }[]} */ ([subject].flat());
+  for (let maxRows = MAX_ROWS; ; maxRows /= 2) {
+    const content = await gather(subject, maxRows, job);
+    const html = renderDocument({
+      ...(strings ? content : withoutStrings(content)),
+      title:
+        content.kind === 'hunt'
+          ? ''
+          : parts.flatMap(({ file }) => (file ? path.basename(file) : [])).join(' → '),
+      notes: [...new Set(parts.flatMap((part) => part.notes ?? []))],
+    });
+    if (Buffer.byteLength(html) <= MAX_BYTES || maxRows <= MAX_ROWS / 8)
+      return writeWhole(path.resolve(toPath(file)), html);
+  }
+}
+
+module.exports = { writeReport };

@@ -1,0 +1,74 @@
+'use strict';
+// Finds a script's source map: in the folders given, inline, beside it, or in Node's own cache.
+const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { findCopy, isLocalFile, readText, toFile } = require('./disk.js');
+
+/**
+ * @typedef {object} FoundMap
+ * @property {string | object} payload
+ * @property {string[]} bases The folders that its sources may be relative to, likeliest first.
+ * @property {boolean} [isOfOtherText] A loader compiled the file, so the map is not of its text.
+ */
+
+const COMMENT = /\/[/*][#@] ?sourceMappingURL=([^\s'"`*]+)[ \t]*(?:\*\/[ \t]*)?$/my;
+
+/**
+ * Only the last mention counts, and only as a comment that ends its line.
+ * @param {string} code
+ */
+function mapUrlIn(code) {
+  const at = code.lastIndexOf('sourceMappingURL=');
+  COMMENT.lastIndex = at - (code[at - 1] === ' ' ? 4 : 3);
+  return at < 0 ? undefined : COMMENT.exec(code)?.[1];
+}
+
+/** @param {string} url */
+function decodeDataUrl(url) {
+  const comma = url.indexOf(',');
+  return url.slice(0, comma).endsWith(';base64')
+    ? Buffer.from(url.slice(comma + 1), 'base64').toString()
+    : require('node:querystring').unescape(url.slice(comma + 1));
+}
+
+/**
+ * A loader such as tsx compiles in memory, and leaves its maps with Node.
+ * @param {string} name
+ */
+function cachedMap(name) {
+  try {
+    return require('node:module').findSourceMap(name)?.payload;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A text says what is wrong. Undefined means that the script has no map and names none.
+ * @param {string} name The script's name, as V8 has it.
+ * @param {string | undefined} code
+ * @param {string[]} folders
+ * @returns {FoundMap | string | undefined}
+ */
+function findMap(name, code, folders) {
+  const file = toFile(name);
+  const home = path.dirname(file);
+  const url = code && mapUrlIn(code);
+  if (url?.startsWith('data:')) return { payload: decodeDataUrl(url), bases: [home] };
+
+  const base = pathToFileURL(file).href;
+  const named = url && URL.canParse(url, base) ? new URL(url, base) : undefined;
+  const mapFile =
+    findCopy(folders, `${file}.map`) ??
+    (named && findCopy(folders, named.pathname)) ??
+    [named ? toFile(named.href) : '', `${file}.map`].find(isLocalFile);
+  const payload = mapFile && readText(mapFile);
+  if (mapFile && payload !== undefined) return { payload, bases: [path.dirname(mapFile), home] };
+
+  const cached = !url && code !== undefined && cachedMap(name);
+  if (cached) return { payload: cached, bases: [home], isOfOtherText: true };
+  if (!url) return undefined;
+  return named?.protocol === 'file:' ? 'is missing' : 'is not on this machine, and none is fetched';
+}
+
+module.exports = { findMap };

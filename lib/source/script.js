@@ -1,0 +1,157 @@
+'use strict';
+// One script that ran, with its map if it has one that can be trusted.
+const { findCopy, readText, toFile } = require('./disk.js');
+const { findMap } = require('./find-map.js');
+const { restoreFunctionName } = require('./function-names.js');
+const { SourceText } = require('./source-text.js');
+
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('./source-text.js').Position} Position */
+
+/** Where V8 says that a function starts: its parameters, or a class or a field. */
+const FUNCTION_START = /^(?:\(|async\b|class\b|[\w$]+\s*=>)/;
+const KEYWORD =
+  /^(?:async|class|const|constructor|default|export|function|import|let|new|return|static|this|var)$/;
+const MINIFIED_LINE = 2000;
+const MAX_PARSED_LENGTH = 32 * 2 ** 20;
+
+class Script {
+  /** @type {SourceText | undefined} Undefined if the text that ran is not to be had. */
+  code;
+  /** @type {import('./source-map.js').SourceMap | undefined} */
+  map;
+  /** @type {import('./syntax.js').Syntax | null | undefined} */
+  #syntax;
+  #isRunningCode;
+  #complain;
+
+  /**
+   * @param {string} name As V8 has it.
+   * @param {string | undefined} runningCode Its text as V8 has it, if the process is this one.
+   * @param {string[] | false} folders Where else to look for it and its map. False for no maps.
+   * @param {(problem: string) => void} complain
+   */
+  constructor(name, runningCode, folders, complain) {
+    this.name = name;
+    this.file = toFile(name);
+    this.#isRunningCode = runningCode !== undefined;
+    this.#complain = complain;
+    const text =
+      runningCode ?? readText(this.file) ?? readText(findCopy(folders || [], this.file) ?? '');
+    if (text !== undefined) this.code = new SourceText(text);
+    if (folders) this.#loadMap(findMap(name, text, folders));
+  }
+
+  /** @param {ReturnType<typeof findMap>} found */
+  #loadMap(found) {
+    if (typeof found === 'string') this.#complain(found);
+    if (typeof found !== 'object') return;
+    if (found.isOfOtherText && !this.#isRunningCode) this.code = undefined;
+    try {
+      this.map = new (require('./source-map.js').SourceMap)(found);
+    } catch {
+      this.#complain('is broken');
+    }
+  }
+
+  /** Null if it cannot be parsed. */
+  get syntax() {
+    if (this.#syntax === undefined) {
+      const text = this.code?.text;
+      this.#syntax =
+        text === undefined || text.length > MAX_PARSED_LENGTH
+          ? null
+          : require('./syntax.js').parse(text);
+    }
+    return this.#syntax;
+  }
+
+  /**
+   * Gives the map up for good if it, or the file, is from another build than the one that ran.
+   * @param {Frame} frame
+   */
+  #checkAgainst(frame) {
+    const { code, map } = this;
+    if (!code) return;
+    const offset = code.offsetOf(frame);
+    if (!map) {
+      if (offset === undefined && /\.[cm]?[jt]sx$|\.[cm]?ts$/.test(this.file))
+        this.#complain('existed only in the process that ran: record with mapLocations');
+      else if (frame.column > MINIFIED_LINE && !this.file.includes('node_modules'))
+        this.#complain('is missing');
+      return;
+    }
+    const isFunction =
+      this.#isRunningCode ||
+      offset === 0 ||
+      (offset !== undefined &&
+        (frame.functionName.startsWith('<') ||
+          FUNCTION_START.test(code.text.slice(offset, offset + 200))));
+    if (isFunction && map.fits(code, frame)) return;
+    this.map = undefined;
+    if (!isFunction) this.code = undefined;
+    this.#complain('is from another build');
+  }
+
+  /**
+   * @param {Frame} frame As V8 recorded it.
+   * @returns {Frame}
+   */
+  frameOf(frame) {
+    const generated = { ...frame, file: this.file };
+    if (frame.line === 0) return generated;
+    this.#checkAgainst(frame);
+    const original = this.map?.originalOf(frame) ?? this.map?.originalOf(frame, 20);
+    if (!original) return generated;
+    const { file, line, column } = original;
+    return { functionName: restoreFunctionName(this, frame, original), file, line, column };
+  }
+
+  /**
+   * What the original calls the identifier at this offset, if the map says.
+   * @param {number} offset
+   * @param {string} generated
+   */
+  nameAt(offset, generated) {
+    const original = this.code && this.map?.originalOf(this.code.positionOf(offset));
+    if (!original || original.slack !== 0) return undefined;
+    const line = this.map?.textOf(original)?.lineAt(original.line) ?? '';
+    const written = /^#?[\p{ID_Continue}$]+/u.exec(line.slice(original.column - 1))?.[0];
+    // With several tools in a row, the map's name can be one from halfway.
+    const isWrittenBetter = original.name
+      ? original.name.includes(String(written))
+      : generated.length <= 2;
+    return written && isWrittenBetter && !KEYWORD.test(written) ? written : original.name;
+  }
+
+  /**
+   * Where a piece of the code is in the original. `isSure` is false if the map skips it.
+   * @param {{ start: number, end: number }} range
+   */
+  locate({ start, end }) {
+    const code = /** @type {SourceText} */ (this.code);
+    const position = code.positionOf(start);
+    const original = this.map?.originalOf(position, end - start - 1);
+    if (!original) {
+      const written = this.#isRunningCode && !this.map ? readText(this.file) : undefined;
+      // Node strips types without moving anything, and it is the types that the reader knows.
+      const text =
+        written && new SourceText(written).lineCount === code.lineCount - 2
+          ? new SourceText(written)
+          : code;
+      return {
+        place: { file: this.file, ...position },
+        excerpt: text.excerpt(position),
+        isSure: true,
+      };
+    }
+    const { file, line, column, slack } = original;
+    return {
+      place: { file, line, column },
+      excerpt: this.map?.textOf(original)?.excerpt(original),
+      isSure: slack >= 0,
+    };
+  }
+}
+
+module.exports = { Script };

@@ -1,0 +1,99 @@
+'use strict';
+// The scripts behind one result. Every frame that leaves heapline passes through here. Each result
+// has its own, so that nothing is cached beyond its life, or across a rebuild.
+const fs = require('node:fs');
+const path = require('node:path');
+const { codedError } = require('../errors.js');
+const { is, toPath } = require('../options.js');
+const { toFile } = require('./disk.js');
+
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('./script.js').Script} Script */
+
+const ANONYMOUS = '(anonymous)';
+const SOURCE_RULES = {
+  sourceMaps: is.either(is.boolean, is.either(is.path, is.listOf(is.path))),
+};
+
+/** @param {Frame} frame */
+const frameKey = (frame) => `${frame.line}:${frame.column}:${frame.functionName}\n${frame.file}`;
+
+/**
+ * The `sourceMaps` option as absolute folders, or false.
+ * @param {import('../types').SourceOptions['sourceMaps']} option
+ */
+function mapFolders(option = true) {
+  if (typeof option === 'boolean') return option && [];
+  return [option].flat().map((given) => {
+    const folder = path.resolve(toPath(given));
+    if (fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+    throw codedError(
+      'UNREADABLE',
+      `Expected a folder of source maps, but ${folder} is none. Name the folder that has the .map files.`,
+    );
+  });
+}
+
+class Sources {
+  #folders;
+  #runningCode;
+  /** @type {Map<string, Script>} */
+  #scripts = new Map();
+  /** @type {Map<string, Frame>} */
+  #frames = new Map();
+  /** @type {Map<string, string>} By file. */
+  #notes = new Map();
+
+  /**
+   * @param {import('../types').SourceOptions['sourceMaps']} [sourceMaps]
+   * @param {(script: string) => string | undefined} [runningCode]
+   */
+  constructor(sourceMaps, runningCode) {
+    this.#folders = mapFolders(sourceMaps);
+    this.#runningCode = runningCode;
+  }
+
+  /** One for each script whose locations so far could not be mapped. */
+  get notes() {
+    return [...this.#notes.values()];
+  }
+
+  /**
+   * Undefined for V8's and Node's own.
+   * @param {string} name
+   */
+  script(name) {
+    if (name === '' || name.startsWith('node:')) return undefined;
+    const file = toFile(name);
+    if (!this.#scripts.has(file)) {
+      /** @param {string} problem */
+      const complain = (problem) => {
+        if (!this.#notes.has(file))
+          this.#notes.set(
+            file,
+            `The source map of ${file} ${problem}. Its locations are in the generated code.`,
+          );
+      };
+      const { Script } = require('./script.js');
+      this.#scripts.set(file, new Script(name, this.#runningCode?.(name), this.#folders, complain));
+    }
+    return this.#scripts.get(file);
+  }
+
+  /**
+   * @param {Frame} recorded
+   * @returns {Frame}
+   */
+  frame = (recorded) => {
+    const key = frameKey(recorded);
+    const frame = this.#frames.get(key) ||
+      (this.#folders && this.script(recorded.file)?.frameOf(recorded)) || {
+        ...recorded,
+        file: toFile(recorded.file),
+      };
+    this.#frames.set(key, frame);
+    return { ...frame, functionName: frame.functionName || ANONYMOUS };
+  };
+}
+
+module.exports = { Sources, SOURCE_RULES, frameKey, mapFolders };

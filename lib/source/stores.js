@@ -1,0 +1,126 @@
+'use strict';
+// The statements that put something into a holder.
+const { firstNamedStep } = require('./path-names.js');
+const { calleeOf, calledName, keyOf, ownNodes } = require('./syntax.js');
+const { findVariables } = require('./variables.js');
+
+/** @typedef {import('./syntax.js').AstNode} AstNode */
+/** @typedef {import('./calls.js').Code} Code */
+/** @typedef {Code & { values: AstNode[] }} Store */
+/** @typedef {{ holder: string, holderId: number, path: import('./path-names.js').RecordedStep[], kind: import('../types').LeakKind }} Holder */
+
+const ADDS = /^(push|unshift|splice|set|add|then|catch|finally)$/;
+const CALLS_BY_KIND = /** @type {Record<string, RegExp | undefined>} */ ({
+  listener: /^(on|once|addListener|prependListener|prependOnceListener|addEventListener)$/,
+  timer: /^set(Interval|Timeout)$/,
+});
+
+/**
+ * @param {Code} use An expression for the holder.
+ * @param {Holder} holder
+ * @returns {Store[]} The store that it is part of, if any.
+ */
+function storeThrough({ script, node }, { kind }) {
+  // As in `(lists[key] ??= []).push(…)`.
+  if (/^(\?\?|\|\|)=$/.test(node.parent.operator) && node.parent.left === node) node = node.parent;
+  const { parent } = node;
+  if (parent.type === 'AssignmentExpression' && parent.left === node) {
+    // A plain assignment grows the holder only if the old value is part of the new one.
+    const own = String(script.code?.text.slice(node.start, node.end));
+    const keepsOld = ownNodes(parent).some(
+      (inner) =>
+        inner !== node &&
+        inner.type === node.type &&
+        script.code?.text.slice(inner.start, inner.end) === own,
+    );
+    const grows = parent.operator === '+=' || keepsOld || kind === 'chain';
+    return grows ? [{ script, node: parent, values: [parent] }] : [];
+  }
+  if (parent.type !== 'MemberExpression' || parent.object !== node) return [];
+  const outer = parent.parent;
+  if (outer.callee === parent && ADDS.test(String(keyOf(parent))))
+    return [{ script, node: outer, values: outer.arguments }];
+  if (outer.type === 'AssignmentExpression' && outer.left === parent && parent.computed)
+    return [{ script, node: outer, values: [outer.right, parent.property] }];
+  return [];
+}
+
+/**
+ * @param {Code[]} functions
+ * @param {(node: AstNode) => unknown} test
+ * @returns {Code[]}
+ */
+const searchIn = (functions, test) =>
+  functions.flatMap(({ script, node }) =>
+    ownNodes(node)
+      .filter(test)
+      .map((found) => ({ script, node: found })),
+  );
+
+/**
+ * The calls that add a listener or start a timer, in the innermost function that has any.
+ * @param {Code[]} functions
+ * @param {RegExp} names
+ * @param {Holder} holder
+ * @returns {Store[]}
+ */
+function registrations(functions, names, { holder, kind }) {
+  const event = /_events(?:\.([\w$]+)|\["(.*)"\])$/.exec(holder);
+  /** @param {AstNode} node */
+  const fits = (node) =>
+    names.test(String(calledName(node))) &&
+    (kind === 'timer' || calleeOf(node).object) &&
+    (!event ||
+      node.arguments[0]?.type !== 'Literal' ||
+      node.arguments[0].value === (event[1] ?? event[2]));
+  const calls =
+    functions.map((one) => searchIn([one], fits)).find((found) => found.length > 0) ?? [];
+  return calls.map((call) => ({ ...call, values: [call.node, ...call.node.arguments] }));
+}
+
+/**
+ * @param {import('./sources.js').Sources} sources
+ * @param {Holder} holder
+ * @param {Code[]} functions Those of the stack, and those that they call.
+ * @returns {Code[]}
+ */
+function usesOf(sources, holder, functions) {
+  const step = holder.path[firstNamedStep(holder)];
+  const home = sources.script(step?.variable?.seenFrom.file ?? step?.origin?.file ?? '');
+  const property = /\.(#?[\w$]+)$/.exec(holder.holder)?.[1];
+  if (property) {
+    /** @param {AstNode} node */
+    const isUse = (node) => node.type === 'MemberExpression' && keyOf(node) === property;
+    const nearby = searchIn(functions, isUse);
+    if (nearby.some((use) => storeThrough(use, holder).length > 0) || !home) return nearby;
+    return (home.syntax?.nodes.filter(isUse) ?? []).map((node) => ({ script: home, node }));
+  }
+  if (!home || !step.variable || holder.holder !== step.edge) return [];
+  const references = findVariables(home, step.edge, step.variable).flatMap((one) => one.references);
+  const elsewhere = functions.filter(({ script }) => script !== home);
+  return [
+    ...references.map(({ identifier }) => ({ script: home, node: identifier })),
+    // Another module has it by its name.
+    ...searchIn(
+      step.edge.length > 2 ? elsewhere : [],
+      (node) => (node.type === 'MemberExpression' ? keyOf(node) : node.name) === step.edge,
+    ),
+  ];
+}
+
+/**
+ * @param {import('./sources.js').Sources} sources
+ * @param {Holder} holder
+ * @param {Code[]} functions Those of the stack, innermost first, and then those that they call.
+ * @returns {Store[]}
+ */
+function findStores(sources, holder, functions) {
+  const names = CALLS_BY_KIND[holder.kind];
+  if (names) return registrations(functions, names, holder);
+  const stores = usesOf(sources, holder, functions).flatMap((use) => storeThrough(use, holder));
+  const reached = new Set(searchIn(functions, () => true).map(({ node }) => node));
+  const nearby = stores.filter(({ node }) => reached.has(node));
+  return nearby.length > 0 ? nearby : stores;
+}
+
+module.exports = { findStores };

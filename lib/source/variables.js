@@ -1,0 +1,80 @@
+'use strict';
+// Finds the declaration of a variable that a heap's path goes through.
+
+/** @typedef {import('./syntax.js').Variable} Variable */
+/**
+ * See src/core/analysis/variables.h.
+ * @typedef {{ seenFrom: import('../types').Frame, scopesOut: number, neighbours: string[], isExport: boolean }} VariableHint
+ */
+
+/**
+ * V8 keeps a variable on the heap only if an inner function uses it.
+ * @param {Variable} variable
+ */
+const isCaptured = ({ scope, references }) =>
+  references.some(({ from }) => from.variableScope !== scope.variableScope);
+
+/**
+ * A chunk exports `pendingOrders as p`, and the heap has the `p`.
+ * @param {string} code
+ * @param {string} exported
+ */
+function localNameOfExport(code, exported) {
+  for (const [, list] of code.matchAll(/\bexport\s*\{([^{}]*)\}(?!\s*from\b)/g)) {
+    const pairs = list.split(',').map((specifier) => specifier.trim().split(/\s+as\s+/));
+    const pair = pairs.find((names) => names.at(-1) === exported);
+    if (pair) return pair[0];
+  }
+  return exported;
+}
+
+/**
+ * Several if the heap cannot tell them apart.
+ * @param {import('./script.js').Script} script
+ * @param {string} name
+ * @param {VariableHint} hint
+ * @returns {Variable[]}
+ */
+function findVariables({ syntax, code }, name, { seenFrom, scopesOut, neighbours, isExport }) {
+  if (!syntax || !code) return [];
+  if (isExport) {
+    const local = localNameOfExport(code.text, name);
+    return syntax.scopesAround(syntax.program).flatMap((scope) => scope.set.get(local) ?? []);
+  }
+  const viewer = syntax.functionAt(code.offsetOf(seenFrom));
+  if (!viewer) return [];
+  const onHeap = syntax.scopesAround(viewer).filter((scope) => scope.variables.some(isCaptured));
+  const fitting = onHeap.filter((scope) =>
+    // V8's own are `this`, `.new.target`, private names and the like.
+    neighbours.every(
+      (other) =>
+        scope.set.has(other) || /^[.#]|^this$|^(exports|require|module|__\w+name)$/.test(other),
+    ),
+  );
+  return (fitting.includes(onHeap[scopesOut]) ? [onHeap[scopesOut]] : fitting).flatMap(
+    (scope) => scope.set.get(name) ?? [],
+  );
+}
+
+/**
+ * @param {import('./script.js').Script} script
+ * @param {string} name
+ * @param {VariableHint} hint
+ */
+function restoreVariableName(script, name, hint) {
+  const local =
+    hint.isExport && name.length <= 2 ? localNameOfExport(script.code?.text ?? '', name) : name;
+  if (!script.map?.mayHaveRenamed(local)) return local;
+  const names = findVariables(script, name, hint).map(({ identifiers, references }) => {
+    /** @type {import('./syntax.js').AstNode[]} */
+    const uses = [...identifiers, ...references.map((reference) => reference.identifier)];
+    for (const use of uses) {
+      const original = script.nameAt(use.start, use.name);
+      if (original) return original;
+    }
+    return local;
+  });
+  return new Set(names).size === 1 ? names[0] : local;
+}
+
+module.exports = { findVariables, restoreVariableName };

@@ -1,0 +1,94 @@
+'use strict';
+// A budget's result and a comparison of profiles, for a terminal or as Markdown.
+const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
+const { clip, printable } = require('./printable.js');
+const { palette, place, shortPath, table, wantsColour } = require('./terminal.js');
+const { bytes, counted, describeChange } = require('./units.js');
+
+/** @typedef {import('../types').Comparison} Comparison */
+
+const MAX_ROWS = 15;
+const HEADER = ['before', 'after', 'change', 'function', 'file:line'];
+
+/**
+ * Real changes come first.
+ * @param {Comparison} comparison
+ * @param {number} maxRows
+ */
+function rowsOf({ total, functions }, maxRows) {
+  /** @param {import('../types').Change} row */
+  const weight = (row) => Math.abs(row.afterBytes - row.beforeBytes);
+  const changed = functions
+    .filter((row) => row.change !== 'noise')
+    .sort((a, b) => weight(b) - weight(a))
+    .slice(0, maxRows);
+  const same = functions
+    .filter((row) => row.change === 'noise')
+    .sort((a, b) => b.afterBytes - a.afterBytes);
+  return [
+    [bytes(total.beforeBytes), bytes(total.afterBytes), describeChange(total), 'Total', ''],
+    ...[...functions.filter((row) => changed.includes(row)), ...same]
+      .slice(0, maxRows)
+      .map((row) => [
+        (row.isBeforeAtMost ? '≤ ' : '') + bytes(row.beforeBytes),
+        bytes(row.afterBytes),
+        describeChange(row),
+        clip(row.functionName, 48),
+        place(row),
+      ]),
+  ];
+}
+
+/** @param {Comparison} comparison */
+const formatComparison = (comparison, maxRows = MAX_ROWS) =>
+  table([HEADER, ...rowsOf(comparison, maxRows)], 'rrlll');
+
+/** @param {string} text */
+const markdownText = (text) =>
+  text.replace(/[\\`*_[\]<>|&~$@#!]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
+const isResult = rule(
+  'a result of checkBudget()',
+  (value) => Array.isArray(value?.failures) && Array.isArray(value.functions),
+);
+
+/** @type {typeof import('../types').formatBudget} */
+function formatBudget(result, options) {
+  checkArgument('formatBudget', 'result', result, isResult);
+  const { format, colour } = checkOptions('formatBudget', options, {
+    format: withDefault(is.oneOf(['text', 'markdown']), 'text'),
+    colour: withDefault(is.boolean, wantsColour(process.stdout)),
+  });
+  const { status, failures, total, baseline, recordings } = result;
+  const title = { written: 'Baseline written', within: 'Within budget', exceeded: 'Over budget' }[
+    status
+  ];
+  const advice = recordings < 3 ? ' The median of three is steadier.' : '';
+  const lines = {
+    written: [
+      `${shortPath(baseline)} has ${bytes(total.afterBytes)} in all, from ${counted(recordings, 'recording')}.${advice} Commit it.`,
+    ],
+    within: [
+      `Allocation is ${bytes(total.afterBytes)}, against ${bytes(total.beforeBytes)}: ${describeChange(total)}.`,
+    ],
+    exceeded: failures.map(({ message }) => printable(message)),
+  }[status];
+  if (format === 'markdown') {
+    const rows = [
+      HEADER,
+      ['--:', '--:', '--', '--', '--'],
+      ...rowsOf(result, MAX_ROWS).map((row) => row.map(markdownText)),
+    ];
+    const body =
+      status === 'written' ? [] : [rows.map((row) => `| ${row.join(' | ')} |`).join('\n')];
+    return [`### ${title}`, ...lines.map(markdownText), ...body].join('\n\n');
+  }
+  const paint = palette(colour);
+  const head = [
+    paint.bold((status === 'exceeded' ? paint.red : paint.green)(title.toUpperCase())),
+    ...lines,
+  ].join('\n');
+  return status === 'written' ? head : `${head}\n\n${formatComparison(result)}`;
+}
+
+module.exports = { formatBudget, formatComparison };

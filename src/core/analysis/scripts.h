@@ -1,0 +1,34 @@
+// The scripts that a heap's functions come from.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/graph/heap_graph.h"
+
+namespace heapline {
+
+struct Script {
+  std::string file;
+  ObjectId sourceId = 0;  // Of the string that has its text, or 0.
+};
+
+// Of a closure, or of the shared part of one. Its file is empty if there is none.
+Script scriptOfFunction(const HeapGraph& graph, Node function);
+
+class ScriptIndex {
+ public:
+  // O(locations).
+  explicit ScriptIndex(const HeapGraph& graph);
+
+  [[nodiscard]] const std::map<uint32_t, Script>& byId() const { return byId_; }
+  // Where a closure's function, or an object's constructor, starts.
+  [[nodiscard]] std::optional<Frame> originOf(Node node) const;
+
+ private:
+  const HeapGraph& graph_;
+  std::map<uint32_t, Script> byId_;
+};
+
+}  // namespace heapline
