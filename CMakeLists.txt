@@ -42,7 +42,7 @@ include_third_party(json)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/core/*.cpp)
 add_library(heapline_core STATIC ${core_sources})
 target_include_directories(heapline_core PUBLIC src)
-target_link_libraries(heapline_core PUBLIC Threads::Threads)
+target_link_libraries(heapline_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 if(HEAPLINE_FUZZ)
   add_executable(fuzz_heap_file test/fuzz/heap_file_fuzzer.cpp)

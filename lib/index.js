@@ -28,11 +28,14 @@ const assertRetainsAtMost = lazy('assertRetainsAtMost', () => require('./hunt/as
 const checkBudget = lazy('checkBudget', () => require('./budget/check.js'));
 const assertBudget = lazy('assertBudget', () => require('./budget/check.js'));
 const compareProfiles = lazy('compareProfiles', () => require('./budget/compare.js'));
+const watch = lazy('watch', () => require('./watch/watcher.js'));
+const memoryBreakdown = lazy('memoryBreakdown', () => require('./capture/breakdown.js'));
 const arm = lazy('arm', () => require('./capture/arm.js'));
 const redact = lazy('redact', () => require('./capture/redaction.js'));
 const exportFile = lazy('exportFile', () => require('./results/export.js'));
 const writeReport = lazy('writeReport', () => require('./page/write-report.js'));
 const formatReport = lazy('formatReport', () => require('./text/leak-text.js'));
+const formatWatchedLeak = lazy('formatWatchedLeak', () => require('./text/watch-text.js'));
 const formatBudget = lazy('formatBudget', () => require('./text/budget-text.js'));
 const formatTimeline = lazy('formatTimeline', () => require('./text/timeline-text.js'));
 
@@ -53,11 +56,14 @@ module.exports = {
   checkBudget,
   assertBudget,
   compareProfiles,
+  watch,
+  memoryBreakdown,
   arm,
   redact,
   exportFile,
   writeReport,
   formatReport,
+  formatWatchedLeak,
   formatBudget,
   formatTimeline,
 };

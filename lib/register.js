@@ -2,7 +2,7 @@
 // node -r heapline/register app.js: arms every thread, as the HEAPLINE_ variables say.
 const { ARM_RULES, arm } = require('./capture/arm.js');
 const { isCoded } = require('./errors.js');
-const { checkArgument } = require('./options.js');
+const { checkArgument, is } = require('./options.js');
 const { parseBytes, parseDuration } = require('./text/amounts.js');
 
 /** @param {string} text */
@@ -30,27 +30,47 @@ const VARIABLES = {
   HEAPLINE_MAX_BYTES: ['maxBytes', parseBytes],
 };
 
-/** @type {Record<string, unknown>} */
-const options = {};
-for (const [variable, [option, parse]] of Object.entries(VARIABLES)) {
-  const text = process.env[variable];
-  // A mistake stops the start. A process that is wrongly believed to be armed dies of the signal.
-  if (text)
-    options[option] = checkArgument(
-      'heapline/register',
-      variable,
-      parse(text) ?? text,
-      /** @type {any} */ (ARM_RULES[option]),
-    );
+/** @type {Record<string, [option: string, parse: (text: string) => unknown]>} */
+const WATCH_VARIABLES = {
+  HEAPLINE_WATCH_INTERVAL: ['intervalMs', parseDuration],
+  HEAPLINE_WATCH_INLINING: ['inlining', parseFlag],
+  HEAPLINE_WATCH_SNAPSHOT: [
+    'snapshot',
+    (text) => parseFlag(text) && (process.env.HEAPLINE_DIR || '.'),
+  ],
+  HEAPLINE_SOURCE_MAPS: ['sourceMaps', (text) => parseFlag(text) ?? text],
+  HEAPLINE_REDACT: ['redact', parseFlag],
+};
+
+/**
+ * A mistake stops the start. A process that is wrongly believed to be armed dies of the signal.
+ * @param {typeof WATCH_VARIABLES} variables
+ * @param {Record<string, import('./options.js').Rule<any>>} rules
+ */
+function optionsFrom(variables, rules) {
+  const entries = Object.entries(variables).flatMap(([variable, [option, parse]]) => {
+    const text = process.env[variable];
+    return text
+      ? [[option, checkArgument('heapline/register', variable, parse(text) ?? text, rules[option])]]
+      : [];
+  });
+  return Object.fromEntries(entries);
 }
 
-if (process.env.HEAPLINE_WATCH && require('node:worker_threads').isMainThread) {
-  console.error('heapline: this release has no watcher, so HEAPLINE_WATCH does nothing.');
+function startWatching() {
+  const { WATCH_RULES, watch } = require('./watch/watcher.js');
+  watch(optionsFrom(WATCH_VARIABLES, WATCH_RULES)).on('leak', (leak) => {
+    const text = require('./text/watch-text.js').formatWatchedLeak(leak);
+    console.error(`heapline: process ${process.pid}, thread ${leak.threadId}: ${text}`);
+  });
 }
 
 try {
-  arm(options);
+  arm(optionsFrom(VARIABLES, ARM_RULES));
+  if (optionsFrom({ HEAPLINE_WATCH: ['watch', parseFlag] }, { watch: is.boolean }).watch)
+    startWatching();
 } catch (error) {
+  if (isCoded(error, 'SAMPLER_BUSY')) console.error(`heapline: not watching. ${error.message}`);
   // It can be named twice, in NODE_OPTIONS and on the command line.
-  if (!isCoded(error, 'ALREADY_STARTED')) throw error;
+  else if (!isCoded(error, 'ALREADY_STARTED')) throw error;
 }

@@ -1,6 +1,7 @@
 'use strict';
 // Builds the addon for the Node that runs this script, unless it is up to date. Each ABI has its own
 // build folder and its own binary, so that one checkout serves several Node majors.
+const { spawnSync } = require('node:child_process');
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
@@ -8,6 +9,11 @@ const path = require('node:path');
 const { binaryPath } = require('../lib/native/binary-path.js');
 const { filesIn } = require('./gyp-inputs.js');
 const { cache, findProgram, main, npmFile, root, runQuietly } = require('./run.js');
+
+/** A release has it under another name. See release.js. */
+const gypFile = [path.join(root, 'binding.gyp'), path.join(root, 'heapline.gyp')].filter(
+  fs.existsSync,
+)[0];
 
 /** The headers that came with this Node. Without them node-gyp downloads its own. */
 function ownHeaders() {
@@ -17,9 +23,21 @@ function ownHeaders() {
   return fs.existsSync(header) && abi.test(fs.readFileSync(header, 'utf8')) ? prefix : undefined;
 }
 
+/** With the C++ runtime linked in, a binary needs nothing that Node itself does not. */
+function runtimeFlags() {
+  if (process.platform !== 'linux' || process.env.CXXFLAGS?.includes('-fsanitize')) return '';
+  const { stdout } = spawnSync(`${process.env.CXX ?? 'c++'} -print-file-name=libstdc++.a`, {
+    shell: true,
+    encoding: 'utf8',
+  });
+  return path.isAbsolute(stdout)
+    ? '-static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--gc-sections'
+    : '';
+}
+
 function fingerprint() {
-  const hash = createHash('sha256').update(process.env.CXXFLAGS ?? '');
-  for (const file of [path.join(root, 'binding.gyp'), ...filesIn(path.join(root, 'src')).sort()]) {
+  const hash = createHash('sha256').update(`${process.env.CXXFLAGS}`);
+  for (const file of [gypFile, ...filesIn(path.join(root, 'src')).sort()]) {
     hash.update(path.relative(root, file)).update(fs.readFileSync(file));
   }
   return hash.digest('hex');
@@ -29,7 +47,7 @@ function fingerprint() {
 function compile(folder) {
   // node-gyp always builds in ./build, so each ABI gets a folder that looks like the project.
   fs.mkdirSync(folder, { recursive: true });
-  fs.copyFileSync(path.join(root, 'binding.gyp'), path.join(folder, 'binding.gyp'));
+  fs.copyFileSync(gypFile, path.join(folder, 'binding.gyp'));
   for (const name of ['src', 'scripts']) {
     fs.rmSync(path.join(folder, name), { force: true });
     fs.symlinkSync(path.join(root, name), path.join(folder, name), 'junction');
@@ -38,6 +56,7 @@ function compile(folder) {
   const env = { ...process.env };
   // node-gyp lets this variable overrule its own flags, and a user's .npmrc may name another Node.
   env.npm_config_nodedir = ownHeaders() ?? env.npm_config_nodedir ?? '';
+  env.LDFLAGS = `${env.LDFLAGS ?? ''} ${runtimeFlags()}`;
   if (!env.CXX && findProgram('ccache')) env.CXX = 'ccache c++';
   const nodeGyp =
     process.env.npm_config_node_gyp ?? npmFile('node_modules/node-gyp/bin/node-gyp.js');

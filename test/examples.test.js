@@ -3,9 +3,10 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { open } = require('heapline');
 const { assertNear, sum } = require('./support/assert.js');
-const { node, root, scratch } = require('./support/process.js');
+const { node, root, scratch, start } = require('./support/process.js');
 
 const MiB = 1024 * 1024;
 const marked = (timeline) => timeline.filter((interval) => interval.label);
@@ -91,4 +92,16 @@ test('the demo finds the leaking function in a React server, and leaves its file
       .map(async (name) => (await open(path.join(folder, name))).kind),
   );
   assert.ok(kinds.includes('timeline') && kinds.includes('profile'));
+});
+
+test('watch-metrics serves the readings', async (t) => {
+  const app = start(process.execPath, [path.join(root, 'examples/watch-metrics.js')], {
+    env: { PORT: '0' },
+  });
+  t.after(() => app.child.kill());
+  const [, port] = await app.waitFor(/On port (\d+)/);
+  let text = '';
+  for (; text === ''; await sleep(100))
+    text = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
+  assert.match(text, /^heapline_memory_bytes\{part="heapBytes"\} \d{7,}$/m);
 });

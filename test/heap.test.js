@@ -5,7 +5,7 @@ const path = require('node:path');
 const { before, test } = require('node:test');
 const { open } = require('heapline');
 const { coded } = require('./support/assert.js');
-const { cli, inChild, node, root, scratch, start } = require('./support/process.js');
+const { cli, inChild, root, scratch, start } = require('./support/process.js');
 
 const CLI = path.join(root, 'lib/cli/heapline.js');
 let file;

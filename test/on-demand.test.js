@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { open } = require('heapline');
-const { cli, inChild, node, root, scratch, start } = require('./support/process.js');
+const { cli, inChild, node, scratch, start } = require('./support/process.js');
 
 const WROTE = /^heapline: wrote (.*)$/m;
 const IDLE = "console.log('ready'); setInterval(() => {}, 1e6);";

@@ -68,7 +68,10 @@ async function show(t, ...args) {
   t.after(() => page.close().then(() => assert.deepEqual(mishaps, [])));
   await page.goto(pathToFileURL(file).href);
   const part = (name) => page.getByRole('region', { name });
-  const rows = async (name) => (await part(name).locator('tr.item').allInnerTexts()).map((row) => row.replaceAll('\n', '')).join('\n');
+  const rows = async (name) =>
+    (await part(name).locator('tr.item').allInnerTexts())
+      .map((row) => row.replaceAll('\n', ''))
+      .join('\n');
   return {
     page,
     part,

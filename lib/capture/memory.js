@@ -1,5 +1,7 @@
 'use strict';
-// Forced collections.
+// Forced collections, and the heap's room.
+const v8 = require('node:v8');
+const { resourceLimits } = require('node:worker_threads');
 const { native } = require('../native/load.js');
 const { delay } = require('../native/loop.js');
 
@@ -30,4 +32,13 @@ async function settle() {
   }
 }
 
-module.exports = { forceGC, settle, usedBytes };
+/** The young generation is part of V8's limit, but survivors cannot stay there. */
+function heapRoomBytes() {
+  const { heap_size_limit: limit, used_heap_size: used } = v8.getHeapStatistics();
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const oldSpaceMb = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
+  const workerMb = resourceLimits.maxOldGenerationSizeMb;
+  return Math.max(0, Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20) - used);
+}
+
+module.exports = { forceGC, settle, usedBytes, heapRoomBytes };

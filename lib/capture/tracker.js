@@ -6,6 +6,7 @@ const { load } = require('../results/open.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { mapFolders } = require('../source/sources.js');
 const { MAPPING_RULES, OUTPUT_RULES, planOutput } = require('./output.js');
+const { startSampledTracking } = require('./sampled-tracker.js');
 const { Session } = require('./session.js');
 const { MODE_RULES, shouldFork, writeHeap } = require('./snapshot.js');
 
@@ -13,23 +14,35 @@ const RULES = {
   stacks: withDefault(is.boolean, true),
   intervalMs: withDefault(is.number(1, 2 ** 31), 50),
   inlining: is.boolean,
+  sampled: withDefault(is.boolean, false),
+  interval: withDefault(is.integer(1, 2 ** 31 - 1), 32768),
   ...OUTPUT_RULES,
   ...MAPPING_RULES,
 };
 
-/** @type {typeof import('../types').startTracking} */
-function startTracking(options) {
+/**
+ * @param {unknown} [options]
+ * @returns {import('../types').Tracker<any>}
+ */
+function start(options) {
   // Stacks cost far more than inlining saves, and inlining would take functions out of them.
   const {
     stacks,
     intervalMs,
-    inlining = !stacks,
+    sampled,
+    interval,
+    inlining = sampled || !stacks,
     sourceMaps,
     mapLocations,
     ...fileOptions
   } = checkOptions('startTracking', options, RULES);
   const folders = mapFolders(sourceMaps);
-  const chooseOutput = planOutput('timeline', fileOptions);
+  const chooseOutput = planOutput(sampled ? 'profile' : 'timeline', fileOptions);
+  if (sampled)
+    return startSampledTracking(
+      { interval, intervalMs, inlining, folders, mapLocations },
+      chooseOutput,
+    );
   const ticket = native.startTracker(stacks, inlining, intervalMs);
   const session = new Session('tracker', ticket, native.stopTracker);
   return {
@@ -59,5 +72,7 @@ function startTracking(options) {
     discard: () => session.discard(),
   };
 }
+
+const startTracking = /** @type {typeof import('../types').startTracking} */ (start);
 
 module.exports = { startTracking };

@@ -2,6 +2,7 @@
 const { codedError } = require('../errors.js');
 const { formatHeapSummary } = require('../text/heap-text.js');
 const { formatProfile } = require('../text/profile-text.js');
+const { formatTimeline } = require('../text/timeline-text.js');
 const { act, parse, withSourceMaps } = require('./command.js');
 const { openAny } = require('./inputs.js');
 
@@ -10,7 +11,7 @@ const { openAny } = require('./inputs.js');
 const DEFAULT_ROWS = 15;
 
 /**
- * @param {import('../types').Profile} profile
+ * @param {import('../types').Profile & Partial<import('../types').SampledRecording>} profile
  * @param {Options} options
  * @returns {import('./command.js').Outcome}
  */
@@ -26,7 +27,11 @@ function summarizeProfile(profile, { filter = '', from, to, top = 10 }) {
     .filter((cost) => cost.functionName.toLowerCase().includes(filter.toLowerCase()))
     .slice(0, top);
   const { file: _, ...facts } = profile;
-  return { data: { ...facts, top: costs }, text: () => formatProfile(profile, costs) };
+  const timeline = profile.timeline?.();
+  return {
+    data: { ...facts, top: costs, timeline },
+    text: () => (timeline ? `${formatTimeline(timeline)}\n\n` : '') + formatProfile(profile, costs),
+  };
 }
 
 /**

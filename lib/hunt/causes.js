@@ -104,4 +104,4 @@ function findCauses(findings, ignore, sources) {
   return causes.sort((a, b) => b.bytesPerRun - a.bytesPerRun);
 }
 
-module.exports = { findCauses };
+module.exports = { findCauses, isIgnored };

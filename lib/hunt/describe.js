@@ -2,6 +2,7 @@
 // Turns a cause into a leak as the report has it.
 const { packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
+const { PART_WORDS } = require('../text/parts.js');
 const { originalHolder } = require('./original-holder.js');
 
 /** @typedef {import('../types').LeakKind} LeakKind */
@@ -22,6 +23,7 @@ const ADVICE = {
   chain:
     'Each new object is linked to the ones before. Unlink or unsubscribe it when its work ends.',
   handle: 'Node holds these until they are closed. Close or destroy each one when the work ends.',
+  native: PART_WORDS.native.advice,
   object:
     'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
 };
@@ -103,4 +105,20 @@ function describeLeak({ evidence, others, window, bytesPerRun }, sources, traced
   };
 }
 
-module.exports = { describeLeak };
+/**
+ * @param {number} bytesPerRun
+ * @returns {import('../types').Leak}
+ */
+const describeNativeLeak = (bytesPerRun) => ({
+  bytesPerRun,
+  externalBytesPerRun: bytesPerRun,
+  holder: '(native code)',
+  alsoHeldBy: [],
+  kind: 'native',
+  path: [],
+  kept: [],
+  stack: [],
+  advice: ADVICE.native,
+});
+
+module.exports = { describeLeak, describeNativeLeak };

@@ -25,7 +25,6 @@ class Caller {
   constructor(run, settings) {
     this.#run = run;
     this.#settings = settings;
-    void this.#watch();
   }
 
   /** @param {number} i */
@@ -46,6 +45,7 @@ class Caller {
   /** @type {import('./pacer.js').RunBatch} */
   runBatch = (first, count) =>
     new Promise((resolve, reject) => {
+      if (first === 0) void this.#watch();
       this.#fail = reject;
       runInLanes(first, count, this.#settings.concurrency, this.#call)
         .finally(() => (this.#fail = undefined))

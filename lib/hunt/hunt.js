@@ -8,9 +8,17 @@ const { writeRelocated } = require('../results/relocate.js');
 const { findCauses } = require('./causes.js');
 const { greatestFall, judge } = require('./judge.js');
 const { prepare } = require('./original-holder.js');
+const { measureParts } = require('./outside-heap.js');
 const { Pacer } = require('./pacer.js');
 const { runningSources } = require('./running-code.js');
-const { FAINT_BYTES_PER_RUN, STRETCH, lastStretch, screen, slopeOf } = require('./screen.js');
+const {
+  FAINT_BYTES_PER_RUN,
+  STRETCH,
+  lastStretch,
+  screen,
+  since,
+  slopeOf,
+} = require('./screen.js');
 const { inTurn } = require('./turn.js');
 const { conclude } = require('./verdict.js');
 const { Windows } = require('./window.js');
@@ -68,14 +76,9 @@ class Investigation {
     return (this.history.at(-1) ?? []).filter((cause) => cause.status === status && !cause.excuse);
   }
 
-  /** @returns {import('./window.js').Plan} */
-  #plan() {
-    const { runs, runMs, curve, elapsedMs } = this.#pacer;
-    const { maxRuns, maxMs } = this.#settings;
-    const since = this.window?.firstRun;
-    const slope = slopeOf(
-      since === undefined ? lastStretch(curve) : curve.filter((point) => point.runs >= since),
-    );
+  /** @param {number} slope Of memory, lately. */
+  #wantedRuns(slope) {
+    const { runs, runMs } = this.#pacer;
     const open = this.#counted('open');
     const awaitsArrays =
       open.length > 0 &&
@@ -96,13 +99,24 @@ class Investigation {
     } else if (slope > FAST_LEAK.bytesPerRun) {
       wanted = Math.min(wanted, Math.max(MIN_WINDOW_RUNS, (4 * FAST_LEAK.windowBytes) / slope));
     }
+    return wanted;
+  }
+
+  /** @returns {import('./window.js').Plan} */
+  #plan() {
+    const { runs, curve, elapsedMs } = this.#pacer;
+    const { maxRuns, maxMs } = this.#settings;
+    const slope = slopeOf(this.window ? since(curve, this.window.firstRun) : lastStretch(curve));
     const lacksStack = this.#counted('leak').some((leak) => leak.evidence.stack.length === 0);
     const stores = this.#findings.filter(
       ({ pattern, evidence }) => pattern === 'regrown' && evidence.largestStoreBytes > 0,
     );
     return {
       // The first window leaves runs and time for a second.
-      runs: Math.min(wanted, (maxRuns - runs) * (this.history.length === 0 ? 0.5 : 1)),
+      runs: Math.min(
+        this.#wantedRuns(slope),
+        (maxRuns - runs) * (this.history.length === 0 ? 0.5 : 1),
+      ),
       ms: Math.max(0, maxMs - elapsedMs - this.#waitMs) * (this.history.length === 0 ? 0.5 : 0.8),
       stackEffort: lacksStack ? 4 : !this.window && Math.abs(slope) < FAINT_BYTES_PER_RUN ? 0.2 : 1,
       storeBytes:
@@ -138,12 +152,12 @@ class Investigation {
   #noteStrayGrowth({ firstRun, runs, evidence }) {
     const held = evidence.reduce((total, row) => total + (row.isInternal ? 0 : row.bytesDelta), 0);
     // By the slower of two rounds, since a snapshot itself can leave one step of V8's tables behind.
-    const points = this.#pacer.curve.filter((point) => point.runs > firstRun);
+    const points = since(this.#pacer.curve, firstRun + 1);
     const slopes = [points.slice(0, 2), points.slice(1, 3)].map((pair) =>
       pair.length === 2 ? slopeOf(pair) : 0,
     );
     // And by the whole window, which starts and ends with expired entries gone.
-    slopes.push(slopeOf(this.#pacer.curve.filter((point) => point.runs >= firstRun)));
+    slopes.push(slopeOf(since(this.#pacer.curve, firstRun)));
     this.#strayRates.push(Math.min(...slopes) - held / runs);
   }
 
@@ -224,8 +238,14 @@ async function hunt({ runBatch, start }, settings) {
     if (settings.ignore.length > 0) prepare();
     const pacer = new Pacer(runBatch, settings);
     const isFlat = await screen(pacer, settings);
+    const parts = await measureParts(pacer, settings, isFlat);
+    // Windows see only the heap's growth, so native code's has to be bounded by their runs.
+    const maxRuns = Math.min(
+      settings.maxRuns,
+      pacer.runs + Math.ceil(pacer.ceilingBytes / 2 / parts.growth.native),
+    );
     const windows = new Windows(pacer, start, output, settings.signal);
-    const investigation = new Investigation(pacer, settings, windows);
+    const investigation = new Investigation(pacer, { ...settings, maxRuns }, windows);
     try {
       if (!isFlat || output) await investigation.run();
       const { history, window, limitReached: limit, strayBytesPerRun } = investigation;
@@ -233,7 +253,18 @@ async function hunt({ runBatch, start }, settings) {
       const sources = await runningSources(latest, settings.sourceMaps);
       const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
       const report = conclude(
-        { pacer, isFlat, history, window, strayBytesPerRun, limit, file, sources, tracedFrames },
+        {
+          pacer,
+          isFlat,
+          parts,
+          history,
+          window,
+          strayBytesPerRun,
+          limit,
+          file,
+          sources,
+          tracedFrames,
+        },
         settings,
       );
       if (output && latest?.file && settings.mapLocations)

@@ -1,6 +1,6 @@
 'use strict';
 // Decides what each holder's growth is, from the windows so far. docs/hunting.md gives the reasons.
-const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
+const { floorBytes, lastStretch, since, slopeOf } = require('./screen.js');
 
 /** @typedef {import('./window.js').Evidence} Evidence */
 /** @typedef {import('./window.js').Window} Window */
@@ -120,7 +120,7 @@ function isWorthJudging(evidence, { runs }) {
  */
 function greatestFall(curve, fromRun) {
   let [peak, fall] = [-Infinity, 0];
-  for (const { bytes } of curve.filter((point) => point.runs >= fromRun)) {
+  for (const { bytes } of since(curve, fromRun)) {
     peak = Math.max(peak, bytes);
     fall = Math.max(fall, peak - bytes);
   }
@@ -135,7 +135,7 @@ function greatestFall(curve, fromRun) {
 function isSlowing(curve, { firstRun }) {
   const before = slopeOf(lastStretch(curve.filter((point) => point.runs <= firstRun)));
   // The point at the window's start is from before its snapshot, which can add to V8's tables.
-  const within = curve.filter((point) => point.runs > firstRun);
+  const within = since(curve, firstRun + 1);
   return within.length > 1 && slopeOf(within) < MIN_KEPT_SLOPE * before;
 }
 
@@ -186,7 +186,8 @@ function judge(window, earlierFindings, curve) {
         earlierFindings.find(
           (other) =>
             evidence.holder.length > 2 &&
-            other.evidence.holder === evidence.holder && other.evidence.script === evidence.script,
+            other.evidence.holder === evidence.holder &&
+            other.evidence.script === evidence.script,
         );
       if (evidence.stack.length === 0 && earlier) {
         evidence.stack = earlier.evidence.stack;

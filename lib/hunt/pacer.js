@@ -1,31 +1,25 @@
 'use strict';
 // Makes the runs of a hunt in short batches, and keeps it within its runs, its time and its memory.
 const v8 = require('node:v8');
-const { forceGC, settle, usedBytes } = require('../capture/memory.js');
+const { forceGC, heapRoomBytes, settle, usedBytes } = require('../capture/memory.js');
 const { throwIfAborted } = require('../errors.js');
 const { delay, now } = require('../native/loop.js');
+const { PartLog } = require('./part-log.js');
 
 /** @typedef {(first: number, count: number) => Promise<void>} RunBatch */
-/** @typedef {{ runs?: number, ms?: number, bytes?: number }} Goal Whichever comes first. `bytes` is growth since the start. */
+/** @typedef {{ runs?: number, ms?: number, bytes?: number, watchesRss?: boolean }} Goal Whichever comes first. `bytes` is growth since the start. */
 
 /** Between batches the loop turns, so that the program's timers and ticks get their share. */
 const BATCH_MS = 10;
 const MAX_BATCH = 200;
 const PROGRESS_MS = 200;
+/** Native code's growth shows only in a measurement, so a rise of RSS by this much calls for one. */
+const RSS_STEP_BYTES = 128 * 2 ** 20;
 const MAX_GROWTH_BYTES = 512 * 2 ** 20;
 
 function unsettledBytes() {
   const statistics = v8.getHeapStatistics();
   return statistics.used_heap_size + statistics.external_memory;
-}
-
-/** The young generation is part of V8's limit, but survivors cannot stay there. */
-function heapRoomBytes() {
-  const { heap_size_limit: limit, used_heap_size: used } = v8.getHeapStatistics();
-  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
-  const oldSpaceMb = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
-  const workerMb = require('node:worker_threads').resourceLimits.maxOldGenerationSizeMb;
-  return Math.max(0, Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20) - used);
 }
 
 class Pacer {
@@ -34,6 +28,7 @@ class Pacer {
   runMs = 0;
   /** @type {import('../types').LeakReport['curve']} */
   curve = [];
+  parts = new PartLog();
   #runBatch;
   #settings;
   #startMs = now();
@@ -78,14 +73,16 @@ class Pacer {
    * Makes at least one run, unless maxRuns is used up. Returns how many it made.
    * @param {Goal} goal
    */
-  async run({ runs = Infinity, ms = Infinity, bytes = this.ceilingBytes }) {
+  async run({ runs = Infinity, ms = Infinity, bytes = this.ceilingBytes, watchesRss = false }) {
     const { concurrency, maxRuns } = this.#settings;
     const first = this.runs;
     const last = Math.min(first + Math.max(1, Math.round(runs)), maxRuns);
     const endMs = now() + ms;
+    const rss = () => (watchesRss ? process.memoryUsage.rss() : 0);
+    const firstRss = rss();
     while (this.runs < last) {
       const count = Math.min(this.#batch, last - this.runs);
-      const [startMs, startBytes] = [now(), unsettledBytes()];
+      const [startBytes, startRss, startMs] = [unsettledBytes(), rss(), now()];
       await this.#runBatch(this.runs, count);
       const tookMs = now() - startMs;
       this.runs += count;
@@ -96,11 +93,13 @@ class Pacer {
         Math.min(MAX_BATCH, (count * BATCH_MS) / tookMs),
       );
       const fitsInMemory =
-        (count * this.ceilingBytes) / 16 / Math.max(1, unsettledBytes() - startBytes);
+        (count * this.ceilingBytes) /
+        16 /
+        Math.max(1, unsettledBytes() - startBytes, rss() - startRss);
       this.#batch = Math.max(1, Math.floor(Math.min(2 * this.#batch, fitsInTime, fitsInMemory)));
       await delay(1);
       this.report('running', false);
-      if (now() >= endMs || this.#hasGrownBy(bytes)) break;
+      if (now() >= endMs || this.#hasGrownBy(bytes) || rss() - firstRss > RSS_STEP_BYTES) break;
     }
     return this.runs - first;
   }
@@ -142,4 +141,4 @@ class Pacer {
   }
 }
 
-module.exports = { Pacer, heapRoomBytes };
+module.exports = { Pacer };

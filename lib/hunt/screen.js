@@ -52,6 +52,19 @@ function isFlat(points) {
   );
 }
 
+/** @param {import('./pacer.js').Pacer} pacer */
+function nativeGrowth({ parts }) {
+  const curve = parts.curveOf('native');
+  return curve[curve.length - 1].bytes - curve[0].bytes;
+}
+
+/**
+ * The part of a curve from some run on.
+ * @param {Curve} curve
+ * @param {number} firstRun
+ */
+const since = (curve, firstRun) => curve.filter((point) => point.runs >= firstRun);
+
 /**
  * @param {import('./pacer.js').Pacer} pacer
  * @param {import('./options.js').Settings} settings
@@ -74,8 +87,10 @@ async function screen(pacer, { warmup, minRuns, maxRuns, maxMs }) {
       runs: Math.min(goal, lastRun) - pacer.runs,
       ms: Math.min(msLeft(), Math.max(maxMs / 30, pacer.runMs * (CHECK_RATIO - 1) * 2)),
       bytes: maxBytes,
+      watchesRss: true,
     });
     await pacer.addToCurve();
+    pacer.parts.add(pacer.runs);
     const { runs, runMs, growthBytes } = pacer;
     const isLongEnough =
       runs >= FLAT_FROM.runs || (runs >= FLAT_FROM.slowRuns && runMs >= FLAT_FROM.slowMs);
@@ -89,10 +104,11 @@ async function screen(pacer, { warmup, minRuns, maxRuns, maxMs }) {
       (runs >= warmup + minRuns && !isCheap) ||
       runs >= Math.floor(lastRun) ||
       msLeft() <= 0 ||
-      growthBytes >= maxBytes
+      growthBytes >= maxBytes ||
+      (pacer.curve.length > 2 && nativeGrowth(pacer) >= maxBytes)
     )
       return false;
   }
 }
 
-module.exports = { screen, lastStretch, slopeOf, floorBytes, STRETCH, FAINT_BYTES_PER_RUN };
+module.exports = { screen, since, lastStretch, slopeOf, floorBytes, STRETCH, FAINT_BYTES_PER_RUN };

@@ -1,9 +1,11 @@
 'use strict';
 // Turns what a hunt saw into its report.
+const { heapRoomBytes } = require('../capture/memory.js');
+const { PART_WORDS } = require('../text/parts.js');
 const { restoreHolder } = require('../source/path-names.js');
 const { bytes, count, counted, duration } = require('../text/units.js');
-const { describeLeak } = require('./describe.js');
-const { heapRoomBytes } = require('./pacer.js');
+const { isIgnored } = require('./causes.js');
+const { describeLeak, describeNativeLeak } = require('./describe.js');
 const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -13,6 +15,7 @@ const { floorBytes, lastStretch, slopeOf } = require('./screen.js');
  * @typedef {object} Observations
  * @property {import('./pacer.js').Pacer} pacer
  * @property {boolean} isFlat
+ * @property {import('./outside-heap.js').PartGrowth} parts
  * @property {Cause[][]} history
  * @property {import('./window.js').Window | undefined} window The last.
  * @property {number} strayBytesPerRun
@@ -100,13 +103,34 @@ function earlyGrowth(curve, leakedBytesPerRun, untilRun) {
 }
 
 /**
+ * No verdict passes over growth that snapshots do not explain.
+ * @param {import('../types').LeakReport['growth']} growth
+ * @param {import('../types').Leak[]} leaks
+ */
+function remarkOnParts(growth, leaks) {
+  if (leaks[0]?.kind === 'native')
+    return ' The growth is in native code, and no object on the heap explains it.';
+  const leakedBytesPerRun = leaks.reduce(
+    (total, leak) => total + leak.bytesPerRun - leak.externalBytesPerRun,
+    0,
+  );
+  return /** @type {const} */ (['native', 'fragmentation', 'unexplained'])
+    .filter((part) => growth[part] > leakedBytesPerRun / 2)
+    .map(
+      (part) =>
+        ` Outside the heap, ${PART_WORDS[part].name} grew by ${bytes(growth[part])} per run.${leaks.length > 0 ? '' : ` ${PART_WORDS[part].advice}`}`,
+    )
+    .join('');
+}
+
+/**
  * @param {Observations} seen
  * @param {import('./options.js').Settings} settings
  * @returns {import('../types').LeakReport}
  */
 function conclude(
-  { pacer, isFlat, history, window, strayBytesPerRun, limit, file, sources, tracedFrames },
-  { toleratedBytesPerRun, minRuns, maxRuns, warmup },
+  { pacer, isFlat, parts, history, window, strayBytesPerRun, limit, file, sources, tracedFrames },
+  { toleratedBytesPerRun, minRuns, maxRuns, warmup, ignore },
 ) {
   const { runs, elapsedMs, curve } = pacer;
   const stretch = lastStretch(curve);
@@ -131,6 +155,15 @@ function conclude(
   const isTolerated = rateOf(causes) <= toleratedBytesPerRun;
   const counts = rateOf(confirmed) > toleratedBytesPerRun ? confirmed : [];
   const leaks = counts.map((cause) => describeLeak(cause, sources, tracedFrames));
+  // With a leak on the heap, native memory is most likely what its objects own.
+  const nativeLeak = describeNativeLeak(parts.growth.native);
+  if (
+    leaks.length === 0 &&
+    parts.isNativeConfirmed &&
+    nativeLeak.bytesPerRun > toleratedBytesPerRun &&
+    !isIgnored({ ...nativeLeak, script: '' }, ignore)
+  )
+    leaks.push(nativeLeak);
   const effort = `${counted(runs, 'run')} in ${duration(elapsedMs)}`;
 
   /** @type {Pick<import('../types').LeakReport, 'verdict' | 'reason'>} */
@@ -190,12 +223,13 @@ function conclude(
     );
   return {
     version: REPORT_VERSION,
-    ...outcome,
+    verdict: outcome.verdict,
+    reason: outcome.reason + remarkOnParts(parts.growth, leaks),
     runs,
     elapsedMs,
     bytesPerRun:
       leaks.length > 0
-        ? rateOf(counts)
+        ? leaks.reduce((total, leak) => total + leak.bytesPerRun, 0)
         : window && outcome.verdict === 'clean'
           ? rateOf(causes)
           : Math.max(0, slopeOf(stretch)),
@@ -203,6 +237,7 @@ function conclude(
     runsUntilHeapLimit: heapBytesPerRun >= 1 ? Math.round(heapRoomBytes() / heapBytesPerRun) : null,
     leaks,
     excused,
+    growth: parts.growth,
     curve,
     notes: sources.notes,
     ...(file && { file }),

@@ -26,7 +26,9 @@ export interface Binding {
     includeMajor: boolean,
     inlining: boolean,
     ownFolder: string,
+    isTimeline?: boolean,
   ): number;
+  markSampler(ticket: number, label?: string): void;
   readSampler(ticket: number, output?: Output): Json;
   stopSampler(ticket: number): void;
   startTracker(stacks: boolean, inlining: boolean, intervalMs: number): number;
@@ -49,6 +51,12 @@ export interface Binding {
   arm(settings: object): string;
   disarm(): void;
   setFollowers(...pids: number[]): void;
+
+  startWatch(interval: number, stackDepth: number, inlining: boolean, ownFolder: string): void;
+  readWatch(): Json;
+  stopWatch(): void;
+  processMemory(): Json;
+  processMemoryLater(progress: Handle<'progress'>): Promise<Json>;
 
   tryBeginHunt(): boolean;
   endHunt(): void;

@@ -53,6 +53,15 @@ export interface ProfilePage extends Pick<
   bottomUp: CallNode[];
   /** Bytes by stretch of the order in which samples were taken. */
   bars: number[];
+  /** Of a sampled timeline. */
+  timeline?: IntervalsPage;
+  functions: FunctionData[];
+  frames: Frame[];
+}
+
+export interface IntervalsPage {
+  kind: 'intervals';
+  bars: Interval[];
   functions: FunctionData[];
   frames: Frame[];
 }
@@ -69,6 +78,6 @@ export type PageContent =
   | HuntPage
   | ({ kind: 'diff' } & Diff)
   | ({ kind: 'comparison' } & Comparison)
-  | { kind: 'intervals'; bars: Interval[] };
+  | IntervalsPage;
 
 export type Page = PageContent & { title: string; notes: string[] };

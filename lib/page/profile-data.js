@@ -3,6 +3,7 @@
 const { contentsOf } = require('../results/profile.js');
 const { FrameTable } = require('./frame-table.js');
 const { MAX_BARS, bytesOf } = require('./heap-data.js');
+const { sampledTimelineData } = require('./intervals-data.js');
 
 /** @typedef {import('../types').CostTree} CostTree */
 
@@ -89,6 +90,7 @@ function profileData(profile, maxRows) {
       .slice(0, maxRows)
       .map((row) => ({ ...row, frame: table.positionOf(row.frame) })),
     frames: table.frames,
+    timeline: sampledTimelineData(profile, maxRows),
   };
 }
 

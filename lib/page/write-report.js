@@ -5,13 +5,14 @@ const { compareProfiles } = require('../budget/compare.js');
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
 const { diff } = require('../results/diff.js');
-const { condense, isTimeline } = require('../results/intervals.js');
+const { isTimeline } = require('../results/intervals.js');
 const { isProfile } = require('../results/profile.js');
 const { isHeap } = require('../results/questions.js');
 const { reasonForServer } = require('../text/server-wording.js');
 const { writeWhole } = require('../whole-file.js');
 const { renderDocument } = require('./document.js');
-const { MAX_BARS, heapData } = require('./heap-data.js');
+const { heapData } = require('./heap-data.js');
+const { intervalsData } = require('./intervals-data.js');
 const { profileData } = require('./profile-data.js');
 const { isWholeReport } = require('./stored-report.js');
 const { withoutStrings } = require('./without-strings.js');
@@ -71,10 +72,7 @@ const SUBJECTS = [
     async ([before, after, final], maxRows, job) =>
       diffData(await diff(before, after, { final, ...job }), maxRows),
   ],
-  [
-    isTimeline.accepts,
-    (intervals) => ({ kind: 'intervals', bars: condense(intervals, MAX_BARS).bars }),
-  ],
+  [isTimeline.accepts, intervalsData],
 ];
 const isSubject = rule(
   "a hunt's report, a heap, a profile, a diff, a timeline's intervals, two or three heaps, or two profiles",

@@ -63,6 +63,10 @@ function restoreFunctionName(script, frame, original) {
   const restored =
     (offset === undefined ? undefined : script.nameAt(offset, name)) ??
     declaredName(script, original) ??
+    // Some minifiers map a function that they moved to the name that stood in its place.
+    (!name && original.slack === -'function'.length && original.name !== 'function'
+      ? original.name
+      : undefined) ??
     // Without the code, a name is the function's if its mapping starts just before the parameters.
     (name && original.slack === -name.length ? original.name : undefined);
   return restored && restored !== name ? restored : frame.functionName;

@@ -1,5 +1,5 @@
 'use strict';
-// Which npm package a script belongs to.
+// Whose code a script is: the user's, an npm package's or Node's.
 const fs = require('node:fs');
 const path = require('node:path');
 const { toFile } = require('./disk.js');
@@ -26,8 +26,19 @@ function packageOf(script) {
   return { name: name.replace('\\', '/'), version };
 }
 
-/** @param {import('../types').Frame} frame */
-const isUsersFrame = ({ file }) =>
-  file !== '' && !file.startsWith('node:') && !PACKAGE_FOLDER.test(file);
+/**
+ * True for the program and its packages, false for V8 and Node.
+ * @param {import('../types').Frame} frame
+ */
+const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
 
-module.exports = { packageOf, isUsersFrame };
+/** @param {import('../types').Frame} frame */
+const isUsersFrame = (frame) => isProgram(frame) && !PACKAGE_FOLDER.test(frame.file);
+
+/**
+ * The function to charge: `Array.prototype.push` or `Buffer.alloc` tells nobody where to look.
+ * @param {import('../types').Frame[]} stack
+ */
+const makerOf = (stack) => stack.find(isProgram) ?? stack.find((frame) => frame.file);
+
+module.exports = { packageOf, isProgram, isUsersFrame, makerOf };

@@ -4,6 +4,7 @@
 const { targetOf } = require('./calls.js');
 const { toFile } = require('./disk.js');
 const { mayBeKept, originsOf, returnedBy } = require('./flow.js');
+const { isProgram } = require('./packages.js');
 const { MAKES_STRING, fitOf, isString } = require('./shapes.js');
 const { frameKey } = require('./sources.js');
 const { findStores } = require('./stores.js');
@@ -26,9 +27,6 @@ const MAX_FRAMES = 8;
 /** V8 inlines only small functions. */
 const INLINED = { depth: 4, length: 4000 };
 
-/** @param {Frame} frame */
-const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
-
 /**
  * The frame that V8 would record for the function.
  * @param {Code} code
@@ -41,6 +39,17 @@ function recordedFrame({ script, node }) {
     file: script.name,
     ...code.positionOf(startOf(node, code.text)),
   };
+}
+
+/**
+ * A call in a chain starts where the whole chain does, so it is shown by its method's name.
+ * @param {import('./syntax.js').AstNode} node
+ */
+function pointOf(node) {
+  let receiver = node.type === 'CallExpression' && node.callee.object;
+  while (receiver?.object) receiver = receiver.object;
+  const isChained = receiver && !/^(Identifier|ThisExpression|Super)$/.test(receiver.type);
+  return isChained ? { start: node.callee.property.start, end: node.end } : node;
 }
 
 class SiteFinder {
@@ -166,7 +175,7 @@ class SiteFinder {
 
   /** @param {Code} code */
   #describe(code) {
-    const { place, excerpt, isSure } = code.script.locate(code.node);
+    const { place, excerpt, isSure } = code.script.locate(pointOf(code.node));
     const { functionName } = this.#sources.frame(
       recordedFrame({ ...code, node: enclosingFunction(code.node) }),
     );

@@ -117,7 +117,7 @@ class Syntax {
         ecmaVersion: 2026,
         sourceType: this.#sourceType,
         ignoreEval: true,
- fallback: (node) => Object.keys(node).filter((key) => key !== 'parent'),
+        fallback: (node) => Object.keys(node).filter((key) => key !== 'parent'),
       }).scopes;
     } catch {
       // Nested too deeply for it. No identifier resolves, so nothing is claimed about any.

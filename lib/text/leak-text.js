@@ -54,7 +54,7 @@ function formatLeak(leak, at, unit, paint) {
   /** @type {[string, string | undefined | false][]} */
   const facts = [
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
-    ['Path', formatPath(fromLastVariable(leak.path), paint)],
+    ['Path', leak.kind !== 'native' && formatPath(fromLastVariable(leak.path), paint)],
     [
       'Keeps',
       kept.length > 0 &&
@@ -80,7 +80,7 @@ function formatLeak(leak, at, unit, paint) {
         !isSameLine(leak.store, leak.site) &&
         formatCode(leak.store, paint, { contextLines: 0 }),
     ],
-    ['Made in', formatMakers(leak.stack, paint)],
+    ['Made in', leak.kind !== 'native' && formatMakers(leak.stack, paint)],
     ['Package', leak.package && printable(`${leak.package.name}@${leak.package.version}`)],
     ['Advice', wrap(leak.advice, WIDTH - LABEL_WIDTH - 3)],
   ];
@@ -90,7 +90,9 @@ function formatLeak(leak, at, unit, paint) {
       : [],
   );
   const outside =
-    leak.externalBytesPerRun > leak.bytesPerRun / 2 ? ', mostly outside the heap' : '';
+    leak.kind !== 'native' && leak.externalBytesPerRun > leak.bytesPerRun / 2
+      ? ', mostly outside the heap'
+      : '';
   return `${at + 1}. ${paint.bold(clip(leak.holder, 100))} keeps ${bytes(leak.bytesPerRun)} per ${unit}${outside}\n${indent(body.join('\n'), 3)}`;
 }
 

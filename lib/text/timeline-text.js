@@ -64,9 +64,12 @@ function formatTimeline(intervals, options) {
   }));
   /** @type {(bars: typeof heap, field: 'allocated' | 'live') => number} */
   const sum = (bars, field) => bars.reduce((total, bar) => total + bar[field], 0);
-  const buffersMatter = /** @type {const} */ (['allocated', 'live']).some(
-    (field) => sum(external, field) > sum(heap, field) / 5,
-  );
+  // Samples do not see the contents of Buffers, so their blue is unknown.
+  const buffersMatter =
+    !rows[0].estimated &&
+    /** @type {const} */ (['allocated', 'live']).some(
+      (field) => sum(external, field) > sum(heap, field) / 5,
+    );
   const paint = palette(colour);
   return (
     chart(rows[0].estimated ? 'Heap, estimated from samples' : 'Heap', heap, paint) +

@@ -1,4 +1,11 @@
-import type { Interval, JobOptions, Profile, Recording, SourceOptions } from './results';
+import type {
+  Interval,
+  JobOptions,
+  Profile,
+  Recording,
+  SampledRecording,
+  SourceOptions,
+} from './results';
 
 export interface Memory {
   heapBytes: number;
@@ -83,18 +90,22 @@ export interface TrackingOptions extends FileOptions, MappingOptions {
   inlining?: boolean;
 }
 
-export interface Tracker {
+export interface Tracker<Result = Recording> {
   /** Ends the current interval and labels it. */
   mark(label: string): void;
   /** The intervals that have ended so far. */
   timeline(): Interval[];
   /** If the write fails, recording goes on and `stop` can be called again. */
-  stop(options?: FileOptions & ModeOptions): Promise<Recording>;
+  stop(options?: FileOptions & ModeOptions): Promise<Result>;
   /** Stops without a result. Does nothing if it has stopped. */
   discard(): void;
 }
 
-export function startTracking(options?: TrackingOptions): Tracker;
+export function startTracking(options?: TrackingOptions & { sampled?: false }): Tracker;
+/** Estimates the bars from one sample per `interval` bytes (default 32768). Its file is a .heapprofile. */
+export function startTracking(
+  options: TrackingOptions & { sampled: true; interval?: number },
+): Tracker<SampledRecording>;
 
 export interface ModeOptions {
   /** 'fork' lets the program go on while a child writes the file. Default 'auto': fork on Linux. */

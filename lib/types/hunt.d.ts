@@ -1,5 +1,6 @@
 import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
 import type { CodePlace, Frame, Step } from './results';
+import type { MemoryPart } from './watch';
 
 export interface HuntProgress {
   phase: 'waiting' | 'running' | 'settling' | 'capturing';
@@ -41,6 +42,7 @@ export type LeakKind =
   | 'string'
   | 'chain'
   | 'handle'
+  | 'native'
   | 'object';
 
 export interface Leak {
@@ -91,6 +93,8 @@ export interface LeakReport {
   leaks: Leak[];
   /** Growth that was seen and is not counted: bounded, ignored or tolerated. */
   excused: ExcusedGrowth[];
+  /** Bytes per run by which each part of memory grew steadily before the first snapshot, or 0. */
+  growth: Record<MemoryPart, number>;
   /** Memory in use after a collection, without compiled code. */
   curve: { runs: number; bytes: number }[];
   /** One for each script whose map is missing, stale or broken. */

@@ -3,3 +3,4 @@ export * from './capture';
 export * from './results';
 export * from './hunt';
 export * from './reports';
+export * from './watch';

@@ -178,6 +178,8 @@ export interface Interval {
   externalLiveBytes: number;
   /** Blue comes from samples, and grey from the heap's counters. */
   estimated?: boolean;
+  /** In a watcher's timeline: the three largest parts of the blue. */
+  stacks?: { stack: Frame[]; liveBytes: number }[];
 }
 
 export interface Survivors {
@@ -202,9 +204,14 @@ export interface Recording extends Heap {
   stacks(options?: RangeOptions & { limit?: number }): Promise<StackRow[]>;
 }
 
+/** A profile with a timeline of estimates. Once it is in a file, `liveCount` is lost and is 0. */
+export interface SampledRecording
+  extends Profile, Pick<Recording, 'timeline' | 'allocations' | 'stacks'> {}
+
 /** Tells the kind of file by its content, gzipped or not. */
 export function open(file: string | URL, options?: JobOptions & SourceOptions): Promise<Opened>;
-export type Opened = (Heap & { kind: 'snapshot' }) | Recording | Profile;
+export type Opened =
+  (Heap & { kind: 'snapshot' }) | Recording | (Profile & Partial<SampledRecording>);
 
 /** A timeline as a chart for a terminal. */
 export function formatTimeline(

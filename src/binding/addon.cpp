@@ -18,6 +18,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   heapline::exportRecorders(exports);
   heapline::exportProduction(exports);
   heapline::exportHunts(exports);
+  heapline::exportWatch(exports);
   heapline::exportHeaps(exports);
   return exports;
 }

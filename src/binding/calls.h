@@ -57,6 +57,7 @@ std::shared_ptr<T>& handleValue(Napi::Value value) {
 void exportMemory(Napi::Object exports);
 void exportRecorders(Napi::Object exports);
 void exportProduction(Napi::Object exports);
+void exportWatch(Napi::Object exports);
 void exportHunts(Napi::Object exports);
 void exportHeaps(Napi::Object exports);
 

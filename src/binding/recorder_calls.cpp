@@ -20,13 +20,13 @@ Napi::Value checkWritable(const Call& call) {
   return {};
 }
 
-// (interval, stackDepth, includeMinor, includeMajor, inlining, ownFolder)
+// (interval, stackDepth, includeMinor, includeMajor, inlining, ownFolder, isTimeline?)
 Napi::Value startSampler(const Call& call) {
-  IsolateState& state = IsolateState::current();
   const Sampler::Options options{countArgument(call, 0), static_cast<int>(countArgument(call, 1)),
                                  flagArgument(call, 2),  flagArgument(call, 3),
-                                 flagArgument(call, 4),  textArgument(call, 5)};
-  return Napi::Number::New(call.Env(), state.sampler.start(state.isolate, options));
+                                 flagArgument(call, 4),  textArgument(call, 5),
+                                 !call[6].ToBoolean()};
+  return Napi::Number::New(call.Env(), IsolateState::current().startSampler(options));
 }
 
 // (ticket, output?)
@@ -38,6 +38,13 @@ Napi::Value readSampler(const Call& call) {
     sink->finish();
   }
   return Napi::String::New(call.Env(), profileJson(profile));
+}
+
+// (ticket, label?)
+Napi::Value markSampler(const Call& call) {
+  samplerArgument(call).endInterval(call[1].IsString() ? std::optional(textArgument(call, 1))
+                                                       : std::nullopt);
+  return {};
 }
 
 Napi::Value stopSampler(const Call& call) {
@@ -89,6 +96,7 @@ void exportRecorders(Napi::Object exports) {
   exportFunction<checkWritable>(exports, "checkWritable");
   exportFunction<startSampler>(exports, "startSampler");
   exportFunction<readSampler>(exports, "readSampler");
+  exportFunction<markSampler>(exports, "markSampler");
   exportFunction<stopSampler>(exports, "stopSampler");
   exportFunction<startTracker>(exports, "startTracker");
   exportFunction<markTracker>(exports, "markTracker");

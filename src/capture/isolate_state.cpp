@@ -41,6 +41,11 @@ IsolateState::IsolateState(v8::Isolate* ownIsolate)
       mailbox(std::make_shared<Mailbox>(isolate, loop)),
       ids(isolate) {}
 
+uint32_t IsolateState::startSampler(const Sampler::Options& options) {
+  if (watch) watch->giveWay();
+  return sampler.start(isolate, options);
+}
+
 IsolateState& IsolateState::current() {
   if (owner == nullptr) {
     v8::Isolate* isolate = v8::Isolate::GetCurrent();

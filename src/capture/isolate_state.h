@@ -19,6 +19,7 @@
 #include "capture/tracker.h"
 #include "capture/triggers.h"
 #include "capture/v8_compat.h"
+#include "capture/watch.h"
 #include "core/base/error.h"
 
 namespace heapline {
@@ -30,6 +31,7 @@ class RecorderSlot {
  public:
   explicit RecorderSlot(const char* busyMessage) : busyMessage_(busyMessage) {}
 
+  [[nodiscard]] bool isFree() const { return !recorder_; }
   void throwIfBusy() {
     if (recorder_ && recorder_->isLost()) recorder_.reset();
     if (recorder_) throw Error("ALREADY_STARTED", busyMessage_);
@@ -73,6 +75,9 @@ struct IsolateState {
   IsolateState& operator=(const IsolateState&) = delete;
   ~IsolateState() { mailbox->close(); }
 
+  // Takes V8's one sampler from the watch, if that has it. Returns the ticket.
+  uint32_t startSampler(const Sampler::Options& options);
+
   v8::Isolate* isolate;
   uv_loop_t* loop;
   v8::Platform* platform;
@@ -86,6 +91,7 @@ struct IsolateState {
   RecorderSlot<Tracker> tracker{
       "A timeline is already being recorded in this thread, and V8 can record only one. Stop it "
       "first."};
+  std::unique_ptr<Watch> watch;
   std::list<LoopTimer> delays;
   std::optional<Triggers> triggers;
 };

@@ -1,8 +1,7 @@
 #include "capture/object_ids.h"
 
-#include <random>
-
 #include "capture/memory.h"
+#include "core/base/unique_name.h"
 
 namespace heapline {
 
@@ -32,10 +31,7 @@ const std::string& ObjectIds::epoch() {
   return epoch_;
 }
 
-void ObjectIds::renameEpoch() {
-  std::random_device random;
-  epoch_ = std::to_string(random()) + "-" + std::to_string(random());
-}
+void ObjectIds::renameEpoch() { epoch_ = uniqueName(); }
 
 void ObjectIds::assign() {
   const OwnCollections own;

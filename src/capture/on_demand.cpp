@@ -58,10 +58,8 @@ void record(const ArmedThread& thread, const CaptureRequest& request, SnapshotOr
     return;
   }
   callPatiently(mailbox, [&] {
-    IsolateState& state = IsolateState::current();
-    ticket = state.sampler.start(
-        state.isolate, Sampler::Options{kSamplingInterval, kStackDepth, false, false, true,
-                                        thread.settings.ownFolder});
+    ticket = IsolateState::current().startSampler(
+        {kSamplingInterval, kStackDepth, false, false, true, thread.settings.ownFolder});
   });
   sleepMs(request.durationMs);
   AllocationProfile profile;

@@ -3,6 +3,7 @@
 #include <v8-profiler.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <unordered_set>
 
@@ -26,12 +27,14 @@ AllocationProfile convert(v8::Isolate* isolate, v8::AllocationProfile& source,
     const v8::AllocationProfile::Node* node;
     int32_t parent;
     bool callerIsOwn;
+    bool isReadingSources;  // That calls libraries, and never the program.
   };
   AllocationProfile profile;
   std::unordered_set<uint32_t> ownCalls;
-  std::vector<Pending> pending{{source.GetRootNode(), -1, false}};
+  std::vector<Pending> pending{{source.GetRootNode(), -1, false, false}};
+  const std::string sourceFolder = ownFolder + "source";
   while (!pending.empty()) {
-    const auto [node, parent, callerIsOwn] = pending.back();
+    const auto [node, parent, callerIsOwn, isUnderSources] = pending.back();
     pending.pop_back();
     const auto self = static_cast<int32_t>(profile.calls.size());
     AllocationProfile::Call& call = profile.calls.emplace_back();
@@ -41,15 +44,18 @@ AllocationProfile convert(v8::Isolate* isolate, v8::AllocationProfile& source,
     call.scriptId = node->script_id;
     call.id = node->node_id;
     call.parent = parent;
+    const bool isReadingSources = isUnderSources || call.frame.file.starts_with(sourceFolder);
     const bool isOwn =
-        call.frame.isProgram() ? call.frame.file.starts_with(ownFolder) : callerIsOwn;
+        isReadingSources ||
+        (call.frame.isProgram() ? call.frame.file.starts_with(ownFolder) : callerIsOwn);
     if (isOwn) {
       ownCalls.insert(call.id);
     } else {
       for (const auto& bucket : node->allocations)
         call.selfBytes += uint64_t{bucket.size} * bucket.count;
     }
-    for (const auto* child : node->children) pending.push_back({child, self, isOwn});
+    for (const auto* child : node->children)
+      pending.push_back({child, self, isOwn, isReadingSources});
   }
   // Reading allocates, so V8 can take samples whose call is not in the tree that it has just built.
   std::unordered_set<uint32_t> known;
@@ -73,8 +79,8 @@ Sampler::Sampler(v8::Isolate* isolate, Options options)
   using Profiler = v8::HeapProfiler;
   // Without a collection before each reading, garbage counts as live. That is wanted only when
   // short-lived objects count anyway: a forced collection is a major one, and would drop them.
-  int flags = options_.includeMinor ? Profiler::kSamplingIncludeObjectsCollectedByMinorGC
-                                    : Profiler::kSamplingForceGC;
+  int flags = options_.includeMinor ? Profiler::kSamplingIncludeObjectsCollectedByMinorGC : 0;
+  if (!options_.includeMinor && options_.collectsToRead) flags |= Profiler::kSamplingForceGC;
   if (options_.includeMajor) flags |= Profiler::kSamplingIncludeObjectsCollectedByMajorGC;
   if (!options_.inlining) noInlining_.emplace(compat::inliningFlags());
   if (!isolate_->GetHeapProfiler()->StartSamplingHeapProfiler(
@@ -100,8 +106,13 @@ bool Sampler::isLost() {
 }
 
 AllocationProfile Sampler::read() {
-  const SamplingNotes notes{options_.interval, options_.includeMinor, options_.includeMajor,
-                            nowMs() - startedMs_, meter_.totals()};
+  const SamplingNotes notes{options_.interval,
+                            options_.includeMinor,
+                            options_.includeMajor,
+                            nowMs() - startedMs_,
+                            meter_.totals(),
+                            false,
+                            intervals_};
   const OwnCollections own;
   const v8::HandleScope scope(isolate_);
   const V8Profile source(lost_ ? nullptr : isolate_->GetHeapProfiler()->GetAllocationProfile());
@@ -112,9 +123,26 @@ AllocationProfile Sampler::read() {
                 "the debugger's own memory profiling off meanwhile.");
   }
   AllocationProfile profile = convert(isolate_, *source, options_.ownFolder);
+  // V8 rounds what each sample stands for, which is off by up to a third for objects about as large
+  // as the interval. A plain profile keeps V8's figures, to agree with DevTools.
+  for (size_t at = 0; !options_.collectsToRead && at < profile.samples.size(); at++) {
+    const auto size = static_cast<double>(profile.samples[at].objectBytes);
+    profile.samples[at].bytes =
+        static_cast<uint64_t>(size / -std::expm1(-size / static_cast<double>(options_.interval)));
+  }
   profile.hasNotes = true;
   profile.notes = notes;
   return profile;
+}
+
+void Sampler::endInterval(std::optional<std::string> label) {
+  // A sample that is there later and was not there now was taken later, whatever has died.
+  const auto samples = read().samples;
+  const uint64_t before = intervals_.empty() ? 0 : intervals_.back().lastOrdinal;
+  const Memory allocated = meter_.takeAllocated();
+  intervals_.push_back({nowMs() - startedMs_,
+                        std::max(before, samples.empty() ? 0 : samples.back().ordinal),
+                        allocated.heapBytes, allocated.externalBytes, std::move(label)});
 }
 
 }  // namespace heapline

@@ -20,7 +20,8 @@ class Sampler {
     bool includeMinor = false;
     bool includeMajor = false;
     bool inlining = true;
-    std::string ownFolder;  // What scripts in it allocate is left out.
+    std::string ownFolder;       // What scripts in it allocate is left out.
+    bool collectsToRead = true;  // Otherwise garbage counts as live until V8 collects it.
   };
 
   // Throws SAMPLER_BUSY.
@@ -32,6 +33,8 @@ class Sampler {
   // Throws INTERRUPTED if a debugger has stopped V8's sampler.
   AllocationProfile read();
   [[nodiscard]] bool isLost();
+  // Makes the profile a timeline too.
+  void endInterval(std::optional<std::string> label);
 
  private:
   v8::Isolate* isolate_;
@@ -39,6 +42,7 @@ class Sampler {
   GcMeter meter_;
   std::optional<FlagsOff> noInlining_;
   double startedMs_ = nowMs();
+  std::vector<SampledInterval> intervals_;
   bool lost_ = false;
 };
 

@@ -102,18 +102,19 @@ function leakView(leak, at, { curve }, unit) {
         codeView(site, site.exact ? '' : 'the start of the function: no single expression fits'),
       ),
     store && !isStoredThere && fact('Stored here', codeView(store)),
-    h(
-      'div.columns',
-      null,
-      fact('Growth', curveView(curve, unit, leak.bytesPerRun)),
-      fact(
-        'Held by',
-        pathView(fromLastVariable(leak.path)),
-        leak.alsoHeldBy.map((holder) => h('p.quiet', null, 'Also in ', h('code', null, holder))),
+    leak.kind !== 'native' &&
+      h(
+        'div.columns',
+        null,
+        fact('Growth', curveView(curve, unit, leak.bytesPerRun)),
+        fact(
+          'Held by',
+          pathView(fromLastVariable(leak.path)),
+          leak.alsoHeldBy.map((holder) => h('p.quiet', null, 'Also in ', h('code', null, holder))),
+        ),
+        kept.length > 0 && fact(`Kept per ${unit}`, h('table.plain', null, kept)),
+        fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
       ),
-      kept.length > 0 && fact(`Kept per ${unit}`, h('table.plain', null, kept)),
-      fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
-    ),
   );
 }
 

@@ -6,7 +6,7 @@ const { h, section } = require('./dom.js');
 const { flameGraph } = require('./flame-graph.js');
 const { answer, frameView, place } = require('./pieces.js');
 const { Table } = require('./table.js');
-const { functionTable } = require('./timeline-view.js');
+const { functionTable, intervalsView } = require('./timeline-view.js');
 
 /** @typedef {import('../page').ProfilePage} ProfilePage */
 
@@ -86,6 +86,7 @@ function profileView(page) {
         gc && [duration(gc.major.pauseMs), `paused in ${counted(gc.major.count, 'major GC')}`],
       ],
     ),
+    ...(page.timeline ? intervalsView(page.timeline).slice(1) : []),
     section('Flame graph', flameGraph(page)),
     section(
       'Bottom-up',
@@ -97,7 +98,7 @@ function profileView(page) {
       h('p.quiet', null, 'Open a function for what it calls.'),
       callTable(page, 2).show(page.topDown),
     ),
-    page.bars.length > 0 && orderSection(page),
+    !page.timeline && page.bars.length > 0 && orderSection(page),
   ];
 }
 

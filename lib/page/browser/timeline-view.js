@@ -14,7 +14,8 @@ const sum = (bars, field) => bars.reduce((total, bar) => total + bar[field], 0);
 /** @param {Interval[]} bars */
 const liveIn = (bars) => sum(bars, 'liveBytes') + sum(bars, 'externalLiveBytes');
 /** @param {Interval[]} bars */
-const allocatedIn = (bars) => sum(bars, 'allocatedBytes') + sum(bars, 'externalAllocatedBytes');
+const allocatedIn = (bars) =>
+  sum(bars, 'allocatedBytes') + (bars[0]?.estimated ? 0 : sum(bars, 'externalAllocatedBytes'));
 
 /**
  * @param {Interval[]} bars
@@ -34,8 +35,9 @@ function timelineSection(bars, selection, hint) {
   const isBlueFaint =
     tallest('liveBytes') > 0 && tallest('liveBytes') < tallest('allocatedBytes') / 6;
   const hasBuffers =
-    sum(bars, 'externalLiveBytes') > sum(bars, 'liveBytes') / 5 ||
-    sum(bars, 'externalAllocatedBytes') > sum(bars, 'allocatedBytes') / 5;
+    !bars[0].estimated &&
+    (sum(bars, 'externalLiveBytes') > sum(bars, 'liveBytes') / 5 ||
+      sum(bars, 'externalAllocatedBytes') > sum(bars, 'allocatedBytes') / 5);
   return section(
     bars.some((bar) => bar.estimated) ? 'Timeline, estimated from samples' : 'Timeline',
     h('p.legend', null, h('span.blue'), 'still live', h('span.grey'), 'collected'),
@@ -111,14 +113,19 @@ const timelineAnswer = (bars, detail) =>
     detail,
   );
 
-/** @param {{ bars: Interval[] }} page */
-const intervalsView = ({ bars }) => [
-  timelineAnswer(
-    bars,
-    'A leak leaves blue in every bar. A cache leaves it in the last few, and warm-up in the first.',
-  ),
-  bars.length > 0 &&
-    timelineSection(bars, new Selection(), 'Drag over the bars for the totals of a range.'),
-];
+/** @param {import('../page').IntervalsPage} page */
+function intervalsView(page) {
+  const selection = new Selection();
+  return [
+    timelineAnswer(
+      page.bars,
+      'A leak leaves blue in every bar. A cache leaves it in the last few, and warm-up in the first.',
+    ),
+    page.bars.length > 0 &&
+      timelineSection(page.bars, selection, 'Drag over the bars to see only that time.'),
+    page.functions.length > 0 &&
+      section('Functions whose objects survive', functionTable(page, selection, 'Live')),
+  ];
+}
 
 module.exports = { timelineSection, timelineAnswer, functionTable, intervalsView };

@@ -39,6 +39,13 @@ class Scripts {
   std::map<std::string, bool> kept_;
 };
 
+template <typename Intervals>
+void redactLabels(Intervals& intervals) {
+  for (size_t at = 0; at < intervals.size(); at++) {
+    if (auto& label = intervals[at].label) label = "mark " + std::to_string(at + 1);
+  }
+}
+
 void redactFrame(Frame& frame, const Vocabulary& vocabulary, Scripts& scripts) {
   const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
                      hasOnly(frame.functionName, "() _") && frame.line == 0;
@@ -73,9 +80,7 @@ class Redactor {
       graph_.nodeName[node] = replace(graph_.nodeName[node], uses[node]);
     }
     for (Frame& frame : graph_.traces.frames) redactFrame(frame, vocabulary_, scripts_);
-    for (size_t at = 0; graph_.notes && at < graph_.notes->intervals.size(); at++) {
-      if (auto& label = graph_.notes->intervals[at].label) label = "mark " + std::to_string(at + 1);
-    }
+    if (graph_.notes) redactLabels(graph_.notes->intervals);
     graph_.strings = std::move(strings_);
   }
 
@@ -199,6 +204,7 @@ void redact(AllocationProfile& profile, Vocabulary& vocabulary) {
   Scripts scripts(vocabulary);
   for (const auto& call : profile.calls) scripts.keeps(call.frame.file);
   for (auto& call : profile.calls) redactFrame(call.frame, vocabulary, scripts);
+  redactLabels(profile.notes.intervals);
 }
 
 }  // namespace heapline

@@ -1,11 +1,11 @@
 #include "core/format/output_file.h"
 
 #include <cerrno>
-#include <random>
 #include <system_error>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/unique_name.h"
 
 #ifndef _WIN32
 #include <fcntl.h>
@@ -37,7 +37,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it is not a regular file");
 
   fs::path temporary = target_;
-  temporary.replace_filename(".heapline-" + std::to_string(std::random_device()()) + ".tmp");
+  temporary.replace_filename(".heapline-" + uniqueName() + ".tmp");
   file_ = createPrivately(temporary);
   if (!file_) refuse(std::generic_category().message(errno));
   temporary_ = std::move(temporary);

@@ -68,6 +68,23 @@ json toJson(const GcCost& cost) {
   return {{"count", cost.count}, {"pauseMs", cost.pauseMs}, {"longestMs", cost.longestMs}};
 }
 
+std::vector<SampledInterval> readIntervals(const json& rows) {
+  std::vector<SampledInterval> intervals;
+  SampledInterval last;
+  for (const json& row : rows.get_ref<const json::array_t&>()) {
+    SampledInterval interval{row.at("endMs").get<double>(),
+                             readAmount(row.at("lastOrdinal")),
+                             readAmount(row.at("allocatedBytes")),
+                             readAmount(row.at("externalAllocatedBytes")),
+                             {}};
+    if (row.contains("label")) interval.label = row.at("label").get<std::string>();
+    if (interval.endMs < last.endMs || interval.lastOrdinal < last.lastOrdinal)
+      failAsCorrupt("its intervals are out of order");
+    intervals.push_back(last = interval);
+  }
+  return intervals;
+}
+
 SamplingNotes readNotes(const json& source) {
   checkNotesVersion(static_cast<int64_t>(readAmount(source.at("version"))));
   const json& collected = source.at("includeCollected");
@@ -78,7 +95,8 @@ SamplingNotes readNotes(const json& source) {
           collected == true || collected == "major",
           source.at("durationMs").get<double>(),
           {readGcCost(source.at("gc").at("minor")), readGcCost(source.at("gc").at("major"))},
-          source.value("sourceMapped", false)};
+          source.value("sourceMapped", false),
+          readIntervals(source.value("intervals", json::array()))};
 }
 
 std::string dump(const json& value) {
@@ -113,6 +131,14 @@ std::string serializeNotes(const SamplingNotes& notes) {
               {"durationMs", notes.durationMs},
               {"gc", {{"minor", toJson(notes.gc.minor)}, {"major", toJson(notes.gc.major)}}}};
   if (notes.isSourceMapped) out["sourceMapped"] = true;
+  for (const SampledInterval& interval : notes.intervals) {
+    json& row = out["intervals"].emplace_back(
+        json{{"endMs", interval.endMs},
+             {"lastOrdinal", interval.lastOrdinal},
+             {"allocatedBytes", interval.allocatedBytes},
+             {"externalAllocatedBytes", interval.externalAllocatedBytes}});
+    if (interval.label) row["label"] = *interval.label;
+  }
   return dump(out);
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/base/frame.h"
@@ -19,6 +21,15 @@ struct GcTotals {
   GcCost major;
 };
 
+// One bar of a sampled timeline. Its samples are those after the bar before, up to `lastOrdinal`.
+struct SampledInterval {
+  double endMs = 0;
+  uint64_t lastOrdinal = 0;
+  uint64_t allocatedBytes = 0;
+  uint64_t externalAllocatedBytes = 0;
+  std::optional<std::string> label;
+};
+
 // What heapline knows about a profile and V8's format has no place for.
 struct SamplingNotes {
   uint64_t interval = 0;
@@ -27,6 +38,7 @@ struct SamplingNotes {
   double durationMs = 0;
   GcTotals gc;
   bool isSourceMapped = false;  // Its stacks are in the original source already.
+  std::vector<SampledInterval> intervals = {};
 };
 
 struct AllocationProfile {

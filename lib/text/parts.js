@@ -1,0 +1,33 @@
+'use strict';
+// What to call each part of a process's memory, and what to do if it grows.
+
+/** @type {Record<import('../types').MemoryPart, { name: string, advice: string }>} */
+const PART_WORDS = {
+  heap: {
+    name: 'the heap',
+    advice:
+      'No single function stands out. Take two snapshots some time apart, and run `heapline diff` on them.',
+  },
+  buffers: {
+    name: 'Buffers',
+    advice:
+      'Some object keeps Buffers or ArrayBuffers. A snapshot names it: run `heapline summary` on one.',
+  },
+  native: {
+    name: 'native code',
+    advice:
+      'Memory from malloc is not given back. Close each stream, handle or addon object when its work ends. If an addon itself leaks, heaptrack finds the line.',
+  },
+  fragmentation: {
+    name: 'fragmentation',
+    advice:
+      'malloc holds memory that is free but scattered. No object leaks: try MALLOC_ARENA_MAX=2, or jemalloc.',
+  },
+  unexplained: {
+    name: 'memory outside V8 and malloc',
+    advice:
+      "That is Workers' heaps, threads' stacks, direct mappings, or native code under another allocator.",
+  },
+};
+
+module.exports = { PART_WORDS };

@@ -1,0 +1,141 @@
+'use strict';
+// From readings to findings: one for each cause, and another only if it gets much worse.
+const { Ledger } = require('./ledger.js');
+const { PartTrend } = require('./part-trends.js');
+const { areCallerAndCallee, earlierForms, usualStack } = require('./stack-forms.js');
+const { MIN_SAMPLES, findGrowth } = require('./survival.js');
+
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('./survival.js').Growth & { part: import('../types').MemoryPart, stack: Frame[], isWorse: boolean }} Finding */
+/** @typedef {import('./survival.js').Growth & { key: string, keys: string[], stack: Frame[] }} Suspect */
+
+const MUCH_WORSE = 3;
+const MAX_REMEMBERED = 200;
+/** Judging all makers in one reading could stall it, so they take turns. */
+const MAKERS_PER_READING = 12;
+
+class Detector {
+  ledger;
+  #intervalMs;
+  #trends;
+  #turn = 0;
+  /** @type {{ keys: Set<string>, key: string, stack: Frame[], bytesPerMs: number }[]} */
+  #causes = [];
+  /** @type {Map<string, number>} By part, the rate that was reported. */
+  #partRates = new Map();
+  #provenUntilMs = 0;
+
+  /**
+   * @param {number} intervalMs
+   * @param {number} startMs
+   * @param {import('../types').MemoryPart[]} parts
+   */
+  constructor(intervalMs, startMs, parts) {
+    this.#intervalMs = intervalMs;
+    this.ledger = new Ledger(startMs);
+    this.#trends = parts.map((part) => new PartTrend(part));
+  }
+
+  /**
+   * @param {import('./ledger.js').Maker} maker
+   * @param {number} nowMs
+   * @returns {Suspect[]}
+   */
+  #judge(maker, nowMs) {
+    const isKnown = this.#causes.some((cause) => cause.keys.has(maker.key));
+    // Telling one rate from another takes more samples than telling growth from none.
+    const when = {
+      nowMs,
+      intervalMs: this.#intervalMs,
+      minSamples: (isKnown ? 3 : 1) * MIN_SAMPLES,
+    };
+    const forms =
+      maker.samples.size < MIN_SAMPLES / 2
+        ? []
+        : earlierForms(maker, this.ledger.makers.values(), this.#intervalMs);
+    const growth =
+      findGrowth([maker], this.ledger, when) ??
+      (forms.length > 0 && findGrowth([maker, ...forms], this.ledger, when));
+    const named = forms[0] ?? maker;
+    return growth
+      ? [
+          {
+            ...growth,
+            key: named.key,
+            keys: [maker, ...forms].map(({ key }) => key),
+            stack: usualStack(named),
+          },
+        ]
+      : [];
+  }
+
+  /**
+   * @param {number} nowMs
+   * @returns {Finding[]}
+   */
+  #findInStacks(nowMs) {
+    const makers = [...this.ledger.makers.values()].filter(
+      ({ samples }) =>
+        samples.size >= MIN_SAMPLES / 2 || [...samples].some(({ bytes }) => bytes > 2 ** 22),
+    );
+    const first =
+      (this.#turn++ % Math.ceil(makers.length / MAKERS_PER_READING || 1)) * MAKERS_PER_READING;
+    const suspects = makers
+      .slice(first, first + MAKERS_PER_READING)
+      .flatMap((maker) => this.#judge(maker, nowMs));
+    /** @type {Map<object, Finding>} */
+    const findings = new Map();
+    for (const { key, keys, stack, ...growth } of suspects.sort(
+      (a, b) => b.bytesPerMs - a.bytesPerMs,
+    )) {
+      const known = this.#causes.find(
+        (cause) =>
+          keys.some((one) => cause.keys.has(one)) || areCallerAndCallee(cause, { key, stack }),
+      );
+      const cause = known ?? { keys: new Set(), key, stack, bytesPerMs: 0 };
+      if (!known) this.#causes = [...this.#causes.slice(-MAX_REMEMBERED), cause];
+      for (const one of keys) cause.keys.add(one);
+      const finding = findings.get(cause);
+      if (finding) finding.bytesPerMs = cause.bytesPerMs += growth.bytesPerMs;
+      if (finding || growth.bytesPerMs < MUCH_WORSE * cause.bytesPerMs) continue;
+      cause.bytesPerMs = growth.bytesPerMs;
+      findings.set(cause, { ...growth, part: 'heap', stack: cause.stack, isWorse: Boolean(known) });
+    }
+    return [...findings.values()];
+  }
+
+  /**
+   * @param {PartTrend} trend
+   * @returns {Finding[]}
+   */
+  #findInPart(trend) {
+    const { part } = trend;
+    const growth = trend.findGrowth(this.#intervalMs);
+    const reported =
+      part === 'heap' ? this.#causes.reduce((total, cause) => total + cause.bytesPerMs, 0) : 0;
+    if (!growth || growth.bytesPerMs < MUCH_WORSE * (reported + (this.#partRates.get(part) ?? 0)))
+      return [];
+    const isWorse = this.#partRates.has(part);
+    this.#partRates.set(part, growth.bytesPerMs);
+    return [{ ...growth, part, stack: [], isWorse }];
+  }
+
+  /**
+   * @param {import('./ledger.js').Reading} reading
+   * @param {import('../types').MemoryBreakdown} breakdown
+   * @param {number} nowMs
+   */
+  read(reading, breakdown, nowMs) {
+    if (reading.hasRestarted || !reading.isSampling) this.ledger = new Ledger(nowMs);
+    else this.ledger.add(reading, nowMs);
+    for (const trend of this.#trends)
+      trend.add(breakdown, nowMs, reading.provenUntilMs > this.#provenUntilMs);
+    this.#provenUntilMs = reading.provenUntilMs;
+    return [
+      ...this.#findInStacks(nowMs),
+      ...this.#trends.flatMap((trend) => this.#findInPart(trend)),
+    ];
+  }
+}
+
+module.exports = { Detector };

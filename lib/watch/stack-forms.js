@@ -1,0 +1,84 @@
+'use strict';
+// One cause can have several stacks. V8 charges an inlined function to its caller, so a stack gets
+// shorter once it is hot; and a function's callees make parts of the objects that it keeps.
+const { frameKey } = require('../source/sources.js');
+const { isProgram } = require('../source/packages.js');
+
+/** @typedef {import('./ledger.js').Maker} Maker */
+/** @typedef {import('../types').Frame} Frame */
+
+/** How many frames apart two makers may be, and still be one cause. */
+const MAX_CALL_DISTANCE = 2;
+
+/**
+ * The stack that most of the maker's samples have.
+ * @param {Maker} maker
+ */
+function usualStack({ samples }) {
+  /** @type {Map<string, { stack: Frame[], count: number }>} */
+  const forms = new Map();
+  for (const { stack } of [...samples].slice(0, 50)) {
+    const key = stack.map(frameKey).join();
+    forms.set(key, { stack, count: (forms.get(key)?.count ?? 0) + 1 });
+  }
+  return [...forms.values()].sort((a, b) => b.count - a.count)[0].stack;
+}
+
+/**
+ * How many frames outside a stack's maker the function is, or -1.
+ * @param {string} key
+ * @param {Frame[]} stack
+ */
+function distanceIn(key, stack) {
+  const keys = stack.slice(Math.max(0, stack.findIndex(isProgram))).map(frameKey);
+  return keys.indexOf(key);
+}
+
+/** @param {Maker} maker */
+const birthsOf = ({ samples }) => [...samples].map((sample) => sample.bornMs);
+
+/**
+ * The makers that this one was before it was hot, innermost first: it is in their stacks, they
+ * stopped when it began, and their objects are of its sizes.
+ * @param {Maker} maker
+ * @param {Iterable<Maker>} makers
+ * @param {number} intervalMs
+ */
+function earlierForms(maker, makers, intervalMs) {
+  const births = birthsOf(maker);
+  const [firstMs, middleMs] = [births[0], births[births.length >> 1]];
+  const sizes = new Set([...maker.samples].map((sample) => sample.objectBytes));
+  const stopped = [...makers].flatMap((other) => {
+    const samples = [...other.samples];
+    const last = samples[samples.length - 1];
+    const distance =
+      other.frame && isProgram(other.frame) && last.bornMs <= middleMs
+        ? distanceIn(maker.key, last.stack)
+        : -1;
+    const isAlike = samples.some((sample) => sizes.has(sample.objectBytes));
+    return distance > 0
+      ? [{ other, distance, isAlike, gapMs: Math.abs(firstMs - last.bornMs) }]
+      : [];
+  });
+  const alike = stopped.filter(({ isAlike }) => isAlike);
+  // Optimized code can make several objects as one, so sizes may differ. Node's own code is hardly
+  // ever the true maker, so there a near handover will do.
+  const isNodes = !maker.frame || !isProgram(maker.frame);
+  const nearest = stopped
+    .filter(({ gapMs }) => isNodes && gapMs <= 8 * intervalMs)
+    .sort((a, b) => a.gapMs - b.gapMs);
+  return (alike.length > 0 ? alike : nearest.slice(0, 1))
+    .sort((a, b) => b.distance - a.distance)
+    .map(({ other }) => other);
+}
+
+/**
+ * @param {{ key: string, stack: Frame[] }} a
+ * @param {{ key: string, stack: Frame[] }} b
+ */
+const areCallerAndCallee = (a, b) =>
+  [distanceIn(a.key, b.stack), distanceIn(b.key, a.stack)].some(
+    (distance) => distance >= 0 && distance <= MAX_CALL_DISTANCE,
+  );
+
+module.exports = { usualStack, earlierForms, areCallerAndCallee };

@@ -1,0 +1,97 @@
+// What watch() and memoryBreakdown() need.
+#include <unordered_map>
+
+#include "binding/calls.h"
+#include "binding/job.h"
+#include "binding/row_json.h"
+#include "capture/isolate_state.h"
+#include "core/system/process_memory.h"
+
+namespace heapline {
+namespace {
+
+// (interval, stackDepth, inlining, ownFolder)
+Napi::Value startWatch(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  if (state.watch) {
+    throw Error("ALREADY_STARTED",
+                "This thread is already being watched, perhaps by HEAPLINE_WATCH. Stop that "
+                "watcher, or subscribe to the diagnostics channel 'heapline:leak'.");
+  }
+  auto watch = std::make_unique<Watch>(
+      state.isolate,
+      Sampler::Options{countArgument(call, 0), static_cast<int>(countArgument(call, 1)), false,
+                       false, flagArgument(call, 2), textArgument(call, 3)});
+  if (state.sampler.isFree()) watch->resume();
+  state.watch = std::move(watch);
+  return {};
+}
+
+// Each sample with the position of its stack, and each of those stacks once.
+void addSurvivors(const AllocationProfile& profile, Json& result) {
+  std::unordered_map<uint32_t, int32_t> positionOfCall;
+  for (size_t at = 0; at < profile.calls.size() && !profile.samples.empty(); at++)
+    positionOfCall[profile.calls[at].id] = static_cast<int32_t>(at);
+  std::unordered_map<uint32_t, size_t> stackOfCall;
+  Json stacks = Json::array();
+  result["survivors"] = mapRows(profile.samples, [&](const AllocationProfile::Sample& sample) {
+    const auto [found, isNew] = stackOfCall.try_emplace(sample.callId, stacks.size());
+    if (isNew) {
+      Json& stack = stacks.emplace_back(Json::array());
+      for (int32_t at = positionOfCall[sample.callId]; at > 0;) {
+        const AllocationProfile::Call& call = profile.calls[static_cast<size_t>(at)];
+        stack.push_back(frameRow(call.frame));
+        at = call.parent;
+      }
+    }
+    return Json{sample.ordinal, sample.bytes, sample.objectBytes, found->second};
+  });
+  result["stacks"] = std::move(stacks);
+}
+
+Napi::Value readWatch(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  const Watch::Reading reading = state.watch->read(state.sampler.isFree());
+  Json result = {{"isSampling", reading.isSampling},
+                 {"hasRestarted", reading.hasRestarted},
+                 {"dead", reading.dead},
+                 {"allocatedBytes", reading.allocated.heapBytes},
+                 {"externalAllocatedBytes", reading.allocated.externalBytes},
+                 {"provenUntilMs", reading.provenUntilMs}};
+  addSurvivors(reading.survivors, result);
+  return Napi::String::New(call.Env(), dump(result));
+}
+
+Napi::Value stopWatch(const Call&) {
+  IsolateState::current().watch.reset();
+  return {};
+}
+
+std::string processMemoryJson() {
+  const ProcessMemory memory = readProcessMemory();
+  const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? Json(*bytes) : Json(); };
+  return dump({{"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
+               {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
+               {"mappedFileBytes", orNull(memory.mappedFileBytes)}});
+}
+
+Napi::Value processMemory(const Call& call) {
+  return Napi::String::New(call.Env(), processMemoryJson());
+}
+
+// (progress)
+Napi::Value processMemoryLater(const Call& call) {
+  return runJob(call[0], [](Progress&) { return textResult(processMemoryJson()); });
+}
+
+}  // namespace
+
+void exportWatch(Napi::Object exports) {
+  exportFunction<startWatch>(exports, "startWatch");
+  exportFunction<readWatch>(exports, "readWatch");
+  exportFunction<stopWatch>(exports, "stopWatch");
+  exportFunction<processMemory>(exports, "processMemory");
+  exportFunction<processMemoryLater>(exports, "processMemoryLater");
+}
+
+}  // namespace heapline
