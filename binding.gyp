@@ -7,7 +7,7 @@
       "include_dirs": [
         "src",
         "<!@(node -p \"require('./scripts/gyp-inputs.js').includes()\")",
-        # A Node that links zlib as a shared library keeps its header here.
+        # A Node that links libuv and zlib as shared libraries keeps their headers here.
         "<(node_root_dir)/include",
       ],
       "defines": [

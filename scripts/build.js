@@ -6,7 +6,8 @@ const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { binaryPath } = require('../lib/native/binary-path.js');
+const { codedError, messageOf } = require('../lib/errors.js');
+const { NO_BINARY, binaryPath, isInstalled } = require('../lib/native/binary-path.js');
 const { filesIn } = require('./gyp-inputs.js');
 const { cache, findProgram, main, npmFile, root, runQuietly } = require('./run.js');
 
@@ -38,7 +39,7 @@ function runtimeFlags() {
 function fingerprint() {
   const hash = createHash('sha256').update(`${process.env.CXXFLAGS}`);
   for (const file of [gypFile, ...filesIn(path.join(root, 'src')).sort()]) {
-    hash.update(path.relative(root, file)).update(fs.readFileSync(file));
+    hash.update(file === gypFile ? '' : path.relative(root, file)).update(fs.readFileSync(file));
   }
   return hash.digest('hex');
 }
@@ -68,23 +69,35 @@ function compile(folder) {
   return path.join(folder, 'build/Release/heapline.node');
 }
 
+/** A binary that was packed on another system can be up to date and still not load. */
+const loads = () =>
+  spawnSync(process.execPath, ['-e', 'require(process.argv[1])', binaryPath]).status === 0;
+
 function build() {
   const folder = path.join(cache, `addon-${process.versions.modules}`);
-  const stamp = path.join(folder, 'fingerprint');
+  const stamp = binaryPath.replace(/node$/, 'sources');
   const wanted = fingerprint();
-  if (
-    fs.existsSync(binaryPath) &&
-    fs.existsSync(stamp) &&
-    fs.readFileSync(stamp, 'utf8') === wanted
-  )
-    return;
+  const isCurrent =
+    fs.existsSync(binaryPath) && fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === wanted;
+  if (isCurrent && (!isInstalled || loads())) return;
   console.error(`Building heapline for Node ${process.versions.node}…`);
-  const built = compile(folder);
-  fs.mkdirSync(path.dirname(binaryPath), { recursive: true });
-  // Overwriting a binary in place would crash the processes that have it loaded.
-  fs.copyFileSync(built, `${binaryPath}.tmp`);
-  fs.renameSync(`${binaryPath}.tmp`, binaryPath);
-  fs.writeFileSync(stamp, wanted);
+  try {
+    const built = compile(folder);
+    fs.mkdirSync(path.dirname(binaryPath), { recursive: true });
+    // Overwriting a binary in place would crash the processes that have it loaded.
+    fs.copyFileSync(built, `${binaryPath}.tmp`);
+    fs.renameSync(`${binaryPath}.tmp`, binaryPath);
+    // pnpm's files are hard links into its store.
+    fs.rmSync(stamp, { force: true });
+    fs.writeFileSync(stamp, wanted);
+  } catch (error) {
+    throw codedError(
+      'BUILD_FAILED',
+      `${NO_BINARY.problem} Building one failed. ${NO_BINARY.remedy}\n${messageOf(error)}`,
+    );
+  } finally {
+    if (isInstalled) fs.rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 if (require.main === module) main(build);

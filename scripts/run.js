@@ -1,9 +1,10 @@
 'use strict';
 // Runs the programs that the set-up scripts need.
-const { spawnSync } = require('node:child_process');
+const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 
+const NODE_MAJORS = [20, 22, 24, 26];
 const root = path.join(__dirname, '..');
 /** Downloads and build folders. Git ignores it. */
 const cache = path.join(root, '.cache');
@@ -58,6 +59,29 @@ function npmFile(file) {
 }
 
 /**
+ * Returns what it printed.
+ * @param {string[]} args
+ * @param {string} cwd
+ */
+const npm = (args, cwd) =>
+  execFileSync(process.execPath, [npmFile('bin/npm-cli.js'), ...args], {
+    cwd,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+
+/**
+ * The command that runs another under that Node major.
+ * @param {number} major
+ * @param {string[]} words
+ * @returns {[command: string, args: string[]]}
+ */
+const withNode = (major, words) =>
+  parseInt(process.versions.node) === major
+    ? [words[0] === 'node' ? process.execPath : words[0], words.slice(1)]
+    : [path.join(root, 'scripts/with-node'), [String(major), ...words]];
+
+/**
  * Runs a script's work, and reports a failure without a stack trace.
  * @param {() => unknown} work
  */
@@ -70,4 +94,15 @@ async function main(work) {
   }
 }
 
-module.exports = { root, cache, run, runQuietly, findProgram, npmFile, main };
+module.exports = {
+  NODE_MAJORS,
+  root,
+  cache,
+  run,
+  runQuietly,
+  findProgram,
+  npm,
+  npmFile,
+  withNode,
+  main,
+};

@@ -1,6 +1,7 @@
 'use strict';
 // Runs the test suites.
-//   node scripts/test.js [core] [sanitized] [js]     default: core js
+//   node scripts/test.js [core] [js] [v8] [binary] [sanitized] [sanitized-addon]     default: core js
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -16,23 +17,84 @@ function testCore(sanitize) {
   run(path.join(folder, process.platform === 'win32' ? 'Debug/core_tests.exe' : 'core_tests'), []);
 }
 
-function testJavaScript() {
-  const files = fs
+/** Those that need nothing but the addon, on any platform. */
+const OF_THE_BINARY = [
+  'memory',
+  'sampler',
+  'tracker',
+  'heap',
+  'diff',
+  'files',
+  'reading',
+  'redaction',
+  'hunt-options',
+];
+/** Those that would go no differently on another V8. */
+const SAME_ON_ANY_V8 = ['budget', 'docs', 'layers', 'page', 'third-party', 'watch-detector'];
+
+const allFiles = () =>
+  fs
     .readdirSync(path.join(root, 'test'))
-    .filter((name) => name.endsWith('.test.js'))
-    .map((name) => path.join('test', name));
+    .flatMap((name) => /(.*)\.test\.js$/.exec(name)?.[1] ?? []);
+
+/**
+ * @param {string[]} names
+ * @param {NodeJS.ProcessEnv} env
+ */
+function testJavaScript(names, env, cwd = root) {
   const flags = [
     '--test',
     '--test-reporter=spec',
-    `--test-concurrency=${os.availableParallelism()}`,
+    `--test-concurrency=${os.availableParallelism() + 1}`,
   ];
-  run(process.execPath, [...flags, ...files], {
-    env: { ...process.env, CHROME_PATH: ensureBrowser() },
+  run(process.execPath, [...flags, ...names.map((name) => path.join('test', `${name}.test.js`))], {
+    cwd,
+    env: { ...process.env, ...env },
   });
 }
 
+/** In a copy of the project, so that the usual binary stays. */
+function testSanitizedAddon() {
+  const folder = path.join(cache, 'asan');
+  for (const name of ['binding.gyp', 'package.json', 'examples', 'lib', 'scripts', 'src', 'test']) {
+    fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+    fs.cpSync(path.join(root, name), path.join(folder, name), {
+      recursive: true,
+      preserveTimestamps: true,
+    });
+  }
+  fs.rmSync(path.join(folder, 'node_modules'), { force: true });
+  fs.symlinkSync(path.join(root, 'node_modules'), path.join(folder, 'node_modules'));
+  const flags = {
+    CXXFLAGS: '-fsanitize=address -O1 -g1 -fno-omit-frame-pointer',
+    LDFLAGS: '-fsanitize=address',
+  };
+  run(process.execPath, ['scripts/build.js'], { cwd: folder, env: { ...process.env, ...flags } });
+  // ASan must be loaded first, and after the C++ runtime it cannot see exceptions being thrown.
+  const libraries = ['libasan.so', 'libstdc++.so'].map((name) =>
+    execFileSync('c++', [`-print-file-name=${name}`], { encoding: 'utf8' }).trim(),
+  );
+  // Node frees little at its exit, so leaks are left to scripts/endurance.js.
+  const env = {
+    LD_PRELOAD: libraries.join(' '),
+    ASAN_OPTIONS: 'detect_leaks=0:handle_segv=0:quarantine_size_mb=32',
+  };
+  testJavaScript([...OF_THE_BINARY, 'faults', 'cycles', 'fork'], env, folder);
+}
+
 /** @type {Record<string, () => void>} */
-const SUITES = { core: () => testCore(false), sanitized: () => testCore(true), js: testJavaScript };
+const SUITES = {
+  core: () => testCore(false),
+  js: () => testJavaScript(allFiles(), { CHROME_PATH: ensureBrowser() }),
+  v8: () =>
+    testJavaScript(
+      allFiles().filter((name) => !SAME_ON_ANY_V8.includes(name)),
+      { CHROME_PATH: ensureBrowser() },
+    ),
+  binary: () => testJavaScript(OF_THE_BINARY, {}),
+  sanitized: () => testCore(true),
+  'sanitized-addon': testSanitizedAddon,
+};
 
 main(() => {
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : ['core', 'js']) {

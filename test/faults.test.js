@@ -174,12 +174,12 @@ test('a binary for another Node major is refused, with the command that fixes it
     );
     return stdout;
   };
-  assert.match(await load(), /^ERR_HEAPLINE_BINARY_MISSING .*ABI 999.*`npm rebuild heapline`/);
+  assert.match(await load(), /^ERR_HEAPLINE_BINARY_MISSING .*ABI 999.*`npx heapline build`/);
   fs.cpSync(binaryPath, path.join(copy, 'build/Release/heapline.node'));
   assert.match(
     await load(),
     new RegExp(
-      `^ERR_HEAPLINE_BINARY_MISMATCH .*built for Node ${parseInt(process.versions.node)} .*\`npm rebuild heapline\``,
+      `^ERR_HEAPLINE_BINARY_MISMATCH .*built for Node ${parseInt(process.versions.node)} .*\`npx heapline build\``,
     ),
   );
 });

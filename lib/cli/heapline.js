@@ -15,6 +15,7 @@ const COMMANDS = [
   'export',
   'capture',
   'redact',
+  'build',
 ];
 
 async function main() {

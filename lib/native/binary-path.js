@@ -1,9 +1,30 @@
 'use strict';
 // Where the binary for this platform and this Node belongs. The build puts it there.
+const fs = require('node:fs');
 const path = require('node:path');
 
 const root = path.join(__dirname, '../..');
-const platform = `${process.platform}-${process.arch}`;
+const isInstalled = root.split(path.sep).includes('node_modules');
+
+function hasMusl() {
+  try {
+    // Debian can have musl beside its own libc, so the file only says that it is worth a look.
+    const loader = `/lib/ld-musl-${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}.so.1`;
+    return (
+      fs.existsSync(loader) && fs.readFileSync('/proc/self/maps', 'latin1').includes('ld-musl')
+    );
+  } catch {
+    return false;
+  }
+}
+
+const platform = `${process.platform}-${process.arch}${hasMusl() ? '-musl' : ''}`;
 const binaryPath = path.join(root, 'prebuilds', platform, `abi-${process.versions.modules}.node`);
 
-module.exports = { root, platform, binaryPath };
+/** How every message about a binary that is missing starts and ends. */
+const NO_BINARY = {
+  problem: `heapline has no binary for Node ${process.versions.node} (ABI ${process.versions.modules}) on ${platform}.`,
+  remedy: `With this Node, a C++20 compiler, make and Python on the PATH, run ${isInstalled ? '`npx heapline build`' : `\`npm run build\` in ${root}`}.`,
+};
+
+module.exports = { root, isInstalled, binaryPath, NO_BINARY };

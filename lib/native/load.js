@@ -3,20 +3,14 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { codedError, messageOf, rebuild } = require('../errors.js');
-const { binaryPath, platform, root } = require('./binary-path.js');
+const { NO_BINARY, binaryPath, root } = require('./binary-path.js');
 
 /** @param {string[]} problems */
-function refuse(problems) {
-  const running = `Node ${process.versions.node} (ABI ${process.versions.modules}) on ${platform}`;
-  const found = problems.length > 0 ? ` ${problems.join(' ')}` : '';
-  const isInstalled = root.split(path.sep).includes('node_modules');
-  const command = isInstalled ? 'npm rebuild heapline' : 'npm run build';
-  return codedError(
+const refuse = (problems) =>
+  codedError(
     problems.length > 0 ? 'BINARY_MISMATCH' : 'BINARY_MISSING',
-    `heapline has no binary for ${running}.${found} With this Node on the PATH, run \`${command}\`` +
-      `${isInstalled ? '' : ` in ${root}`}. That needs a C++20 compiler, make and Python.`,
+    [NO_BINARY.problem, ...problems, NO_BINARY.remedy].join(' '),
   );
-}
 
 function findAddon() {
   const problems = [];

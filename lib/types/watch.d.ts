@@ -1,3 +1,5 @@
+// @ts-ignore Without @types/node, a watcher has just the methods that are declared here.
+import type { EventEmitter } from 'node:events';
 import type { Frame, Interval, SourceOptions, Step } from './results';
 
 /**
@@ -96,8 +98,8 @@ export interface WatcherEvents {
   error: unknown;
 }
 
-/** An EventEmitter. Its events are also on the diagnostics channels `heapline:leak` and `heapline:reading`. */
-export interface Watcher {
+/** Its events are also on the diagnostics channels `heapline:leak` and `heapline:reading`. */
+export interface Watcher extends EventEmitter {
   on<Name extends keyof WatcherEvents>(
     name: Name,
     listener: (event: WatcherEvents[Name]) => void,
@@ -110,6 +112,9 @@ export interface Watcher {
     name: Name,
     listener: (event: WatcherEvents[Name]) => void,
   ): this;
+  on(name: string | symbol, listener: (...args: any[]) => void): this;
+  once(name: string | symbol, listener: (...args: any[]) => void): this;
+  off(name: string | symbol, listener: (...args: any[]) => void): this;
   /** Estimated bars, up to the reading before the last. Blue has garbage that V8 has yet to collect. */
   timeline(): Interval[];
   stop(): void;

@@ -1,10 +1,9 @@
 #include "capture/gzip.h"
 
-#include <zlib.h>
-
 #include <new>
 #include <vector>
 
+#include "capture/zlib_api.h"
 #include "core/format/json_cursor.h"
 
 namespace heapline {

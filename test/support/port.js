@@ -5,6 +5,7 @@ const net = require('node:net');
 // Below the range that the system hands out to clients, which could take the port before the server.
 let next = 10_000 + (process.pid % 200) * 100;
 
+/** @returns {Promise<number>} */
 async function freePort() {
   for (;;) {
     const port = next++;

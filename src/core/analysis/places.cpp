@@ -32,7 +32,8 @@ Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
     const Link link = paths.linkInto(node);
     if (link.isInCode() || !isStorage(paths.graph, node)) {
       uint64_t step = mixHashes(hashLink(link), hashKind(paths.graph, node));
-      if (keys == Keys::kOfThisProcess && link.kind == Link::Kind::kVariable && link.name.size() <= 2) {
+      if (keys == Keys::kOfThisProcess && link.kind == Link::Kind::kVariable &&
+          link.name.size() <= 2) {
         const Node scope = paths.graph.internalTarget(paths.tree.parent[node], "scope_info");
         if (scope != kNone) step = mixHashes(step, paths.graph.nodeId[scope]);
       }

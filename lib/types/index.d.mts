@@ -1,0 +1,3 @@
+export * from './index.js';
+import * as heapline from './index.js';
+export default heapline;

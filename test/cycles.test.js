@@ -1,0 +1,41 @@
+'use strict';
+// All that shares V8's one sampler and tracker, started and stopped in any order.
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { inChild, scratch } = require('./support/process.js');
+
+test('a watcher, samplers and trackers take turns, also in a Worker that is terminated', async () => {
+  const { readings, recordings } = await inChild(
+    async ({ startSampling, startTracking, watch, writeReport }, folder, entry) => {
+      const { once } = require('node:events');
+      const { Worker } = require('node:worker_threads');
+      const source = `require(${JSON.stringify(entry)}).watch({ intervalMs: 10 })
+        .on('reading', () => require('node:worker_threads').parentPort.postMessage(1));
+        setInterval(() => new Array(1e5).fill(0), 1);`;
+      const worker = new Worker(source, { eval: true });
+      await once(worker, 'message');
+      const totals = { readings: 0, recordings: 0 };
+      const starts = [
+        () => startSampling(),
+        () => startTracking({ sampled: true, intervalMs: 1 }),
+        () => startTracking({ stacks: false }),
+      ];
+      for (let round = 0; round < 9; round++) {
+        const early = round % 2 && starts[round % 3]();
+        const watcher = watch({ intervalMs: 10, interval: 4096 });
+        const recorder = early || starts[round % 3]();
+        globalThis.kept = Array.from({ length: 20_000 }, (_, id) => ({ id }));
+        totals.readings += (await once(watcher, 'reading')).length;
+        if (round > 4) watcher.stop();
+        totals.recordings += Math.sign(
+          (await writeReport(await recorder.stop(), `${folder}/a.html`)).bytes,
+        );
+        watcher.stop();
+      }
+      await worker.terminate();
+      return totals;
+    },
+    { args: [scratch(), require.resolve('heapline')] },
+  );
+  assert.deepEqual([readings, recordings], [9, 9]);
+});
