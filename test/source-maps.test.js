@@ -167,7 +167,8 @@ describe('files from a bundle', () => {
   for (const [problem, spoil] of [
     ['is missing', (t) => alter(t, `${bundle}.map`)],
     ['is broken', (t) => alter(t, `${bundle}.map`, '{"version":3,"mappi')],
-    ['is broken', (t) => alter(t, `${bundle}.map`, '{"version":3,"mappings":7}')],
+    ['is broken', (t) => alter(t, `${bundle}.map`, '{"version":3,"mappings":[[null]]}')],
+    ['is broken', (t) => alter(t, `${bundle}.map`, '{"sources":[],"mappings":"","names":[5]}')],
     [
       'is from another build',
       (t) => alter(t, `${bundle}.map`, fs.readFileSync(`${otherBuild()}.map`)),

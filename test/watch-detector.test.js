@@ -104,6 +104,19 @@ test('a function and its callee are one cause, which is told again if its rate t
   );
 });
 
+test('arrays that only grow are found, though their storage is always young', () => {
+  const store = (now) => ({
+    rate: now % 10 ? 0 : 12,
+    life: 10,
+    size: now * 1e5,
+    bytes: now * 1e5,
+    stack: under('append'),
+  });
+  assert.deepEqual(simulate([store], { readings: 200, collectEvery: 7 }).makers.slice(0, 1), [
+    'append',
+  ]);
+});
+
 test('a slow leak is found, and what the watcher keeps stays bounded', () => {
   const { makers, detector, bars } = simulate(
     [churn, () => ({ rate: 0.002, stack: under('drip') })],

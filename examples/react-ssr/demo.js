@@ -29,6 +29,8 @@ async function recordTimeline(visit, file) {
 async function main(folder = path.join(__dirname, '../../out')) {
   fs.mkdirSync(folder, { recursive: true });
   const server = createShop().listen(0, '127.0.0.1');
+  // The client shares this thread, so it would notice too late that an idle connection had closed.
+  server.keepAliveTimeout = 0;
   await once(server, 'listening');
   const { port } = server.address();
   const agent = new http.Agent({ keepAlive: true });

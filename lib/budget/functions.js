@@ -2,6 +2,8 @@
 // What a budget knows of a profile: bytes by function, where a function is its name and its file.
 // Lines are left out because they move.
 const { codedError } = require('../errors.js');
+const { chargedFrame } = require('../results/call-tree.js');
+const { callsOf } = require('../results/profile.js');
 
 /** @typedef {{ functionName: string, file: string }} Named */
 /** @typedef {Named & { bytes: number, line?: number, column?: number }} Spending */
@@ -31,15 +33,16 @@ function checkAlike(a, b) {
  * @returns {Spendings}
  */
 function spendingsOf(profiles) {
-  /** @type {Map<string, { first: import('../types').Cost, bytes: number[] }>} */
+  /** @type {Map<string, { first: import('../types').Frame, bytes: number[] }>} */
   const byFunction = new Map();
   const includeCollected = profiles[0].includeCollected ?? null;
   for (const [at, profile] of profiles.entries()) {
     checkAlike(includeCollected, profile.includeCollected ?? null);
-    for (const cost of profile.top(Infinity)) {
-      const key = `${cost.functionName}\n${cost.file}`;
-      const row = byFunction.get(key) ?? { first: cost, bytes: profiles.map(() => 0) };
-      row.bytes[at] += cost.selfBytes;
+    for (const call of callsOf(profile).filter(({ selfBytes }) => selfBytes > 0)) {
+      const frame = chargedFrame(call);
+      const key = `${frame.functionName}\n${frame.file}`;
+      const row = byFunction.get(key) ?? { first: frame, bytes: profiles.map(() => 0) };
+      row.bytes[at] += call.selfBytes;
       byFunction.set(key, row);
     }
   }

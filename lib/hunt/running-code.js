@@ -18,7 +18,7 @@ const hasSize = (text, bytes) =>
 /**
  * Good for as long as the heap is open and its ids are kept.
  * @param {import('../types').Heap | undefined} heap A capture of this process.
- * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
+ * @param {string[] | false} sourceMaps
  */
 async function runningSources(heap, sourceMaps) {
   if (!heap) return new Sources(sourceMaps);

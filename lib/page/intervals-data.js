@@ -2,7 +2,8 @@
 // The aggregates of a timeline that has no heap: a watcher's, a sampled one, or a running tracker's.
 const { condense } = require('../results/intervals.js');
 const { contentsOf } = require('../results/profile.js');
-const { chargedFrame, eachDatedSample, intervalsOf } = require('../results/sampled-recording.js');
+const { chargedFrame } = require('../results/call-tree.js');
+const { eachDatedSample, intervalsOf } = require('../results/sampled-recording.js');
 const { makerOf } = require('../source/packages.js');
 const { FrameTable } = require('./frame-table.js');
 const { MAX_BARS, bytesOf } = require('./heap-data.js');

@@ -5,7 +5,7 @@
 
 /** The types of node that are named by their value. */
 const VALUE = /string$|^(regexp|symbol|number|bigint)$/;
-const PLAIN_NAME = /^(?:#?[A-Za-z_$][\w$]*|<symbol .*>|\d+)$/;
+const PLAIN_NAME = /^(?:#?[A-Za-z_$][\w$]*|<symbol [#a-zA-Z._ -]*>|\d+)$/;
 
 /** @param {Step} step */
 const hasDataForEdge = ({ edge, edgeType, isKey }) =>
@@ -24,6 +24,7 @@ const withoutKeys = (name) =>
 const cleanHolder = (holder, path) =>
   holder
     .replace(/\["(?:[^"\\]|\\.)*"\]/g, '[…]')
+    .replace(/\[Symbol\((?![a-zA-Z._ -]*\)\]).*\)\]/g, '[…]')
     .replace(/^\{[^]*\}/, withoutKeys)
     .replace(/\.([\w$#\u0080-\uffff]+)/g, (part, name) =>
       /\d.*\d.*\d/.test(name) ||
@@ -46,8 +47,11 @@ function withoutStrings(value) {
   if (typeof row.name === 'string') row.name = VALUE.test(row.type) ? '…' : withoutKeys(row.name);
   if (typeof row.edge === 'string' && hasDataForEdge(value)) row.edge = '…';
   if (typeof row.holder === 'string') row.holder = cleanHolder(row.holder, value.path ?? []);
+  // These have no path to tell which of their names are keys.
   if (row.alsoHeldBy)
-    row.alsoHeldBy = row.alsoHeldBy.map((/** @type {string} */ holder) => cleanHolder(holder, []));
+    row.alsoHeldBy = row.alsoHeldBy.map((/** @type {string} */ holder) =>
+      holder.replace(/(?<=.)[.[][^]*/, '[…]'),
+    );
   for (const key of ['reason', 'advice'])
     if (row[key]) row[key] = row[key].replace(/\["(?:[^"\\]|\\.)*"\]/g, '[…]');
   return row;

@@ -1,6 +1,7 @@
 'use strict';
 // The views of a sampling profile. A function that is on a stack several times, by recursion, has
 // that stack's bytes in its total once.
+const { makerOf } = require('../source/packages.js');
 const { frameKey } = require('../source/sources.js');
 
 /** @typedef {import('../types').Frame} Frame */
@@ -152,4 +153,14 @@ function bottomUp(calls) {
   );
 }
 
-module.exports = { linkCalls, functionCosts, topDown, bottomUp };
+/** @param {Call} call */
+function stackOf(call) {
+  const stack = [];
+  for (let at = /** @type {Call | undefined} */ (call); at; at = at.caller) stack.push(at.frame);
+  return stack;
+}
+
+/** @param {Call} call */
+const chargedFrame = (call) => makerOf(stackOf(call)) ?? call.frame;
+
+module.exports = { linkCalls, stackOf, chargedFrame, functionCosts, topDown, bottomUp };

@@ -38,7 +38,7 @@ class Heap {
    * @param {HeapHandle} handle
    * @param {HeapData} data
    * @param {string | undefined} file
-   * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
+   * @param {string[] | false} sourceMaps
    */
   constructor(handle, data, file, sourceMaps) {
     const sources = new Sources(sourceMaps);

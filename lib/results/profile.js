@@ -34,7 +34,7 @@ class Profile {
   /**
    * @param {ProfileData} data
    * @param {string | undefined} file
-   * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
+   * @param {string[] | false} sourceMaps
    */
   constructor({ calls, samples, notes }, file, sourceMaps) {
     /** @type {Contents | undefined} */

@@ -1,7 +1,7 @@
 'use strict';
 // A sampling profile that is also a timeline: its samples are numbered, and each interval knows its last.
 const { checkOptions, withDefault } = require('../options.js');
-const { makerOf } = require('../source/packages.js');
+const { chargedFrame, stackOf } = require('./call-tree.js');
 const { RANGE_RULES, isLimit } = require('./heap.js');
 const { Profile, contentsOf } = require('./profile.js');
 
@@ -49,16 +49,6 @@ function estimateTimeline(intervals, samples) {
     estimated: true,
   }));
 }
-
-/** @param {Call} call */
-function stackOf(call) {
-  const stack = [];
-  for (let at = /** @type {Call | undefined} */ (call); at; at = at.caller) stack.push(at.frame);
-  return stack;
-}
-
-/** @param {Call} call */
-const chargedFrame = (call) => makerOf(stackOf(call)) ?? call.frame;
 
 /** @implements {PublicRecording} */
 class SampledRecording extends Profile {
@@ -126,4 +116,4 @@ class SampledRecording extends Profile {
 /** @type {(...args: ConstructorParameters<typeof Profile>) => Profile} */
 const toProfile = (...args) => new (args[0].notes?.intervals ? SampledRecording : Profile)(...args);
 
-module.exports = { toProfile, estimateTimeline, eachDatedSample, chargedFrame, intervalsOf };
+module.exports = { toProfile, estimateTimeline, eachDatedSample, intervalsOf };

@@ -50,10 +50,10 @@ const returnedBy = (node) =>
 function originsOf(sources, values) {
   const origins = new Map(values.map(({ script, node }) => [node, script]));
   for (const [node, script] of origins) {
-    const writes = script.syntax
-      ?.variableOf(node)
-      ?.references.filter((use) => use.writeExpr && !(/** @type {any} */ (use).partial));
-    for (const { writeExpr } of writes ?? []) {
+    const all = script.syntax?.variableOf(node)?.references.filter((use) => use.writeExpr) ?? [];
+    // After `[a] = …` the variable can have any value.
+    const writes = all.some((use) => /** @type {any} */ (use).partial) ? [] : all;
+    for (const { writeExpr } of writes) {
       const { parent } = /** @type {AstNode} */ (writeExpr);
       origins.set(parent.operator === '+=' ? parent : writeExpr, script);
     }

@@ -9,7 +9,7 @@ const { SourceText } = require('./source-text.js');
 /** @typedef {import('./source-text.js').Position} Position */
 
 /** Where V8 says that a function starts: its parameters, or a class or a field. */
-const FUNCTION_START = /^(?:\(|async\b|class\b|[\w$]+\s*=>)/;
+const FUNCTION_START = /^(?:\(|async\b|class\b|[\p{ID_Continue}$\\{}]+\s*(?:\/\*.*?\*\/\s*)?=>)/u;
 const KEYWORD =
   /^(?:async|class|const|constructor|default|export|function|import|let|new|return|static|this|var)$/;
 const MINIFIED_LINE = 2000;
@@ -89,7 +89,7 @@ class Script {
           FUNCTION_START.test(code.text.slice(offset, offset + 200))));
     if (isFunction && map.fits(code, frame)) return;
     this.map = undefined;
-    if (!isFunction) this.code = undefined;
+    if (!isFunction) [this.code, this.#syntax] = [undefined, null];
     this.#complain('is from another build');
   }
 

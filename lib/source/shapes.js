@@ -19,7 +19,7 @@ const MAKES_ARRAY = setOf(
   'Array from of map filter slice splice concat flat flatMap split match exec keys values entries toSorted toReversed toSpliced with parse structuredClone',
 );
 const MAKES_STRING = setOf(
-  'String stringify join concat repeat padStart padEnd replace replaceAll slice substring substr trim trimStart trimEnd toString toFixed toISOString toJSON toLowerCase toUpperCase normalize fromCharCode encodeURI encodeURIComponent decodeURI decodeURIComponent digest',
+  'String stringify join concat repeat padStart padEnd replace replaceAll slice substring substr trim trimStart trimEnd toString toFixed toPrecision toExponential toLocaleString toUTCString format toISOString toJSON toLowerCase toUpperCase normalize fromCharCode encodeURI encodeURIComponent decodeURI decodeURIComponent digest',
 );
 
 const WORD_BYTES = /** @type {any} */ (process.config.variables).v8_enable_pointer_compression

@@ -3,20 +3,11 @@
 // them. docs/source.md gives the rules. Where the code leaves any doubt, the site is not exact.
 const { targetOf } = require('./calls.js');
 const { toFile } = require('./disk.js');
-const { mayBeKept, originsOf, returnedBy } = require('./flow.js');
-const { isProgram } = require('./packages.js');
-const { MAKES_STRING, fitOf, isString } = require('./shapes.js');
+const { expressionsThatFit } = require('./expressions.js');
+const { isProgram, makerOf } = require('./packages.js');
 const { frameKey } = require('./sources.js');
 const { findStores } = require('./stores.js');
-const {
-  calledName,
-  enclosingFunction,
-  isClass,
-  isFunction,
-  nameOf,
-  ownNodes,
-  startOf,
-} = require('./syntax.js');
+const { enclosingFunction, isClass, nameOf, ownNodes, startOf } = require('./syntax.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
@@ -114,63 +105,15 @@ class SiteFinder {
   }
 
   /**
+   * The maker, and the callees that V8 may have inlined into it.
    * @param {Code} maker
-   * @param {Frame | undefined} callee V8's or Node's function that the maker was in a call to.
-   * @param {Specimen} specimen
-   * @param {import('./stores.js').Store[]} stores
-   * @returns {Code[]}
    */
-  #expressionsThatFit(maker, callee, specimen, stores) {
-    const sources = this.#sources;
-    const inlined = this.#calleesOf(
-      maker,
-      (code) =>
-        code.node.end - code.node.start < INLINED.length &&
-        !this.#traced.has(this.#keyOf(recordedFrame(code))),
-    );
-    const bodies = [maker, ...inlined];
-    const nodes = bodies.flatMap(({ script, node }) =>
-      ownNodes(node).map((inner) => ({ script, node: inner })),
-    );
-    const called = callee?.functionName.replace(/.*[. ]/, '');
-    // Any built-in can flatten a string, and so seem to have made it.
-    if (callee && !callee.file && isString(specimen) && !MAKES_STRING.has(String(called)))
-      return [];
-    const fitting = nodes.flatMap((code) => {
-      const fit = callee
-        ? calledName(code.node) === called && 'sure'
-        : fitOf(sources, code, specimen);
-      return fit ? [{ ...code, fit }] : [];
-    });
-
-    const ownStores = stores.filter((store) => nodes.some(({ node }) => node === store.node));
-    const stored = originsOf(
-      sources,
-      ownStores.flatMap(({ script, values }) => values.map((node) => ({ script, node }))),
-    );
-    const flowing = fitting.filter(({ node }) => stored.has(node));
-    const sure = fitting.filter(({ fit }) => fit === 'sure');
-    // What is stored may be a wrapper, or come through a parameter, so this rules no sure fit out.
-    if (flowing.length > 0 && (sure.length === 0 || flowing.some((code) => sure.includes(code))))
-      return flowing;
-    if (flowing.length > 0) return [...flowing, ...sure];
-
-    const isData = isString(specimen) || specimen.name === 'Array' || specimen.name === 'Object';
-    const kept = fitting.filter((code) => !isData || mayBeKept(code));
-    if (kept.some(({ fit }) => fit === 'sure')) return kept;
-    // The store is right here, and its value comes from somewhere that the code does not show.
-    if (ownStores.some((store) => enclosingFunction(store.node) === maker.node)) return [];
-    if (!isString(specimen) || !isFunction(maker.node)) return kept;
-    const returned = originsOf(
-      sources,
-      returnedBy(maker.node).map((node) => ({ script: maker.script, node })),
-    );
-    return kept.length === 1 &&
-      !returned.has(kept[0].node) &&
-      specimen.type === 'string' &&
-      !kept[0].node.callee
-      ? []
-      : kept;
+  #bodiesOf(maker) {
+    /** @param {Code} code */
+    const mayBeInlined = (code) =>
+      code.node.end - code.node.start < INLINED.length &&
+      !this.#traced.has(this.#keyOf(recordedFrame(code)));
+    return [maker, ...this.#calleesOf(maker, mayBeInlined)];
   }
 
   /** @param {Code} code */
@@ -201,6 +144,20 @@ class SiteFinder {
   find(clues) {
     // Mapping first finds out which maps are stale.
     const stack = clues.stack.map(this.#sources.frame);
+    try {
+      return this.#findIn(clues, [...stack]);
+    } catch {
+      // Code that defeats the search, by its depth for one, must not cost the user the verdict.
+      const maker = makerOf(clues.stack);
+      return { stack, ...(maker && { site: { ...this.#sources.frame(maker), exact: false } }) };
+    }
+  }
+
+  /**
+   * @param {Clues} clues
+   * @param {Frame[]} stack As it is shown.
+   */
+  #findIn(clues, stack) {
     const frames = this.#withoutConstructors(clues);
     const makerAt = frames.findIndex(isProgram);
     const maker = this.#functionOf(frames[makerAt]);
@@ -223,7 +180,13 @@ class SiteFinder {
     if (closure && closure.node.parent) {
       fitting = [closure];
     } else if (maker && clues.specimen) {
-      fitting = this.#expressionsThatFit(maker, frames[makerAt - 1], clues.specimen, stores);
+      fitting = expressionsThatFit(this.#sources, {
+        ...clues,
+        specimen: clues.specimen,
+        bodies: this.#bodiesOf(maker),
+        callee: frames[makerAt - 1],
+        stores,
+      });
     } else if (maker && !clues.itemClass) {
       // Nothing is new but the holder's own storage, which is the store's doing.
       fitting = stores.filter(({ node }) => enclosingFunction(node) === maker.node);

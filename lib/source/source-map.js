@@ -34,6 +34,17 @@ function resolveSource(source, bases) {
   return files.find(isLocalFile) ?? path.resolve(String(bases.at(-1)), source);
 }
 
+/**
+ * @param {any} map
+ * @returns {boolean}
+ */
+const isWellFormed = (map) =>
+  map.sections
+    ? map.sections.every((/** @type {any} */ section) => isWellFormed(section.map))
+    : typeof map.mappings === 'string' &&
+      /^[\w+/,;]*$/.test(map.mappings) &&
+      [map.sourceRoot ?? '', ...(map.names ?? [])].every((text) => typeof text === 'string');
+
 class SourceMap {
   #map;
   #lines;
@@ -50,7 +61,7 @@ class SourceMap {
   constructor({ payload, bases }) {
     const json =
       typeof payload === 'string' ? JSON.parse(payload.replace(/^\uFEFF|^\)\]\}'.*/, '')) : payload;
-    if (!json.sections && !/^[\w+/,;]*$/.test(json.mappings)) throw new Error('bad mappings');
+    if (!isWellFormed(json)) throw new Error('not a source map');
     this.#map = new AnyMap(json);
     this.#lines = decodedMappings(this.#map);
     this.#bases = bases;

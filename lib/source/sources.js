@@ -45,11 +45,11 @@ class Sources {
   #notes = new Map();
 
   /**
-   * @param {import('../types').SourceOptions['sourceMaps']} [sourceMaps]
+   * @param {string[] | false} folders From mapFolders().
    * @param {(script: string) => string | undefined} [runningCode]
    */
-  constructor(sourceMaps, runningCode) {
-    this.#folders = mapFolders(sourceMaps);
+  constructor(folders, runningCode) {
+    this.#folders = folders;
     this.#runningCode = runningCode;
   }
 

@@ -1,7 +1,8 @@
 'use strict';
 // The statements that put something into a holder.
+const { targetOf } = require('./calls.js');
 const { firstNamedStep } = require('./path-names.js');
-const { calleeOf, calledName, keyOf, ownNodes } = require('./syntax.js');
+const { calleeOf, calledName, enclosingFunction, keyOf, ownNodes } = require('./syntax.js');
 const { findVariables } = require('./variables.js');
 
 /** @typedef {import('./syntax.js').AstNode} AstNode */
@@ -38,7 +39,11 @@ function storeThrough({ script, node }, { kind }) {
   }
   if (parent.type !== 'MemberExpression' || parent.object !== node) return [];
   const outer = parent.parent;
-  if (outer.callee === parent && ADDS.test(String(keyOf(parent))))
+  if (
+    outer.callee === parent &&
+    ADDS.test(String(keyOf(parent))) &&
+    (keyOf(parent) !== 'splice' || outer.arguments.length > 2)
+  )
     return [{ script, node: outer, values: outer.arguments }];
   if (outer.type === 'AssignmentExpression' && outer.left === parent && parent.computed)
     return [{ script, node: outer, values: [outer.right, parent.property] }];
@@ -58,24 +63,72 @@ const searchIn = (functions, test) =>
   );
 
 /**
+ * The holder of a timer has its delay, and that of a listener its event. A call may say otherwise.
+ * @param {AstNode} call
+ * @param {Holder} holder
+ */
+function isForAnotherHolder(call, { holder, kind }) {
+  const [, name, quoted] =
+    /(?:_events|^timerListMap)(?:\.([\w$]+)|\["?([^"*]*)"?\])$/.exec(holder) ?? [];
+  const { object } = calleeOf(call);
+  const argument = call.arguments[kind === 'timer' || !object ? 1 : 0];
+  if (kind === 'listener' && object?.type === 'NewExpression') return true;
+  return (
+    (name ?? quoted) !== undefined &&
+    argument?.type === 'Literal' &&
+    String(argument.value || 1) !== (name ?? quoted)
+  );
+}
+
+/**
  * The calls that add a listener or start a timer, in the innermost function that has any.
  * @param {Code[]} functions
  * @param {RegExp} names
  * @param {Holder} holder
  * @returns {Store[]}
  */
-function registrations(functions, names, { holder, kind }) {
-  const event = /_events(?:\.([\w$]+)|\["(.*)"\])$/.exec(holder);
+function registrations(functions, names, holder) {
   /** @param {AstNode} node */
-  const fits = (node) =>
-    names.test(String(calledName(node))) &&
-    (kind === 'timer' || calleeOf(node).object) &&
-    (!event ||
-      node.arguments[0]?.type !== 'Literal' ||
-      node.arguments[0].value === (event[1] ?? event[2]));
+  const fits = (node) => names.test(String(calledName(node))) && !isForAnotherHolder(node, holder);
   const calls =
     functions.map((one) => searchIn([one], fits)).find((found) => found.length > 0) ?? [];
   return calls.map((call) => ({ ...call, values: [call.node, ...call.node.arguments] }));
+}
+
+/**
+ * The uses, and those of the variables and parameters that they are passed on to.
+ * @param {import('./sources.js').Sources} sources
+ * @param {Code[]} uses
+ */
+function withAliases(sources, uses) {
+  const found = new Map(uses.map(({ script, node }) => [node, script]));
+  for (const [node, script] of found) {
+    const { parent } = node;
+    const position = parent.arguments?.indexOf(node) ?? -1;
+    const callee = position < 0 ? undefined : targetOf(sources, { script, node: parent });
+    const alias =
+      callee?.node.params?.[position] ??
+      (parent.init === node ? parent.id : parent.type === 'ObjectPattern' && node.value);
+    const home = callee?.script ?? script;
+    for (const use of home.syntax?.variableOf(alias)?.references ?? [])
+      if (use.isRead()) found.set(use.identifier, home);
+  }
+  return [...found].map(([node, script]) => ({ script, node }));
+}
+
+/**
+ * Whether `page.items` is of an object that was made right there, and so is not `registry.items`.
+ * @param {Code} use
+ * @param {Holder} holder
+ */
+function isOfAnotherObject({ script, node: { object } }, { holder }) {
+  /** @type {AstNode} */
+  const definition = script.syntax?.variableOf(object)?.defs[0];
+  return (
+    /^(Object|New)Expression$/.test(definition?.node.init?.type) &&
+    !holder.split(/[^\w$]/).includes(object.name) &&
+    enclosingFunction(definition.node) === enclosingFunction(object)
+  );
 }
 
 /**
@@ -90,10 +143,15 @@ function usesOf(sources, holder, functions) {
   const property = /\.(#?[\w$]+)$/.exec(holder.holder)?.[1];
   if (property) {
     /** @param {AstNode} node */
-    const isUse = (node) => node.type === 'MemberExpression' && keyOf(node) === property;
-    const nearby = searchIn(functions, isUse);
-    if (nearby.some((use) => storeThrough(use, holder).length > 0) || !home) return nearby;
-    return (home.syntax?.nodes.filter(isUse) ?? []).map((node) => ({ script: home, node }));
+    const isUse = (node) =>
+      (node.type === 'MemberExpression' || node.parent?.type === 'ObjectPattern') &&
+      keyOf(node) === property;
+    const inHome = home
+      ? (home.syntax?.nodes.filter(isUse) ?? []).map((node) => ({ script: home, node }))
+      : [];
+    return [...searchIn(functions, isUse), ...inHome].filter(
+      (use) => !isOfAnotherObject(use, holder),
+    );
   }
   if (!home || !step.variable || holder.holder !== step.edge) return [];
   const references = findVariables(home, step.edge, step.variable).flatMap((one) => one.references);
@@ -117,10 +175,16 @@ function usesOf(sources, holder, functions) {
 function findStores(sources, holder, functions) {
   const names = CALLS_BY_KIND[holder.kind];
   if (names) return registrations(functions, names, holder);
-  const stores = usesOf(sources, holder, functions).flatMap((use) => storeThrough(use, holder));
+  const uses = withAliases(sources, usesOf(sources, holder, functions));
+  const stores = uses.flatMap((use) => storeThrough(use, holder));
   const reached = new Set(searchIn(functions, () => true).map(({ node }) => node));
   const nearby = stores.filter(({ node }) => reached.has(node));
-  return nearby.length > 0 ? nearby : stores;
+  if (nearby.length > 0) return nearby;
+  // A store elsewhere will do, unless it runs just once or the holder is handed to unknown code.
+  const isHandedOn = uses.some(
+    ({ node }) => reached.has(node) && node.parent.arguments?.includes(node),
+  );
+  return isHandedOn ? [] : stores.filter(({ node }) => enclosingFunction(node).parent);
 }
 
-module.exports = { findStores };
+module.exports = { findStores, isForAnotherHolder };

@@ -84,7 +84,7 @@ class Bars {
 
   /**
    * @param {import('./ledger.js').Ledger} ledger
-   * @param {import('../types').SourceOptions['sourceMaps']} sourceMaps
+   * @param {string[] | false} sourceMaps
    * @returns {import('../types').Interval[]}
    */
   timeline(ledger, sourceMaps) {

@@ -11,7 +11,7 @@ const MIN_SAMPLES = 12;
 const QUARTERS = 4;
 /** Of what was born and lives, this much must be net growth. A cache drops as much as it takes. */
 const MIN_NET_SHARE = 0.6;
-const STORE = { maxSamples: 4, growth: 1.4, minBytes: 8 * 2 ** 20 };
+const STORE = { maxSamples: 4, largeBytes: 2 ** 21, growth: 1.4, minBytes: 8 * 2 ** 20 };
 
 /**
  * Whether a count is no less than about half of what was expected, allowing for chance.
@@ -86,6 +86,9 @@ function growthOfStore(makers, { checkpoints }, intervalMs) {
 function findGrowth(makers, ledger, { nowMs, intervalMs, minSamples = MIN_SAMPLES }) {
   const samples = makers.flatMap((maker) => [...maker.samples]);
   if (samples.length <= STORE.maxSamples) return growthOfStore(makers, ledger, intervalMs);
+  const areStores =
+    samples.filter(({ objectBytes }) => objectBytes >= STORE.largeBytes).length >
+    samples.length / 2;
   const { checkpoints, provenUntilMs } = ledger;
   const births = samples.map((sample) => sample.bornMs);
   const liveBytes = levelOf(makers, checkpoints[checkpoints.length - 1]);
@@ -127,7 +130,7 @@ function findGrowth(makers, ledger, { nowMs, intervalMs, minSamples = MIN_SAMPLE
         },
       };
   }
-  return undefined;
+  return areStores ? growthOfStore(makers, ledger, intervalMs) : undefined;
 }
 
 module.exports = { findGrowth, READINGS, MIN_SAMPLES };
