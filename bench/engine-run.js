@@ -24,8 +24,11 @@ const ENGINES = {
     });
   },
   async memlab() {
-    require('@memlab/core').config.muteConsole = true;
-    const { getFullHeapFromFile } = require('@memlab/heap-analysis');
+    const peer = require('node:module').createRequire(
+      require.resolve('../.cache/peers/package.json'),
+    );
+    peer('@memlab/core').config.muteConsole = true;
+    const { getFullHeapFromFile } = peer('@memlab/heap-analysis');
     return async (file) => {
       const bytesByName = new Map();
       (await getFullHeapFromFile(file)).nodes.forEach((node) => {

@@ -1,10 +1,33 @@
 'use strict';
 // Opening the reference file and building its class table, beside the other engines.
+const fs = require('node:fs');
+const path = require('node:path');
+const { cache, npm } = require('../scripts/run.js');
 const { interleave, measureIn, median, medianRatio } = require('./compare.js');
 const { ENGINES } = require('./engine-run.js');
 const { reference } = require('./files.js');
 
+// memlab is no devDependency, because its install script downloads a browser, and an install from a
+// git URL would run that.
+function installMemlab() {
+  const folder = path.join(cache, 'peers');
+  if (fs.existsSync(path.join(folder, 'package.json'))) return;
+  fs.mkdirSync(folder, { recursive: true });
+  npm(
+    [
+      'install',
+      '--prefix',
+      '.',
+      '--ignore-scripts',
+      '@memlab/core@2.0',
+      '@memlab/heap-analysis@2.0',
+    ],
+    folder,
+  );
+}
+
 module.exports = async function benchEngine() {
+  installMemlab();
   const file = reference();
   const run = (engine) => () =>
     measureIn(require.resolve('./engine-run.js'), [engine, file], ['--max-old-space-size=8192']);

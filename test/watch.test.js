@@ -15,7 +15,9 @@ const ADDON = onLinux.skip ? '' : troublemaker();
 const names = (leak) => leak.stack.map((frame) => frame.functionName);
 
 async function watched(name, env, options = {}) {
+  // A small young generation makes major collections frequent enough for a test on any V8.
   const args = [
+    '--max-semi-space-size=4',
     path.join(root, 'test/fixtures/watched.js'),
     name,
     JSON.stringify({ intervalMs: 250, interval: 128 * 1024, ...options }),
@@ -86,7 +88,11 @@ describe('the watcher', { concurrency: true }, () => {
        console.log('ready');`,
     );
     const env = { HEAPLINE_WATCH: '1', HEAPLINE_WATCH_INTERVAL: '100ms', HEAPLINE_DIR: scratch() };
-    const app = start(process.execPath, ['-r', 'heapline/register', script], { env });
+    const app = start(
+      process.execPath,
+      ['--max-semi-space-size=1', '-r', 'heapline/register', script],
+      { env },
+    );
     t.after(() => app.child.kill('SIGKILL'));
     await app.waitFor(/ready/);
     assert.equal(

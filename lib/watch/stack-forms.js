@@ -56,16 +56,12 @@ function earlierForms(maker, makers, intervalMs) {
         ? distanceIn(maker.key, last.stack)
         : -1;
     const isAlike = samples.some((sample) => sizes.has(sample.objectBytes));
-    return distance > 0
-      ? [{ other, distance, isAlike, gapMs: Math.abs(firstMs - last.bornMs) }]
-      : [];
+    return distance > 0 ? [{ other, distance, isAlike, gapMs: firstMs - last.bornMs }] : [];
   });
   const alike = stopped.filter(({ isAlike }) => isAlike);
-  // Optimized code can make several objects as one, so sizes may differ. Node's own code is hardly
-  // ever the true maker, so there a near handover will do.
-  const isNodes = !maker.frame || !isProgram(maker.frame);
+  // Optimized code can make several objects as one, so sizes may differ. Then a clean handover will do.
   const nearest = stopped
-    .filter(({ gapMs }) => isNodes && gapMs <= 8 * intervalMs)
+    .filter(({ gapMs }) => gapMs >= -intervalMs && gapMs <= 8 * intervalMs)
     .sort((a, b) => a.gapMs - b.gapMs);
   return (alike.length > 0 ? alike : nearest.slice(0, 1))
     .sort((a, b) => b.distance - a.distance)
