@@ -1,6 +1,7 @@
 'use strict';
 // A sampling profile that is also a timeline: its samples are numbered, and each interval knows its last.
 const { checkOptions, withDefault } = require('../options.js');
+const { countWhile } = require('../sorted.js');
 const { chargedFrame, stackOf } = require('./call-tree.js');
 const { RANGE_RULES, isLimit } = require('./heap.js');
 const { Profile, contentsOf } = require('./profile.js');
@@ -20,13 +21,8 @@ const intervalsOf = new WeakMap();
  */
 function eachDatedSample(intervals, samples, visit) {
   for (let at = 0; at < samples.length; at += 4) {
-    let [low, high] = [0, intervals.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (intervals[middle].lastOrdinal < samples[at + 2]) low = middle + 1;
-      else high = middle;
-    }
-    if (low < intervals.length) visit(low, samples[at], samples[at + 1], samples[at + 3]);
+    const interval = countWhile(intervals, ({ lastOrdinal }) => lastOrdinal < samples[at + 2]);
+    if (interval < intervals.length) visit(interval, samples[at], samples[at + 1], samples[at + 3]);
   }
 }
 

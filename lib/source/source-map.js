@@ -2,6 +2,7 @@
 // One script's map: from an offset in the code that ran to a place and a name in the original.
 const path = require('node:path');
 const { AnyMap, decodedMappings } = require('@jridgewell/trace-mapping');
+const { countWhile } = require('../sorted.js');
 const { isLocalFile, readText, toFile } = require('./disk.js');
 const { SourceText } = require('./source-text.js');
 
@@ -80,14 +81,7 @@ class SourceMap {
    * @param {Position} position
    */
   #indexAt({ line, column }) {
-    const segments = this.#lines[line - 1] ?? [];
-    let [low, high] = [0, segments.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (segments[middle][0] < column) low = middle + 1;
-      else high = middle;
-    }
-    return low - 1;
+    return countWhile(this.#lines[line - 1] ?? [], (segment) => segment[0] < column) - 1;
   }
 
   /**

@@ -1,5 +1,6 @@
 'use strict';
 // A text with its lines, counted as V8 and source maps count them.
+const { countWhile } = require('../sorted.js');
 
 /** @typedef {{ line: number, column: number }} Position Both from 1. */
 
@@ -44,13 +45,8 @@ class SourceText {
    */
   positionOf(offset) {
     const starts = this.#lineStarts;
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (starts[middle] <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - starts[low] + 1 };
+    const line = countWhile(starts, (start) => start <= offset);
+    return { line, column: offset - starts[line - 1] + 1 };
   }
 
   /** @param {number} line */

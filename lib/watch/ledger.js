@@ -17,7 +17,7 @@ const { frameKey } = require('../source/sources.js');
  * @property {number} provenUntilMs
  */
 /** @typedef {{ bornMs: number, bytes: number, objectBytes: number, stack: Frame[], maker: Maker }} Sample `bornMs` is the reading that first saw it. */
-/** @typedef {{ key: string, frame: Frame | undefined, samples: Set<Sample> }} Maker */
+/** @typedef {{ key: string, frame: Frame | undefined, samples: Set<Sample>, newest?: Sample }} Maker */
 /** @typedef {{ ms: number, levels: Map<string, number> }} Checkpoint By maker, the bytes that a major collection proved alive. */
 
 const MAX_CHECKPOINTS = 32;
@@ -84,6 +84,7 @@ class Ledger {
       this.makers.set(key, maker);
       this.samples.set(ordinal, sample);
       maker.samples.add(sample);
+      maker.newest = sample;
     }
     // Samples are dated by readings, so a collection proves those up to the reading before it.
     const provenMs = this.#readingsMs.findLast((ms) => ms <= provenUntilMs);

@@ -24,13 +24,18 @@ function usualStack({ samples }) {
   return [...forms.values()].sort((a, b) => b.count - a.count)[0].stack;
 }
 
+/** @type {WeakMap<Frame[], string[]>} */
+const keysOfStack = new WeakMap();
+
 /**
  * How many frames outside a stack's maker the function is, or -1.
  * @param {string} key
  * @param {Frame[]} stack
  */
 function distanceIn(key, stack) {
-  const keys = stack.slice(Math.max(0, stack.findIndex(isProgram))).map(frameKey);
+  const keys =
+    keysOfStack.get(stack) ?? stack.slice(Math.max(0, stack.findIndex(isProgram))).map(frameKey);
+  keysOfStack.set(stack, keys);
   return keys.indexOf(key);
 }
 
@@ -49,14 +54,12 @@ function earlierForms(maker, makers, intervalMs) {
   const [firstMs, middleMs] = [births[0], births[births.length >> 1]];
   const sizes = new Set([...maker.samples].map((sample) => sample.objectBytes));
   const stopped = [...makers].flatMap((other) => {
-    const samples = [...other.samples];
-    const last = samples[samples.length - 1];
-    const distance =
-      other.frame && isProgram(other.frame) && last.bornMs <= middleMs
-        ? distanceIn(maker.key, last.stack)
-        : -1;
-    const isAlike = samples.some((sample) => sizes.has(sample.objectBytes));
-    return distance > 0 ? [{ other, distance, isAlike, gapMs: firstMs - last.bornMs }] : [];
+    const { frame, newest, samples } = other;
+    if (!frame || !isProgram(frame) || !newest || newest.bornMs > middleMs) return [];
+    const distance = distanceIn(maker.key, newest.stack);
+    if (distance <= 0) return [];
+    const isAlike = [...samples].some((sample) => sizes.has(sample.objectBytes));
+    return [{ other, distance, isAlike, gapMs: firstMs - newest.bornMs }];
   });
   const alike = stopped.filter(({ isAlike }) => isAlike);
   // Optimized code can make several objects as one, so sizes may differ. Then a clean handover will do.

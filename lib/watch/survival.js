@@ -1,5 +1,6 @@
 'use strict';
 // Whether some samples pile up. docs/watching.md gives the reasons. Times count in readings.
+const { countWhile } = require('../sorted.js');
 
 /** @typedef {import('./ledger.js').Maker} Maker */
 /** @typedef {import('./ledger.js').Ledger} Ledger */
@@ -21,13 +22,29 @@ const STORE = { maxSamples: 4, largeBytes: 2 ** 21, growth: 1.4, minBytes: 8 * 2
 const keepsUp = (actual, expected) =>
   actual >= Math.max(0.3 * expected, 0.8 * expected - 2 * Math.sqrt(expected));
 
-/**
- * @param {number[]} births
- * @param {number} fromMs
- * @param {number} toMs
- */
-const countBetween = (births, fromMs, toMs) =>
-  births.filter((ms) => ms > fromMs && ms <= toMs).length;
+/** Counts samples by their time of birth, in O(log n), since a large heap has thousands. */
+class Births {
+  #times;
+  #bytesBefore = [0];
+
+  /** @param {import('./ledger.js').Sample[]} samples */
+  constructor(samples) {
+    this.#times = samples.sort((a, b) => a.bornMs - b.bornMs).map(({ bornMs }) => bornMs);
+    for (const [at, { bytes }] of samples.entries())
+      this.#bytesBefore.push(this.#bytesBefore[at] + bytes);
+  }
+
+  /**
+   * @param {number} afterMs
+   * @param {number} untilMs
+   */
+  between(afterMs, untilMs) {
+    const [first, end] = [afterMs, untilMs].map((ms) =>
+      countWhile(this.#times, (born) => born <= ms),
+    );
+    return { count: end - first, bytes: this.#bytesBefore[end] - this.#bytesBefore[first] };
+  }
+}
 
 /**
  * @param {Maker[]} makers
@@ -77,59 +94,65 @@ function growthOfStore(makers, { checkpoints }, intervalMs) {
 }
 
 /**
+ * Whether the samples that were born after a checkpoint, and are proved alive, are a leak's.
+ * @param {Births} births
+ * @param {{ startMs: number, provenMs: number, seenMs: number, latelyMs: number }} times
+ * @returns {number[] | undefined} The bytes of each quarter.
+ */
+function steadyQuarters(births, { startMs, provenMs, seenMs, latelyMs }) {
+  const spanMs = provenMs - startMs;
+  /** @param {number} quarters */
+  const after = (quarters) =>
+    quarters === QUARTERS ? provenMs : startMs + (spanMs * quarters) / QUARTERS;
+  const quarters = Array.from({ length: QUARTERS }, (_, at) =>
+    births.between(after(at), after(at + 1)),
+  );
+  const { count } = births.between(startMs, provenMs);
+  const sinceMs = Math.min(latelyMs, seenMs - provenMs);
+  const expectedSince = (count * sinceMs) / spanMs;
+  const isSteady =
+    quarters.every((quarter) => keepsUp(quarter.count, count / QUARTERS)) &&
+    // A cache of random keys fills ever more slowly.
+    keepsUp(count, births.between(after(-QUARTERS), startMs).count) &&
+    keepsUp(quarters[2].count + quarters[3].count, quarters[0].count + quarters[1].count) &&
+    (expectedSince < 2 || keepsUp(births.between(seenMs - sinceMs, Infinity).count, expectedSince));
+  return isSteady ? quarters.map((quarter) => quarter.bytes) : undefined;
+}
+
+/**
  * Tries the stretch since each earlier collection, shortest first.
  * @param {Maker[]} makers Taken together.
  * @param {Ledger} ledger
- * @param {{ nowMs: number, intervalMs: number, minSamples?: number }} when
+ * @param {{ nowMs: number, intervalMs: number, minSamples: number }} when
  * @returns {Growth | undefined}
  */
-function findGrowth(makers, ledger, { nowMs, intervalMs, minSamples = MIN_SAMPLES }) {
+function findGrowth(makers, ledger, { nowMs, intervalMs, minSamples }) {
   const samples = makers.flatMap((maker) => [...maker.samples]);
-  if (samples.length <= STORE.maxSamples) return growthOfStore(makers, ledger, intervalMs);
-  const areStores =
-    samples.filter(({ objectBytes }) => objectBytes >= STORE.largeBytes).length >
-    samples.length / 2;
-  const { checkpoints, provenUntilMs } = ledger;
-  const births = samples.map((sample) => sample.bornMs);
+  const births = new Births(samples);
+  const { checkpoints, provenUntilMs: provenMs } = ledger;
   const liveBytes = levelOf(makers, checkpoints[checkpoints.length - 1]);
+  // The newest reading's samples are not in the ledger yet.
+  const times = {
+    provenMs,
+    seenMs: nowMs - intervalMs,
+    latelyMs: (READINGS.proven * intervalMs) / 2,
+  };
   for (const start of [...checkpoints].reverse()) {
-    const spanMs = provenUntilMs - start.ms;
+    const spanMs = provenMs - start.ms;
     if (spanMs < READINGS.proven * intervalMs || nowMs - start.ms < READINGS.watched * intervalMs)
       continue;
-    const born = samples.filter(({ bornMs }) => bornMs > start.ms && bornMs <= provenUntilMs);
-    if (born.length < minSamples) continue;
-    /** @param {number} quarters */
-    const after = (quarters) => start.ms + (spanMs * quarters) / QUARTERS;
-    const quarters = Array.from({ length: QUARTERS }, (_, at) =>
-      born.filter(({ bornMs }) => bornMs > after(at) && bornMs <= after(at + 1)),
-    );
+    const born = births.between(start.ms, provenMs);
     const grownBytes = liveBytes - levelOf(makers, start);
-    const bytesIn = (/** @type {typeof born} */ some) =>
-      some.reduce((total, sample) => total + sample.bytes, 0);
-    // The newest reading's samples are not in the ledger yet.
-    const sinceMs = Math.max(0, nowMs - intervalMs - provenUntilMs);
-    const lately = Math.min(sinceMs, (READINGS.proven * intervalMs) / 2);
-    const expectedLately = (born.length * lately) / spanMs;
-    const isLeak =
-      quarters.every((some) => keepsUp(some.length, born.length / QUARTERS)) &&
-      grownBytes >= MIN_NET_SHARE * bytesIn(born) &&
-      // A cache of random keys fills ever more slowly.
-      keepsUp(born.length, countBetween(births, after(-QUARTERS), start.ms)) &&
-      keepsUp(quarters[2].length + quarters[3].length, quarters[0].length + quarters[1].length) &&
-      (expectedLately < 2 ||
-        keepsUp(countBetween(births, provenUntilMs + sinceMs - lately, Infinity), expectedLately));
-    if (isLeak)
+    if (born.count < minSamples || grownBytes < MIN_NET_SHARE * born.bytes) continue;
+    const steps = steadyQuarters(births, { ...times, startMs: start.ms });
+    if (steps)
       return {
         bytesPerMs: grownBytes / spanMs,
-        evidence: {
-          spanMs,
-          liveBytes,
-          grownBytes,
-          samples: born.length,
-          steps: quarters.map(bytesIn),
-        },
+        evidence: { spanMs, liveBytes, grownBytes, samples: born.count, steps },
       };
   }
+  const large = samples.filter(({ objectBytes }) => objectBytes >= STORE.largeBytes);
+  const areStores = samples.length <= STORE.maxSamples || large.length > samples.length / 2;
   return areStores ? growthOfStore(makers, ledger, intervalMs) : undefined;
 }
 
