@@ -1,8 +1,8 @@
 'use strict';
-// node -r heapline/register app.js: arms every thread, as the HEAPLINE_ variables say.
+// node -r heapline/register app.js: arms every thread, and may watch it, as the HEAPLINE_ variables say.
 const { ARM_RULES, arm } = require('./capture/arm.js');
 const { isCoded } = require('./errors.js');
-const { checkArgument, is } = require('./options.js');
+const { checkArgument } = require('./options.js');
 const { parseBytes, parseDuration } = require('./text/amounts.js');
 
 /** @param {string} text */
@@ -67,8 +67,7 @@ function startWatching() {
 
 try {
   arm(optionsFrom(VARIABLES, ARM_RULES));
-  if (optionsFrom({ HEAPLINE_WATCH: ['watch', parseFlag] }, { watch: is.boolean }).watch)
-    startWatching();
+  if (parseFlag(process.env.HEAPLINE_WATCH || '0') !== false) startWatching();
 } catch (error) {
   if (isCoded(error, 'SAMPLER_BUSY')) console.error(`heapline: not watching. ${error.message}`);
   // It can be named twice, in NODE_OPTIONS and on the command line.

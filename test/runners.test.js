@@ -20,12 +20,12 @@ describe('the matchers', { concurrency: 2 }, () => {
       rootDir: folder,
       testMatch: ['**/*.jest.js'],
       testTimeout: 150_000,
-      transform: {},
+      transform: { '\\.jest\\.js$': require.resolve('babel-jest') },
       cacheDirectory: scratch(),
     };
     return assertPasses(
       [bin('jest/bin/jest.js'), '--runInBand', `--config=${JSON.stringify(config)}`],
-      /Tests: +3 passed, 3 total/,
+      /Tests: +4 passed, 4 total/,
     );
   });
 
@@ -41,7 +41,7 @@ describe('the matchers', { concurrency: 2 }, () => {
           '--no-file-parallelism',
           '--no-cache',
         ],
-        /Tests +3 passed \(3\)/,
+        /Tests +4 passed \(4\)/,
       ));
   }
 

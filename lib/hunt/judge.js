@@ -105,7 +105,8 @@ function rateOf(
  */
 function isWorthJudging(evidence, { runs }) {
   if (evidence.bytesDelta < floorBytes(runs)) return false;
-  if (evidence.isInternal)
+  // While a snapshot is taken, the frames on the stack are the hunt's own.
+  if (evidence.isInternal || evidence.holder === '(Stack roots)')
     return evidence.objectsDelta >= Math.max(MIN_STEADY_ITEMS, runs * MIN_INTERNAL_OBJECTS_PER_RUN);
   // A weak table is sized for what it held between two collections.
   return (

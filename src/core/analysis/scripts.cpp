@@ -11,9 +11,13 @@ Script scriptOfFunction(const HeapGraph& graph, Node function) {
   Node script = follow(shared, "script");
   if (script == kNone) script = follow(shared, "script_or_debug_info");
   const Node name = follow(script, "name");
-  if (name == kNone || graph.nodeType[name] != NodeType::kString) return {};
+  if (name == kNone || !isText(graph.nodeType[name])) return {};
+  // A name that is a slice of another string has no text of its own, but the script is named by it.
+  std::string_view file = graph.name(graph.nodeType[name] == NodeType::kString ? name : script);
+  constexpr std::string_view kPrefix = "system / Script / ";
+  if (file.starts_with(kPrefix)) file.remove_prefix(kPrefix.size());
   const Node source = follow(script, "source");
-  return {std::string(graph.name(name)), source == kNone ? 0 : graph.nodeId[source]};
+  return {std::string(file), source == kNone ? 0 : graph.nodeId[source]};
 }
 
 ScriptIndex::ScriptIndex(const HeapGraph& graph) : graph_(graph) {
