@@ -1,7 +1,7 @@
 'use strict';
 // Provides the two header-only C++ libraries, which are not on npm and not committed. It takes the
 // system's copy, or else Debian's package, or else a pinned release. It never needs root.
-//   node scripts/third-party.js json|catch2     puts it into .cache/include
+//   node scripts/third-party.js json|catch2     prints the folder to include
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const os = require('node:os');
@@ -109,5 +109,5 @@ function includeFolder(name) {
   return destination;
 }
 
-if (require.main === module) main(() => includeFolder(process.argv[2]));
+if (require.main === module) main(() => console.log(includeFolder(process.argv[2])));
 module.exports = { includeFolder, obtain, fromUpstream };
