@@ -29,8 +29,17 @@ const OF_THE_BINARY = [
   'redaction',
   'hunt-options',
 ];
-/** Those that would go no differently on another V8. */
-const SAME_ON_ANY_V8 = ['budget', 'docs', 'layers', 'page', 'third-party', 'watch-detector'];
+/** Those that are closest to V8. All four majors' whole suites would take CI too long. */
+const CLOSE_TO_V8 = [
+  'memory',
+  'sampler',
+  'tracker',
+  'heap',
+  'faults',
+  'cycles',
+  'devtools-numbers',
+  'outside-heap',
+];
 
 const allFiles = () =>
   fs
@@ -86,11 +95,7 @@ function testSanitizedAddon() {
 const SUITES = {
   core: () => testCore(false),
   js: () => testJavaScript(allFiles(), { CHROME_PATH: ensureBrowser() }),
-  v8: () =>
-    testJavaScript(
-      allFiles().filter((name) => !SAME_ON_ANY_V8.includes(name)),
-      { CHROME_PATH: ensureBrowser() },
-    ),
+  v8: () => testJavaScript(CLOSE_TO_V8, { CHROME_PATH: ensureBrowser() }),
   binary: () => testJavaScript(OF_THE_BINARY, {}),
   sanitized: () => testCore(true),
   'sanitized-addon': testSanitizedAddon,

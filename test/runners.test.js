@@ -14,36 +14,42 @@ async function assertPasses(args, summary) {
   assert.match(stdout + stderr, summary);
 }
 
-describe('the matchers', { concurrency: 2 }, () => {
-  test('work in Jest, with several files in one process', () => {
-    const config = {
-      rootDir: folder,
-      testMatch: ['**/*.jest.js'],
-      testTimeout: 150_000,
-      transform: { '\\.jest\\.js$': require.resolve('babel-jest') },
-      cacheDirectory: scratch(),
-    };
-    return assertPasses(
-      [bin('jest/bin/jest.js'), '--runInBand', `--config=${JSON.stringify(config)}`],
-      /Tests: +4 passed, 4 total/,
-    );
-  });
+function inJest(files, transform, count) {
+  const config = { rootDir: folder, testTimeout: 150_000, cacheDirectory: scratch(), transform };
+  const flags = [
+    '--runInBand',
+    `--config=${JSON.stringify({ ...config, testMatch: files.map((name) => `**/${name}.jest.js`) })}`,
+  ];
+  return assertPasses(
+    [bin('jest/bin/jest.js'), ...flags],
+    new RegExp(`Tests: +${count} passed, ${count} total`),
+  );
+}
 
-  for (const pool of ['threads', 'forks']) {
-    test(`work in Vitest's ${pool}`, () =>
-      assertPasses(
-        [
-          bin('vitest/vitest.mjs'),
-          'run',
-          `--pool=${pool}`,
-          '--testTimeout=150000',
-          '--no-isolate',
-          '--no-file-parallelism',
-          '--no-cache',
-        ],
-        /Tests +4 passed \(4\)/,
-      ));
-  }
+function inVitest(files, pool, count) {
+  const flags = [
+    `--pool=${pool}`,
+    '--testTimeout=150000',
+    '--no-isolate',
+    '--no-file-parallelism',
+    '--no-cache',
+  ];
+  return assertPasses(
+    [bin('vitest/vitest.mjs'), 'run', ...files, ...flags],
+    new RegExp(`Tests +${count} passed \\(${count}\\)`),
+  );
+}
+
+describe('a hunt has the line of a file that the runner compiled', { concurrency: 2 }, () => {
+  test('in Jest', () => inJest(['line'], { 'jest\\.js$': require.resolve('babel-jest') }, 1));
+  test('in Vitest', () => inVitest(['line'], 'forks', 1));
+});
+
+describe('the matchers', { concurrency: 2 }, () => {
+  test('work in Jest, with several files in one process', () => inJest(['first', 'second'], {}, 3));
+
+  for (const pool of ['threads', 'forks'])
+    test(`work in Vitest's ${pool}`, () => inVitest(['first', 'second'], pool, 3));
 
   test('have types', () =>
     assertPasses(

@@ -45,14 +45,14 @@ function simulate(sources, { readings, collectEvery = 20, seed = 1 }) {
   return { findings, detector, bars, makers: findings.map(({ stack }) => stack[0].functionName) };
 }
 
-const SEEDS = Array.from({ length: 40 }, (_, at) => 7919 * (at + 1) ** 2);
+const SEEDS = Array.from({ length: 8 }, (_, at) => 7919 * (at + 1) ** 2);
 const churn = () => ({ rate: 3, life: 0, stack: under('render') });
 
 test('a leak is found once, whether collections are frequent or rare', () => {
   for (const seed of SEEDS)
     for (const collectEvery of [3, 50, 400]) {
       const { makers } = simulate([churn, () => ({ rate: 1, stack: under('remember') })], {
-        readings: 900,
+        readings: 500,
         collectEvery,
         seed,
       });

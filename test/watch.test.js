@@ -22,7 +22,7 @@ async function watched(name, env, options = {}) {
     name,
     JSON.stringify({ intervalMs: 250, interval: 128 * 1024, ...options }),
   ];
-  return resultOf(await node(args, { env: { MAX_MS: 150_000, ADDON, ...env } }));
+  return resultOf(await node(args, { env: { MAX_MS: 150_000, CHURN: 2500, ADDON, ...env } }));
 }
 
 describe('the watcher', { concurrency: true }, () => {
