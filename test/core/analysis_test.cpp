@@ -117,6 +117,15 @@ TEST_CASE("a very deep list and a very wide array are no special cases") {
   CHECK(suspects[1].holder == "globalThis.wide");
 }
 
+TEST_CASE("a part of a concatenated string is spelled as the whole") {
+  HeapBuilder builder;
+  const Node whole = builder.property(kGlobal, "log", builder.node(NodeType::kConsString, "", 32));
+  const Node part = builder.internal(whole, "first", builder.node(NodeType::kString, "a", 9000));
+  const auto heap = builder.build();
+  Progress progress;
+  CHECK(spellHolder({*heap, heap->readablePaths(progress)}, part, false) == "globalThis.log");
+}
+
 TEST_CASE("a diff ranks by net growth, so a large cache's turnover cancels") {
   const bool sharesIds = GENERATE(true, false);
   Progress progress;

@@ -142,7 +142,8 @@ std::string spellHolder(const HeapPaths& paths, Node node, bool isOneOfMany) {
     const Node parent = paths.tree.parent[node];
     const bool isBehindCell = paths.graph.nodeType[parent] == NodeType::kHidden &&
                               paths.linkInto(parent).kind == Link::Kind::kVariable;
-    if (isBehindCell) continue;
+    // A part of a concatenated string goes by the name of the whole.
+    if (isBehindCell || isText(paths.graph.nodeType[parent])) continue;
     if (paths.tree.via[node] != kNone &&
         paths.heap.weakMapPairs.find(paths.tree.via[node]) != nullptr &&
         parts++ < kMaxSpelledParts) {
