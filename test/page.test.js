@@ -174,6 +174,28 @@ test("a snapshot and a diff open on the holder, without strings' contents unless
   }
 });
 
+test("a sampled timeline and a watcher's are drawn as estimates, with their functions", async (t) => {
+  const pages = await inChild(
+    async ({ startTracking, watch, writeReport }, folder) => {
+      const fillStore = () => (globalThis.kept ??= []).push(new Array(500_000).fill(0));
+      const tracker = startTracking({ sampled: true, file: folder });
+      fillStore();
+      const { file } = await tracker.stop();
+      const [watcher, timer] = [watch({ intervalMs: 20 }), setInterval(fillStore, 15)];
+      for (let i = 0; i < 6; i++) await require('node:events').once(watcher, 'reading');
+      clearInterval(timer);
+      return [file, (await writeReport(watcher.timeline(), `${folder}/watch.html`)).file];
+    },
+    { args: [scratch()] },
+  );
+  const { page, part, rows } = await show(t, pages[0]);
+  for (const url of [page.url(), pathToFileURL(pages[1]).href]) {
+    await page.goto(url);
+    assert.ok((await part('Timeline, estimated from samples').locator('.bar .blue').count()) > 0);
+    assert.match(await rows('Functions whose objects survive'), /^fillStore/);
+  }
+});
+
 test('two profiles show before and after', async (t) => {
   const { answer, rows } = await show(t, files.profile, files.profile);
   assert.match(answer, /within sampling noise/);

@@ -189,6 +189,22 @@ describe('files from a bundle', () => {
     });
   }
 
+  test('are mapped for the watcher in a Worker, if they are large', async (t) => {
+    alter(t, bundle, `${saved[bundle]}// ${'padding '.repeat(5000)}\n`);
+    const shown = (await open(profile)).top().findIndex((cost) => REMEMBER.test(at(cost)));
+    const { functionName, file, line, column } = (await open(profile, { sourceMaps: false })).top()[
+      shown
+    ];
+    const [alive, workers] = [setInterval(() => {}, 1000), []];
+    t.after(() => clearInterval(alive));
+    process.once('worker', (worker) => workers.push(worker));
+    const { stack } = await require('../lib/watch/map-stack.js').mapStack(
+      [{ functionName, file, line, column }],
+      [],
+    );
+    assert.deepEqual([REMEMBER.test(at(stack[0])), workers.length], [true, 1]);
+  });
+
   test('fetch no map', async (t) => {
     let requests = 0;
     const server = http.createServer((_, response) => response.end(String(requests++)));
