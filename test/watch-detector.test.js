@@ -86,6 +86,27 @@ test("a stack that shrinks to Node's timers keeps the user's name, and not a cac
   }
 });
 
+test('a callee is named though its objects changed in size, and its caller had a sample before', () => {
+  const early = (now) => ({ rate: now === 1 ? 0.5 : 0, size: 9000, stack: under('handle') });
+  const leak = (now) =>
+    now < 8
+      ? { rate: 2, stack: [frame('remember'), ...under('handle')] }
+      : { rate: 2, size: 96, stack: under('handle') };
+  for (const seed of SEEDS)
+    assert.deepEqual(simulate([early, leak], { readings: 200, seed }).makers, ['remember']);
+});
+
+test('a function that is inlined in stages keeps its name', () => {
+  const frames = [frame('remember'), frame('step'), ...under('handle')];
+  const leak = (now) => ({
+    rate: 3,
+    size: now < 8 ? 64 : 96,
+    stack: frames.slice(now < 8 ? 0 : now < 10 ? 1 : 2),
+  });
+  for (const seed of SEEDS)
+    assert.deepEqual(simulate([leak], { readings: 200, seed }).makers, ['remember']);
+});
+
 test('a function and its callee are one cause, which is told again if its rate triples', () => {
   const rate = (now) => (now < 300 ? 1 : 10);
   const { findings } = simulate(

@@ -9,6 +9,7 @@ const { isProgram } = require('../source/packages.js');
 
 /** How many frames apart two makers may be, and still be one cause. */
 const MAX_CALL_DISTANCE = 2;
+const OWN_EARLY_SAMPLES = 3;
 
 /**
  * The stack that most of the maker's samples have.
@@ -46,14 +47,16 @@ const birthsOf = ({ samples }) => [...samples].map((sample) => sample.bornMs);
  * The makers that this one was before it was hot, innermost first: it is in their stacks, they
  * stopped when it began, and their objects are of its sizes.
  * @param {Maker} maker
- * @param {Iterable<Maker>} makers
+ * @param {Maker[]} makers
  * @param {number} intervalMs
  */
-function earlierForms(maker, makers, intervalMs) {
+function previousForms(maker, makers, intervalMs) {
   const births = birthsOf(maker);
-  const [firstMs, middleMs] = [births[0], births[births.length >> 1]];
+  // A caller can have had a sample or two of its own before it swallowed its callee.
+  const firstMs = births[Math.min(OWN_EARLY_SAMPLES, births.length - 1)];
+  const middleMs = Math.max(firstMs, births[births.length >> 1]);
   const sizes = new Set([...maker.samples].map((sample) => sample.objectBytes));
-  const stopped = [...makers].flatMap((other) => {
+  const stopped = makers.flatMap((other) => {
     const { frame, newest, samples } = other;
     if (!frame || !isProgram(frame) || !newest || newest.bornMs > middleMs) return [];
     const distance = distanceIn(maker.key, newest.stack);
@@ -64,11 +67,28 @@ function earlierForms(maker, makers, intervalMs) {
   const alike = stopped.filter(({ isAlike }) => isAlike);
   // Optimized code can make several objects as one, so sizes may differ. Then a clean handover will do.
   const nearest = stopped
-    .filter(({ gapMs }) => gapMs >= -intervalMs && gapMs <= 8 * intervalMs)
+    .filter(({ gapMs }) => gapMs >= -intervalMs && gapMs <= 12 * intervalMs)
     .sort((a, b) => a.gapMs - b.gapMs);
   return (alike.length > 0 ? alike : nearest.slice(0, 1))
     .sort((a, b) => b.distance - a.distance)
     .map(({ other }) => other);
+}
+
+/**
+ * V8 inlines in stages, so an earlier form can have earlier forms of its own.
+ * @param {Maker} maker
+ * @param {Iterable<Maker>} makers
+ * @param {number} intervalMs
+ */
+function earlierForms(maker, makers, intervalMs) {
+  /** @type {Maker[]} */
+  const forms = [];
+  for (let rest = [...makers], at = maker; ; at = forms[0]) {
+    const found = previousForms(at, rest, intervalMs);
+    if (found.length === 0) return forms;
+    forms.unshift(...found);
+    rest = rest.filter((other) => other !== maker && !found.includes(other));
+  }
 }
 
 /**
