@@ -19,7 +19,8 @@
       "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
       "cflags_cc": ["-std=gnu++20", "-fexceptions", "-fvisibility=hidden", "-fvisibility-inlines-hidden"],
       "cflags!": ["-O3"],
-      "cflags": ["-O2"],
+      # The walker follows the chain of frames.
+      "cflags": ["-O2", "-fno-omit-frame-pointer"],
       "xcode_settings": {
         "CLANG_CXX_LANGUAGE_STANDARD": "gnu++20",
         "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
@@ -35,6 +36,8 @@
       },
       "conditions": [
         ["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}],
+        # The walker has been checked on this system alone.
+        ["OS!='linux' or target_arch!='x64'", {"sources/": [["exclude", "^src/walker/"]]}],
         # Node unloads an addon with the last Worker that used it, but our threads live on.
         ["OS=='linux'", {"ldflags": ["-Wl,-z,nodelete"]}],
       ],

@@ -1,8 +1,8 @@
 'use strict';
 // node -r heapline/register app.js: arms every thread, and may watch it, as the HEAPLINE_ variables say.
 const { ARM_RULES, arm } = require('./capture/arm.js');
+const { optionsFromEnvironment } = require('./capture/environment.js');
 const { isCoded } = require('./errors.js');
-const { checkArgument } = require('./options.js');
 const { parseBytes, parseDuration } = require('./text/amounts.js');
 
 /** @param {string} text */
@@ -30,7 +30,7 @@ const VARIABLES = {
   HEAPLINE_MAX_BYTES: ['maxBytes', parseBytes],
 };
 
-/** @type {Record<string, [option: string, parse: (text: string) => unknown]>} */
+/** @type {import('./capture/environment.js').Variables} */
 const WATCH_VARIABLES = {
   HEAPLINE_WATCH_INTERVAL: ['intervalMs', parseDuration],
   HEAPLINE_WATCH_INLINING: ['inlining', parseFlag],
@@ -42,31 +42,17 @@ const WATCH_VARIABLES = {
   HEAPLINE_REDACT: ['redact', parseFlag],
 };
 
-/**
- * A mistake stops the start. A process that is wrongly believed to be armed dies of the signal.
- * @param {typeof WATCH_VARIABLES} variables
- * @param {Record<string, import('./options.js').Rule<any>>} rules
- */
-function optionsFrom(variables, rules) {
-  const entries = Object.entries(variables).flatMap(([variable, [option, parse]]) => {
-    const text = process.env[variable];
-    return text
-      ? [[option, checkArgument('heapline/register', variable, parse(text) ?? text, rules[option])]]
-      : [];
-  });
-  return Object.fromEntries(entries);
-}
-
 function startWatching() {
   const { WATCH_RULES, watch } = require('./watch/watcher.js');
-  watch(optionsFrom(WATCH_VARIABLES, WATCH_RULES)).on('leak', (leak) => {
+  watch(optionsFromEnvironment('heapline/register', WATCH_VARIABLES, WATCH_RULES)).on('leak', (leak) => {
     const text = require('./text/watch-text.js').formatWatchedLeak(leak);
     console.error(`heapline: process ${process.pid}, thread ${leak.threadId}: ${text}`);
   });
 }
 
+// A mistake stops the start. A process that is wrongly believed to be armed dies of the signal.
 try {
-  arm(optionsFrom(VARIABLES, ARM_RULES));
+  arm(optionsFromEnvironment('heapline/register', VARIABLES, ARM_RULES));
   if (parseFlag(process.env.HEAPLINE_WATCH || '0') !== false) startWatching();
 } catch (error) {
   if (isCoded(error, 'SAMPLER_BUSY')) console.error(`heapline: not watching. ${error.message}`);

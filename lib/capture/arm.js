@@ -8,7 +8,7 @@ const { native } = require('../native/load.js');
 const { checkOptions, is, toPath, withDefault } = require('../options.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
 const { socketFolder } = require('./control-socket.js');
-const { SNAPSHOT_RULES, knownCodeIf, shouldFork } = require('./snapshot.js');
+const { SNAPSHOT_RULES, knownCodeIf, orderFrom } = require('./snapshot.js');
 
 /** Node keeps SIGUSR1 for its debugger, and the rest cannot be caught or mean a fault. */
 const SIGNALS = [
@@ -69,12 +69,12 @@ function followCluster() {
 
 /** @type {typeof import('../types').arm} */
 function arm(options) {
-  const { dir, signal, mode, redact, ...settings } = checkOptions('arm', options, ARM_RULES);
+  const { dir, signal, redact, ...settings } = checkOptions('arm', options, ARM_RULES);
   const problem = native.arm({
     ...settings,
+    ...orderFrom('arm', settings),
     dir: path.resolve(toPath(dir)),
     signal: os.constants.signals[/** @type {NodeJS.Signals} */ (signal)] ?? 0,
-    forks: shouldFork(mode),
     knownCode: knownCodeIf(redact),
     threadId,
     ownFolder: OWN_FOLDER,

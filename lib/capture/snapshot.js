@@ -5,18 +5,34 @@ const { codedError } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { delay } = require('../native/loop.js');
 const { checkOptions, is, withDefault } = require('../options.js');
+const { parseBytes, parseDuration } = require('../text/amounts.js');
+const { optionsFromEnvironment } = require('./environment.js');
+const { makeKnownObjects } = require('./known-objects.js');
 const { OUTPUT_RULES, resolveOutput } = require('./output.js');
 
-const POLL_MS = 10;
+const POLL_MS = 5;
 
 const MODE_RULES = {
   mode: withDefault(is.oneOf(['auto', 'fork', 'inline']), 'auto'),
   force: withDefault(is.boolean, false),
 };
+/** These describe the deployment, so their variables also count for calls from code. */
+const ENGINE_RULES = {
+  engine: is.oneOf(['auto', 'walker', 'v8']),
+  maxPauseMs: is.number(0),
+  memoryLimitBytes: is.number(1, 2 ** 53),
+};
+/** @type {import('./environment.js').Variables} */
+const ENGINE_VARIABLES = {
+  HEAPLINE_ENGINE: ['engine', (text) => text.toLowerCase()],
+  HEAPLINE_MAX_PAUSE: ['maxPauseMs', parseDuration],
+  HEAPLINE_MEMORY_LIMIT: ['memoryLimitBytes', parseBytes],
+};
 const SNAPSHOT_RULES = {
   redact: withDefault(is.boolean, false),
   keepIds: withDefault(is.boolean, false),
   ...MODE_RULES,
+  ...ENGINE_RULES,
 };
 
 /** @param {string} mode */
@@ -26,6 +42,41 @@ function shouldFork(mode) {
     'UNSUPPORTED',
     `Forked snapshots need Linux, but this is ${process.platform}. Pass mode: 'auto' or 'inline'.`,
   );
+}
+
+/**
+ * What the addon needs to know of a caller's options.
+ * @param {string} caller
+ * @param {import('../types').SnapshotOptions} options They have been checked.
+ * @returns {import('../native/binding').SnapshotOrder}
+ */
+function orderFrom(caller, options) {
+  const defaults = optionsFromEnvironment(caller, ENGINE_VARIABLES, ENGINE_RULES);
+  const {
+    mode = 'auto',
+    keepIds,
+    force,
+    engine = defaults.engine ?? 'auto',
+    maxPauseMs = defaults.maxPauseMs ?? 0,
+    memoryLimitBytes = defaults.memoryLimitBytes,
+  } = options;
+  if (engine === 'walker' && keepIds) {
+    throw codedError(
+      'INVALID_OPTION',
+      `${caller}: keepIds needs V8's object ids, which the walker does not have. Pass engine: 'auto' or 'v8'.`,
+    );
+  }
+  const forks = shouldFork(mode);
+  const mayWalk = engine === 'walker' || (engine === 'auto' && forks);
+  return {
+    forks,
+    engine,
+    keepIds,
+    force,
+    maxPauseMs: Math.min(maxPauseMs, 2 ** 31),
+    memoryLimitBytes,
+    knownObjects: mayWalk ? makeKnownObjects() : undefined,
+  };
 }
 
 /** @param {boolean} redact */
@@ -47,23 +98,11 @@ async function writeHeap(output, order) {
 
 /** @type {typeof import('../types').writeSnapshot} */
 async function writeSnapshot(options) {
-  const { mode, force, redact, keepIds, ...fileOptions } = checkOptions('writeSnapshot', options, {
-    ...SNAPSHOT_RULES,
-    ...OUTPUT_RULES,
-  });
-  const forks = shouldFork(mode);
-  const { file, gzip } = resolveOutput('snapshot', fileOptions);
-  const { pauseMs, attempts } = await writeHeap(
-    { file, gzip, knownCode: knownCodeIf(redact) },
-    { forks, keepIds, force },
-  );
-  return {
-    file,
-    mode: forks ? 'fork' : 'inline',
-    pauseMs,
-    bytes: fs.statSync(file).size,
-    attempts,
-  };
+  const settings = checkOptions('writeSnapshot', options, { ...SNAPSHOT_RULES, ...OUTPUT_RULES });
+  const order = orderFrom('writeSnapshot', settings);
+  const { file, gzip } = resolveOutput('snapshot', settings);
+  const outcome = await writeHeap({ file, gzip, knownCode: knownCodeIf(settings.redact) }, order);
+  return { file, mode: order.forks ? 'fork' : 'inline', bytes: fs.statSync(file).size, ...outcome };
 }
 
 /** @type {typeof import('../types').releaseIds} */
@@ -75,7 +114,7 @@ module.exports = {
   writeSnapshot,
   releaseIds,
   writeHeap,
-  shouldFork,
+  orderFrom,
   knownCodeIf,
   MODE_RULES,
   SNAPSHOT_RULES,

@@ -8,7 +8,7 @@ const { mapFolders } = require('../source/sources.js');
 const { MAPPING_RULES, OUTPUT_RULES, planOutput } = require('./output.js');
 const { startSampledTracking } = require('./sampled-tracker.js');
 const { Session } = require('./session.js');
-const { MODE_RULES, shouldFork, writeHeap } = require('./snapshot.js');
+const { MODE_RULES, orderFrom, writeHeap } = require('./snapshot.js');
 
 const RULES = {
   stacks: withDefault(is.boolean, true),
@@ -57,10 +57,10 @@ function start(options) {
         ...MODE_RULES,
       });
       const output = chooseOutput(rest);
-      const forks = shouldFork(mode);
+      const order = orderFrom('tracker.stop', { mode, force, engine: 'v8' });
       const source = output
         ? await session.finish(() =>
-            writeHeap(output, { forks, force, tracker: ticket }).then(() => output.file),
+            writeHeap(output, { ...order, tracker: ticket }).then(() => output.file),
           )
         : await session.finish(() => native.captureInMemory(ticket));
       const recording = /** @type {import('../types').Recording} */ (

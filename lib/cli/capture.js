@@ -7,7 +7,7 @@ const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 const { printable } = require('../text/printable.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
 
-/** @typedef {{ pid: number, threadId: number, file: string, code: string, message: string }} Result */
+/** @typedef {{ pid: number, threadId: number, file: string, engine?: string, engineReason?: string, code: string, message: string }} Result */
 
 /** @param {number} pid */
 function ownerOf(pid) {
@@ -102,9 +102,17 @@ function addTo(program) {
       );
     const files = results
       .filter((result) => result.file)
-      .map(({ pid, threadId, file }) => ({ pid, threadId, file }));
+      .map(({ pid, threadId, file, engine, engineReason }) => ({
+        pid,
+        threadId,
+        file,
+        ...(engine && { engine }),
+        ...(engineReason && { engineReason }),
+      }));
     if (files.length === 0) throw errors[0];
     errors.forEach(reportFailure);
+    for (const reason of new Set(files.flatMap((file) => file.engineReason ?? [])))
+      console.error(`heapline: used V8's generator, because ${printable(reason)}.`);
     return {
       data: { kind, file: files.at(-1)?.file, files },
       status: errors.length > 0 ? EXIT.failed : EXIT.fine,

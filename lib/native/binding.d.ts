@@ -1,5 +1,5 @@
 // What src/binding exports. A string called Json is JSON text.
-import type { Memory, ProgressReport } from '../types';
+import type { Memory, ProgressReport, SnapshotResult } from '../types';
 
 type Json = string;
 export type Handle<Kind extends string> = { readonly handle: Kind };
@@ -9,6 +9,10 @@ export type SnapshotOrder = {
   forks: boolean;
   keepIds?: boolean;
   force?: boolean;
+  engine?: string;
+  maxPauseMs?: number;
+  memoryLimitBytes?: number;
+  knownObjects?: unknown[];
   tracker?: number;
 };
 
@@ -40,7 +44,7 @@ export interface Binding {
 
   canFork(): boolean;
   startSnapshot(output: Output, order: SnapshotOrder): Handle<'snapshot'>;
-  pollSnapshot(pending: Handle<'snapshot'>): { pauseMs: number; attempts: number } | undefined;
+  pollSnapshot(pending: Handle<'snapshot'>): Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> | undefined;
   redact(progress: Handle<'progress'>, file: string, output: Output): Promise<string>;
   relocate(
     progress: Handle<'progress'>,

@@ -119,15 +119,31 @@ export interface SnapshotOptions extends FileOptions, ModeOptions {
   redact?: boolean;
   /** Keep object ids until `releaseIds()`, so that snapshots can be compared by id. Slows the program. */
   keepIds?: boolean;
+  /**
+   * 'walker' is heapline's own, and needs a small part of the heap in memory. 'v8' needs ten times
+   * the heap. Default: `HEAPLINE_ENGINE`, or 'auto', which is the walker wherever it can be.
+   */
+  engine?: 'auto' | 'walker' | 'v8';
+  /**
+   * How long the program may be paused if memory runs short during a walk. Default:
+   * `HEAPLINE_MAX_PAUSE`, or 0, which gives the capture up instead.
+   */
+  maxPauseMs?: number;
+  /** The container's limit, where the process cannot see it. Default: `HEAPLINE_MEMORY_LIMIT`. */
+  memoryLimitBytes?: number;
 }
 
 export interface SnapshotResult {
   file: string;
   mode: 'fork' | 'inline';
+  /** The one that wrote the file. */
+  engine: 'walker' | 'v8';
+  /** Why 'auto' did not use the walker. */
+  engineReason?: string;
   /** How long the event loop stood still. */
   pauseMs: number;
   bytes: number;
-  /** More than 1 if a child was stuck or crashed. */
+  /** More than 1 if a child was stuck, crashed or failed a check. */
   attempts: number;
 }
 

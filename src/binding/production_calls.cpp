@@ -2,8 +2,11 @@
 #include <future>
 
 #include "binding/calls.h"
+#include "capture/capture_queue.h"
+#include "capture/dispatcher.h"
 #include "capture/forked_child.h"
 #include "capture/isolate_state.h"
+#include "capture/known_objects.h"
 #include "capture/snapshot_job.h"
 
 namespace heapline {
@@ -11,23 +14,44 @@ namespace {
 
 using PendingSnapshot = std::future<SnapshotOutcome>;
 
-// (output, { forks, keepIds, force, tracker? }) → a handle for pollSnapshot
+// A Napi::Value is a v8::Local in other clothes.
+v8::Local<v8::Array> asV8Array(napi_value value) {
+  return walker::load<v8::Local<v8::Array>>(reinterpret_cast<Address>(&value));
+}
+
+// ({ forks, engine?, keepIds?, force?, maxPauseMs?, memoryLimitBytes?, knownObjects? })
+SnapshotOptions snapshotOptionsOf(Napi::Object given) {
+  SnapshotOptions options;
+  options.forks = given.Get("forks").ToBoolean();
+  options.keepIds = given.Get("keepIds").ToBoolean();
+  options.force = given.Get("force").ToBoolean();
+  if (const auto engine = given.Get("engine"); engine.IsString())
+    options.engine = engine.As<Napi::String>();
+  if (const auto pause = given.Get("maxPauseMs"); pause.IsNumber())
+    options.maxPauseMs = pause.As<Napi::Number>();
+  if (const auto limit = given.Get("memoryLimitBytes"); limit.IsNumber())
+    options.memoryLimitBytes = limit.As<Napi::Number>().Int64Value();
+  if (const auto known = given.Get("knownObjects"); known.IsArray())
+    options.knownObjects = KnownObjects::hold(IsolateState::current().mailbox, asV8Array(known));
+  return options;
+}
+
+// (output, options with tracker?) → a handle for pollSnapshot
 Napi::Value startSnapshot(const Call& call) {
-  const auto options = call[1].As<Napi::Object>();
-  SnapshotOrder order{destinationArgument(call, 0), options.Get("forks").ToBoolean(),
-                      options.Get("keepIds").ToBoolean(), options.Get("force").ToBoolean()};
-  if (options.Get("tracker").IsNumber())
-    order.tracker = options.Get("tracker").As<Napi::Number>().Uint32Value();
-  // A thread of its own, because the wait can be long and Node's pool is the application's.
-  std::packaged_task<SnapshotOutcome()> task([mailbox = IsolateState::current().mailbox, order] {
-    return runSnapshotJob(*mailbox, order);
-  });
-  auto pending = std::make_shared<PendingSnapshot>(task.get_future());
-  if (order.forks) {
-    std::thread(std::move(task)).detach();
-  } else {
-    task();
-  }
+  const auto given = call[1].As<Napi::Object>();
+  SnapshotOrder order{destinationArgument(call, 0), snapshotOptionsOf(given)};
+  if (given.Get("tracker").IsNumber())
+    order.tracker = given.Get("tracker").As<Napi::Number>().Uint32Value();
+  const auto outcome = std::make_shared<std::promise<SnapshotOutcome>>();
+  auto pending = std::make_shared<PendingSnapshot>(outcome->get_future());
+  const auto job = [mailbox = IsolateState::current().mailbox, order, outcome] {
+    try {
+      outcome->set_value(runSnapshotJob(*mailbox, order));
+    } catch (...) {
+      outcome->set_exception(std::current_exception());
+    }
+  };
+  order.options.forks ? CaptureQueue::instance().post(job) : job();
   return makeHandle(call.Env(), std::move(pending));
 }
 
@@ -35,8 +59,11 @@ Napi::Value startSnapshot(const Call& call) {
 Napi::Value pollSnapshot(const Call& call) {
   PendingSnapshot& pending = *handleValue<PendingSnapshot>(call[0]);
   if (pending.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
+  Mailbox::deliver();  // What the job has left for this thread to do comes before its caller.
   const SnapshotOutcome outcome = pending.get();
   Napi::Object result = Napi::Object::New(call.Env());
+  result.Set("engine", outcome.engine);
+  if (!outcome.engineReason.empty()) result.Set("engineReason", outcome.engineReason);
   result.Set("pauseMs", outcome.pauseMs);
   result.Set("attempts", outcome.attempts);
   return result;
@@ -59,10 +86,8 @@ Napi::Value arm(const Call& call) {
   const OnDemandSettings settings{{text("dir"), amount("maxFiles"), amount("maxBytes")},
                                   {text("kind"), static_cast<double>(amount("durationMs"))},
                                   static_cast<int>(amount("signal")),
-                                  flag("forks"),
+                                  snapshotOptionsOf(given),
                                   flag("gzip"),
-                                  flag("keepIds"),
-                                  flag("force"),
                                   flag("stacks"),
                                   flag("onOom"),
                                   amount("heapThresholdBytes"),
@@ -73,7 +98,7 @@ Napi::Value arm(const Call& call) {
   state.triggers.emplace(
       state.isolate,
       ArmedThread{state.mailbox, static_cast<uint32_t>(amount("threadId")), settings});
-  return Napi::String::New(call.Env(), Triggers::socketProblem());
+  return Napi::String::New(call.Env(), state.triggers->socketProblem());
 }
 
 Napi::Value disarm(const Call&) {
@@ -86,7 +111,7 @@ Napi::Value setFollowers(const Call& call) {
   std::vector<int> pids;
   for (size_t at = 0; at < call.Length(); at++)
     pids.push_back(static_cast<int>(countArgument(call, at)));
-  Triggers::setFollowers(std::move(pids));
+  Dispatcher::instance().setFollowers(std::move(pids));
   return {};
 }
 

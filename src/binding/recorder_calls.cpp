@@ -86,7 +86,7 @@ Napi::Value stopTracker(const Call& call) {
 }
 
 Napi::Value releaseIds(const Call&) {
-  IsolateState::current().keptIds.reset();
+  IsolateState::current().ids.release();
   return {};
 }
 

@@ -7,87 +7,126 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <sstream>
-#include <thread>
 
 namespace heapline {
 namespace {
 
 constexpr size_t kMaxRequestBytes = 64;
 constexpr double kMaxDurationMs = 2147483648.0;
+constexpr int kBacklog = 8;
 
-sockaddr_un addressOf(const std::string& folder, int pid) {
-  sockaddr_un address{};
-  address.sun_family = AF_UNIX;
-  std::strncpy(address.sun_path, (folder + "/" + std::to_string(pid)).c_str(),
-               sizeof address.sun_path - 1);
-  return address;
+std::string pathOf(const std::string& folder, int pid) {
+  return folder + "/" + std::to_string(pid);
 }
 
-int keepFromChildren(int descriptor) {
-  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  return descriptor;
-}
-
-// Node ignores SIGPIPE, so a peer that has gone is only a failed write.
-void sendAndClose(int connection, std::string_view text) {
-  for (ssize_t sent = 0; !text.empty() && (sent = write(connection, text.data(), text.size())) > 0;)
-    text.remove_prefix(static_cast<size_t>(sent));
-  close(connection);
-}
-
-void answer(int connection, const RequestHandler& handler) {
-  std::string line;
-  for (char c = 0; line.size() < kMaxRequestBytes && read(connection, &c, 1) == 1 && c != '\n';)
-    line += c;
+std::optional<CaptureRequest> parseRequest(const std::string& line) {
   CaptureRequest request;
   const bool isValid =
       std::istringstream(line) >> request.kind >> request.durationMs &&
       request.durationMs <= kMaxDurationMs &&
       (request.kind == "snapshot" || request.kind == "profile" || request.kind == "timeline");
-  sendAndClose(connection, isValid ? handler(request) : "");
+  return isValid ? std::optional(request) : std::nullopt;
 }
+
+// It deletes itself when it has answered.
+class Connection {
+ public:
+  Connection(uv_stream_t* listener, const RequestHandler& handler) : handler_(handler) {
+    uv_pipe_init(listener->loop, &pipe_, 0);
+    pipe_.data = this;
+    const auto offerBuffer = [](uv_handle_t* pipe, size_t, uv_buf_t* buffer) {
+      Connection& self = of(pipe);
+      *buffer = uv_buf_init(self.line_.data() + self.received_, kMaxRequestBytes - self.received_);
+    };
+    const auto onRead = [](uv_stream_t* pipe, ssize_t count, const uv_buf_t*) {
+      of(pipe).receive(count);
+    };
+    if (uv_accept(listener, stream()) != 0 || uv_read_start(stream(), offerBuffer, onRead) != 0)
+      close();
+  }
+
+ private:
+  template <typename Handle>
+  static Connection& of(Handle* handle) {
+    return *static_cast<Connection*>(handle->data);
+  }
+  uv_stream_t* stream() { return reinterpret_cast<uv_stream_t*>(&pipe_); }
+
+  // A negative count is the end of the input, or a full buffer.
+  void receive(ssize_t count) {
+    if (count > 0) received_ += static_cast<unsigned>(count);
+    const std::string line(line_.data(), received_);
+    if (count >= 0 && line.find('\n') == std::string::npos) return;
+    uv_read_stop(stream());
+    const auto request = parseRequest(line);
+    if (!request) return close();
+    handler_(*request, [this](std::string text) { answer(std::move(text)); });
+  }
+
+  // Node ignores SIGPIPE, so a peer that has gone is only a failed write.
+  void answer(std::string text) {
+    answer_ = std::move(text);
+    const uv_buf_t buffer = uv_buf_init(answer_.data(), static_cast<unsigned>(answer_.size()));
+    if (uv_write(&write_, stream(), &buffer, 1,
+                 [](uv_write_t* write, int) { of(write->handle).close(); }) != 0)
+      close();
+  }
+
+  void close() {
+    uv_close(reinterpret_cast<uv_handle_t*>(&pipe_), [](uv_handle_t* pipe) { delete &of(pipe); });
+  }
+
+  const RequestHandler& handler_;
+  uv_pipe_t pipe_{};
+  uv_write_t write_{};
+  std::array<char, kMaxRequestBytes> line_{};
+  unsigned received_ = 0;
+  std::string answer_;
+};
+
+struct Listener {
+  std::string path;
+  RequestHandler handler;
+  uv_pipe_t pipe{};
+};
 
 }  // namespace
 
-std::string serveRequests(const std::string& folder, const RequestHandler& handler) {
-  static sockaddr_un address;
-  address = addressOf(folder, getpid());
+std::string serveRequests(uv_loop_t* loop, const std::string& folder, RequestHandler handler) {
   struct stat status {};
   mkdir(folder.c_str(), 0700);
   if (lstat(folder.c_str(), &status) != 0) return "cannot create " + folder;
   if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077U) != 0)
     return folder + " is not private to this user";
-  unlink(address.sun_path);  // Left by an earlier process with this id.
-  const int listener = keepFromChildren(socket(AF_UNIX, SOCK_STREAM, 0));
-  if (bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      listen(listener, 8) != 0) {
-    close(listener);
+  static auto* const listener = new Listener{pathOf(folder, getpid()), std::move(handler)};
+  unlink(listener->path.c_str());  // Left by an earlier process with this id.
+  uv_pipe_init(loop, &listener->pipe, 0);
+  const auto onConnection = [](uv_stream_t* stream, int error) {
+    if (error == 0) new Connection(stream, listener->handler);
+  };
+  if (uv_pipe_bind(&listener->pipe, listener->path.c_str()) != 0 ||
+      uv_listen(reinterpret_cast<uv_stream_t*>(&listener->pipe), kBacklog, onConnection) != 0) {
+    uv_close(reinterpret_cast<uv_handle_t*>(&listener->pipe), nullptr);
     return "cannot listen in " + folder;
   }
-  static_cast<void>(std::atexit([] { unlink(address.sun_path); }));
-  std::thread([listener, handler] {
-    for (;;) {
-      const int connection = accept(listener, nullptr, nullptr);
-      if (connection >= 0) {
-        std::thread(answer, keepFromChildren(connection), handler).detach();
-      } else if (errno != EINTR) {
-        sleep(1);  // Out of descriptors, most likely.
-      }
-    }
-  }).detach();
+  static_cast<void>(std::atexit([] { unlink(listener->path.c_str()); }));
   return {};
 }
 
 void forwardRequest(const std::string& folder, int pid, const CaptureRequest& request) {
-  const sockaddr_un address = addressOf(folder, pid);
-  const int connection = keepFromChildren(socket(AF_UNIX, SOCK_STREAM, 0));
+  sockaddr_un address{};
+  address.sun_family = AF_UNIX;
+  pathOf(folder, pid).copy(address.sun_path, sizeof address.sun_path - 1);
+  const int connection = socket(AF_UNIX, SOCK_STREAM, 0);
+  fcntl(connection, F_SETFD, FD_CLOEXEC);
   fcntl(connection, F_SETFL, O_NONBLOCK);
-  const bool isArmed =
-      connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-  sendAndClose(connection,
-               isArmed ? request.kind + " " + std::to_string(request.durationMs) + "\n" : "");
+  const std::string line = request.kind + " " + std::to_string(request.durationMs) + "\n";
+  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+    send(connection, line.data(), line.size(), 0);
+  close(connection);
 }
 
 }  // namespace heapline
@@ -96,7 +135,7 @@ void forwardRequest(const std::string& folder, int pid, const CaptureRequest& re
 
 namespace heapline {
 
-std::string serveRequests(const std::string&, const RequestHandler&) {
+std::string serveRequests(uv_loop_t*, const std::string&, RequestHandler) {
   return "Windows is not supported";
 }
 void forwardRequest(const std::string&, int, const CaptureRequest&) {}

@@ -3,6 +3,8 @@
 // Unlike a signal, it cannot harm a process that is not armed. Windows has none.
 #pragma once
 
+#include <uv.h>
+
 #include <functional>
 #include <string>
 
@@ -10,10 +12,12 @@
 
 namespace heapline {
 
-using RequestHandler = std::function<std::string(const CaptureRequest&)>;
+// The handler runs on the loop's thread, and has to reply once, on that same thread.
+using Reply = std::function<void(std::string)>;
+using RequestHandler = std::function<void(const CaptureRequest&, Reply)>;
 
-// Serves on a thread of its own until the process ends. Returns why not, if it cannot.
-std::string serveRequests(const std::string& folder, const RequestHandler& handler);
+// Serves on that loop until the process ends. Returns why not, if it cannot.
+std::string serveRequests(uv_loop_t* loop, const std::string& folder, RequestHandler handler);
 
 // Passes a request to another process if it is armed, and does not wait.
 void forwardRequest(const std::string& folder, int pid, const CaptureRequest& request);

@@ -19,12 +19,8 @@ void write(const HeapFile& file, ByteSink& sink, Progress& progress) {
 }
 
 void writeRedacted(HeapFile file, const KnownCode& knownCode, ByteSink& sink, Progress& progress) {
-  Vocabulary vocabulary;
-  vocabulary.addSource(knownCode.source);
-  for (const std::string& script : knownCode.scripts) {
-    progress.report("reading sources", 0);
-    vocabulary.addScript(script);
-  }
+  progress.report("reading sources", 0);
+  Vocabulary vocabulary = readVocabulary(knownCode, progress);
   if (auto* graph = std::get_if<HeapGraph>(&file)) {
     redact(*graph, vocabulary, progress);
   } else {
@@ -51,9 +47,19 @@ class RedactingSink final : public ByteSink {
 
 }  // namespace
 
+Vocabulary readVocabulary(const KnownCode& knownCode, const Progress& progress) {
+  Vocabulary vocabulary;
+  vocabulary.addSource(knownCode.source);
+  for (const std::string& script : knownCode.scripts) {
+    progress.throwIfCancelled();
+    vocabulary.addScript(script);
+  }
+  return vocabulary;
+}
+
 std::unique_ptr<ByteSink> openDestination(const Destination& destination,
                                           std::string* temporaryFile, int* descriptor) {
-  auto file = std::make_unique<OutputFile>(destination.file);
+  auto file = std::make_unique<OutputFile>(destination.file, destination.maxDirtyBytes);
   if (temporaryFile != nullptr) *temporaryFile = file->temporaryPath();
   if (descriptor != nullptr) *descriptor = file->descriptor();
   std::unique_ptr<ByteSink> sink = std::move(file);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/vocabulary.h"
 #include "core/format/heap_file.h"
 
 namespace heapline {
@@ -20,7 +21,10 @@ struct Destination {
   bool gzip = false;
   // Set to redact.
   std::shared_ptr<const KnownCode> knownCode;
+  uint64_t maxDirtyBytes = 0;  // See OutputFile.
 };
+
+Vocabulary readVocabulary(const KnownCode& knownCode, const Progress& progress = {});
 
 // Takes DevTools' JSON. Text that is to be redacted stays in memory until it has been.
 // Throws UNWRITABLE.

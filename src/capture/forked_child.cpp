@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,55 +22,15 @@
 #include <vector>
 
 #include "capture/memory.h"
+#include "walker/failed_check.h"
 
 namespace heapline {
 namespace {
 
 constexpr double kStuckAfterMs = 2000;
 constexpr double kGiveUpAfterMs = 3600 * 1000;
-constexpr auto kWatchEvery = std::chrono::milliseconds(10);
-// A tenth of a busy core. At 19 the child would get a seventieth, and hold its memory for that
-// long.
-constexpr int kNiceness = 10;
+constexpr auto kWatchEvery = std::chrono::milliseconds(2);
 constexpr unsigned kOrphanCheckSeconds = 30;
-
-// V8 keeps its pages from children, so that spawning is quick. This lends them for one fork.
-class InheritablePages {
- public:
-  InheritablePages() {
-    std::ifstream smaps("/proc/self/smaps");
-    if (!smaps)
-      throw Error("CAPTURE_FAILED",
-                  "Forking needs /proc/self/smaps, which cannot be read. Mount /proc, or pass "
-                  "mode: 'inline'.");
-    Range range{};
-    for (std::string line; std::getline(smaps, line);) {
-      if (line[0] < 'A' || line[0] > 'Z') {
-        char* rest = nullptr;
-        range.start = std::strtoull(line.c_str(), &rest, 16);
-        range.end = std::strtoull(rest + 1, nullptr, 16);
-      } else if (line.starts_with("VmFlags:") && line.find(" dc") != std::string::npos) {
-        if (ranges_.empty() || ranges_.back().end != range.start) ranges_.push_back(range);
-        ranges_.back().end = range.end;
-      }
-    }
-    advise(MADV_DOFORK);
-  }
-  InheritablePages(const InheritablePages&) = delete;
-  InheritablePages& operator=(const InheritablePages&) = delete;
-  ~InheritablePages() { advise(MADV_DONTFORK); }
-
- private:
-  struct Range {
-    uintptr_t start;
-    uintptr_t end;
-  };
-  void advise(int advice) const {
-    for (const Range& range : ranges_)
-      syscall(SYS_madvise, range.start, range.end - range.start, advice);
-  }
-  std::vector<Range> ranges_;
-};
 
 // A connection that the parent closes stays open for as long as the child has it too. But libuv
 // aborts if it cannot wake a loop, which a collection makes it try, so those descriptors and the
@@ -148,32 +107,32 @@ Activity readActivity(int pid) {
 }  // namespace
 
 struct ForkedChild::Report {
-  enum class State : uint8_t { kWorking, kWritten, kWriteFailed, kOutOfMemory, kFailed };
+  enum class State : uint8_t { kWorking, kWritten, kOutOfMemory, kFailed };
   std::atomic<State> state;
   bool result;
+  const char* errorCode;  // A literal, which is at the same address in both.
   std::array<char, 2048> message;
 };
 
-ForkedChild::ForkedChild(const Destination& destination, const Work& work) {
-  std::string temporaryFile;
-  int descriptor = -1;
-  sink_ = openDestination(destination, &temporaryFile, &descriptor);
-  const InheritablePages pages;
+ForkedChild::ForkedChild(const Destination& destination)
+    : sink_(openDestination(destination, &temporaryFile_, &descriptor_)) {
   void* shared =
       mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) throw std::bad_alloc();
   report_ = new (shared) Report();
+}
+
+void ForkedChild::start(const V8Pages& pages, int niceness, const Work& work) {
   // The parent's handlers must not run in the child: they would write to the parent's loop.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  pid_ = fork();
-  if (pid_ == 0) beChild(work, descriptor, temporaryFile);
+  pid_ = pages.forkWithThem();
+  if (pid_ == 0) beChild(niceness, work);
   const int error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (pid_ > 0) return;
-  munmap(report_, sizeof(Report));
   throw Error("CAPTURE_FAILED", "The system refused to fork (" +
                                     std::generic_category().message(error) +
                                     "). Raise the limit on processes or memory, or pass mode: "
@@ -182,16 +141,17 @@ ForkedChild::ForkedChild(const Destination& destination, const Work& work) {
 
 ForkedChild::~ForkedChild() { munmap(report_, sizeof(Report)); }
 
-void ForkedChild::beChild(const Work& work, int descriptor, const std::string& temporaryFile) {
-  dropDescriptorsBut(descriptor);
-  fileToAbandon = temporaryFile.c_str();
+void ForkedChild::beChild(int niceness, const Work& work) {
+  dropDescriptorsBut(descriptor_);
+  fileToAbandon = temporaryFile_.c_str();
   handleOwnSignals();
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  setpriority(PRIO_PROCESS, 0, std::max(kNiceness, getpriority(PRIO_PROCESS, 0)));
+  setpriority(PRIO_PROCESS, 0, std::max(niceness, getpriority(PRIO_PROCESS, 0)));
   prctl(PR_SET_NAME, "heapline-child");
 
   using State = Report::State;
-  const auto fail = [&](State state, const char* message) {
+  const auto fail = [&](State state, const char* code, const char* message) {
+    report_->errorCode = code;
     std::strncpy(report_->message.data(), message, report_->message.size() - 1);
     report_->state = state;
     abandon(0);
@@ -200,17 +160,16 @@ void ForkedChild::beChild(const Work& work, int descriptor, const std::string& t
     report_->result = work(*sink_);
     report_->state = State::kWritten;
   } catch (const Error& error) {
-    fail(std::string_view(error.code()) == "WRITE_FAILED" ? State::kWriteFailed : State::kFailed,
-         error.what());
+    fail(State::kFailed, error.code(), error.what());
   } catch (const std::bad_alloc&) {
-    fail(State::kOutOfMemory, "");
+    fail(State::kOutOfMemory, "", "");
   } catch (const std::exception& error) {
-    fail(State::kFailed, error.what());
+    fail(State::kFailed, "CAPTURE_FAILED", error.what());
   }
   _exit(0);  // No exit handler of the parent's may run.
 }
 
-ForkedChild::Ending ForkedChild::wait(const std::function<void()>& supervise) {
+ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise) {
   std::exception_ptr objection;
   const double startedMs = nowMs();
   double activeMs = startedMs;
@@ -226,8 +185,8 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void()>& supervise) {
       activeMs = nowMs();
     isStuck = isStuck || nowMs() - activeMs > kStuckAfterMs || nowMs() - startedMs > kGiveUpAfterMs;
     try {
-      supervise();
-    } catch (const Error&) {
+      if (!objection) supervise(pid_);
+    } catch (...) {
       objection = std::current_exception();
     }
     if (isStuck || objection) kill(pid_, SIGKILL);
@@ -235,17 +194,21 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void()>& supervise) {
   }
   using State = Report::State;
   const State state = report_->state;
-  if (state == State::kWritten) return {{}, report_->result};
+  if (state == State::kWritten) return {.result = report_->result};
   if (objection) std::rethrow_exception(objection);
-  if (state == State::kWriteFailed) throw Error("WRITE_FAILED", report_->message.data());
-  if (state == State::kFailed) throw Error("CAPTURE_FAILED", report_->message.data());
+  if (state == State::kFailed) {
+    if (std::string_view(report_->errorCode) == walker::kFailedCheck)
+      return {.mishap = std::string("a check found that ") + report_->message.data(),
+              .isOwnFault = true};
+    throw Error(report_->errorCode, report_->message.data());
+  }
   if (isStuck) return {"the child was stuck"};
   if (state == State::kOutOfMemory || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)) {
     throw Error("CAPTURE_FAILED",
                 "The child that was writing the snapshot was killed, most likely for lack of "
                 "memory. This process is unharmed. Capture earlier, or with more memory free.");
   }
-  return {"the child crashed or was told to end"};
+  return {.mishap = "the child crashed or was told to end", .isOwnFault = true};
 }
 
 }  // namespace heapline
@@ -254,11 +217,10 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void()>& supervise) {
 
 namespace heapline {
 
-ForkedChild::ForkedChild(const Destination&, const Work&) {
-  throw Error("UNSUPPORTED", "Forked snapshots need Linux. Pass mode: 'auto' or 'inline'.");
-}
+ForkedChild::ForkedChild(const Destination&) {}
+void ForkedChild::start(const V8Pages&, int, const Work&) {}
 ForkedChild::~ForkedChild() = default;
-ForkedChild::Ending ForkedChild::wait(const std::function<void()>&) { return {}; }
+ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>&) { return {}; }
 
 }  // namespace heapline
 

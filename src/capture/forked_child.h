@@ -6,6 +6,7 @@
 #include <string>
 
 #include "capture/destination.h"
+#include "capture/v8_pages.h"
 
 namespace heapline {
 
@@ -21,25 +22,31 @@ class ForkedChild {
   using Work = std::function<bool(ByteSink&)>;
 
   struct Ending {
-    std::string mishap;  // Empty if the file is whole. Otherwise another try may well succeed.
+    std::string mishap;       // Empty if the file is whole. Otherwise another try may well succeed.
+    bool isOwnFault = false;  // It crashed, or its work failed a check.
     bool result = false;
   };
 
-  // Forks, on the isolate's thread, with the pool parked.
-  ForkedChild(const Destination& destination, const Work& work);
+  // Opens the file.
+  explicit ForkedChild(const Destination& destination);
   ForkedChild(const ForkedChild&) = delete;
   ForkedChild& operator=(const ForkedChild&) = delete;
   ~ForkedChild();
 
+  // Forks, on the isolate's thread.
+  void start(const V8Pages& pages, int niceness, const Work& work);
+
   // Watches the child from any thread until it ends or is stuck, and reaps it. Throws what the work
   // threw, and CAPTURE_FAILED where another try would do no better. If `supervise` throws, the
   // child is killed first.
-  Ending wait(const std::function<void()>& supervise);
+  Ending wait(const std::function<void(int pid)>& supervise);
 
  private:
   struct Report;
-  [[noreturn]] void beChild(const Work& work, int descriptor, const std::string& temporaryFile);
+  [[noreturn]] void beChild(int niceness, const Work& work);
 
+  std::string temporaryFile_;
+  int descriptor_ = -1;
   std::unique_ptr<ByteSink> sink_;  // The parent's copy only cleans up after a child that failed.
   Report* report_ = nullptr;        // In memory that both share.
   int pid_ = -1;

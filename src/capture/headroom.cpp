@@ -1,67 +1,85 @@
 #include "capture/headroom.h"
 
+#include <algorithm>
+
+#include "capture/memory.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/system/free_memory.h"
 
 namespace heapline {
 namespace {
 
-// Per byte of heap. See docs/production.md.
-constexpr uint64_t kMemoryPerSmallByte = 11;
-constexpr uint64_t kMemoryPerLargeByte = 3;
-constexpr uint64_t kDiskPerSmallByte = 2;
 constexpr uint64_t kGzipRatio = 4;
-// Several times what a child takes between two checks.
-constexpr uint64_t kReserveBytes = uint64_t{48} << 20U;
+// Waiting for the disk is slow, so the file may take a part of what is free.
+constexpr uint64_t kDirtyShareOfFree = 16;
+constexpr uint64_t kMinDirtyBytes = uint64_t{2} << 20U;
 
 }  // namespace
 
-SnapshotNeeds estimateNeeds(v8::Isolate* isolate, const Destination& destination) {
-  uint64_t small = 0;
-  uint64_t large = 0;
+HeapSizes measureHeap(v8::Isolate* isolate) {
+  HeapSizes heap;
   for (size_t at = 0; at < isolate->NumberOfHeapSpaces(); at++) {
     v8::HeapSpaceStatistics space;
     isolate->GetHeapSpaceStatistics(&space, at);
-    (std::string_view(space.space_name()).find("large") == std::string_view::npos ? small
-                                                                                  : large) +=
-        space.space_used_size();
+    const bool isLarge =
+        std::string_view(space.space_name()).find("large") != std::string_view::npos;
+    (isLarge ? heap.largeBytes : heap.smallBytes) += space.space_used_size();
   }
-  const uint64_t textBytes = kDiskPerSmallByte * small + large / 2;
-  return {small + large,
-          kMemoryPerSmallByte * small + kMemoryPerLargeByte * large +
-              (destination.knownCode ? textBytes : 0),
-          destination.gzip ? textBytes / kGzipRatio : textBytes};
+  return heap;
 }
 
-void checkHeadroom(const SnapshotNeeds& needs, const Destination& destination) {
+std::optional<FreeMemory> readHeadroom(const SnapshotOptions& options, int child) {
+  std::optional<FreeMemory> free = readFreeMemory();
+  const uint64_t limit = options.memoryLimitBytes;
+  if (limit == 0) return free;
+  std::optional<uint64_t> used = readContainerBytes();
+  if (!used)
+    used = readRssBytes() + readPageTableBytes() + (child > 0 ? readUnsharedBytes(child) : 0);
+  const uint64_t left = limit - std::min(limit, *used);
+  return free && free->bytes < left ? free : FreeMemory{left, "the stated limit"};
+}
+
+uint64_t admit(const SnapshotOrder& order, const HeapSizes& heap, const Needs& needs,
+               bool canPause) {
+  const std::optional<FreeMemory> memory = readHeadroom(order.options, 0);
+  const uint64_t dirtyBytes =
+      memory ? std::max(kMinDirtyBytes, memory->bytes / kDirtyShareOfFree) : 0;
+  if (order.options.force) return dirtyBytes;
+
   const auto refuse = [&](uint64_t needed, const std::string& what, uint64_t free,
                           const std::string& remedy) {
-    throw Error("NO_HEADROOM", "A snapshot of this " + formatBytes(needs.heapBytes) +
+    throw Error("NO_HEADROOM", "A snapshot of this " + formatBytes(heap.bytes()) +
                                    " heap needs about " + formatBytes(needed) + " of " + what +
                                    " has only " + formatBytes(free) + " free. " + remedy +
                                    ", or try regardless with force: true (HEAPLINE_FORCE=1).");
   };
-  if (const auto memory = readFreeMemory(); memory && memory->bytes < needs.memoryBytes) {
-    refuse(needs.memoryBytes, "memory, but " + memory->limitedBy, memory->bytes,
-           "Capture earlier, or raise the limit");
-  }
+  const Destination& destination = order.destination;
+  const auto folder = pathFromUtf8(destination.file).parent_path();
+  const uint64_t fileBytes = heap.textBytes() / (destination.gzip ? kGzipRatio : 1);
   std::error_code error;
-  const auto disk = std::filesystem::space(pathFromUtf8(destination.file).parent_path(), error);
-  if (!error && disk.capacity > 0 && disk.available < needs.diskBytes) {
-    refuse(needs.diskBytes, "disk, but the folder of " + destination.file, disk.available,
+  const auto disk = std::filesystem::space(folder, error);
+  if (!error && disk.capacity > 0 && disk.available < fileBytes) {
+    refuse(fileBytes, "disk, but the folder of " + destination.file, disk.available,
            "Make room, use gzip or another folder");
   }
-}
+  if (!memory) return dirtyBytes;
 
-void checkReserve() {
-  const auto memory = readFreeMemory();
-  if (!memory || memory->bytes >= kReserveBytes) return;
-  throw Error(
-      "NO_HEADROOM",
-      "The snapshot was given up because " + memory->limitedBy + " had only " +
-          formatBytes(memory->bytes) +
-          " of memory left. This process is unharmed. Capture earlier, or raise the limit.");
+  const uint64_t working = needs.memoryBytes + std::min(dirtyBytes, fileBytes);
+  const uint64_t whilePaused = working + needs.reserveWhilePausedBytes;
+  const uint64_t needed = canPause ? whilePaused : working + needs.reserveBytes;
+  const std::string what = "memory, but " + memory->limitedBy;
+  if (memory->bytes < needed) {
+    refuse(needed, what, memory->bytes,
+           memory->bytes < whilePaused ? "Capture earlier, raise the limit"
+                                       : "Let the program be paused with maxPauseMs "
+                                         "(HEAPLINE_MAX_PAUSE=30s), raise the limit");
+  }
+  if (isInMemory(folder) && memory->bytes < needed + fileBytes) {
+    refuse(
+        needed + fileBytes, what, memory->bytes,
+        "Files in " + folder.string() + " are kept in memory. Choose a folder on a disk, use gzip");
+  }
+  return dirtyBytes;
 }
 
 }  // namespace heapline

@@ -1,28 +1,42 @@
-// Whether there is enough memory and disk for a snapshot.
+// The gate that every snapshot passes: is there enough memory and disk for it?
 #pragma once
 
 #include <v8.h>
 
 #include <cstdint>
+#include <optional>
 
-#include "capture/destination.h"
+#include "capture/snapshot_order.h"
+#include "core/system/free_memory.h"
 
 namespace heapline {
 
-struct SnapshotNeeds {
-  uint64_t heapBytes = 0;
-  uint64_t memoryBytes = 0;
-  uint64_t diskBytes = 0;
+struct HeapSizes {
+  uint64_t smallBytes = 0;
+  uint64_t largeBytes = 0;  // In V8's spaces for large objects.
+
+  [[nodiscard]] uint64_t bytes() const { return smallBytes + largeBytes; }
+  // Of the snapshot, if the small objects are really small, which is the worst case.
+  [[nodiscard]] uint64_t textBytes() const { return 2 * smallBytes + largeBytes / 2; }
 };
 
-// On the isolate's thread. It assumes a heap of small objects, which is the worst case.
-SnapshotNeeds estimateNeeds(v8::Isolate* isolate, const Destination& destination);
+// On the isolate's thread.
+HeapSizes measureHeap(v8::Isolate* isolate);
 
-// Throws NO_HEADROOM, with the figures.
-void checkHeadroom(const SnapshotNeeds& needs, const Destination& destination);
+// An engine's estimate.
+struct Needs {
+  uint64_t memoryBytes = 0;
+  // The capture is given up when less than this is left.
+  uint64_t reserveBytes = 0;
+  uint64_t reserveWhilePausedBytes = 0;
+};
 
-// Throws NO_HEADROOM if memory has all but run out. The estimate cannot know how long the longest
-// array is, and V8 spends a kilobyte on naming each of its indexes.
-void checkReserve();
+// What is left under the tightest limit, the user's stated one included. `child` may be 0.
+std::optional<FreeMemory> readHeadroom(const SnapshotOptions& options, int child);
+
+// Throws NO_HEADROOM, with the figures, unless the order is forced. Returns how much of the file
+// may wait in memory to be written, or 0 for any amount.
+uint64_t admit(const SnapshotOrder& order, const HeapSizes& heap, const Needs& needs,
+               bool canPause);
 
 }  // namespace heapline

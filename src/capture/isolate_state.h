@@ -73,7 +73,10 @@ struct IsolateState {
   explicit IsolateState(v8::Isolate* ownIsolate);
   IsolateState(const IsolateState&) = delete;
   IsolateState& operator=(const IsolateState&) = delete;
-  ~IsolateState() { mailbox->close(); }
+  ~IsolateState() {
+    triggers.reset();  // It lets go of its known objects through the mailbox.
+    mailbox->close();
+  }
 
   // Takes V8's one sampler from the watch, if that has it. Returns the ticket.
   uint32_t startSampler(const Sampler::Options& options);
@@ -84,7 +87,6 @@ struct IsolateState {
   std::shared_ptr<Mailbox> mailbox;
   // In this order, because members are destroyed last to first and the recorders lease ids.
   ObjectIds ids;
-  std::optional<ObjectIds::Lease> keptIds;
   std::optional<HuntConditions> hunt;
   RecorderSlot<Sampler> sampler{
       "A sampler is already running in this thread, and V8 has only one. Stop it first."};

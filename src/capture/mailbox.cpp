@@ -11,7 +11,7 @@ thread_local Mailbox* own = nullptr;
 }  // namespace
 
 struct Mailbox::Letter {
-  const std::function<void()>& function;
+  std::function<void()> function;
   bool isTaken = false;
   bool isDone = false;
   std::exception_ptr failure = nullptr;
@@ -35,7 +35,8 @@ void Mailbox::deliver() {
   if (own == nullptr) return;
   std::unique_lock lock(own->mutex_);
   while (!own->waiting_.empty()) {
-    Letter& letter = *own->waiting_.front();
+    const std::shared_ptr<Letter> held = own->waiting_.front();
+    Letter& letter = *held;
     own->waiting_.pop_front();
     letter.isTaken = true;
     lock.unlock();
@@ -51,28 +52,40 @@ void Mailbox::deliver() {
   }
 }
 
+bool Mailbox::isOnOwnThread() const { return own == this; }
+
+// With the mutex held.
+void Mailbox::send(const std::shared_ptr<Letter>& letter) {
+  if (wake_ == nullptr) return;
+  waiting_.push_back(letter);
+  uv_async_send(wake_);
+  isolate_->RequestInterrupt([](v8::Isolate*, void*) { deliver(); }, nullptr);
+}
+
+void Mailbox::post(std::function<void()> function) {
+  if (isOnOwnThread()) return function();
+  const std::scoped_lock lock(mutex_);
+  send(std::make_shared<Letter>(Letter{std::move(function)}));
+}
+
 bool Mailbox::call(const std::function<void()>& function, double timeoutMs) {
-  if (std::this_thread::get_id() == thread_ && own == this) {
+  if (isOnOwnThread()) {
     function();
     return true;
   }
-  Letter letter{function};
+  const auto letter = std::make_shared<Letter>(Letter{std::cref(function)});
   std::unique_lock lock(mutex_);
-  if (wake_ != nullptr) {
-    waiting_.push_back(&letter);
-    uv_async_send(wake_);
-    isolate_->RequestInterrupt([](v8::Isolate*, void*) { deliver(); }, nullptr);
-  }
+  send(letter);
   changed_.wait_for(lock, std::chrono::duration<double, std::milli>(timeoutMs),
-                    [&] { return letter.isTaken || wake_ == nullptr; });
-  if (!letter.isTaken) {
-    waiting_.remove(&letter);
+                    [&] { return letter->isTaken || wake_ == nullptr; });
+  if (!letter->isTaken) {
+    waiting_.remove(letter);
     if (wake_ == nullptr)
       throw Error("CAPTURE_FAILED", "The thread ended before it could be captured.");
     return false;
   }
-  changed_.wait(lock, [&] { return letter.isDone; });
-  if (letter.failure) std::rethrow_exception(letter.failure);
+  changed_.wait(lock, [&] { return letter->isDone; });
+  if (letter->failure) std::rethrow_exception(letter->failure);
   return true;
 }
 

@@ -9,8 +9,8 @@
 #include <condition_variable>
 #include <functional>
 #include <list>
+#include <memory>
 #include <mutex>
-#include <thread>
 
 namespace heapline {
 
@@ -23,17 +23,22 @@ class Mailbox {
   // Waits for the function, and passes on what it throws. Returns false, without having run it, if
   // the thread has not got to it in time. Throws CAPTURE_FAILED if the thread has ended.
   bool call(const std::function<void()>& function, double timeoutMs);
+  // Does not wait. The function must not throw, and never runs if the thread ends first.
+  void post(std::function<void()> function);
+  // Runs what has arrived for the calling thread, without waiting for its loop.
+  static void deliver();
+
+  [[nodiscard]] bool isOnOwnThread() const;
 
  private:
   struct Letter;
-  static void deliver();
+  void send(const std::shared_ptr<Letter>& letter);
 
   v8::Isolate* isolate_;
-  std::thread::id thread_ = std::this_thread::get_id();
   std::mutex mutex_;
   std::condition_variable changed_;
   uv_async_t* wake_;  // Null once closed.
-  std::list<Letter*> waiting_;
+  std::list<std::shared_ptr<Letter>> waiting_;
 };
 
 }  // namespace heapline

@@ -14,40 +14,55 @@ ObjectIds::Lease::~Lease() {
   if (--ids_.leases_ == 0) ids_.clear();
 }
 
+ObjectIds::ObjectIds(v8::Isolate* isolate) : isolate_(isolate) {
+  const v8::HandleScope scope(isolate_);
+  witness_.Reset(isolate_, v8::Symbol::New(isolate_));
+}
+
 v8::SnapshotObjectId ObjectIds::currentWitnessId() const {
   const v8::HandleScope scope(isolate_);
   return isolate_->GetHeapProfiler()->GetObjectId(witness_.Get(isolate_));
 }
 
 const std::string& ObjectIds::epoch() {
-  if (witness_.IsEmpty() || (witnessId_ != 0 && currentWitnessId() != witnessId_)) {
+  if (epoch_.empty() || (witnessId_ != 0 && currentWitnessId() != witnessId_)) {
     renameEpoch();
     witnessId_ = 0;
-  }
-  if (witness_.IsEmpty()) {
-    const v8::HandleScope scope(isolate_);
-    witness_.Reset(isolate_, v8::Object::New(isolate_));
   }
   return epoch_;
 }
 
 void ObjectIds::renameEpoch() { epoch_ = uniqueName(); }
 
-void ObjectIds::assign() {
+void ObjectIds::keep() {
+  if (!kept_) kept_.emplace(*this);
+}
+
+void ObjectIds::lendToChild() {
   const OwnCollections own;
-  epoch();
+  lent_.emplace_back(*this);
   isolate_->GetHeapProfiler()->StartTrackingHeapObjects(false);
   noteAssigned();
-  tracing_ = true;  // For all we know, until a snapshot tells.
+  isTracing_.reset();
+}
+
+void ObjectIds::takeBack(std::optional<bool> isTracing) {
+  if (!isTracing_.has_value()) isTracing_ = isTracing;  // Or else something newer has told.
+  lent_.pop_back();
 }
 
 void ObjectIds::noteAssigned() { witnessId_ = currentWitnessId(); }
 
 void ObjectIds::clear() {
-  // A lease that saw no ids assigned has nothing to undo, and has not learnt whether V8 is tracing.
-  if (tracing_ || witnessId_ == 0) return;
+  // A lease that saw no ids assigned has nothing to undo. Whoever is tracing needs the ids.
+  if (witnessId_ == 0 || isTracing()) return;
+  // If no child lived to tell, a debugger's recording is a smaller loss than a program that stays
+  // slow.
+  if (!isTracing_.has_value()) isolate_->GetHeapProfiler()->StopTrackingHeapObjects();
   isolate_->GetHeapProfiler()->ClearObjectIds();
-  witness_.Reset();
+  isTracing_ = false;
+  witnessId_ = 0;
+  epoch_.clear();
 }
 
 }  // namespace heapline

@@ -9,6 +9,8 @@
 #include <v8-profiler.h>
 #include <v8.h>
 
+#include <list>
+#include <optional>
 #include <string>
 
 namespace heapline {
@@ -26,7 +28,7 @@ class ObjectIds {
     ObjectIds& ids_;
   };
 
-  explicit ObjectIds(v8::Isolate* isolate) : isolate_(isolate) {}
+  explicit ObjectIds(v8::Isolate* isolate);
 
   // Starts a new epoch first, if someone has cleared the ids: a debugger does when it disconnects.
   const std::string& epoch();
@@ -34,13 +36,20 @@ class ObjectIds {
   void noteAssigned();
   // Clearing the ids while V8 records stacks crashes the process, and --track-heap-objects or a
   // debugger can be doing that. Only a serialized snapshot tells.
-  void noteTracing(bool tracing) { tracing_ = tracing; }
+  void noteTracing(bool isTracing) { isTracing_ = isTracing; }
+  [[nodiscard]] bool isTracing() const { return isTracing_.value_or(false); }
 
-  [[nodiscard]] bool isTracing() const { return tracing_; }
+  // The lease of `keepIds`, which `releaseIds()` ends.
+  void keep();
+  void release() { kept_.reset(); }
+  [[nodiscard]] bool areKept() const { return kept_.has_value(); }
 
-  // Gives every object an id without a snapshot. It takes a collection and a walk of the heap.
-  void assign();
-  // For a forked child, whose new ids its parent will give to other objects.
+  // The parent never learns the ids that a child gives out, so this gives them all out before the
+  // fork. It takes a collection and a walk of the heap. The ids last at least until takeBack(),
+  // which gets what the child has learnt about tracing, if it lived to tell.
+  void lendToChild();
+  void takeBack(std::optional<bool> isTracing);
+  // For any other child, whose new ids its parent will give to other objects.
   void renameEpoch();
 
  private:
@@ -49,10 +58,15 @@ class ObjectIds {
 
   v8::Isolate* isolate_;
   int leases_ = 0;
-  bool tracing_ = false;
+  std::optional<bool> isTracing_ = false;  // Nothing while it is not known.
   std::string epoch_;
-  v8::Global<v8::Object> witness_;  // Keeps its id for as long as the epoch lasts.
+  // It keeps its id for as long as the epoch lasts. A symbol belongs to no context, so it needs
+  // none, and keeps none alive.
+  v8::Global<v8::Symbol> witness_;
   v8::SnapshotObjectId witnessId_ = 0;
+  // Last, because a lease that ends uses the members above.
+  std::optional<Lease> kept_;
+  std::list<Lease> lent_;
 };
 
 }  // namespace heapline

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "capture/capture_queue.h"
 #include "capture/isolate_state.h"
 #include "capture/snapshot_job.h"
 #include "core/base/text.h"
@@ -13,103 +14,146 @@ namespace {
 constexpr uint64_t kSamplingInterval = 32768;
 constexpr int kStackDepth = 256;
 constexpr double kTimelineIntervalMs = 50;
+constexpr double kRecorderWaitMs = 100;
 // Sibling threads and processes start on one signal, but not at the same instant.
 constexpr auto kSiblingsStartWithin = std::chrono::milliseconds(500);
 
-void sleepMs(double ms) {
-  std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(ms));
-}
-
-// Stops a recorder however the capture ends, even if the thread is blocked for long.
-template <typename Finish, typename Stop>
-void finishAndStop(Mailbox& mailbox, Finish finish, Stop stop) {
-  std::exception_ptr failure;
-  try {
-    finish();
-  } catch (...) {
-    failure = std::current_exception();
+// One file of one thread. A recording has time between its two steps. Neither step throws.
+class Capture {
+ public:
+  Capture(SharedThread thread, const std::string& kind, const std::string& trigger)
+      : thread_(std::move(thread)), settings_(thread_->settings), kind_(kind) {
+    result_.threadId = thread_->threadId;
+    const std::string file = settings_.folder.newFile(
+        uv_os_getpid(), thread_->threadId, trigger, ".heap" + kind + (settings_.gzip ? ".gz" : ""));
+    order_ = {{file, settings_.gzip, settings_.knownCode}, settings_.snapshot};
+    order_.isAtHeapLimit = trigger == "oom";
+    if (order_.isAtHeapLimit) order_.options.keepIds = false;
   }
-  try {
-    while (!mailbox.call(stop, 1000)) {
-    }
-  } catch (const Error&) {
-    // The thread has ended, which stopped it.
-  }
-  if (failure) std::rethrow_exception(failure);
-}
 
-void record(const ArmedThread& thread, const CaptureRequest& request, SnapshotOrder order) {
-  Mailbox& mailbox = *thread.mailbox;
-  openDestination(
-      order.destination);  // Refuses a bad folder before the recording rather than after.
-  uint32_t ticket = 0;
-  if (request.kind == "timeline") {
-    callPatiently(mailbox, [&] {
-      IsolateState& state = IsolateState::current();
-      ticket = state.tracker.start(
-          state.isolate, state.loop, state.ids,
-          Tracker::Options{thread.settings.stacks, !thread.settings.stacks, kTimelineIntervalMs});
+  void start() {
+    unlessFailed([&] {
+      std::error_code ignored;  // Opening the file gives the better message.
+      std::filesystem::create_directories(pathFromUtf8(settings_.folder.path), ignored);
+      openDestination(order_.destination);  // Refuses a bad folder before a recording, not after.
+      if (kind_ != "snapshot") callPatiently(*thread_->mailbox, [&] { ticket_ = startRecorder(); });
     });
-    sleepMs(request.durationMs);
-    order.tracker = ticket;
-    finishAndStop(
-        mailbox, [&] { runSnapshotJob(mailbox, order); },
-        [&] { IsolateState::current().tracker.stop(ticket); });
-    return;
   }
-  callPatiently(mailbox, [&] {
-    ticket = IsolateState::current().startSampler(
-        {kSamplingInterval, kStackDepth, false, false, true, thread.settings.ownFolder});
-  });
-  sleepMs(request.durationMs);
-  AllocationProfile profile;
-  finishAndStop(
-      mailbox,
-      [&] {
-        callPatiently(mailbox,
-                      [&] { profile = IsolateState::current().sampler.get(ticket).read(); });
-      },
-      [&] { IsolateState::current().sampler.stop(ticket); });
-  const auto sink = openDestination(order.destination);
-  writeProfile(profile, *sink);
-  sink->finish();
+
+  CaptureResult finish() {
+    unlessFailed([&] {
+      if (kind_ == "profile") {
+        writeSampled();
+      } else {
+        order_.tracker = ticket_;
+        const SnapshotOutcome outcome = runSnapshotJob(*thread_->mailbox, order_);
+        result_.engine = outcome.engine;
+        result_.engineReason = outcome.engineReason;
+      }
+      result_.file = order_.destination.file;
+      settings_.folder.prune(started_ - kSiblingsStartWithin);
+    });
+    if (ticket_) stopRecorder();
+    static_cast<void>(std::fputs(report().c_str(), stderr));
+    return result_;
+  }
+
+ private:
+  void unlessFailed(const std::function<void()>& step) {
+    if (!result_.errorCode.empty()) return;
+    try {
+      step();
+    } catch (const Error& error) {
+      result_.errorCode = error.code();
+      result_.message = error.what();
+    } catch (const std::exception& error) {
+      result_.errorCode = "CAPTURE_FAILED";
+      result_.message = error.what();
+    }
+  }
+
+  // On the isolate's thread.
+  [[nodiscard]] uint32_t startRecorder() const {
+    IsolateState& state = IsolateState::current();
+    if (kind_ == "profile")
+      return state.startSampler(
+          {kSamplingInterval, kStackDepth, false, false, true, settings_.ownFolder});
+    return state.tracker.start(
+        state.isolate, state.loop, state.ids,
+        Tracker::Options{settings_.stacks, !settings_.stacks, kTimelineIntervalMs});
+  }
+
+  // It does not wait, since the thread can be blocked for long.
+  void stopRecorder() const {
+    thread_->mailbox->post([ticket = *ticket_, isProfile = kind_ == "profile"] {
+      IsolateState& state = IsolateState::current();
+      isProfile ? state.sampler.stop(ticket) : state.tracker.stop(ticket);
+    });
+  }
+
+  void writeSampled() const {
+    AllocationProfile profile;
+    callPatiently(*thread_->mailbox,
+                  [&] { profile = IsolateState::current().sampler.get(*ticket_).read(); });
+    const auto sink = openDestination(order_.destination);
+    writeProfile(profile, *sink);
+    sink->finish();
+  }
+
+  [[nodiscard]] std::string report() const {
+    if (result_.file.empty()) {
+      return "heapline: no " + kind_ + " of process " + std::to_string(uv_os_getpid()) +
+             ", thread " + std::to_string(result_.threadId) + ": " + result_.message +
+             " [ERR_HEAPLINE_" + result_.errorCode + "]\n";
+    }
+    const std::string& reason = result_.engineReason;
+    return (reason.empty() ? "" : "heapline: used V8's generator, because " + reason + ".\n") +
+           "heapline: wrote " + result_.file + "\n";
+  }
+
+  SharedThread thread_;
+  const OnDemandSettings& settings_;
+  std::string kind_;
+  std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
+  SnapshotOrder order_;
+  std::optional<uint32_t> ticket_;
+  CaptureResult result_;
+};
+
+// A thread has one recorder of each kind, so one recording waits for another. Snapshots do not.
+bool isRecording = false;  // Only the queue's thread touches it.
+
+void runCaptures(const std::vector<SharedThread>& threads, const CaptureRequest& request,
+                 const std::string& trigger, const WhenCaptured& done) {
+  CaptureQueue& queue = CaptureQueue::instance();
+  const bool records = request.kind != "snapshot";
+  if (records && std::exchange(isRecording, true))
+    return queue.post([=] { runCaptures(threads, request, trigger, done); }, kRecorderWaitMs);
+  const auto captures = std::make_shared<std::vector<Capture>>();
+  for (const SharedThread& thread : threads)
+    captures->emplace_back(thread, request.kind, trigger).start();
+  const auto finish = [captures, records, done] {
+    std::vector<CaptureResult> results;
+    for (Capture& capture : *captures) results.push_back(capture.finish());
+    if (records) isRecording = false;
+    done(results);
+  };
+  records ? queue.post(finish, request.durationMs) : finish();
 }
 
 }  // namespace
 
-CaptureResult captureOnDemand(const ArmedThread& thread, const CaptureRequest& request,
-                              const std::string& trigger) {
-  const OnDemandSettings& settings = thread.settings;
-  const auto started = std::filesystem::file_time_type::clock::now();
-  CaptureResult result{thread.threadId, settings.folder.newFile(
-                                            uv_os_getpid(), thread.threadId, trigger,
-                                            ".heap" + request.kind + (settings.gzip ? ".gz" : ""))};
-  try {
-    std::error_code ignored;  // Opening the file gives the better message.
-    std::filesystem::create_directories(pathFromUtf8(settings.folder.path), ignored);
-    const SnapshotOrder order{{result.file, settings.gzip, settings.knownCode},
-                              settings.forks,
-                              settings.keepIds && trigger != "oom",
-                              settings.force};
-    if (request.kind == "snapshot") {
-      runSnapshotJob(*thread.mailbox, order);
-    } else {
-      record(thread, request, order);
-    }
-    settings.folder.prune(started - kSiblingsStartWithin);
-  } catch (const Error& error) {
-    result = {thread.threadId, {}, error.code(), error.what()};
-  } catch (const std::exception& error) {
-    result = {thread.threadId, {}, "CAPTURE_FAILED", error.what()};
-  }
-  const std::string line = result.errorCode.empty()
-                               ? "heapline: wrote " + result.file + "\n"
-                               : "heapline: no " + request.kind + " of process " +
-                                     std::to_string(uv_os_getpid()) + ", thread " +
-                                     std::to_string(thread.threadId) + ": " + result.message +
-                                     " [ERR_HEAPLINE_" + result.errorCode + "]\n";
-  static_cast<void>(std::fputs(line.c_str(), stderr));
-  return result;
+void queueCaptures(std::vector<SharedThread> threads, const CaptureRequest& request,
+                   const std::string& trigger, const WhenCaptured& done) {
+  CaptureQueue::instance().post([threads = std::move(threads), request, trigger, done] {
+    runCaptures(threads, request, trigger, done);
+  });
+}
+
+void captureAtHeapLimit(const SharedThread& thread) {
+  Capture capture(thread, "snapshot", "oom");
+  capture.start();
+  capture.finish();
 }
 
 }  // namespace heapline

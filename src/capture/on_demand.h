@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "capture/destination.h"
 #include "capture/mailbox.h"
+#include "capture/snapshot_order.h"
 #include "core/system/capture_folder.h"
 
 namespace heapline {
@@ -22,10 +22,8 @@ struct OnDemandSettings {
   CaptureFolder folder;
   CaptureRequest onSignal;
   int signal = 0;  // 0 for none.
-  bool forks = false;
+  SnapshotOptions snapshot;
   bool gzip = false;
-  bool keepIds = false;
-  bool force = false;
   bool stacks = false;
   bool onOom = false;
   uint64_t heapThresholdBytes = 0;  // 0 for none.
@@ -41,15 +39,25 @@ struct ArmedThread {
   OnDemandSettings settings;
 };
 
+using SharedThread = std::shared_ptr<const ArmedThread>;
+
 struct CaptureResult {
   uint32_t threadId = 0;
   std::string file;
+  std::string engine;  // These two are as in SnapshotOutcome, and empty for a profile.
+  std::string engineReason;
   std::string errorCode;  // Empty if there is a file.
   std::string message;
 };
 
-// Blocks until the file is there or has failed. Says which in one line on stderr, and prunes.
-CaptureResult captureOnDemand(const ArmedThread& thread, const CaptureRequest& request,
-                              const std::string& trigger);
+using WhenCaptured = std::function<void(const std::vector<CaptureResult>&)>;
+
+// Both say on stderr where each file is or why there is none, and prune the folder.
+
+// Snapshots go one after the other, and recordings side by side. `done` runs on the queue's thread.
+void queueCaptures(std::vector<SharedThread> threads, const CaptureRequest& request,
+                   const std::string& trigger, const WhenCaptured& done);
+// On the isolate's thread, which stands still until the file is there or has failed.
+void captureAtHeapLimit(const SharedThread& thread);
 
 }  // namespace heapline

@@ -12,11 +12,9 @@ namespace heapline {
 
 class PoolParking {
  public:
-  // Asks the helpers to park. The program goes on meanwhile, doing their work itself.
+  // Asks the helpers to park. The program goes on meanwhile, doing their work itself. Parkings
+  // that overlap share the helpers, so that one at the heap limit need not wait for another.
   explicit PoolParking(v8::Platform& platform);
-  PoolParking(const PoolParking&) = delete;
-  PoolParking& operator=(const PoolParking&) = delete;
-  ~PoolParking();
 
   // False if some helper is still busy by then.
   bool waitUntilParked(double timeoutMs);
@@ -24,8 +22,8 @@ class PoolParking {
  private:
   struct Lot;
   class Task;
-  std::shared_ptr<Lot> lot_;
-  int helpers_;
+  class Occupation;
+  std::shared_ptr<Occupation> occupation_;
 };
 
 }  // namespace heapline

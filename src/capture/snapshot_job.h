@@ -1,28 +1,14 @@
-// Writes one isolate's snapshot or timeline to a file, inline or by a fork, from start to finish.
+// Writes one isolate's snapshot or timeline to a file: chooses the engine, and tries until it is
+// whole.
 #pragma once
 
-#include <optional>
-
-#include "capture/destination.h"
 #include "capture/mailbox.h"
+#include "capture/snapshot_order.h"
 
 namespace heapline {
 
-struct SnapshotOrder {
-  Destination destination;
-  bool forks = false;
-  bool keepIds = false;
-  bool force = false;
-  std::optional<uint32_t> tracker;  // A ticket, to write that timeline.
-};
-
-struct SnapshotOutcome {
-  double pauseMs = 0;  // The longest time that the isolate's thread stood still.
-  int attempts = 0;
-};
-
-// Blocks until the file is whole. On any thread but the isolate's own, the program goes on while a
-// forked child writes.
+// Blocks until the file is whole. On the capture queue's thread, the program goes on while a forked
+// child writes. On the isolate's own, it stands still.
 SnapshotOutcome runSnapshotJob(Mailbox& mailbox, const SnapshotOrder& order);
 
 // Runs a function on the isolate's thread. Throws CAPTURE_FAILED if that stays in native code.

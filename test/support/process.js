@@ -82,4 +82,6 @@ async function inChild(fn, { args, flags = [], env, cwd } = {}) {
   return resultOf(await node([...flags, scriptOf(fn, args)], options));
 }
 
-module.exports = { root, scratch, start, node, cli, scriptOf, resultOf, inChild };
+const hasWalker = process.platform === 'linux' && process.arch === 'x64';
+
+module.exports = { root, hasWalker, scratch, start, node, cli, scriptOf, resultOf, inChild };

@@ -48,6 +48,9 @@ IdMatch::IdMatch(const Heap& before, const Heap& after)
 }
 
 bool shareIds(const Heap& before, const Heap& after, const IdMatch& match) {
+  for (const Heap* heap : {&before, &after}) {
+    if (heap->graph.notes && heap->graph.notes->isFromWalker) return false;
+  }
   if (before.graph.notes && after.graph.notes)
     return before.graph.notes->idEpoch == after.graph.notes->idEpoch;
 

@@ -1,7 +1,6 @@
 #include "core/analysis/redaction.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include "core/base/text.h"
@@ -15,30 +14,6 @@ constexpr const char* kRedacted = "redacted";
 // What a string is used as. One string can be a property's name here and a secret there.
 enum class Use : uint8_t { kValue, kProperty, kFunction, kScript, kV8Node, kV8Edge, kCount };
 
-bool hasOnly(std::string_view text, std::string_view extras) {
-  return std::all_of(text.begin(), text.end(), [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           extras.find(c) != std::string_view::npos;
-  });
-}
-
-class Scripts {
- public:
-  explicit Scripts(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
-  // Reads the script, the first time. Its name stays if it is a file here or one of Node's.
-  bool keeps(std::string_view name) {
-    const auto [known, isNew] = kept_.try_emplace(std::string(name));
-    if (isNew)
-      known->second = name.empty() || (name.starts_with("node:") && hasOnly(name, ":/_-")) ||
-                      vocabulary_.addScript(name);
-    return known->second;
-  }
-
- private:
-  Vocabulary& vocabulary_;
-  std::map<std::string, bool> kept_;
-};
-
 template <typename Intervals>
 void redactLabels(Intervals& intervals) {
   for (size_t at = 0; at < intervals.size(); at++) {
@@ -46,11 +21,11 @@ void redactLabels(Intervals& intervals) {
   }
 }
 
-void redactFrame(Frame& frame, const Vocabulary& vocabulary, Scripts& scripts) {
+void redactFrame(Frame& frame, Vocabulary& vocabulary) {
   const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
                      hasOnly(frame.functionName, "() _") && frame.line == 0;
   if (!isV8s && !vocabulary.hasFunction(frame.functionName)) frame.functionName = kRedacted;
-  if (!scripts.keeps(frame.file)) frame.file = kRedacted;
+  if (!vocabulary.keepsScript(frame.file)) frame.file = kRedacted;
 }
 
 class Redactor {
@@ -59,7 +34,6 @@ class Redactor {
       : graph_(graph),
         vocabulary_(vocabulary),
         progress_(progress),
-        scripts_(vocabulary),
         pairs_(graph),
         replacements_(size_t{graph.strings.size()} * static_cast<size_t>(Use::kCount)) {
     strings_.add("<dummy>");  // V8's first. It lets 0 mean "not yet" in replacements_.
@@ -71,15 +45,15 @@ class Redactor {
     Column<Use> uses(graph_.nodeCount());
     for (const Node node : graph_.nodes()) {
       uses[node] = useOf(node);
-      if (uses[node] == Use::kScript) scripts_.keeps(graph_.name(node));
+      if (uses[node] == Use::kScript) vocabulary_.keepsScript(std::string(graph_.name(node)));
     }
-    for (const Frame& frame : graph_.traces.frames) scripts_.keeps(frame.file);
+    for (const Frame& frame : graph_.traces.frames) vocabulary_.keepsScript(frame.file);
     for (const Node node : graph_.nodes()) {
       progress_.poll(node);
       redactEdges(node);
       graph_.nodeName[node] = replace(graph_.nodeName[node], uses[node]);
     }
-    for (Frame& frame : graph_.traces.frames) redactFrame(frame, vocabulary_, scripts_);
+    for (Frame& frame : graph_.traces.frames) redactFrame(frame, vocabulary_);
     if (graph_.notes) redactLabels(graph_.notes->intervals);
     graph_.strings = std::move(strings_);
   }
@@ -128,7 +102,7 @@ class Redactor {
     if (use == Use::kFunction)
       isKept |=
           vocabulary_.hasFunction(text) || text == "global (global*)" || text == "global (global)";
-    if (use == Use::kScript) isKept |= scripts_.keeps(text);
+    if (use == Use::kScript) isKept |= vocabulary_.keepsScript(std::string(text));
     if (use == Use::kV8Edge) isKept |= hasOnly(text, "_ ");
     return isKept ? std::optional<std::string>(text) : std::nullopt;
   }
@@ -158,9 +132,8 @@ class Redactor {
       elements++;
       lastIndex = std::max(lastIndex, graph_.edgeName[edge]);
     }
-    // Scattered indexes are keys, such as customers' numbers.
     const bool hasKeys =
-        graph_.nodeType[node] != NodeType::kSynthetic && lastIndex > uint64_t{elements} * 2 + 16;
+        graph_.nodeType[node] != NodeType::kSynthetic && areIndexesKeys(elements, lastIndex);
     elements = 0;
     for (const Edge edge : graph_.edges(node)) {
       uint32_t& name = graph_.edgeName[edge];
@@ -186,7 +159,6 @@ class Redactor {
   HeapGraph& graph_;
   Vocabulary& vocabulary_;
   Progress& progress_;
-  Scripts scripts_;
   WeakMapPairs pairs_;
   StringTable strings_;
   Column<StringId> replacements_;  // By old string and use.
@@ -201,9 +173,8 @@ void redact(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress) {
 }
 
 void redact(AllocationProfile& profile, Vocabulary& vocabulary) {
-  Scripts scripts(vocabulary);
-  for (const auto& call : profile.calls) scripts.keeps(call.frame.file);
-  for (auto& call : profile.calls) redactFrame(call.frame, vocabulary, scripts);
+  for (const auto& call : profile.calls) vocabulary.keepsScript(call.frame.file);
+  for (auto& call : profile.calls) redactFrame(call.frame, vocabulary);
   redactLabels(profile.notes.intervals);
 }
 

@@ -9,6 +9,11 @@
 
 namespace heapline {
 
+// Scattered indexes of elements are keys, such as customers' numbers, and are renumbered.
+constexpr bool areIndexesKeys(uint32_t elements, uint32_t lastIndex) {
+  return lastIndex > uint64_t{elements} * 2 + 16;
+}
+
 // Both add the scripts that the capture names to the vocabulary, where they can be read.
 void redact(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress);
 void redact(AllocationProfile& profile, Vocabulary& vocabulary);

@@ -12,8 +12,8 @@ Script scriptOfFunction(const HeapGraph& graph, Node function) {
   if (script == kNone) script = follow(shared, "script_or_debug_info");
   const Node name = follow(script, "name");
   if (name == kNone || !isText(graph.nodeType[name])) return {};
-  // A name that is a slice of another string has no text of its own, but the script is named by it.
-  std::string_view file = graph.name(graph.nodeType[name] == NodeType::kString ? name : script);
+  // The string itself has no text if it is a slice of another, or if the file is redacted.
+  std::string_view file = graph.name(script);
   constexpr std::string_view kPrefix = "system / Script / ";
   if (file.starts_with(kPrefix)) file.remove_prefix(kPrefix.size());
   const Node source = follow(script, "source");

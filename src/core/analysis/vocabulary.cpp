@@ -60,8 +60,17 @@ bool Vocabulary::addScript(std::string_view script) {
   if (script.ends_with(".json") || !std::filesystem::is_regular_file(path, error)) return false;
   std::ostringstream source;
   source << std::ifstream(path, std::ios::binary).rdbuf();
-  addSource(source.str());
+  addSource(source.view());
   return !isUrl || script.find_first_of("?#") == std::string_view::npos;
+}
+
+bool Vocabulary::keepsScript(const std::string& script) {
+  const auto [known, isNew] = keptScripts_.try_emplace(script);
+  if (isNew) {
+    known->second = script.empty() || (script.starts_with("node:") && hasOnly(script, ":/_-")) ||
+                    addScript(script);
+  }
+  return known->second;
 }
 
 bool Vocabulary::hasProperty(std::string_view name) const {

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace heapline {
@@ -14,6 +15,8 @@ class Vocabulary {
   void addSource(std::string_view source);
   // A path or a file: URL. Returns whether it is a script that could be read.
   bool addScript(std::string_view script);
+  // Whether a script's name is no secret: it is a file here, or one of Node's. Adds the script.
+  bool keepsScript(const std::string& script);
 
   // Also knows the forms that V8 builds from names: `get size`, `a.b`, `<symbol kState>`.
   [[nodiscard]] bool hasProperty(std::string_view name) const;
@@ -23,6 +26,7 @@ class Vocabulary {
   [[nodiscard]] bool has(std::string_view word) const { return words_.contains(std::string(word)); }
 
   std::unordered_set<std::string> words_;
+  std::unordered_map<std::string, bool> keptScripts_;
 };
 
 }  // namespace heapline

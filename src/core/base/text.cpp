@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdio>
 
 namespace heapline {
@@ -69,6 +70,13 @@ std::string quote(std::string_view text) {
 bool isDigits(std::string_view text) {
   return !text.empty() &&
          std::all_of(text.begin(), text.end(), [](char c) { return c >= '0' && c <= '9'; });
+}
+
+bool hasOnly(std::string_view text, std::string_view extras) {
+  return std::all_of(text.begin(), text.end(), [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           extras.find(c) != std::string_view::npos;
+  });
 }
 
 std::filesystem::path pathFromUtf8(std::string_view text) {

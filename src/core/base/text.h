@@ -29,6 +29,8 @@ std::string shorten(std::string_view text, size_t maxBytes);
 std::string quote(std::string_view text);
 
 bool isDigits(std::string_view text);
+// Whether the text has nothing but ASCII letters, digits, and the extras.
+bool hasOnly(std::string_view text, std::string_view extras);
 
 std::filesystem::path pathFromUtf8(std::string_view text);
 

@@ -31,6 +31,10 @@ class ByteSink {
   virtual void write(std::string_view bytes) = 0;
   // Makes the output whole. A sink that is destroyed before this leaves nothing behind.
   virtual void finish() = 0;
+
+  // A plain file can change what it has been given, before it is finished.
+  [[nodiscard]] virtual bool canOverwrite() const { return false; }
+  virtual void overwrite(uint64_t /*position*/, std::string_view /*bytes*/) {}
 };
 
 struct FileCloser {

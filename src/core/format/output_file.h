@@ -12,20 +12,25 @@ namespace heapline {
 class OutputFile final : public ByteSink {
  public:
   // Throws UNWRITABLE, so open it before the costly work.
-  explicit OutputFile(std::string path);
+  // Pages that are not yet on the disk count against a container's memory, and cannot be dropped.
+  // On Linux, writing waits so that there are at most `maxDirtyBytes` of them. 0 is no limit.
+  explicit OutputFile(std::string path, uint64_t maxDirtyBytes = 0);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile() override;
 
-  // Both throw WRITE_FAILED.
+  // These three throw WRITE_FAILED.
   void write(std::string_view bytes) override;
+  void overwrite(uint64_t position, std::string_view bytes) override;
   void finish() override;
+  [[nodiscard]] bool canOverwrite() const override { return true; }
 
   // For a forked child, which has to keep the one and clean up the other.
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
   [[nodiscard]] std::string temporaryPath() const { return temporary_.string(); }
 
  private:
+  void limitDirtyPages();
   [[noreturn]] void refuse(const std::string& cause) const;
   [[noreturn]] void failToWrite(int error) const;
 
@@ -34,6 +39,12 @@ class OutputFile final : public ByteSink {
   std::filesystem::path temporary_;  // Empty once it has been renamed.
   FileHandle file_;
   uint64_t written_ = 0;
+  uint64_t maxDirtyBytes_;
+  uint64_t sentToDisk_ = 0;
 };
+
+// Removes the temporary files of writers that were killed. A writer holds a lock on its own, which
+// the system takes away with the process.
+void removeAbandonedFiles(const std::filesystem::path& folder);
 
 }  // namespace heapline

@@ -36,6 +36,7 @@ CaptureNotes readNotes(const json& source) {
     failAsCorrupt("its \"kind\" is neither \"snapshot\" nor \"timeline\"");
   notes.idEpoch = source.at("idEpoch").get<std::string>();
   notes.isSourceMapped = source.value("sourceMapped", false);
+  notes.isFromWalker = source.value("engine", "v8") == "walker";
   if (!notes.isTimeline) return notes;
   for (const json& interval : source.at("intervals")) {
     IntervalNote& note = notes.intervals.emplace_back();
@@ -89,11 +90,31 @@ SnapshotHeader parseSnapshotHeader(std::string_view text) try {
   failAsCorrupt("its header is not a heap snapshot's (" + shorten(error.what(), 200) + ")");
 }
 
+std::string serializeMeta(const std::vector<std::string>& nodeTypes, bool hasTraceIds) {
+  json nodeFields = {"type", "name", "id", "self_size", "edge_count"};
+  if (hasTraceIds) nodeFields.push_back("trace_node_id");
+  nodeFields.push_back("detachedness");
+  json nodeFieldTypes = json::array({nodeTypes, "string"});
+  while (nodeFieldTypes.size() < nodeFields.size()) nodeFieldTypes.push_back("number");
+  const json meta = {
+      {"node_fields", nodeFields},
+      {"node_types", nodeFieldTypes},
+      {"edge_fields", {"type", "name_or_index", "to_node"}},
+      {"edge_types", {knownEdgeTypeNames(), "string_or_number", "node"}},
+      {"trace_function_info_fields",
+       {"function_id", "name", "script_name", "script_id", "line", "column"}},
+      {"trace_node_fields", {"id", "function_info_index", "count", "size", "children"}},
+      {"sample_fields", json::array({"timestamp_us", "last_assigned_id"})},
+      {"location_fields", {"object_index", "script_id", "line", "column"}}};
+  return meta.dump(-1, ' ', true, json::error_handler_t::replace);
+}
+
 std::string serializeNotes(const CaptureNotes& notes) {
   json out = {{"version", kNotesVersion},
               {"kind", notes.isTimeline ? "timeline" : "snapshot"},
               {"idEpoch", notes.idEpoch}};
   if (notes.isSourceMapped) out["sourceMapped"] = true;
+  if (notes.isFromWalker) out["engine"] = "walker";
   if (notes.isTimeline) out["intervals"] = json::array();
   for (const IntervalNote& note : notes.intervals) {
     json interval = {{"allocatedBytes", note.allocatedBytes},

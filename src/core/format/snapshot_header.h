@@ -38,6 +38,9 @@ struct SnapshotHeader {
 
 SnapshotHeader parseSnapshotHeader(std::string_view json);
 
+// The value of the header's `meta` key, for rows in the order of V8's own.
+std::string serializeMeta(const std::vector<std::string>& nodeTypes, bool hasTraceIds);
+
 // The value of the header's `heapline` key.
 std::string serializeNotes(const CaptureNotes& notes);
 

@@ -13,12 +13,6 @@ namespace {
 constexpr size_t kFlushBytes = size_t{256} << 10U;
 constexpr uint64_t kNodeFields = 7;
 
-std::string quoteAll(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "[" : ",") + quote(name);
-  return list + "]";
-}
-
 class Writer {
  public:
   Writer(const HeapGraph& graph, ByteSink& sink, Progress& progress)
@@ -59,23 +53,11 @@ class Writer {
   void writeHeader() {
     pending_ = R"({"snapshot":{)";
     if (graph_.notes) pending_ += R"("heapline":)" + serializeNotes(*graph_.notes) + ",";
-    pending_ +=
-        R"("meta":{"node_fields":["type","name","id","self_size","edge_count","trace_node_id","detachedness"],)"
-        R"("node_types":[)" +
-        quoteAll(graph_.nodeTypeNames) +
-        R"(,"string","number","number","number","number","number"],)"
-        R"("edge_fields":["type","name_or_index","to_node"],"edge_types":[)" +
-        quoteAll(knownEdgeTypeNames()) +
-        R"(,"string_or_number","node"],)"
-        R"("trace_function_info_fields":["function_id","name","script_name","script_id","line","column"],)"
-        R"("trace_node_fields":["id","function_info_index","count","size","children"],)"
-        R"("sample_fields":["timestamp_us","last_assigned_id"],)"
-        R"("location_fields":["object_index","script_id","line","column"]},)"
-        R"("node_count":)" +
-        std::to_string(graph_.nodeCount()) + R"(,"edge_count":)" +
-        std::to_string(graph_.edgeCount()) + R"(,"trace_function_count":)" +
-        std::to_string(graph_.traces.frames.size()) + R"(,"extra_native_bytes":)" +
-        std::to_string(graph_.extraNativeBytes) + "}";
+    pending_ += R"("meta":)" + serializeMeta(graph_.nodeTypeNames, true) + R"(,"node_count":)" +
+                std::to_string(graph_.nodeCount()) + R"(,"edge_count":)" +
+                std::to_string(graph_.edgeCount()) + R"(,"trace_function_count":)" +
+                std::to_string(graph_.traces.frames.size()) + R"(,"extra_native_bytes":)" +
+                std::to_string(graph_.extraNativeBytes) + "}";
   }
 
   void writeTraces() {

@@ -156,6 +156,7 @@ struct CaptureNotes {
   std::string idEpoch;  // Object ids can be compared only within one epoch.
   std::vector<IntervalNote> intervals;
   bool isSourceMapped = false;  // Its stacks are in the original source already.
+  bool isFromWalker = false;    // Its ids are positions, which no other file shares.
 };
 
 // Counts from `first` up to `last`, in a range-based for.

@@ -1,0 +1,35 @@
+'use strict';
+// What a process's snapshot child costs: the pages that it shares with nobody, and its page tables.
+const fs = require('node:fs');
+const { setTimeout: sleep } = require('node:timers/promises');
+
+function read(file) {
+  try {
+    return fs.readFileSync(file, 'latin1');
+  } catch {
+    return ''; // It has ended.
+  }
+}
+
+const bytesIn = (text, key) => 1024 * (new RegExp(`${key}:\\s+(\\d+)`).exec(text)?.[1] ?? 0);
+
+// Samples until `until` has settled.
+async function peakOfChild(pid, until, everyMs = 10) {
+  let isOver = false;
+  const ending = until.finally(() => (isOver = true));
+  let peak = { extraBytes: 0, pageTableBytes: 0 };
+  for (; !isOver; await sleep(everyMs)) {
+    const children = fs.readdirSync(`/proc/${pid}/task`).map((task) => read(`/proc/${pid}/task/${task}/children`));
+    for (const child of children.join('').split(' ').filter(Boolean)) {
+      const status = read(`/proc/${child}/status`);
+      if (!status.includes('heapline-child')) continue;
+      const pageTableBytes = bytesIn(status, 'VmPTE');
+      const extraBytes = pageTableBytes + bytesIn(read(`/proc/${child}/smaps_rollup`), 'Private_Dirty');
+      if (extraBytes > peak.extraBytes) peak = { extraBytes, pageTableBytes };
+    }
+  }
+  await ending;
+  return peak;
+}
+
+module.exports = { peakOfChild };

@@ -1,0 +1,43 @@
+'use strict';
+// Objects whose contents are known. The walker learns from them what V8 does not publish about its
+// layout, and checks its own reading against them. src/walker/handover.h has their order.
+
+class KnownToHeapline {
+  /** @param {object} marker */
+  constructor(marker) {
+    this.first = marker;
+  }
+}
+
+/** @returns {unknown[]} */
+function makeKnownObjects() {
+  const marker = {};
+  const token = {};
+  // With this many more, the last property no longer fits into the object itself.
+  const fillers = Array.from({ length: 12 }, (_, at) => [`filler${at}`, null]);
+  const instance = new KnownToHeapline(marker);
+  for (const [key, value] of [...fillers, ['last', marker]])
+    Object.defineProperty(instance, String(key), { value });
+  const registry = new FinalizationRegistry(() => {});
+  registry.register(marker, undefined, token);
+  return [
+    marker,
+    instance,
+    Object.assign(Object.create(null), { marker }),
+    function seesMarker() {
+      return marker;
+    },
+    new Map([[1, marker]]),
+    new WeakMap([[marker, {}]]),
+    new WeakRef(marker),
+    registry,
+    token,
+    makeKnownObjects,
+    Symbol.toStringTag,
+    'constructor',
+    'known: € 𝄞',
+    new ArrayBuffer(123),
+  ];
+}
+
+module.exports = { makeKnownObjects };

@@ -1,0 +1,52 @@
+#include "capture/capture_queue.h"
+
+#include <system_error>
+#include <thread>
+
+#include "core/base/error.h"
+
+namespace heapline {
+
+void startThread(std::function<void()> work) {
+  try {
+    std::thread(std::move(work)).detach();
+  } catch (const std::system_error& error) {
+    throw Error("CAPTURE_FAILED", "The system refused to start a thread (" +
+                                      error.code().message() +
+                                      "). Raise the limit on processes, or use mode: 'inline'.");
+  }
+}
+
+CaptureQueue& CaptureQueue::instance() {
+  static auto* const queue = new CaptureQueue();
+  return *queue;
+}
+
+CaptureQueue::CaptureQueue() {
+  startThread([this] { run(); });
+}
+
+void CaptureQueue::post(std::function<void()> task, double delayMs) {
+  const std::scoped_lock lock(mutex_);
+  tasks_.emplace(Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(delayMs)),
+                 std::move(task));
+  posted_.notify_one();
+}
+
+void CaptureQueue::run() {
+  for (std::unique_lock lock(mutex_);;) {
+    if (tasks_.empty()) {
+      posted_.wait(lock);
+    } else if (const Clock::time_point due = tasks_.begin()->first; Clock::now() < due) {
+      posted_.wait_until(lock, due);
+    } else {
+      auto next = tasks_.extract(tasks_.begin());
+      lock.unlock();
+      next.mapped()();
+      next = {};
+      lock.lock();
+    }
+  }
+}
+
+}  // namespace heapline

@@ -1,0 +1,60 @@
+#include "capture/heap_limit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "walker/handover.h"
+
+namespace heapline {
+namespace {
+
+constexpr size_t kMaxListBytes = 4096;
+// Without the list, V8 asks the next callback only if the program lives to reach the limit again.
+// One collection can move a whole young generation over it.
+constexpr size_t kHandOverBytes = size_t{64} << 20U;
+
+size_t keepLimit(void* /*data*/, size_t limit, size_t /*initialLimit*/) { return limit; }
+
+}  // namespace
+
+HeapLimitWatch::HeapLimitWatch(v8::Isolate* isolate, std::function<void()> atLimit)
+    : isolate_(isolate), atLimit_(std::move(atLimit)) {
+  isolate_->AddNearHeapLimitCallback(onLimit, this);
+  if (walker::findLayout(v8::V8::GetVersion()) != nullptr) list_ = findList();
+}
+
+// It is the vector in the isolate that grows when a callback is added. No pointer is followed
+// before that has been seen.
+const HeapLimitWatch::CallbackList* HeapLimitWatch::findList() const {
+  using walker::load;
+  const auto start = reinterpret_cast<Address>(isolate_);
+  for (Address at = start; at < start + walker::kIsolateBytes; at += sizeof(void*)) {
+    const auto usedBytes = [&] { return load(at + sizeof(void*)) - load(at); };
+    const size_t before = usedBytes();
+    if (before == 0 || before > kMaxListBytes || before % sizeof(Callback) != 0) continue;
+    isolate_->AddNearHeapLimitCallback(keepLimit, nullptr);
+    const bool hasGrown = usedBytes() == before + sizeof(Callback);
+    isolate_->RemoveNearHeapLimitCallback(keepLimit, 0);
+    const auto* list = walker::pointerTo<const CallbackList>(at);
+    if (hasGrown && usedBytes() == before && list->end[-1].data == this) return list;
+  }
+  return nullptr;
+}
+
+void HeapLimitWatch::stop() {
+  if (std::exchange(isWatching_, false)) isolate_->RemoveNearHeapLimitCallback(onLimit, 0);
+}
+
+size_t HeapLimitWatch::onLimit(void* self, size_t limit, size_t initialLimit) {
+  auto& watch = *static_cast<HeapLimitWatch*>(self);
+  // An inline snapshot's own collections come back here.
+  if (std::exchange(watch.limit_, limit) != 0) return watch.limit_ += limit / 2;
+  watch.atLimit_();
+  watch.stop();
+  if (watch.list_ == nullptr) return watch.limit_ + kHandOverBytes;
+  if (watch.list_->begin == watch.list_->end) return watch.limit_;
+  const Callback previous = watch.list_->end[-1];
+  return previous.function(previous.data, watch.limit_, initialLimit);
+}
+
+}  // namespace heapline

@@ -1,0 +1,39 @@
+// What a caller asks of a snapshot, and what it gets back.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "capture/destination.h"
+
+namespace heapline {
+
+class KnownObjects;
+
+// docs/api.md explains each.
+struct SnapshotOptions {
+  bool forks = false;
+  std::string engine = "auto";
+  bool keepIds = false;
+  bool force = false;
+  double maxPauseMs = 0;
+  uint64_t memoryLimitBytes = 0;                     // 0 for none.
+  std::shared_ptr<const KnownObjects> knownObjects;  // For the walker.
+};
+
+struct SnapshotOrder {
+  Destination destination;
+  SnapshotOptions options;
+  std::optional<uint32_t> tracker;  // A ticket, to write that timeline.
+  bool isAtHeapLimit = false;
+};
+
+struct SnapshotOutcome {
+  std::string engine;
+  std::string engineReason;  // Why `auto` did not use the walker, as the end of a sentence.
+  double pauseMs = 0;        // The longest time that the isolate's thread stood still.
+  int attempts = 0;
+};
+
+}  // namespace heapline

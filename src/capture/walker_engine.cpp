@@ -1,0 +1,154 @@
+#include "capture/walker_engine.h"
+
+#include <v8.h>
+
+// The only system on which the walker has been checked against V8.
+#if defined(__linux__) && defined(__x86_64__) && defined(__GLIBC__) && \
+    !defined(V8_COMPRESS_POINTERS)
+#include <pthread.h>
+
+#include "capture/isolate_state.h"
+#include "capture/known_objects.h"
+#include "core/base/unique_name.h"
+#include "core/system/free_memory.h"
+#include "walker/walk.h"
+
+namespace heapline {
+namespace {
+
+using Internals = v8::internal::Internals;
+using walker::load;
+
+// The marks take a fortieth of V8's pages. The rest is for WeakMaps' entries and for caches.
+constexpr uint64_t kOwnShareOfHeap = 25;
+constexpr uint64_t kFixedBytes = uint64_t{3} << 20U;
+constexpr uint64_t kVocabularyBytes = uint64_t{8} << 20U;
+// A running program can make the kernel copy a few megabytes between two checks.
+constexpr uint64_t kReserveBytes = uint64_t{32} << 20U;
+constexpr uint64_t kReserveWhilePausedBytes = uint64_t{8} << 20U;
+
+// Every kind of handle is the address of a slot, and V8 has no call that gives it.
+template <typename Handle>
+Address slotOf(const Handle& handle) {
+  return load<Address>(reinterpret_cast<Address>(&handle));
+}
+
+Address askForData(Address resource, bool isWide) {
+  using walker::pointerTo;
+  return isWide ? reinterpret_cast<Address>(
+                      pointerTo<v8::String::ExternalStringResource>(resource)->data())
+                : reinterpret_cast<Address>(
+                      pointerTo<v8::String::ExternalOneByteStringResource>(resource)->data());
+}
+
+AddressRange rangeOf(const void* start, size_t bytes) {
+  return {reinterpret_cast<Address>(start), reinterpret_cast<Address>(start) + bytes};
+}
+
+std::array<AddressRange, 2> findGeneratedCode(v8::Isolate* isolate) {
+  const void* embedded = nullptr;
+  void* code = nullptr;
+  size_t embeddedBytes = 0;
+  size_t codeBytes = 0;
+  isolate->GetEmbeddedCodeRange(&embedded, &embeddedBytes);
+  isolate->GetCodeRange(&code, &codeBytes);
+  return {rangeOf(embedded, embeddedBytes), rangeOf(code, codeBytes)};
+}
+
+Address findEndOfStack() {
+  pthread_attr_t attributes;
+  void* stack = nullptr;
+  size_t bytes = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw std::bad_alloc();
+  pthread_attr_getstack(&attributes, &stack, &bytes);
+  pthread_attr_destroy(&attributes);
+  return rangeOf(stack, bytes).end;
+}
+
+class WalkerEngine final : public Engine {
+ public:
+  explicit WalkerEngine(const SnapshotOrder& order) : order_(order) {}
+
+  [[nodiscard]] const char* name() const override { return "walker"; }
+  [[nodiscard]] bool collects() const override { return false; }
+
+  [[nodiscard]] Needs estimate(const HeapSizes& heap) const override {
+    return {.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
+                           (order_.destination.knownCode ? kVocabularyBytes : 0),
+            .reserveBytes = kReserveBytes,
+            .reserveWhilePausedBytes = kReserveWhilePausedBytes};
+  }
+
+  // Making handles is all that it asks of V8, and that takes no lock and no room on the heap.
+  bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override {
+    v8::Isolate* isolate = IsolateState::current().isolate;
+    const KnownObjects& known = *order_.options.knownObjects;
+    const v8::HandleScope scope(isolate);
+    const auto value = v8::Local<v8::Value>::New(isolate, v8::Undefined(isolate).As<v8::Value>());
+    // They are never freed, since the walker lets go of memory that V8 would need for that.
+    auto* weak = new v8::Global<v8::Value>(isolate, value);
+    weak->SetWeak();
+    const walker::FreshHandles handles{
+        slotOf(known.objects), slotOf(*weak), slotOf(v8::Eternal<v8::Value>(isolate, value)),
+        slotOf(*new v8::TracedReference<v8::Value>(isolate, value)), slotOf(value)};
+    const auto base = reinterpret_cast<Address>(isolate);
+    const Address roots = base + Internals::kIsolateRootsOffset;
+    const auto root = [&](size_t index) { return load(roots + walker::kWordBytes * index); };
+    const Address threadState = base + Internals::kIsolateThreadLocalTopOffset;
+    const walker::Handover handover{
+        .layout = *walker::findLayout(v8::V8::GetVersion()),
+        .constants = constants_,
+        .isolate = base,
+        .rootsTable = roots,
+        .threadState = {threadState, threadState + Internals::kThreadLocalTopSize},
+        .values = {root(Internals::kUndefinedValueRootIndex),
+                   root(Internals::kTheHoleValueRootIndex), root(Internals::kNullValueRootIndex),
+                   root(Internals::kTrueValueRootIndex), root(Internals::kFalseValueRootIndex)},
+        .knownObjects = load(handles.strong),
+        .facts = known.facts,
+        .handles = handles,
+        .stack = {reinterpret_cast<Address>(__builtin_frame_address(0)), findEndOfStack()},
+        .generatedCode = findGeneratedCode(isolate),
+        .v8Pages = v8Pages,
+        .askForData = askForData};
+
+    std::optional<walker::Redaction> redaction;
+    if (const auto& code = order_.destination.knownCode) redaction = {readVocabulary(*code), {}};
+    walker::walkHeap(handover, {.idEpoch = uniqueName(), .isFromWalker = true},
+                     redaction ? &*redaction : nullptr, sink);
+    return false;
+  }
+
+ private:
+  const SnapshotOrder& order_;
+  const walker::Postmortem& constants_ = walker::Postmortem::ofThisProcess();
+};
+
+}  // namespace
+
+std::string whyNoWalker(const SnapshotOrder& order) {
+  if (walker::findLayout(v8::V8::GetVersion()) == nullptr)
+    return std::string("the walker does not know V8 ") + v8::V8::GetVersion();
+  if (order.destination.knownCode && !walker::Pseudonyms::areAvailable())
+    return "the walker redacts with OpenSSL, which this Node lacks";
+  return {};
+}
+
+std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder& order) {
+  return std::make_unique<WalkerEngine>(order);
+}
+
+}  // namespace heapline
+
+#else
+
+namespace heapline {
+
+std::string whyNoWalker(const SnapshotOrder&) {
+  return "the walker runs only on Linux x64 with glibc, and without pointer compression";
+}
+std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder&) { return nullptr; }
+
+}  // namespace heapline
+
+#endif

@@ -1,0 +1,37 @@
+#include "walker/address_space.h"
+
+#include <algorithm>
+
+#include "walker/failed_check.h"
+
+namespace heapline::walker {
+namespace {
+
+void append(std::vector<AddressRange>& ranges, AddressRange range) {
+  if (ranges.empty() || ranges.back().end != range.start) ranges.push_back(range);
+  ranges.back().end = range.end;
+}
+
+bool covers(const std::vector<AddressRange>& ranges, Address start, size_t bytes) {
+  const auto range = std::partition_point(ranges.begin(), ranges.end(),
+                                          [&](AddressRange one) { return one.end <= start; });
+  return range != ranges.end() && range->start <= start && bytes <= range->end - start;
+}
+
+}  // namespace
+
+AddressSpace::AddressSpace() {
+  const bool isListed = forEachMapping("/proc/self/maps", [&](const Mapping& mapping) {
+    if (mapping.isReadable) append(readable_, mapping.range);
+    if (mapping.hasFile) append(files_, mapping.range);
+  });
+  check(isListed, "/proc/self/maps cannot be read");
+}
+
+bool AddressSpace::canRead(Address start, size_t bytes) const {
+  return covers(readable_, start, bytes);
+}
+
+bool AddressSpace::isInFile(Address address) const { return covers(files_, address, 1); }
+
+}  // namespace heapline::walker

@@ -1,0 +1,52 @@
+// The names and the source positions of functions. Each call takes a SharedFunctionInfo, which all
+// closures of one function have in common, and is safe for any other word.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "walker/heap_text.h"
+
+namespace heapline::walker {
+
+class Functions {
+ public:
+  explicit Functions(const LiveHeap& heap) : heap_(heap), offsets_(heap.reader.offsets) {}
+
+  // Both give a string that is not empty, or 0.
+  [[nodiscard]] Word nameOf(Word shared) const;
+  // An anonymous function goes by what it was assigned to.
+  [[nodiscard]] Word inferredNameOf(Word shared) const;
+
+  SourcePosition positionOf(Word shared) {
+    Recent& recent = recent_[spread(shared, kRecentBits)];
+    if (recent.shared != shared) recent = {shared, findPosition(shared)};
+    return recent.position;
+  }
+
+ private:
+  static constexpr unsigned kRecentBits = 12;
+  struct Recent {
+    Word shared = 0;
+    SourcePosition position;
+  };
+  // The line that some character of a script is in.
+  struct Line {
+    uint32_t number = 0;
+    uint32_t start = 0;
+  };
+
+  [[nodiscard]] Word filled(Word string) const;
+  [[nodiscard]] Word uncompiledDataOf(Word shared) const;
+  [[nodiscard]] size_t startOfFunction(Word shared) const;
+  SourcePosition findPosition(Word shared);
+  Line lineAt(Word source, size_t position);
+
+  const LiveHeap& heap_;
+  const Offsets& offsets_;
+  std::vector<Recent> recent_ = std::vector<Recent>(size_t{1} << kRecentBits);
+  // By source, for long ones: the line at regular steps. Every line's start would take far more.
+  std::unordered_map<Word, std::vector<Line>> waypoints_;
+};
+
+}  // namespace heapline::walker

@@ -1,0 +1,19 @@
+// Finds what is alive, as a full collection would, and changes nothing in V8's memory.
+#pragma once
+
+#include <vector>
+
+#include "walker/live_heap.h"
+
+namespace heapline::walker {
+
+struct Marking {
+  // By instance type: the first few live objects whose size had to be calculated.
+  std::vector<std::vector<Word>> sizeExamples = std::vector<std::vector<Word>>(ObjectTypes::kCount);
+  size_t arraySlots = 0;  // No array or table refers to an object from a later slot.
+};
+
+// O(objects + references), in memory that does not depend on the heap's shape.
+Marking markLiveObjects(LiveHeap& heap);
+
+}  // namespace heapline::walker

@@ -1,0 +1,84 @@
+#include "walker/names.h"
+
+#include <functional>
+
+#include "walker/failed_check.h"
+#include "walker/heap_text.h"
+
+namespace heapline::walker {
+
+Names::Names(const LiveHeap& heap, Redaction* redaction) : heap_(heap), redaction_(redaction) {
+  intern("");
+  if (redaction_ == nullptr) return;
+  // Every script has to be read before the first name is judged.
+  heap_.forEach(Kind::kScript, [&](Word script) {
+    redaction_->vocabulary.keepsScript(textOf(heap_, field(script, offset::kScriptName)));
+  });
+}
+
+StringId Names::intern(std::string_view text) {
+  if (const auto known = byText_.find(text); known != byText_.end()) return known->second;
+  const auto id = static_cast<StringId>(interned_.size() + skipped_);
+  byText_.emplace(interned_.emplace_back(text), id);
+  return id;
+}
+
+void Names::endFixedNames(size_t arraySlots, size_t pairs) {
+  const size_t between = arraySlots + heap_.live.textCount() + pairs;
+  check(between < kNone / 2, "the heap has more strings than a snapshot can number");
+  firstSlot_ = static_cast<StringId>(interned_.size());
+  firstText_ = static_cast<StringId>(firstSlot_ + arraySlots);
+  firstPair_ = firstText_ + heap_.live.textCount();
+  skipped_ = static_cast<uint32_t>(between);
+}
+
+std::string Names::redacted(std::string_view text) const {
+  return text.empty() ? "" : "redacted_" + std::to_string(redaction_->pseudonyms.of(text));
+}
+
+StringId Names::ofValue(Word string) {
+  if (!heap_.live.has(string)) return 0;
+  if (!hasTextEntry(heap_.reader.kindOf(string))) {
+    const std::string text = textOf(heap_, string);
+    return intern(isRedacting() ? redacted(text) : text);
+  }
+  const Slice& slice = *heap_.live.sliceOf(string);
+  const size_t block = Slice::blockOf(string);
+  StringId id = firstText_ + slice.firstText + slice.textsBefore[block];
+  slice.forEachIn(block, slice.marks[block] & (Slice::bitOf(string) - 1),
+                  [&](Word before) { id += hasTextEntry(heap_.reader.kindOf(before)) ? 1 : 0; });
+  return id;
+}
+
+// One string can be a name here and a secret there. As a value it is always redacted, so a name
+// that is kept gets an entry of its own.
+template <typename Keeps>
+StringId Names::ofName(Word word, Keeps keeps) {
+  if (isRedacting()) {
+    const std::string text = textOfKey(heap_, word);
+    if (keeps(redaction_->vocabulary, text)) return intern(text);
+  }
+  return ofValue(word);
+}
+
+StringId Names::ofKey(Word key) { return ofName(key, std::mem_fn(&Vocabulary::hasProperty)); }
+
+StringId Names::ofFunction(Word string) {
+  return ofName(string, std::mem_fn(&Vocabulary::hasFunction));
+}
+
+StringId Names::ofScript(Word string) {
+  return ofName(string, std::mem_fn(&Vocabulary::keepsScript));
+}
+
+StringId Names::ofAccessor(const char* getOrSet, Word key) {
+  const std::string text = getOrSet + (" " + textOfKey(heap_, key));
+  return intern(!isRedacting() || redaction_->vocabulary.hasProperty(text) ? text : redacted(text));
+}
+
+StringId Names::ofClass(Word string) {
+  const std::string text = textOf(heap_, string);
+  return intern(!isRedacting() || redaction_->vocabulary.hasFunction(text) ? text : redacted(text));
+}
+
+}  // namespace heapline::walker

@@ -1,0 +1,15 @@
+// Writes a marked heap as a .heapsnapshot, with one pass over its objects for each section.
+#pragma once
+
+#include "core/format/byte_stream.h"
+#include "walker/graph_view.h"
+
+namespace heapline::walker {
+
+// The root, (GC roots) and a node for each group of roots come before the heap's own.
+constexpr Node kFirstHeapNode = 2 + kRootGroupNames.size();
+
+// Does not finish the sink.
+void writeSnapshot(GraphView& graph, const CaptureNotes& notes, ByteSink& sink);
+
+}  // namespace heapline::walker

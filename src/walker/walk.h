@@ -1,0 +1,16 @@
+// heapline's own walk of V8's heap. It runs in a forked child, where the heap stands still, and it
+// needs no collection and a few percent of the heap in memory. docs/architecture.md has its steps.
+#pragma once
+
+#include "core/format/byte_stream.h"
+#include "walker/handover.h"
+#include "walker/names.h"
+
+namespace heapline::walker {
+
+// Writes a snapshot, and finishes the sink. `redaction` may be null. Throws kFailedCheck. Much of
+// the process's memory is gone afterwards, so it can only exit.
+void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* redaction,
+              ByteSink& sink);
+
+}  // namespace heapline::walker
