@@ -35,6 +35,7 @@ function makeKnownObjects() {
     makeKnownObjects,
     Symbol.toStringTag,
     'constructor',
+    'name',
     'known: € 𝄞',
     new ArrayBuffer(123),
   ];

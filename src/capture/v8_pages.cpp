@@ -27,16 +27,17 @@ void advise(const std::vector<AddressRange>& ranges, int advice) {
 
 }  // namespace
 
-V8Pages::V8Pages() : betweenDevices_(1) {
+V8Pages::V8Pages() : betweenFiles_(1) {
   const std::scoped_lock lock(adviceMutex());
   const bool isListed = forEachMapping("/proc/self/smaps", [&](const Mapping& mapping) {
     const AddressRange range = mapping.range;
-    if (mapping.isDevice) {
-      betweenDevices_.back().end = range.start;
-      betweenDevices_.push_back({range.end, range.end});
+    if (!mapping.isAnonymous && !mapping.isKeptFromChildren) {
+      betweenFiles_.back().end = range.start;
+      if (betweenFiles_.back().start == range.start) betweenFiles_.pop_back();
+      betweenFiles_.push_back({range.end, range.end});
       return;
     }
-    if (mapping.isReadable) betweenDevices_.back().end = range.end;
+    betweenFiles_.back().end = range.end;
     if (!mapping.isKeptFromChildren) return;
     if (ranges_.empty() || ranges_.back().end != range.start) ranges_.push_back(range);
     ranges_.back().end = range.end;
@@ -48,12 +49,12 @@ V8Pages::V8Pages() : betweenDevices_(1) {
   }
 }
 
-// V8 has mapped more since the list was made, so the advice is taken off everything. The call
-// passes over what is not mapped, but stops at a device's memory. The newest pages do not get their
-// advice back, which only makes later spawns a little slower.
+// V8 has mapped more since the list was made, so the advice is taken off everything between the
+// files. The call passes over what is not mapped, but would stop at a device's memory or an io_uring.
+// The newest pages do not get their advice back, which only makes later spawns a little slower.
 int V8Pages::forkWithThem() const {
   const std::scoped_lock lock(adviceMutex());
-  advise(betweenDevices_, MADV_DOFORK);
+  advise(betweenFiles_, MADV_DOFORK);
   const int pid = fork();
   const int error = errno;
   if (pid != 0) advise(ranges_, MADV_DONTFORK);

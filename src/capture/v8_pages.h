@@ -21,7 +21,7 @@ class V8Pages {
 
  private:
   std::vector<AddressRange> ranges_;
-  std::vector<AddressRange> betweenDevices_;
+  std::vector<AddressRange> betweenFiles_;
 };
 
 }  // namespace heapline

@@ -23,7 +23,7 @@ bool covers(const std::vector<AddressRange>& ranges, Address start, size_t bytes
 AddressSpace::AddressSpace() {
   const bool isListed = forEachMapping("/proc/self/maps", [&](const Mapping& mapping) {
     if (mapping.isReadable) append(readable_, mapping.range);
-    if (mapping.hasFile) append(files_, mapping.range);
+    if (!mapping.isAnonymous) append(files_, mapping.range);
   });
   check(isListed, "/proc/self/maps cannot be read");
 }

@@ -25,6 +25,7 @@ enum class Known : uint8_t {
   kOtherFunction,
   kToStringTag,
   kConstructorKey,
+  kNameKey,
   kWideText,
   kBuffer,
   kCount,

@@ -86,7 +86,8 @@ std::string textOfKey(const LiveHeap& heap, Word key) {
   const Word description = field(key, offset::kSymbolDescription);
   if (!heap.isString(description)) return "<symbol>";
   const std::string text = textOf(heap, description);
-  return isPrivateSymbol(heap, key) && text.starts_with('#') ? text : "<symbol " + text + ">";
+  const uint8_t privateName = heap.reader.handover.layout.privateNameBit;
+  return (field<uint8_t>(key, offset::kSymbolFlags) & privateName) != 0 ? text : "<symbol " + text + ">";
 }
 
 }  // namespace heapline::walker

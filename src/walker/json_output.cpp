@@ -34,6 +34,13 @@ char* putCharacter(char* at, uint16_t character) {
 
 }  // namespace
 
+constexpr std::array<uint32_t, 10000> kFourDigits = [] {
+  std::array<uint32_t, 10000> table{};
+  for (uint32_t n = 0; n < table.size(); n++)
+    table[n] = 0x30303030U + (n / 1000 | n / 100 % 10 << 8U | n / 10 % 10 << 16U | n % 10 << 24U);
+  return table;
+}();
+
 void JsonOutput::write(std::string_view text) {
   while (!text.empty()) {
     const size_t count = text.copy(cursor_, kSpareBytes);
@@ -49,9 +56,9 @@ void JsonOutput::flush() {
 
 char* putLongNumber(char* at, uint64_t number) {
   at = putNumber(at, number / 100'000'000);
-  const uint64_t text = eightDigits(number % 100'000'000) + 0x3030303030303030;
-  std::memcpy(at, &text, sizeof text);
-  return at + sizeof text;
+  std::memcpy(at, &kFourDigits[number / 10000 % 10000], 4);
+  std::memcpy(at + 4, &kFourDigits[number % 10000], 4);
+  return at + 8;
 }
 
 char* putText(char* at, const Characters& characters) {

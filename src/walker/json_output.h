@@ -2,6 +2,7 @@
 // numbers, so callers fill the buffer themselves: they take a cursor, write, and give it back.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <string_view>
 #include <vector>
@@ -35,31 +36,32 @@ class JsonOutput {
   char* full_ = cursor_ + kFlushBytes;
 };
 
-// Each digit of a number below 100,000,000 in a byte, the first one lowest. All eight are worked
-// out at once: the number is split in two, both halves in two, and all four quarters in two.
-constexpr uint64_t eightDigits(uint32_t number) {
-  const uint64_t halves = number / 10000 | uint64_t{number % 10000} << 32U;
-  const uint64_t hundreds = halves * 10486 >> 20U & 0x0000007F0000007F;
-  const uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16U;
-  const uint64_t tens = quarters * 103 >> 10U & 0x000F000F000F000F;
-  return tens | (quarters - 10 * tens) << 8U;
-}
+// For each number below 10,000: its four digits as text, with zeros in front.
+extern const std::array<uint32_t, 10000> kFourDigits;
 
 char* putLongNumber(char* at, uint64_t number);
 
-// Returns the end. It may write up to seven bytes beyond that.
-inline char* putNumber(char* at, uint64_t number) {
+// Returns the end. It may write up to three bytes beyond that.
+[[gnu::always_inline]] inline char* putNumber(char* at, uint64_t number) {
+  if (number < 10) {
+    *at = static_cast<char>('0' + number);
+    return at + 1;
+  }
   if (number >= 100'000'000) return putLongNumber(at, number);
-  const uint64_t digits = eightDigits(static_cast<uint32_t>(number));
-  const int zeroBits = std::countr_zero(digits | uint64_t{1} << 56U) & 56;
-  const uint64_t text = (digits + 0x3030303030303030) >> zeroBits;
-  std::memcpy(at, &text, sizeof text);
-  return at + 8 - zeroBits / 8;
+  const uint32_t high = static_cast<uint32_t>(number) / 10000;
+  const uint32_t leading = kFourDigits[high > 0 ? high : number];
+  const int zeroBits = std::countr_zero(leading ^ 0x30303030U) & 24;
+  const uint32_t text = leading >> zeroBits;
+  std::memcpy(at, &text, 4);
+  at += 4 - zeroBits / 8;
+  if (high == 0) return at;
+  std::memcpy(at, &kFourDigits[number - uint64_t{high} * 10000], 4);
+  return at + 4;
 }
 
 // Each after a comma.
 template <typename... Numbers>
-char* putNumbers(char* at, Numbers... numbers) {
+[[gnu::always_inline]] inline char* putNumbers(char* at, Numbers... numbers) {
   ((*at = ',', at = putNumber(at + 1, static_cast<uint64_t>(numbers))), ...);
   return at;
 }

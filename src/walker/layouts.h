@@ -51,12 +51,14 @@ struct Layout {
   uint8_t viewBufferOffset;
   uint8_t wasmStructSizeShift;
   uint8_t privateSymbolBits;
+  uint8_t privateNameBit;  // Of a symbol that stands for a class's `#field`.
   bool metadataCountsClosures;      // FeedbackMetadata ends in two bytes for each.
   bool instructionSizeIsInCode;     // Rather than in the InstructionStream itself.
   bool holesEndAfterTheirMap;       // What follows is not mapped.
   bool hasDispatchTable;            // A function finds its code there.
   bool wrappersOwnTracedHandles;    // `vm` contexts and scripts are cppgc objects.
   bool asyncContextPrecedesRoots;   // In the isolate, where the other roots' table starts.
+  bool classesGoByNameProperty;  // In this V8's own snapshots, rather than by their name in the source.
   bool countsExternalStringsBytes;  // As this V8's own snapshots do.
 };
 
@@ -72,12 +74,14 @@ constexpr std::array<Layout, 4> kLayouts{{
         .viewBufferOffset = 24,
         .wasmStructSizeShift = 0,
         .privateSymbolBits = 1,
+        .privateNameBit = 16,
         .metadataCountsClosures = false,
         .instructionSizeIsInCode = true,
         .holesEndAfterTheirMap = false,
         .hasDispatchTable = false,
         .wrappersOwnTracedHandles = false,
         .asyncContextPrecedesRoots = false,
+        .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
     },
     {
@@ -91,12 +95,14 @@ constexpr std::array<Layout, 4> kLayouts{{
         .viewBufferOffset = 24,
         .wasmStructSizeShift = 3,
         .privateSymbolBits = 1,
+        .privateNameBit = 16,
         .metadataCountsClosures = false,
         .instructionSizeIsInCode = false,
         .holesEndAfterTheirMap = false,
         .hasDispatchTable = false,
         .wrappersOwnTracedHandles = false,
         .asyncContextPrecedesRoots = true,
+        .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
     },
     {
@@ -110,12 +116,14 @@ constexpr std::array<Layout, 4> kLayouts{{
         .viewBufferOffset = 32,
         .wasmStructSizeShift = 3,
         .privateSymbolBits = 1,
+        .privateNameBit = 16,
         .metadataCountsClosures = true,
         .instructionSizeIsInCode = false,
         .holesEndAfterTheirMap = false,
         .hasDispatchTable = true,
         .wrappersOwnTracedHandles = true,
         .asyncContextPrecedesRoots = true,
+        .classesGoByNameProperty = false,
         .countsExternalStringsBytes = true,
     },
     {
@@ -129,12 +137,14 @@ constexpr std::array<Layout, 4> kLayouts{{
         .viewBufferOffset = 32,
         .wasmStructSizeShift = 3,
         .privateSymbolBits = 3,
+        .privateNameBit = 2,
         .metadataCountsClosures = true,
         .instructionSizeIsInCode = false,
         .holesEndAfterTheirMap = true,
         .hasDispatchTable = true,
         .wrappersOwnTracedHandles = true,
         .asyncContextPrecedesRoots = true,
+        .classesGoByNameProperty = true,
         .countsExternalStringsBytes = true,
     },
 }};

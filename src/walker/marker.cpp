@@ -9,6 +9,7 @@ namespace heapline::walker {
 namespace {
 
 constexpr size_t kStackEntries = size_t{1} << 14U;
+constexpr size_t kFetchAhead = 16;
 constexpr unsigned kMapCacheBits = 11;
 constexpr size_t kExamplesPerType = 32;
 // WeakMaps whose values are no keys need one round, and one more to see that nothing has changed.
@@ -32,6 +33,11 @@ class Marker {
   }
 
  private:
+  struct Fetched {
+    Word object;
+    Word strictMap;  // The map of the object that refers to it, if that has only slots. Or 0.
+  };
+
   static RootGroup next(RootGroup group) {
     return static_cast<RootGroup>(static_cast<uint8_t>(group) + 1);
   }
@@ -41,6 +47,19 @@ class Marker {
       mark(root);
       drain();
     }
+  }
+
+  // Most of marking is waiting for memory. So an object is fetched now, and read a few steps later.
+  void markSoon(Fetched next) {
+    __builtin_prefetch(pointerTo(startOf(next.object)));
+    if (fetchedCount_ - markedCount_ == kFetchAhead) markOldestFetched();
+    fetched_[fetchedCount_++ % kFetchAhead] = next;
+  }
+
+  void markOldestFetched() {
+    const Fetched oldest = fetched_[markedCount_++ % kFetchAhead];
+    if (!mark(oldest.object) && oldest.strictMap != 0)
+      noteMisreading("a reference leads nowhere from an object", {oldest.strictMap});
   }
 
   // Takes any strong pointer, and returns whether it leads to an object.
@@ -100,7 +119,11 @@ class Marker {
   }
 
   void emptyStack() {
-    while (!stack_.empty()) {
+    while (!stack_.empty() || markedCount_ < fetchedCount_) {
+      if (stack_.empty()) {
+        markOldestFetched();
+        continue;
+      }
       const Word object = stack_.back();
       stack_.pop_back();
       scan(object);
@@ -150,8 +173,7 @@ class Marker {
     for (size_t at = extent.firstSlot; at < extent.endOfSlots; at += kWordBytes) {
       const Word word = field(object, at);
       if (!isStrong(word) || (skipped != 0 && hasWord(skipped, at))) continue;
-      if (!mark(word) && type.body == Body::kTagged)
-        noteMisreading("a reference leads nowhere from an object", map);
+      if (!live_.has(word)) markSoon({word, type.body == Body::kTagged ? map.map : 0});
     }
     if (waiting_ && heap_.couldBeWeakKey(object, type.kind))
       waiting_->forEachWithKey(object, [&](uint32_t, WeakPair pair) { mark(pair.value()); });
@@ -202,6 +224,9 @@ class Marker {
   const ObjectReader& reader_;
   LiveSet& live_;
   std::vector<Word> stack_;
+  std::array<Fetched, kFetchAhead> fetched_{};
+  size_t fetchedCount_ = 0;
+  size_t markedCount_ = 0;
   std::vector<Slice*> unscannedSlices_;
   std::vector<Word> markedMaps_ = std::vector<Word>(size_t{1} << kMapCacheBits);
   std::optional<WeakPairs> waiting_;

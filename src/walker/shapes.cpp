@@ -46,10 +46,11 @@ Word Shapes::tagOf(Word object) const {
   return heap_.isString(tag) ? tag : 0;
 }
 
-std::optional<ObjectClass> Shapes::classOfConstructor(Word function) {
+std::optional<ObjectClass> Shapes::classOfConstructor(Word function, Word nameKey) {
   if (!heap_.is(function, Kind::kFunction)) return std::nullopt;
   const Word shared = field(function, heap_.reader.offsets.shared);
-  const StringId name = names_.ofClass(functions_.inferredNameOf(shared));
+  const Word given = nameKey == 0 ? 0 : ownProperty(heap_, function, nameKey);
+  const StringId name = names_.ofClass(heap_.isString(given) ? given : functions_.inferredNameOf(shared));
   if (name == 0 || names_.text(name) == "Object") return std::nullopt;
   return ObjectClass{name, shared};
 }
@@ -61,16 +62,17 @@ void Shapes::addClass(Shape& shape, Word object) {
   const TypeLabel& label = labels_[map.instanceType()];
   shape.objectClass = {label.name};
   if (label.nodeType != NodeType::kObject) return;
+  const Handover& handover = heap_.reader.handover;
   if (map.isOfBaseClass() && !map.isOfPrototype()) {
     Word origin = map.origin();
     for (int step = 0; step < kMaxTransitions && heap_.is(origin, Kind::kMap); step++)
       origin = MapView{origin}.origin();
-    if (const auto found = classOfConstructor(origin)) {
+    const Word nameKey = handover.layout.classesGoByNameProperty ? handover.known(Known::kNameKey) : 0;
+    if (const auto found = classOfConstructor(origin, nameKey)) {
       shape.objectClass = *found;
       return;
     }
   }
-  const Handover& handover = heap_.reader.handover;
   shape.mayHaveOwnTag =
       map.isOfDictionary() || ownProperty(heap_, object, handover.known(Known::kToStringTag)) != 0;
   Word prototype = map.prototype();

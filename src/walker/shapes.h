@@ -67,7 +67,8 @@ class Shapes {
   const Shape& find(Word object);
   void addProperties(Shape& shape);
   void addClass(Shape& shape, Word object);
-  std::optional<ObjectClass> classOfConstructor(Word function);
+  // With a key, the function's own property under it overrules its name in the source.
+  std::optional<ObjectClass> classOfConstructor(Word function, Word nameKey = 0);
   [[nodiscard]] Word tagOf(Word object) const;
 
   const LiveHeap& heap_;

@@ -70,7 +70,7 @@ class Writer {
     }
   }
 
-  uint64_t countEdges(const Subject& subject, BackingStores& stores) {
+  [[gnu::flatten]] uint64_t countEdges(const Subject& subject, BackingStores& stores) {
     uint64_t count = subject.type.kind == Kind::kArrayBuffer && stores.of(subject.object) ? 1 : 0;
     graph_.forEachEdge<EdgeNames::kLeftOut>(
         subject, [&](EdgeType, uint32_t, Word target) { count += heap_.live.has(target) ? 1 : 0; });

@@ -41,6 +41,9 @@ function tally(file) {
     }
     for (const end = edge + 3 * nodes[at + 4]; edge < end; edge += 3) {
       const type = edgeTypes[edges[edge]];
+      // The generator of Node 22 makes these for its own use.
+      if (type === 'internal' && strings[edges[edge + 1]] === 'line_ends')
+        add(result.bytes, classOf(edges[edge + 2]), -nodes[edges[edge + 2] + 3]);
       if (!isOnHeap || !['property', 'element', 'context'].includes(type)) continue;
       const name = type === 'element' ? edges[edge + 1] : strings[edges[edge + 1]];
       add(result.references, `${owner} ${type} ${name} ${classOf(edges[edge + 2])}`);

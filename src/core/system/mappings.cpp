@@ -14,9 +14,10 @@ Mapping parseMapping(const std::string& line) {
   Mapping mapping;
   mapping.range.start = std::strtoull(line.c_str(), &rest, 16);
   mapping.range.end = std::strtoull(rest + 1, &rest, 16);
-  // Parts of the kernel's own [vvar] fault when they are read.
-  mapping.isReadable = rest[1] == 'r' && line.find(" [v") == std::string::npos;
-  mapping.hasFile = line.find('/') != std::string::npos;
+  // Parts of the kernel's own [vvar] fault when they are read, and so it goes with [vdso].
+  const bool isKernels = line.find(" [v") != std::string::npos;
+  mapping.isReadable = rest[1] == 'r' && !isKernels;
+  mapping.isAnonymous = line.find(" 00:00 0") != std::string::npos && !isKernels;
   return mapping;
 }
 
@@ -32,7 +33,6 @@ bool forEachMapping(const char* file, const std::function<void(const Mapping&)>&
       mapping = parseMapping(line);
     } else if (mapping && line.starts_with("VmFlags:")) {
       mapping->isKeptFromChildren = line.find(" dc") != std::string::npos;
-      mapping->isDevice = line.find(" io") != std::string::npos;
     }
   }
   if (mapping) visit(*mapping);

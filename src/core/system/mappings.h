@@ -18,9 +18,8 @@ struct AddressRange {
 struct Mapping {
   AddressRange range;
   bool isReadable = false;
-  bool hasFile = false;
-  bool isKeptFromChildren = false;  // These two are known only from smaps.
-  bool isDevice = false;
+  bool isAnonymous = false;  // Plain memory, rather than a file's, a device's or the kernel's.
+  bool isKeptFromChildren = false;  // Known only from smaps.
 };
 
 // `file` is /proc/self/maps, or /proc/self/smaps, which is far slower. In the order of addresses.
