@@ -1,5 +1,7 @@
 'use strict';
 // What a process's snapshot child costs: the pages that it shares with nobody, and its page tables.
+const { fork } = require('node:child_process');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 
@@ -32,4 +34,19 @@ async function peakOfChild(pid, until, everyMs = 10) {
   return peak;
 }
 
-module.exports = { peakOfChild };
+// The same for this process, from another, since sampling would make garbage and so collections.
+async function peakOfOwnChild(capture) {
+  const sampler = fork(__filename, { execArgv: [] });
+  await once(sampler, 'message');
+  await capture();
+  sampler.send('stop');
+  const [peak] = await once(sampler, 'message');
+  sampler.disconnect();
+  return peak;
+}
+
+if (require.main === module) {
+  peakOfChild(process.ppid, once(process, 'message')).then((peak) => process.send(peak));
+  process.send('ready');
+}
+module.exports = { peakOfChild, peakOfOwnChild };

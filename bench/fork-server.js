@@ -2,13 +2,12 @@
 // A server with a large heap. It captures when its parent says so, and reports the longest stall.
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
-const http = require('node:http');
 const v8 = require('node:v8');
 const { forceGC, writeSnapshot } = require('heapline');
-const { makeSessions } = require('./reference-heap.js');
+const { createSessionServer } = require('./session-server.js');
 
 const [count, file] = process.argv.slice(2);
-globalThis.sessions = makeSessions(Number(count));
+const server = createSessionServer(Number(count));
 const { heapBytes } = forceGC();
 
 let [lastMs, stallMs] = [0, 0];
@@ -25,25 +24,30 @@ function timeSpawns() {
 
 const METHODS = {
   none: () => new Promise((resolve) => setTimeout(resolve, 3000)),
-  fork: () => writeSnapshot({ file, mode: 'fork', force: true }),
-  node: () => v8.writeHeapSnapshot(file),
+  walker: ({ spareMB, maxPauseMs }) =>
+    writeSnapshot({
+      file,
+      engine: 'walker',
+      maxPauseMs,
+      memoryLimitBytes: spareMB && process.memoryUsage.rss() + spareMB * 2 ** 20,
+    }),
+  v8: () => writeSnapshot({ file, engine: 'v8' }),
+  node: async () => v8.writeHeapSnapshot(file),
 };
 
-process.on('message', async (method) => {
-  if (method === 'state')
+process.on('message', async ({ method, ...options }) => {
+  if (method === 'state') {
+    fs.rmSync(file, { force: true });
     return process.send({ spawnMs: timeSpawns(), rssBytes: process.memoryUsage.rss() });
+  }
   const start = (lastMs = performance.now());
   stallMs = 0;
-  await METHODS[method]();
+  const failure = await METHODS[method](options).then(() => undefined, (error) => error);
   const seconds = (performance.now() - start) / 1000;
   setTimeout(() => {
-    process.send({ stallMs, seconds });
-    fs.rmSync(file, { force: true });
+    process.send({ stallMs, seconds, code: failure?.code });
   }, 20);
 });
 process.on('disconnect', () => process.exit());
 
-const server = http.createServer((_, response) =>
-  response.end(globalThis.sessions.get('session-7').token),
-);
 server.listen(0, '127.0.0.1', () => process.send({ port: server.address().port, heapBytes }));

@@ -1,16 +1,36 @@
 'use strict';
-// How long a capture stalls a server under wrk, forked and with Node's own call. Needs wrk.
-//   SESSIONS=1750000 npm run bench -- fork        a 1 GB heap, forked only: that needs 14 GB
-const { execFile, fork } = require('node:child_process');
+// What a capture does to a server under wrk: its stall, and the memory that the child and the copied
+// pages take. Needs wrk.
+//   SESSIONS=1750000 npm run bench -- fork        a 1 GB heap, with the walker alone
+const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { peakOfChild } = require('./child-memory.js');
+const { startWrk } = require('./wrk.js');
+
+const megabytes = (bytes) => Math.round(bytes / 2 ** 20);
+
+const WITH_WALKER = [
+  ['/render', 'none'],
+  ['/read', 'walker'],
+  ['/render', 'walker'],
+  ['/rewrite', 'walker'],
+  ['/render', 'walker', { spareMB: 300 }],
+  ['/rewrite', 'walker', { spareMB: 300 }],
+  ['/rewrite', 'walker', { spareMB: 300, maxPauseMs: 30_000 }],
+];
+// Node's call goes last, because it leaves the process slower and larger.
+const WITH_V8 = [
+  ['/read', 'v8'],
+  ['/read', 'node'],
+];
 
 module.exports = async function benchFork() {
-  const sessions = process.env.SESSIONS ?? '200000';
   const file = path.join(require('node:os').tmpdir(), `heapline-bench-${process.pid}`);
-  const server = fork(require.resolve('./fork-server.js'), [sessions, file], {
+  const server = fork(require.resolve('./fork-server.js'), [process.env.SESSIONS ?? '200000', file], {
     execArgv: ['--max-old-space-size=4096'],
+    env: { ...process.env, NODE_ENV: 'production' },
   });
   const ask = async (message) => (
     message && server.send(message),
@@ -18,46 +38,31 @@ module.exports = async function benchFork() {
   );
   const { port, heapBytes } = await ask();
 
-  async function underLoad(method) {
-    let wrk;
-    const output = new Promise(
-      (resolve) =>
-        (wrk = execFile(
-          'wrk',
-          ['-t1', '-c8', '-d900s', '--timeout', '2s', '--latency', `http://127.0.0.1:${port}/`],
-          (error, stdout) => resolve(stdout || String(error)),
-        )),
-    );
-    await sleep(500);
-    const { stallMs, seconds } = await ask(method);
-    wrk.kill('SIGINT');
-    const text = await output;
-    const failed = (
-      /Socket errors.*|Non-2xx.*responses.*/
-        .exec(text)?.[0]
-        .replace('2xx or 3xx', '')
-        .match(/\d+/g) ?? []
-    ).reduce((sum, n) => sum + Number(n), 0);
-    const { spawnMs, rssBytes } = await ask('state');
+  async function underLoad(route, method, options = {}) {
+    const wrk = startWrk(port, route);
+    await sleep(2000);
+    const answer = ask({ method, ...options });
+    const { extraBytes } = await peakOfChild(server.pid, answer, 200);
+    const { stallMs, seconds, code } = await answer;
+    const load = await wrk.stop();
+    const { spawnMs, rssBytes } = await ask({ method: 'state' });
     return {
-      method,
-      'longest stall ms': Number(stallMs.toFixed(1)),
+      route,
+      capture: [method, ...Object.entries(options).flat()].join(' '),
+      outcome: code ?? 'done',
       seconds: seconds.toFixed(1),
-      requests: Number(/(\d+) requests/.exec(text)[1]),
-      failed,
-      p99: /99%\s+(\S+)/.exec(text)[1],
+      'extra MB': megabytes(extraBytes),
+      'longest stall ms': Math.round(stallMs),
+      ...load,
       'then: spawn ms': spawnMs.toFixed(1),
-      'RSS MB': Math.round(rssBytes / 2 ** 20),
+      'RSS MB': megabytes(rssBytes),
     };
   }
 
   const rows = [];
-  // Node's call goes last, because it leaves the process slower and larger.
-  for (const method of process.env.SESSIONS
-    ? ['none', 'fork']
-    : ['none', 'fork', 'fork', 'fork', 'node'])
-    rows.push(await underLoad(method));
+  for (const plan of process.env.SESSIONS ? WITH_WALKER : [...WITH_WALKER.slice(0, 4), ...WITH_V8])
+    rows.push(await underLoad(...plan));
   server.disconnect();
-  console.log(`A heap of ${Math.round(heapBytes / 2 ** 20)} MB`);
+  console.log(`A heap of ${megabytes(heapBytes)} MB`);
   console.table(rows);
 };

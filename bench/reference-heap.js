@@ -21,4 +21,4 @@ if (require.main === module) {
   globalThis.sessions = makeSessions(200_000);
   require('node:v8').writeHeapSnapshot(process.argv[2]);
 }
-module.exports = { makeSessions };
+module.exports = { Session, makeSessions };

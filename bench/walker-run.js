@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const v8 = require('node:v8');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { forceGC, writeSnapshot } = require('heapline');
-const { peakOfChild } = require('./child-memory.js');
+const { peakOfOwnChild } = require('./child-memory.js');
 const HEAPS = require('./walker-heaps.js');
 
 const [shape, method, file] = process.argv.slice(2);
@@ -33,7 +33,7 @@ async function main() {
   const capture = () => writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) });
   // Reading the child's memory slows it, so that has a capture of its own.
   const figures = await timed(capture);
-  return { heapBytes, ...figures, ...(await peakOfChild(process.pid, timed(capture))) };
+  return { heapBytes, ...figures, ...(await peakOfOwnChild(() => timed(capture))) };
 }
 
 main().then((figures) => console.log(JSON.stringify(figures)));

@@ -15,6 +15,8 @@ class Engine {
 
   [[nodiscard]] virtual const char* name() const = 0;
   [[nodiscard]] virtual Needs estimate(const HeapSizes& heap) const = 0;
+  // Of the child. It never runs at a higher priority than the program.
+  [[nodiscard]] virtual int niceness() const = 0;
   // Whether the child runs V8's collector. See pool_parking.h.
   [[nodiscard]] virtual bool collects() const = 0;
 

@@ -20,9 +20,6 @@ constexpr double kParkingMs = 3000;
 // The thread has this long to come and fork, while the pool is parked and other processes wait.
 constexpr double kForkingMs = 1000;
 constexpr double kPatienceMs = 60'000;
-// A tenth of a busy core. At 19 the child would get a seventieth, and hold its memory for that
-// long.
-constexpr int kNiceness = 10;
 
 class Job {
  public:
@@ -157,7 +154,7 @@ class Job {
     }
     const auto fork = timed([&] {
       engine().prepare();
-      child.start(pages, kNiceness,
+      child.start(pages, engine().niceness(),
                   [&](ByteSink& sink) { return engine().write(sink, pages.ranges()); });
     });
     return mailbox_.call(fork, kForkingMs) ? "" : blocked;

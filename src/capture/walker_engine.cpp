@@ -70,6 +70,8 @@ class WalkerEngine final : public Engine {
   explicit WalkerEngine(const SnapshotOrder& order) : order_(order) {}
 
   [[nodiscard]] const char* name() const override { return "walker"; }
+  // The walk is short, and each second that it waits for a core costs copied pages.
+  [[nodiscard]] int niceness() const override { return 0; }
   [[nodiscard]] bool collects() const override { return false; }
 
   [[nodiscard]] Needs estimate(const HeapSizes& heap) const override {

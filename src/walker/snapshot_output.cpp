@@ -70,7 +70,7 @@ class Writer {
     }
   }
 
-  [[gnu::flatten]] uint64_t countEdges(const Subject& subject, BackingStores& stores) {
+  uint64_t countEdges(const Subject& subject, BackingStores& stores) {
     uint64_t count = subject.type.kind == Kind::kArrayBuffer && stores.of(subject.object) ? 1 : 0;
     graph_.forEachEdge<EdgeNames::kLeftOut>(
         subject, [&](EdgeType, uint32_t, Word target) { count += heap_.live.has(target) ? 1 : 0; });
@@ -98,7 +98,7 @@ class Writer {
   }
 
   // Returns the number of edges.
-  uint64_t writeNodes() {
+  [[gnu::flatten]] uint64_t writeNodes() {
     Names& names = graph_.names;
     const auto synthetic = [&](const char* name) {
       return NodeName{NodeType::kSynthetic, names.intern(name)};
@@ -146,7 +146,7 @@ class Writer {
   }
 
   // Returns their number.
-  uint64_t writeEdges() {
+  [[gnu::flatten]] uint64_t writeEdges() {
     uint64_t count = 1;
     const auto writeEdge = [&](EdgeType type, uint32_t name, uint64_t target) {
       char* at = out_.cursor();

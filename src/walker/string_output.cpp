@@ -1,5 +1,7 @@
 #include "walker/string_output.h"
 
+#include <unordered_map>
+
 #include "core/base/text.h"
 
 namespace heapline::walker {
@@ -57,7 +59,9 @@ class PairNames {
     const Subject subject = graph_.subject(object);
     if (subject.label.nodeType != NodeType::kObject)
       return out_.write(typeNames_[static_cast<size_t>(subject.label.nodeType)]);
-    const std::string quoted = quote(graph_.names.text(graph_.nameOf(subject).name));
+    const StringId name = graph_.nameOf(subject).name;
+    std::string& quoted = quotedClasses_[name];
+    if (quoted.empty()) quoted = quote(graph_.names.text(name));
     out_.write(std::string_view(quoted).substr(1, quoted.size() - 2));
   }
 
@@ -71,6 +75,7 @@ class PairNames {
   const LiveHeap& heap_;
   JsonOutput& out_;
   const std::vector<std::string> typeNames_ = knownNodeTypeNames();
+  std::unordered_map<StringId, std::string> quotedClasses_;
   AddressRange table_;  // The last pair's.
 };
 
@@ -83,7 +88,10 @@ void writeStrings(GraphView& graph, JsonOutput& out) {
   writeSlotNames(names, out);
   writeTexts(graph, out);
   PairNames pairNames(graph, out);
-  for (uint32_t at = 0; at < graph.pairs.size(); at++) pairNames.write(graph.pairs[at]);
+  for (uint32_t at = 0; at < graph.pairs.size(); at++) {
+    graph.pairs.fetch(at + WeakPairs::kFetchAhead);
+    pairNames.write(graph.pairs[at]);
+  }
   for (size_t at = names.fixedCount(); at < names.interned().size(); at++)
     writeString(out, names.interned()[at]);
 }

@@ -20,21 +20,21 @@ WeakPairs::WeakPairs(const LiveHeap& heap, const std::function<bool(WeakPair)>& 
   while (size_t{6} << bucketBits_ < entries) bucketBits_++;
 
   // Counted two places on, so that filling leaves each bucket's start in its own place.
-  starts_.resize((size_t{1} << bucketBits_) + 2);
-  forEachPair([&](WeakPair pair) { starts_[spread(pair.key(), bucketBits_) + 2]++; });
+  starts_.extend((size_t{1} << bucketBits_) + 2);
+  forEachPair([&](WeakPair pair) { starts_[bucketOf(pair.key()) + 2]++; });
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  slots_.resize(starts_.back());
+  slots_.extend(starts_[starts_.size() - 1]);
   forEachPair([&](WeakPair pair) {
     const Address base = Slice::baseOf(pair.slot);
     if (bases_.empty() || bases_.back() != base) bases_.push_back(base);
-    slots_[starts_[spread(pair.key(), bucketBits_) + 1]++] =
+    slots_[starts_[bucketOf(pair.key()) + 1]++] =
         static_cast<uint32_t>((bases_.size() - 1) << kWordBits | (pair.slot - base) / kWordBytes);
   });
   check(bases_.size() <= size_t{1} << (32 - kWordBits), "WeakMaps are spread over more than 32 GB");
 }
 
 uint32_t WeakPairs::positionOf(WeakPair pair) const {
-  const size_t bucket = spread(pair.key(), bucketBits_);
+  const size_t bucket = bucketOf(pair.key());
   uint32_t first = starts_[bucket];
   for (uint32_t end = starts_[bucket + 1]; first < end;) {
     const uint32_t middle = first + (end - first) / 2;

@@ -42,11 +42,18 @@ class WeakPairs {
   // Calls visit(position, pair).
   template <typename Visit>
   void forEachWithKey(Word key, Visit&& visit) const {
-    const size_t bucket = spread(key, bucketBits_);
+    const size_t bucket = bucketOf(key);
     for (uint32_t at = starts_[bucket]; at < starts_[bucket + 1]; at++) {
+      fetch(at + kFetchAhead);
       if ((*this)[at].key() == key) visit(at, (*this)[at]);
     }
   }
+
+  // Starts to load an entry that will be read soon. Any position will do.
+  void fetch(uint32_t position) const {
+    if (position < size()) __builtin_prefetch(pointerTo((*this)[position].slot));
+  }
+  static constexpr uint32_t kFetchAhead = 16;
 
   // Of a pair that is in the index, which has to have been made after the objects were numbered.
   [[nodiscard]] uint32_t positionOf(WeakPair pair) const;
@@ -54,9 +61,18 @@ class WeakPairs {
  private:
   static constexpr unsigned kWordBits = Slice::kAddressBits - 3;
 
+  // Neighbours in a page get neighbouring buckets. A pass over the heap then reads the index in
+  // stretches, which is several times as quick as at random.
+  [[nodiscard]] size_t bucketOf(Word key) const {
+    constexpr size_t kStretchBytes = 32768;
+    constexpr size_t kBucketBytes = 128;
+    return (spread(key / kStretchBytes, bucketBits_) + key % kStretchBytes / kBucketBytes) &
+           ((size_t{1} << bucketBits_) - 1);
+  }
+
   unsigned bucketBits_ = 1;
-  std::vector<uint32_t> starts_;  // By bucket: where its part of slots_ starts.
-  std::vector<uint32_t> slots_;   // A position in bases_, and a word in that slice of addresses.
+  Column<uint32_t> starts_;  // By bucket: where its part of slots_ starts.
+  Column<uint32_t> slots_;   // A position in bases_, and a word in that slice of addresses.
   std::vector<Address> bases_;
 };
 
