@@ -21,12 +21,15 @@ async function peakOfChild(pid, until, everyMs = 10) {
   const ending = until.finally(() => (isOver = true));
   let peak = { extraBytes: 0, pageTableBytes: 0 };
   for (; !isOver; await sleep(everyMs)) {
-    const children = fs.readdirSync(`/proc/${pid}/task`).map((task) => read(`/proc/${pid}/task/${task}/children`));
+    const children = fs
+      .readdirSync(`/proc/${pid}/task`)
+      .map((task) => read(`/proc/${pid}/task/${task}/children`));
     for (const child of children.join('').split(' ').filter(Boolean)) {
       const status = read(`/proc/${child}/status`);
       if (!status.includes('heapline-child')) continue;
       const pageTableBytes = bytesIn(status, 'VmPTE');
-      const extraBytes = pageTableBytes + bytesIn(read(`/proc/${child}/smaps_rollup`), 'Private_Dirty');
+      const extraBytes =
+        pageTableBytes + bytesIn(read(`/proc/${child}/smaps_rollup`), 'Private_Dirty');
       if (extraBytes > peak.extraBytes) peak = { extraBytes, pageTableBytes };
     }
   }

@@ -42,7 +42,10 @@ process.on('message', async ({ method, ...options }) => {
   }
   const start = (lastMs = performance.now());
   stallMs = 0;
-  const failure = await METHODS[method](options).then(() => undefined, (error) => error);
+  const failure = await METHODS[method](options).then(
+    () => undefined,
+    (error) => error,
+  );
   const seconds = (performance.now() - start) / 1000;
   setTimeout(() => {
     process.send({ stallMs, seconds, code: failure?.code });

@@ -28,10 +28,14 @@ const WITH_V8 = [
 
 module.exports = async function benchFork() {
   const file = path.join(require('node:os').tmpdir(), `heapline-bench-${process.pid}`);
-  const server = fork(require.resolve('./fork-server.js'), [process.env.SESSIONS ?? '200000', file], {
-    execArgv: ['--max-old-space-size=4096'],
-    env: { ...process.env, NODE_ENV: 'production' },
-  });
+  const server = fork(
+    require.resolve('./fork-server.js'),
+    [process.env.SESSIONS ?? '200000', file],
+    {
+      execArgv: ['--max-old-space-size=4096'],
+      env: { ...process.env, NODE_ENV: 'production' },
+    },
+  );
   const ask = async (message) => (
     message && server.send(message),
     (await once(server, 'message'))[0]

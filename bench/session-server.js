@@ -12,7 +12,8 @@ function createSessionServer(count) {
   let serial = 0;
   const anyId = () => Math.floor(Math.random() * count);
   const routes = {
-    '/read': (request, response) => response.end(String(globalThis.sessions.get(`session-${anyId()}`).id)),
+    '/read': (request, response) =>
+      response.end(String(globalThis.sessions.get(`session-${anyId()}`).id)),
     // It renders a page with React, and keeps a new session for one request in ten.
     '/render'(request, response) {
       if (++serial % 10 === 0) globalThis.sessions.set(`new-${serial}`, new Session(serial));

@@ -24,10 +24,14 @@ module.exports = {
   // 100,000 small ones, and a large one whose values are the next key.
   WeakMaps() {
     const keys = times(400_000, (id) => new Item(id, null));
-    const small = times(100_000, (at) => new WeakMap(keys.slice(4 * at, 4 * at + 4).map((key) => [key, new Item(at, null)])));
+    const small = times(
+      100_000,
+      (at) => new WeakMap(keys.slice(4 * at, 4 * at + 4).map((key) => [key, new Item(at, null)])),
+    );
     const links = new WeakMap();
     for (let id = 0, key = keys; id < 600_000; id++) links.set(key, (key = new Item(id, null)));
     return { keys, small, links };
   },
-  'vm contexts': () => times(800, (id) => vm.runInNewContext(`const rows = [{ id: ${id} }]; () => rows`)),
+  'vm contexts': () =>
+    times(800, (id) => vm.runInNewContext(`const rows = [{ id: ${id} }]; () => rows`)),
 };

@@ -8,21 +8,30 @@ const HEAPS = require('./walker-heaps.js');
 
 module.exports = async function benchWalker() {
   const file = path.join(os.tmpdir(), `heapline-bench-${process.pid}`);
-  const shapes = process.env.SHAPES?.split(',') ?? Object.keys(HEAPS).filter((name) => name !== '1 GB');
+  const shapes =
+    process.env.SHAPES?.split(',') ?? Object.keys(HEAPS).filter((name) => name !== '1 GB');
   const rows = [];
   for (const shape of shapes) {
     const run = (method) => () =>
-      measureIn(require.resolve('./walker-run.js'), [shape, method, file], ['--max-old-space-size=4096']);
+      measureIn(
+        require.resolve('./walker-run.js'),
+        [shape, method, file],
+        ['--max-old-space-size=4096'],
+      );
     const { node, ...ours } = await interleave(
       {
         node: run('node'),
         plain: run('{}'),
-        ...(shape === 'reference' && { gzip: run('{"gzip":true}'), redact: run('{"redact":true}') }),
+        ...(shape === 'reference' && {
+          gzip: run('{"gzip":true}'),
+          redact: run('{"redact":true}'),
+        }),
       },
       Number(process.env.ROUNDS ?? 3),
     );
     const all = (results, key) => results.map((result) => result[key]);
-    const share = (results, key) => `${(100 * medianRatio(all(results, key), all(results, 'heapBytes'))).toFixed(1)}%`;
+    const share = (results, key) =>
+      `${(100 * medianRatio(all(results, key), all(results, 'heapBytes'))).toFixed(1)}%`;
     for (const [variant, results] of Object.entries(ours)) {
       rows.push({
         heap: variant === 'plain' ? shape : `${shape}, ${variant}`,

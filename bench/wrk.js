@@ -3,7 +3,15 @@
 const { execFile } = require('node:child_process');
 
 function startWrk(port, route, timeout = '2s') {
-  const args = ['-t1', '-c8', '-d900s', '--timeout', timeout, '--latency', `http://127.0.0.1:${port}${route}`];
+  const args = [
+    '-t1',
+    '-c8',
+    '-d900s',
+    '--timeout',
+    timeout,
+    '--latency',
+    `http://127.0.0.1:${port}${route}`,
+  ];
   let wrk;
   const output = new Promise((resolve, reject) => {
     wrk = execFile('wrk', args, (error, stdout) => (stdout ? resolve(stdout) : reject(error)));

@@ -44,10 +44,13 @@ const WATCH_VARIABLES = {
 
 function startWatching() {
   const { WATCH_RULES, watch } = require('./watch/watcher.js');
-  watch(optionsFromEnvironment('heapline/register', WATCH_VARIABLES, WATCH_RULES)).on('leak', (leak) => {
-    const text = require('./text/watch-text.js').formatWatchedLeak(leak);
-    console.error(`heapline: process ${process.pid}, thread ${leak.threadId}: ${text}`);
-  });
+  watch(optionsFromEnvironment('heapline/register', WATCH_VARIABLES, WATCH_RULES)).on(
+    'leak',
+    (leak) => {
+      const text = require('./text/watch-text.js').formatWatchedLeak(leak);
+      console.error(`heapline: process ${process.pid}, thread ${leak.threadId}: ${text}`);
+    },
+  );
 }
 
 // A mistake stops the start. A process that is wrongly believed to be armed dies of the signal.

@@ -1,6 +1,7 @@
 'use strict';
 // Takes forked captures amid busy Workers, file and crypto work and child processes, and opens each.
-// Every fifth is a timeline. Exits with 1 unless all are whole.
+// Of each five, three are the walker's, one is V8's, and one is a timeline.
+// Exits with 1 unless all are whole.
 //   node scripts/stress-fork.js [count]
 const { execFile } = require('node:child_process');
 const crypto = require('node:crypto');
@@ -48,7 +49,9 @@ main(async () => {
   let [valid, retries] = [0, 0];
   for (let i = 1; i <= count; i++) {
     try {
-      if (i % 5 > 0) retries += (await writeSnapshot({ file, mode: 'fork' })).attempts - 1;
+      if (i % 5 > 0)
+        retries +=
+          (await writeSnapshot({ file, engine: i % 5 > 1 ? 'walker' : 'v8' })).attempts - 1;
       const heap =
         i % 5 > 0 ? await open(file) : await startTracking().stop({ file, mode: 'fork' });
       const rows = heap.kind === 'profile' ? [] : await heap.classes({ filter: /^Witness$/ });

@@ -39,6 +39,9 @@ const CLOSE_TO_V8 = [
   'cycles',
   'devtools-numbers',
   'outside-heap',
+  'walker',
+  'walker-oracle',
+  'heap-limit',
 ];
 
 const allFiles = () =>

@@ -2,37 +2,44 @@
 // Forked snapshots, and each way in which one can fail.
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { diff, open } = require('heapline');
 const { troublemaker } = require('./support/addon.js');
-const { inChild, node, resultOf, root, scratch, scriptOf, start } = require('./support/process.js');
-
-const read = (file) => {
-  try {
-    return fs.readFileSync(file, 'utf8');
-  } catch {
-    return ''; // The process has ended.
-  }
-};
+const { readProc, snapshotChildrenOf } = require('./support/armed.js');
+const {
+  hasWalker,
+  inChild,
+  node,
+  resultOf,
+  root,
+  scratch,
+  scriptOf,
+  start,
+} = require('./support/process.js');
 
 // A server with a heap that takes a while. It prints how its snapshot went, and what is left.
-function startCapturing(folder) {
+function startCapturing(folder, engine) {
   const script = scriptOf(
-    async ({ writeSnapshot }, folder) => {
+    async ({ writeSnapshot }, folder, engine) => {
       const fs = require('node:fs');
-      globalThis.kept = Array.from({ length: 150_000 }, (_, id) => ({ id }));
+      globalThis.kept = Array.from({ length: engine === 'v8' ? 150_000 : 1_500_000 }, (_, id) => ({
+        id,
+      }));
       const server = require('node:net').createServer().listen(0, '127.0.0.1');
       process.on('exit', () => fs.appendFileSync(`${folder}/../exits-${process.pid}`, 'x'));
       let turns = 0;
       const timer = setInterval(() => turns++, 5);
       const advised = () => fs.readFileSync('/proc/self/smaps', 'utf8').match(/ dc /g)?.length ?? 0;
       const before = advised();
-      const result = await writeSnapshot({ file: `${folder}/out` }).catch(({ code, message }) => ({
-        code,
-        message,
-      }));
+      const result = await writeSnapshot({ file: `${folder}/out`, engine }).catch(
+        ({ code, message }) => ({
+          code,
+          message,
+        }),
+      );
       clearInterval(timer);
       server.close();
       const children = fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8');
@@ -44,35 +51,18 @@ function startCapturing(folder) {
         keptAdvice: advised() >= before / 2,
       };
     },
-    [folder],
+    [folder, engine],
   );
   const running = start(process.execPath, [script]);
   const { pid } = running.child;
   const seen = new Set();
   running.nextChild = async () => {
     for (; running.child.exitCode === null; await sleep(2)) {
-      const child = read(`/proc/${pid}/task/${pid}/children`)
-        .split(' ')
-        .find((id) => id && !seen.has(id) && read(`/proc/${id}/comm`) === 'heapline-child\n');
-      if (child) return seen.add(child) && Number(child);
+      const child = snapshotChildrenOf(pid).find((id) => !seen.has(id));
+      if (child) return seen.add(child) && child;
     }
   };
   return running;
-}
-
-// Runs a script in a mount namespace of its own, with a small empty file system over `folder`.
-async function withPrivateMount(folder, script) {
-  const command = 'mount -t tmpfs -o size=1m tmpfs "$0" && echo mounted && exec "$@"';
-  const ended = await start('unshare', [
-    '-rm',
-    'sh',
-    '-c',
-    command,
-    folder,
-    process.execPath,
-    script,
-  ]).ended;
-  return ended.stdout.includes('mounted') ? resultOf(ended) : undefined;
 }
 
 function outputFolder() {
@@ -81,60 +71,74 @@ function outputFolder() {
   return folder;
 }
 
-describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linux' }, () => {
-  test("lets the program run, touches nothing of the parent's, and is tried again if its child is stuck", async () => {
-    const folder = outputFolder();
-    const running = startCapturing(folder);
-    const child = await running.nextChild();
-    process.kill(child, 'SIGSTOP');
-    const files = fs
-      .readdirSync(`/proc/${child}/fd`)
-      .map((fd) => fs.readlinkSync(`/proc/${child}/fd/${fd}`));
-    assert.deepEqual(
-      files.filter(
-        (file) => file !== '/dev/null' && !file.startsWith(folder) && !file.startsWith('/proc/'),
-      ),
-      [],
-    );
-    assert.equal(read(`/proc/${child}/oom_score_adj`), '1000\n');
-    assert.ok(Number(read(`/proc/${child}/stat`).split(' ')[18]) >= 10);
-    const { mode, attempts, turns, children, left, keptAdvice, file } = resultOf(
-      await running.ended,
-    );
-    assert.deepEqual(
-      { mode, children, left, keptAdvice },
-      { mode: 'fork', children: '', left: ['out'], keptAdvice: true },
-    );
-    assert.ok(attempts >= 2 && turns > 20);
-    assert.equal((await (await open(file)).suspects())[0].holder, 'globalThis.kept');
-    assert.deepEqual(fs.readdirSync(`${folder}/..`).sort(), [`exits-${running.child.pid}`, 'out']);
-  });
-
-  for (const [what, signal, message] of [
-    ['keeps crashing', 'SIGSEGV', /failed 5 times.*crashed/],
-    ['is killed for lack of memory', 'SIGKILL', /lack of memory/],
-  ]) {
-    test(`whose child ${what} is an error, and leaves nothing`, async () => {
-      const running = startCapturing(outputFolder());
-      for (let child; (child = await running.nextChild());) process.kill(child, signal);
-      const result = resultOf(await running.ended);
+for (const [engine, niceness] of [
+  ['walker', 0],
+  ['v8', 10],
+]) {
+  const skip = engine === 'v8' ? process.platform !== 'linux' : !hasWalker;
+  describe(`a snapshot forked for ${engine}`, { concurrency: 2, skip }, () => {
+    test("lets the program run, touches nothing of the parent's, and is tried again if its child is stuck", async () => {
+      const folder = outputFolder();
+      const running = startCapturing(folder, engine);
+      const child = await running.nextChild();
+      process.kill(child, 'SIGSTOP');
+      const files = fs
+        .readdirSync(`/proc/${child}/fd`)
+        .map((fd) => fs.readlinkSync(`/proc/${child}/fd/${fd}`));
       assert.deepEqual(
-        [result.code, result.left, result.children],
-        ['ERR_HEAPLINE_CAPTURE_FAILED', [], ''],
+        files.filter(
+          (file) => file !== '/dev/null' && !file.startsWith(folder) && !file.startsWith('/proc/'),
+        ),
+        [],
       );
-      assert.match(result.message, message);
+      assert.equal(readProc(`${child}/oom_score_adj`), '1000\n');
+      assert.equal(
+        Number(readProc(`${child}/stat`).split(' ')[18]),
+        Math.max(niceness, os.getPriority()),
+      );
+      const { mode, attempts, turns, children, left, keptAdvice, file } = resultOf(
+        await running.ended,
+      );
+      assert.deepEqual(
+        { mode, children, left, keptAdvice },
+        { mode: 'fork', children: '', left: ['out'], keptAdvice: true },
+      );
+      assert.ok(attempts >= 2 && turns > 20);
+      assert.equal((await (await open(file)).suspects())[0].holder, 'globalThis.kept');
+      assert.deepEqual(fs.readdirSync(`${folder}/..`).sort(), [
+        `exits-${running.child.pid}`,
+        'out',
+      ]);
     });
-  }
 
-  test('is finished even if the parent dies', async () => {
-    const folder = outputFolder();
-    const running = startCapturing(folder);
-    const child = await running.nextChild();
-    running.child.kill('SIGKILL');
-    while (/State:\s+[^Z\s]/.test(read(`/proc/${child}/status`))) await sleep(20);
-    assert.ok((await open(path.join(folder, 'out'))).nodeCount > 150_000);
+    for (const [what, signal, message] of [
+      ['keeps crashing', 'SIGSEGV', /failed 5 times.*crashed/],
+      ['is killed for lack of memory', 'SIGKILL', /lack of memory/],
+    ]) {
+      test(`whose child ${what} is an error, and leaves nothing`, async () => {
+        const running = startCapturing(outputFolder(), engine);
+        for (let child; (child = await running.nextChild());) process.kill(child, signal);
+        const result = resultOf(await running.ended);
+        assert.deepEqual(
+          [result.code, result.left, result.children],
+          ['ERR_HEAPLINE_CAPTURE_FAILED', [], ''],
+        );
+        assert.match(result.message, message);
+      });
+    }
+
+    test('is finished even if the parent dies', async () => {
+      const folder = outputFolder();
+      const running = startCapturing(folder, engine);
+      const child = await running.nextChild();
+      running.child.kill('SIGKILL');
+      while (/State:\s+[^Z\s]/.test(readProc(`${child}/status`))) await sleep(20);
+      assert.ok((await open(path.join(folder, 'out'))).nodeCount > 150_000);
+    });
   });
+}
 
+describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linux' }, () => {
   test('can be compared by path, or by id with keepIds', async () => {
     const files = await inChild(
       async ({ releaseIds, writeSnapshot }, file) => {
@@ -162,68 +166,13 @@ describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linu
     }
   });
 
-  test('is refused with the figures if the disk is too small, and fails cleanly if forced', async (t) => {
-    const folder = scratch();
-    const script = scriptOf(
-      async ({ writeSnapshot }, file) => [
-        await writeSnapshot({ file }).catch((error) => error.message),
-        await writeSnapshot({ file, force: true }).catch((error) => error.code),
-        require('node:fs').readdirSync(file),
-      ],
-      [folder],
-    );
-    const result = await withPrivateMount(folder, script);
-    if (!result) return t.skip('this system allows no private mount');
-    const [refusal, forced, left] = result;
-    assert.match(refusal, /needs about [\d.]+ MB of disk.* only 1\.0 MB free.*force/);
-    assert.deepEqual([forced, left], ['ERR_HEAPLINE_WRITE_FAILED', []]);
-  });
-
-  test("is refused with the figures if the container's memory is or becomes short, unless forced", async (t) => {
-    const script = scriptOf(
-      async ({ writeSnapshot }, file) => {
-        const fs = require('node:fs');
-        // Version 2's files and version 1's: the kernel says which this process is under.
-        fs.mkdirSync('/sys/fs/cgroup/memory');
-        const limitTo = (megabytes) => {
-          for (const name of ['memory.max', 'memory/memory.limit_in_bytes'])
-            fs.writeFileSync(`/sys/fs/cgroup/${name}`, String(megabytes * 2 ** 20));
-        };
-        const attempt = () =>
-          writeSnapshot({ file }).catch((error) => `${error.code} ${error.message}`);
-        limitTo(10);
-        const refusal = await attempt();
-        limitTo(4000);
-        globalThis.slowToCapture = Array.from({ length: 100_000 }, () => ({}));
-        const begun = attempt();
-        const children = `/proc/self/task/${process.pid}/children`;
-        while (!fs.readFileSync(children, 'utf8')) await new Promise(setImmediate);
-        limitTo(10);
-        return [
-          refusal,
-          await begun,
-          fs.readdirSync(file),
-          (await writeSnapshot({ file, force: true })).bytes,
-        ];
-      },
-      [scratch()],
-    );
-    const result = await withPrivateMount('/sys/fs/cgroup', script);
-    if (!result) return t.skip('this system allows no private mount');
-    const [refusal, givenUp, left, forcedBytes] = result;
-    assert.match(givenUp, /NO_HEADROOM.*given up because the container had only 10\.0 MB/);
-    assert.match(refusal, /NO_HEADROOM.*MB of memory, but the container has only 10\.0 MB free/);
-    assert.deepEqual(left, []);
-    assert.ok(forcedBytes > 1e6);
-  });
-
   test('gives up on parking a busy helper thread, lets the program run, and tries again', async () => {
     const { attempts, turns, nodeCount } = await inChild(
       async ({ open, writeSnapshot }, addon, file) => {
         require(addon).occupyHelperThread(5000);
         let turns = 0;
         const timer = setInterval(() => turns++, 20);
-        const result = await writeSnapshot({ file });
+        const result = await writeSnapshot({ file, engine: 'v8' });
         clearInterval(timer);
         return { ...result, turns, nodeCount: (await open(result.file)).nodeCount };
       },

@@ -1,28 +1,14 @@
 'use strict';
-// heapline/register, `heapline capture`, and captures before dying.
+// heapline/register, `heapline capture`, and the thresholds.
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { open } = require('heapline');
+const { IDLE, WROTE, startArmed } = require('./support/armed.js');
 const { cli, inChild, node, scratch, start } = require('./support/process.js');
 
-const WROTE = /^heapline: wrote (.*)$/m;
-const IDLE = "console.log('ready'); setInterval(() => {}, 1e6);";
 const HOARD = 'globalThis.hoard = []; const grow = () => hoard.push(new Array(20000).fill(0));';
-
-function startArmed(t, source, env = {}, flags = ['-r', 'heapline/register']) {
-  const script = path.join(scratch(), 'app.js');
-  fs.writeFileSync(script, source);
-  const dir = env.HEAPLINE_DIR ?? path.join(scratch(), 'made/on/demand');
-  const running = start(
-    'sh',
-    ['-c', 'ulimit -c 0; exec "$@"', 'sh', process.execPath, ...flags, script],
-    { env: { ...env, HEAPLINE_DIR: dir } },
-  );
-  t.after(() => running.child.kill('SIGKILL'));
-  return Object.assign(running, { dir });
-}
 
 describe('an armed process', { concurrency: 3, skip: process.platform === 'win32' }, () => {
   // First, because it waits a minute while the others run.
@@ -231,35 +217,6 @@ describe('an armed process', { concurrency: 3, skip: process.platform === 'win32
       return [...codes, process.listenerCount('SIGUSR2')];
     });
     assert.deepEqual(result, ['ERR_HEAPLINE_ALREADY_STARTED', 0]);
-  });
-
-  for (const mode of ['auto', 'inline']) {
-    test(`leaves one snapshot at its heap limit, and then dies (${mode})`, async (t) => {
-      const app = startArmed(
-        t,
-        `${HOARD} for (;;) grow();`,
-        { HEAPLINE_ON_OOM: '1', HEAPLINE_MODE: mode },
-        ['-r', 'heapline/register', '--max-old-space-size=48'],
-      );
-      const { signal, stderr } = await app.ended;
-      assert.equal(signal, 'SIGABRT');
-      assert.match(stderr, /heap out of memory/);
-      assert.equal(fs.readdirSync(app.dir).length, 1);
-      assert.match((await cli('summary', WROTE.exec(stderr)[1])).stdout, /globalThis\.hoard holds/);
-    });
-  }
-
-  test("leaves a snapshot at a Worker's limit, and only the Worker dies", async (t) => {
-    const app = startArmed(
-      t,
-      `const { Worker, isMainThread } = require('node:worker_threads');
-       if (isMainThread) new Worker(__filename, { resourceLimits: { maxOldGenerationSizeMb: 32 } }).on('error', (error) => console.log(error.code));
-       else { ${HOARD} for (;;) grow(); }`,
-      { HEAPLINE_ON_OOM: '1' },
-    );
-    const { status, stdout } = await app.ended;
-    assert.deepEqual([status, stdout], [0, 'ERR_WORKER_OUT_OF_MEMORY\n']);
-    assert.match(fs.readdirSync(app.dir).join(), /^[^,]*-1-oom\.heapsnapshot$/);
   });
 
   for (const env of [{ HEAPLINE_HEAP_THRESHOLD: '20MB' }, { HEAPLINE_RSS_THRESHOLD: '90MB' }]) {

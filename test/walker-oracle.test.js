@@ -27,7 +27,13 @@ async function compareAfter(build, { args = [], ...options } = {}) {
 // For the whole process, Node's own objects included. docs/production.md says where they differ.
 function assertAlike({ v8, walker, ...figures }) {
   const { bytesRatio, objectsFound, objectsConfirmed, referencesFound, locationsFound } = figures;
-  const text = JSON.stringify({ bytesRatio, objectsFound, objectsConfirmed, referencesFound, locationsFound });
+  const text = JSON.stringify({
+    bytesRatio,
+    objectsFound,
+    objectsConfirmed,
+    referencesFound,
+    locationsFound,
+  });
   assert.ok(bytesRatio > 0.95 && bytesRatio < 1.2, text);
   assert.ok(objectsFound > 0.99, text);
   assert.ok(Math.min(objectsConfirmed, referencesFound, locationsFound) > 0.97, text);
@@ -41,13 +47,20 @@ function assertSame({ v8, walker }, pattern) {
 
 async function assertSameHolder(files, holder) {
   const [v8, walker] = await Promise.all(
-    [files.v8, files.walker].map(async (file) => (await (await open(file)).suspects()).find((suspect) => suspect.holder === holder)),
+    [files.v8, files.walker].map(async (file) =>
+      (await (await open(file)).suspects()).find((suspect) => suspect.holder === holder),
+    ),
   );
-  assert.ok(Math.abs(walker.heldBytes / v8.heldBytes - 1) < 0.03, `${[v8.heldBytes, walker.heldBytes]}`);
+  assert.ok(
+    Math.abs(walker.heldBytes / v8.heldBytes - 1) < 0.03,
+    `${[v8.heldBytes, walker.heldBytes]}`,
+  );
 }
 
 describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalker }, () => {
-  const seeds = process.env.SEEDS ? Array.from({ length: process.env.SEEDS }, (_, at) => 100 + at) : [1, 2, 3];
+  const seeds = process.env.SEEDS
+    ? Array.from({ length: process.env.SEEDS }, (_, at) => 100 + at)
+    : [1, 2, 3];
   for (const seed of seeds) {
     test(`has the same objects, sizes, references and locations in random heap ${seed}`, async () => {
       const comparison = await compareAfter(
@@ -59,8 +72,13 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
       );
       assertSame(comparison, /^Random\d/);
       assertAlike(comparison);
-      const alive = Object.values(only(comparison.walker.counts, /^Random\d+$/)).reduce((a, b) => a + b);
-      assert.ok(alive > comparison.built / 20 && alive < comparison.built, `${alive} of ${comparison.built}`);
+      const alive = Object.values(only(comparison.walker.counts, /^Random\d+$/)).reduce(
+        (a, b) => a + b,
+      );
+      assert.ok(
+        alive > comparison.built / 20 && alive < comparison.built,
+        `${alive} of ${comparison.built}`,
+      );
     });
   }
 
@@ -71,7 +89,10 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
     );
     const { built: expected, v8, walker } = comparison;
     for (const { counts } of [walker, v8])
-      assert.deepEqual(Object.fromEntries(Object.keys(expected).map((name) => [name, counts[name] ?? 0])), expected);
+      assert.deepEqual(
+        Object.fromEntries(Object.keys(expected).map((name) => [name, counts[name] ?? 0])),
+        expected,
+      );
     assert.ok(Math.abs(walker.bytes['(buffer contents)'] - v8.bytes['(buffer contents)']) < 50_000);
     assertAlike(comparison);
   });
@@ -80,7 +101,8 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
     const comparison = await compareAfter(async (require) => {
       const server = require('../examples/react-ssr/shop.js').createShop().listen(0, '127.0.0.1');
       await require('node:events').once(server, 'listening');
-      for (let i = 0; i < 1500; i++) await (await fetch(`http://127.0.0.1:${server.address().port}/product/${i}`)).text();
+      for (let i = 0; i < 1500; i++)
+        await (await fetch(`http://127.0.0.1:${server.address().port}/product/${i}`)).text();
       server.unref().closeAllConnections();
     });
     assertAlike(comparison);
@@ -91,7 +113,9 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
     const comparison = await compareAfter(
       (require) => {
         const source = 'const rows = Array.from({ length: 2000 }, (_, id) => ({ id })); () => rows';
-        globalThis.pages = Array.from({ length: 30 }, () => require('node:vm').runInNewContext(source));
+        globalThis.pages = Array.from({ length: 30 }, () =>
+          require('node:vm').runInNewContext(source),
+        );
       },
       { env: { NODE_V8_COVERAGE: scratch() } },
     );
@@ -101,13 +125,20 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
 
   test('is alike inside a Jest run', async () => {
     const folder = scratch();
-    const config = { rootDir: root, testMatch: ['**/walker/engines.jest.js'], roots: ['test/fixtures/walker'] };
+    const config = {
+      rootDir: root,
+      testMatch: ['**/walker/engines.jest.js'],
+      roots: ['test/fixtures/walker'],
+    };
     const { status, stderr } = await node(
       ['node_modules/jest/bin/jest.js', '--runInBand', '--config', JSON.stringify(config)],
       { env: { FOLDER: folder } },
     );
     assert.equal(status, 0, stderr);
-    const comparison = compare({ v8: path.join(folder, 'v8.heapsnapshot'), walker: path.join(folder, 'walker.heapsnapshot') });
+    const comparison = compare({
+      v8: path.join(folder, 'v8.heapsnapshot'),
+      walker: path.join(folder, 'walker.heapsnapshot'),
+    });
     assertSame(comparison, /^JestFixture/);
     assertAlike(comparison);
   });

@@ -14,7 +14,9 @@ const { checkArgument } = require('../options.js');
 function optionsFromEnvironment(caller, variables, rules) {
   const entries = Object.entries(variables).flatMap(([variable, [option, parse]]) => {
     const text = process.env[variable];
-    return text ? [[option, checkArgument(caller, variable, parse(text) ?? text, rules[option])]] : [];
+    return text
+      ? [[option, checkArgument(caller, variable, parse(text) ?? text, rules[option])]]
+      : [];
   });
   return Object.fromEntries(entries);
 }

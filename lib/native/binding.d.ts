@@ -44,7 +44,9 @@ export interface Binding {
 
   canFork(): boolean;
   startSnapshot(output: Output, order: SnapshotOrder): Handle<'snapshot'>;
-  pollSnapshot(pending: Handle<'snapshot'>): Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> | undefined;
+  pollSnapshot(
+    pending: Handle<'snapshot'>,
+  ): Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> | undefined;
   redact(progress: Handle<'progress'>, file: string, output: Output): Promise<string>;
   relocate(
     progress: Handle<'progress'>,

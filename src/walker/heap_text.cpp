@@ -87,7 +87,8 @@ std::string textOfKey(const LiveHeap& heap, Word key) {
   if (!heap.isString(description)) return "<symbol>";
   const std::string text = textOf(heap, description);
   const uint8_t privateName = heap.reader.handover.layout.privateNameBit;
-  return (field<uint8_t>(key, offset::kSymbolFlags) & privateName) != 0 ? text : "<symbol " + text + ">";
+  return (field<uint8_t>(key, offset::kSymbolFlags) & privateName) != 0 ? text
+                                                                        : "<symbol " + text + ">";
 }
 
 }  // namespace heapline::walker

@@ -51,14 +51,15 @@ struct Layout {
   uint8_t viewBufferOffset;
   uint8_t wasmStructSizeShift;
   uint8_t privateSymbolBits;
-  uint8_t privateNameBit;  // Of a symbol that stands for a class's `#field`.
+  uint8_t privateNameBit;           // Of a symbol that stands for a class's `#field`.
   bool metadataCountsClosures;      // FeedbackMetadata ends in two bytes for each.
   bool instructionSizeIsInCode;     // Rather than in the InstructionStream itself.
   bool holesEndAfterTheirMap;       // What follows is not mapped.
   bool hasDispatchTable;            // A function finds its code there.
   bool wrappersOwnTracedHandles;    // `vm` contexts and scripts are cppgc objects.
   bool asyncContextPrecedesRoots;   // In the isolate, where the other roots' table starts.
-  bool classesGoByNameProperty;  // In this V8's own snapshots, rather than by their name in the source.
+  bool classesGoByNameProperty;     // In this V8's own snapshots, rather than by their name in the
+                                    // source.
   bool countsExternalStringsBytes;  // As this V8's own snapshots do.
 };
 

@@ -50,7 +50,8 @@ std::optional<ObjectClass> Shapes::classOfConstructor(Word function, Word nameKe
   if (!heap_.is(function, Kind::kFunction)) return std::nullopt;
   const Word shared = field(function, heap_.reader.offsets.shared);
   const Word given = nameKey == 0 ? 0 : ownProperty(heap_, function, nameKey);
-  const StringId name = names_.ofClass(heap_.isString(given) ? given : functions_.inferredNameOf(shared));
+  const StringId name =
+      names_.ofClass(heap_.isString(given) ? given : functions_.inferredNameOf(shared));
   if (name == 0 || names_.text(name) == "Object") return std::nullopt;
   return ObjectClass{name, shared};
 }
@@ -67,7 +68,8 @@ void Shapes::addClass(Shape& shape, Word object) {
     Word origin = map.origin();
     for (int step = 0; step < kMaxTransitions && heap_.is(origin, Kind::kMap); step++)
       origin = MapView{origin}.origin();
-    const Word nameKey = handover.layout.classesGoByNameProperty ? handover.known(Known::kNameKey) : 0;
+    const Word nameKey =
+        handover.layout.classesGoByNameProperty ? handover.known(Known::kNameKey) : 0;
     if (const auto found = classOfConstructor(origin, nameKey)) {
       shape.objectClass = *found;
       return;

@@ -41,6 +41,24 @@ std::unique_ptr<Heap> logAndCache(uint32_t last, const std::string& epoch) {
 
 }  // namespace
 
+TEST_CASE("what only the stack holds is reached through a variable, or else through its owner") {
+  HeapBuilder builder;
+  const Node stack =
+      builder.element(kRoot, 1, builder.node(NodeType::kSynthetic, "(Stack roots)", 0));
+  const auto mapWithTable = [&] {
+    const Node table = builder.internal(stack, "slot", builder.node(NodeType::kArray, "", 80));
+    const Node map = builder.internal(stack, "slot", builder.object("Map", 32));
+    return std::pair(map, builder.internal(map, "table", table));
+  };
+  const auto [named, namedTable] = mapWithTable();
+  const auto [local, localTable] = mapWithTable();
+  const Node scope = builder.internal(stack, "slot", builder.object("system / Context", 40));
+  builder.link(scope, EdgeType::kContext, "cache", named);
+  const auto heap = builder.build();
+  CHECK(edgesTo(*heap, namedTable) == " slot cache table ");
+  CHECK(edgesTo(*heap, localTable) == " slot table ");
+}
+
 TEST_CASE("a class's retained size counts a member inside another member once") {
   HeapBuilder builder;
   const Node outer = builder.property(kGlobal, "tree", builder.object("Tree", 10));

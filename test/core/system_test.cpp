@@ -32,14 +32,14 @@ TEST_CASE("without a limit, free memory is the machine's") {
   CHECK(free->limitedBy == "the machine");
 }
 
-TEST_CASE("the tightest enclosing cgroup v2 counts, and its inactive cache is free") {
+TEST_CASE("the tightest enclosing cgroup v2 counts, and its cache is free") {
   const auto free =
       freeMemoryWith({{"proc/self/cgroup", "0::/pod/app\n"},
                       {"sys/fs/cgroup/pod/app/memory.max", "max\n"},
                       {"sys/fs/cgroup/pod/memory.max", "5000\n"},
                       {"sys/fs/cgroup/pod/memory.current", "4000\n"},
                       {"sys/fs/cgroup/pod/memory.stat", "active_file 7\ninactive_file 500\n"}});
-  CHECK(free->bytes == 1500);
+  CHECK(free->bytes == 1507);
   CHECK(free->limitedBy == "the container");
 }
 
@@ -50,6 +50,35 @@ TEST_CASE("a cgroup v1 is found at the mount's top when its path is the host's")
              {"sys/fs/cgroup/memory/memory.usage_in_bytes", "4200\n"},
              {"sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 100\n"}})
             ->bytes == 900);
+}
+
+TEST_CASE("all cache is free but for what has yet to be written") {
+  CHECK(freeMemoryWith({{"proc/self/cgroup", "0::/\n"},
+                        {"sys/fs/cgroup/memory.max", "5000\n"},
+                        {"sys/fs/cgroup/memory.current", "5000\n"},
+                        {"sys/fs/cgroup/memory.stat",
+                         "file 3900\nshmem 900\nactive_file 2000\ninactive_file 1000\n"
+                         "slab_reclaimable 100\nfile_dirty 20\nfile_writeback 3\n"}})
+            ->bytes == 3077);
+}
+
+TEST_CASE("memory.high is a limit too") {
+  for (const char* max : {"max\n", "5000\n"}) {
+    CHECK(freeMemoryWith({{"proc/self/cgroup", "0::/\n"},
+                          {"sys/fs/cgroup/memory.max", max},
+                          {"sys/fs/cgroup/memory.high", "3000\n"},
+                          {"sys/fs/cgroup/memory.current", "2600\n"}})
+              ->bytes == 400);
+  }
+}
+
+TEST_CASE("the limit of an ECS task is found above a container that has none") {
+  CHECK(freeMemoryWith({{"proc/self/cgroup", "4:memory:/ecs/task/app\n"},
+                        {"sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n"},
+                        {"sys/fs/cgroup/memory/memory.usage_in_bytes", "4200\n"},
+                        {"sys/fs/cgroup/memory/memory.stat",
+                         "hierarchical_memory_limit 6000\ntotal_active_file 50\ntotal_dirty 10\n"}})
+            ->bytes == 1840);
 }
 
 TEST_CASE("a name is known only whole, in the forms that V8 gives it") {

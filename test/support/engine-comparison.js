@@ -50,7 +50,10 @@ function tally(file) {
     }
   }
   for (let at = 0; at < locations.length; at += 4)
-    add(result.locations, `${classOf(locations[at])} at ${locations.slice(at + 1, at + 4).join(':')}`);
+    add(
+      result.locations,
+      `${classOf(locations[at])} at ${locations.slice(at + 1, at + 4).join(':')}`,
+    );
   return result;
 }
 
@@ -61,7 +64,8 @@ const sum = (table) => Object.values(table).reduce((total, amount) => total + am
 
 // The share of V8's total that the walker has too, under the same keys.
 const shareFound = (v8, walker) =>
-  Object.entries(v8).reduce((found, [key, n]) => found + Math.min(n, walker[key] ?? 0), 0) / sum(v8);
+  Object.entries(v8).reduce((found, [key, n]) => found + Math.min(n, walker[key] ?? 0), 0) /
+  sum(v8);
 
 // The groups in parentheses are left out, since the two sort V8's own structures differently.
 function compare(files) {

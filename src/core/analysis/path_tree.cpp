@@ -13,7 +13,7 @@ bool isV8Structure(NodeType type) { return type == NodeType::kCode || type == No
 PathRank rankOfRoots(std::string_view name) {
   if (name == "(Document DOM trees)") return PathRank::kProgram;
   if (name == "(Stack roots)" || name == "(Handle scope)" || name == "(Micro tasks)")
-    return PathRank::kTransient;
+    return PathRank::kRunningScope;
   const bool isHandles = name == "(GC roots)" || name.ends_with(" handles)");
   return isHandles || !name.starts_with('(') ? PathRank::kNative : PathRank::kInternal;
 }
@@ -24,6 +24,11 @@ PathRank rankOfEdge(const HeapGraph& graph, const WeakMapPairs& pairs, Node sour
   const NodeType targetType = graph.nodeType[target];
   if (isV8Structure(targetType)) return PathRank::kInternal;
   if (targetType == NodeType::kSynthetic) return rankOfRoots(graph.name(target));
+  if (graph.nodeType[source] == NodeType::kSynthetic &&
+      rankOfRoots(graph.name(source)) == PathRank::kRunningScope) {
+    if (isScope(graph, target) || targetType == NodeType::kClosure) return PathRank::kRunningScope;
+    return isStorage(graph, target) ? PathRank::kRunningStorage : PathRank::kTransient;
+  }
   if (type == EdgeType::kProperty)
     return graph.edgeText(edge) == "__proto__" ? PathRank::kNative : PathRank::kProgram;
   if (type == EdgeType::kContext || type == EdgeType::kElement || type == EdgeType::kShortcut)

@@ -13,10 +13,14 @@
 namespace heapline {
 
 enum class PathRank : uint8_t {
-  kProgram,    // Variables, properties, elements, and the storage behind them.
-  kNative,     // Handles that Node holds, and detours such as `__proto__`.
-  kTransient,  // The stack, and what PathPreferences demotes.
-  kInternal,   // Compiled code, feedback, hidden classes, V8's own tables.
+  kProgram,  // Variables, properties, elements, and the storage behind them.
+  kNative,   // Handles that Node holds, and detours such as `__proto__`.
+  // A frame that runs `cache.set(…)` has the scope with that variable, the Map, and the Map's
+  // table.
+  kRunningScope,    // The scopes and functions on the stack.
+  kTransient,       // Other objects there, and what PathPreferences demotes.
+  kRunningStorage,  // Tables and backing stores there.
+  kInternal,        // Compiled code, feedback, hidden classes, V8's own tables.
   kUnreached,
 };
 
