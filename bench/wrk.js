@@ -2,6 +2,10 @@
 // Loads a server on loopback with wrk, until `stop()` or for a quarter of an hour.
 const { execFile } = require('node:child_process');
 
+/**
+ * @param {number} port
+ * @param {string} route
+ */
 function startWrk(port, route, timeout = '2s') {
   const args = [
     '-t1',
@@ -12,6 +16,7 @@ function startWrk(port, route, timeout = '2s') {
     '--latency',
     `http://127.0.0.1:${port}${route}`,
   ];
+  /** @type {import('node:child_process').ChildProcess} */
   let wrk;
   const output = new Promise((resolve, reject) => {
     wrk = execFile('wrk', args, (error, stdout) => (stdout ? resolve(stdout) : reject(error)));

@@ -6,8 +6,9 @@ const { test } = require('node:test');
 const { forbiddenIncludes, importCycles } = require('../scripts/layers.js');
 const { inChild, root, scratch } = require('./support/process.js');
 
-test('the core includes no V8 or Node header', () => {
-  assert.deepEqual(forbiddenIncludes(path.join(root, 'src/core')), []);
+test('the core and the walker include no V8 or Node header', () => {
+  for (const folder of ['src/core', 'src/walker'])
+    assert.deepEqual(forbiddenIncludes(path.join(root, folder)), []);
   assert.match(
     forbiddenIncludes(path.join(root, 'src/capture')).join(),
     /sampler\.h includes v8\.h/,
