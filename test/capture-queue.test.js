@@ -53,6 +53,33 @@ describe('captures', { concurrency: 2, skip: process.platform !== 'linux' }, () 
     await app.waitFor(/done by \w+/);
   });
 
+  for (const kind of ['snapshot', 'profile']) {
+    test(`of one thread do not wait for another that is blocked (${kind})`, async (t) => {
+      const app = startArmed(
+        t,
+        `const fs = require('node:fs');
+         const { Worker, isMainThread } = require('node:worker_threads');
+         const pipe = __filename + '.fifo';
+         if (isMainThread) {
+           require('node:child_process').execFileSync('mkfifo', [pipe]);
+           new Worker(__filename).on('message', () => {
+             fs.writeSync(1, 'waiting for ' + pipe + '\\n');
+             fs.readFileSync(pipe);
+           });
+         } else {
+           require('node:worker_threads').parentPort.postMessage('armed');
+         }
+         setInterval(() => {}, 1e6);`,
+        { HEAPLINE_KIND: kind, HEAPLINE_DURATION: '20' },
+      );
+      const writer = await fs.promises.open((await app.waitFor(/waiting for (.*)\n/))[1], 'w');
+      app.child.kill('SIGUSR2');
+      await app.waitFor(/wrote .*-1-signal/);
+      await writer.close();
+      await app.waitFor(/wrote .*-0-signal/);
+    });
+  }
+
   test('of two recordings that overlap are both made', async (t) => {
     const app = startArmed(t, IDLE);
     await app.waitFor(/ready/);
@@ -74,6 +101,11 @@ describe('captures', { concurrency: 2, skip: process.platform !== 'linux' }, () 
     for (const pid of [app.child.pid, child]) process.kill(pid, 'SIGSTOP');
     fs.writeFileSync(path.join(dir, '.heapline-notes.tmp'), '');
     for (const name of partials()) fs.utimesSync(path.join(dir, name), 1, 1);
+    // The first release locks nothing, so only its age tells whether it is still being written.
+    for (const name of ['.heapline-1.tmp', '.heapline-2.tmp'])
+      fs.writeFileSync(path.join(dir, name), '');
+    fs.utimesSync(path.join(dir, '.heapline-1.tmp'), 1, 1);
+    fs.utimesSync(path.join(dir, '.heapline-2.tmp'), 1, Date.now() / 1000 - 600);
     // A request waits behind the start's sweep, and a profile needs no turn.
     const restart = async () => {
       const next = startArmed(t, IDLE, { HEAPLINE_DIR: dir });
@@ -81,11 +113,11 @@ describe('captures', { concurrency: 2, skip: process.platform !== 'linux' }, () 
       await cli('capture', next.child.pid, '--kind', 'profile', '--duration', '1');
     };
     await restart();
-    assert.equal(partials().length, 2);
+    assert.equal(partials().length, 3);
     for (const pid of [app.child.pid, child]) process.kill(pid, 'SIGKILL');
     await app.ended;
     await restart();
-    assert.deepEqual(partials(), ['.heapline-notes.tmp']);
+    assert.deepEqual(partials(), ['.heapline-2.tmp', '.heapline-notes.tmp']);
   });
 
   test('say so and leave the server alive when no thread or process can be made', async (t) => {

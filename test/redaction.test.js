@@ -7,7 +7,7 @@ const { before, test } = require('node:test');
 const { open, redact } = require('heapline');
 const { coded } = require('./support/assert.js');
 const { loadInDevTools } = require('./support/devtools-engine.js');
-const { node, resultOf, root, scratch, scriptOf } = require('./support/process.js');
+const { inChild, node, resultOf, root, scratch, scriptOf } = require('./support/process.js');
 
 const SECRET = `s${randomBytes(6).toString('hex')}`;
 const NUMBER = randomInt(1e9, 2e9);
@@ -107,6 +107,26 @@ for (const name of ['timeline', 'internals']) {
     assert.equal(allocated(redacted), allocated(original));
   });
 }
+
+test('the index of a scattered element is in no edge, with either engine', async () => {
+  const files = await inChild(
+    async ({ writeSnapshot }, file) => {
+      globalThis.byCustomer = new Array(100_000);
+      globalThis.byCustomer[73_451] = {};
+      const capture = async (engine) => (await writeSnapshot({ file, engine, redact: true })).file;
+      return [await capture('auto'), await capture('v8')];
+    },
+    { args: [scratch()] },
+  );
+  for (const file of files) {
+    const { snapshot, edges, strings } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    const labelAt = (at) =>
+      /element|hidden/.test(snapshot.meta.edge_types[0][edges[at - 1]])
+        ? edges[at]
+        : strings[edges[at]];
+    assert.ok(!edges.some((_, at) => at % 3 === 1 && Number(labelAt(at)) === 73_451), file);
+  }
+});
 
 test('where the scripts have moved, names stay only with --sources', async () => {
   const sources = scratch();

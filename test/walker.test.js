@@ -54,26 +54,33 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
           results.push(await attempt(options));
         releaseIds();
         results.push(await attempt());
+        process.env.HEAPLINE_ENGINE = 'walker';
+        results.push(await attempt({ mode: 'inline' }));
         for (const engine of ['v8', 'turbo']) {
           process.env.HEAPLINE_ENGINE = engine;
           results.push(await attempt());
         }
-        return results;
+        delete process.env.HEAPLINE_ENGINE;
+        delete globalThis.WeakRef;
+        return [...results, await attempt()];
       },
       { args: [scratch()] },
     );
+    const forInline = "inline v8 the walker needs a fork, and the mode is 'inline'";
     const forIds = "fork v8 only V8's generator has the object ids that keepIds asks for";
     assert.deepEqual(results, [
       'fork walker',
       'fork v8',
-      "inline v8 the walker needs a fork, and the mode is 'inline'",
+      forInline,
       'inline walker',
       'ERR_HEAPLINE_INVALID_OPTION',
       forIds,
       forIds,
       'fork walker',
+      forInline,
       'fork v8',
       'ERR_HEAPLINE_INVALID_OPTION',
+      "fork v8 the program has removed built-ins that the walker's checks need",
     ]);
   });
 
@@ -248,6 +255,22 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
     },
     'one key in many WeakMaps': (make) =>
       Array.from({ length: 200_000 }, () => new WeakMap([[make, make()]])).concat(make),
+    'a chain of WeakMaps, each with a key that comes later': (make) => {
+      let next;
+      for (let i = 0; i < 200_000; i++) {
+        const key = make();
+        next = { map: new WeakMap([[key, next]]), via: { a: { b: { key } } } };
+      }
+      return next;
+    },
+    'many shapes with one huge prototype': (make) => {
+      const base = Object.fromEntries(
+        Array.from({ length: 200_000 }, (_, at) => [`key${at}`, make()]),
+      );
+      return Array.from({ length: 20_000 }, (_, at) =>
+        Object.assign(Object.create(base), { [`a${at % 200}`]: 1, [`b${at}`]: 1 }),
+      );
+    },
     'a dictionary with as many symbols': (make) =>
       Object.fromEntries(Array.from({ length: 200_000 }, (_, at) => [Symbol(at), make()])),
   };
@@ -283,6 +306,22 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
     );
   });
 
+  test('still passes its checks when its own code has become hot', async () => {
+    const engines = await inChild(
+      async ({ writeSnapshot }, file) => {
+        const { makeKnownObjects } = require(`${process.cwd()}/lib/capture/known-objects.js`);
+        const engines = new Set();
+        for (let round = 0; round < 40; round++) {
+          for (let call = 0; call < round * 10; call++) makeKnownObjects();
+          engines.add((await writeSnapshot({ file })).engine);
+        }
+        return [...engines];
+      },
+      { args: [path.join(scratch(), 'out')] },
+    );
+    assert.deepEqual(engines, ['walker']);
+  });
+
   test('counts right when it interrupts optimized code amid collections', async () => {
     const results = await inChild(
       async ({ open, writeSnapshot }, folder, rounds) => {
@@ -300,12 +339,12 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
           const file = `${folder}/${round}`;
           const pending = writeSnapshot({ file });
           while (!fs.existsSync(file)) for (let i = 0; i < 5000; i++) replace((at += 7919));
-          const { engine, attempts } = await pending;
+          const { engine, engineReason, attempts } = await pending;
           const heap = await open(file);
           const rows = await heap.classes({ filter: /^(Entry|Note)$/ });
           heap.close();
           fs.rmSync(file);
-          results.push({ engine, attempts, counts: rows.map((row) => row.count) });
+          results.push({ engine, engineReason, attempts, counts: rows.map((row) => row.count) });
         }
         return results;
       },

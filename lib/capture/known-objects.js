@@ -9,8 +9,12 @@ class KnownToHeapline {
   }
 }
 
-/** @returns {unknown[]} */
+/**
+ * The two functions must never run. The entry of one that waits to be optimized leads elsewhere.
+ * @returns {unknown[] | undefined} Nothing in a sandbox that has removed weak references.
+ */
 function makeKnownObjects() {
+  if (typeof WeakRef !== 'function' || typeof FinalizationRegistry !== 'function') return undefined;
   const marker = {};
   const token = {};
   // With this many more, the last property no longer fits into the object itself.
@@ -32,7 +36,7 @@ function makeKnownObjects() {
     new WeakRef(marker),
     registry,
     token,
-    makeKnownObjects,
+    () => token,
     Symbol.toStringTag,
     'constructor',
     'name',

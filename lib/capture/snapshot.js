@@ -52,10 +52,10 @@ function shouldFork(mode) {
  */
 function orderFrom(caller, options) {
   const defaults = optionsFromEnvironment(caller, ENGINE_VARIABLES, ENGINE_RULES);
+  const { mode = 'auto', keepIds, force } = options;
+  // The variable gives way to options that need V8's generator.
+  if (defaults.engine === 'walker' && (keepIds || mode === 'inline')) defaults.engine = 'auto';
   const {
-    mode = 'auto',
-    keepIds,
-    force,
     engine = defaults.engine ?? 'auto',
     maxPauseMs = defaults.maxPauseMs ?? 0,
     memoryLimitBytes = defaults.memoryLimitBytes,

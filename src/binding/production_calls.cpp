@@ -44,14 +44,16 @@ Napi::Value startSnapshot(const Call& call) {
     order.tracker = given.Get("tracker").As<Napi::Number>().Uint32Value();
   const auto outcome = std::make_shared<std::promise<SnapshotOutcome>>();
   auto pending = std::make_shared<PendingSnapshot>(outcome->get_future());
-  const auto job = [mailbox = IsolateState::current().mailbox, order, outcome] {
-    try {
-      outcome->set_value(runSnapshotJob(*mailbox, order));
-    } catch (...) {
-      outcome->set_exception(std::current_exception());
-    }
+  const auto step = [job = makeSnapshotJob(IsolateState::current().mailbox, order), outcome] {
+    outcome->set_value(job());
   };
-  order.options.forks ? CaptureQueue::instance().post(job) : job();
+  if (order.options.forks) {
+    CaptureQueue::instance().postPatiently(step, [outcome](const std::exception_ptr& failure) {
+      if (failure) outcome->set_exception(failure);
+    });
+  } else {
+    step();
+  }
   return makeHandle(call.Env(), std::move(pending));
 }
 

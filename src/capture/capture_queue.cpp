@@ -3,6 +3,7 @@
 #include <system_error>
 #include <thread>
 
+#include "capture/mailbox.h"
 #include "core/base/error.h"
 
 namespace heapline {
@@ -31,6 +32,33 @@ void CaptureQueue::post(std::function<void()> task, double delayMs) {
   tasks_.emplace(Clock::now() + std::chrono::milliseconds(static_cast<int64_t>(delayMs)),
                  std::move(task));
   posted_.notify_one();
+}
+
+void CaptureQueue::postPatiently(const std::function<void()>& step, const Then& then,
+                                 double delayMs) {
+  post([this, step, then] { attempt(step, then, {}); }, delayMs);
+}
+
+void CaptureQueue::attempt(const std::function<void()>& step, const Then& then,
+                           std::optional<Clock::time_point> blockedSince) {
+  const Clock::time_point started = Clock::now();
+  std::exception_ptr failure;
+  try {
+    step();
+  } catch (const ThreadBlocked&) {
+    // A step that took long had the thread for a part of its work.
+    if (!blockedSince || Clock::now() - started > std::chrono::seconds(2))
+      blockedSince = Clock::now();
+    if (Clock::now() - *blockedSince < std::chrono::minutes(1))
+      return post([this, step, then, blockedSince] { attempt(step, then, blockedSince); });
+    failure = std::make_exception_ptr(
+        Error("CAPTURE_FAILED",
+              "The thread has been blocked in native code for a minute, as in execSync() or a "
+              "synchronous read. Capture again once it has returned."));
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  then(failure);
 }
 
 void CaptureQueue::run() {

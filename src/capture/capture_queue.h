@@ -10,9 +10,11 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <exception>
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace heapline {
 
@@ -28,11 +30,18 @@ class CaptureQueue {
   // From any thread. The task must not throw.
   void post(std::function<void()> task, double delayMs = 0);
 
+  // For a step that needs an isolate's thread. While it throws ThreadBlocked, it goes to the back
+  // of the queue, for up to a minute. `then` gets whatever else it throws, or null.
+  using Then = std::function<void(std::exception_ptr)>;
+  void postPatiently(const std::function<void()>& step, const Then& then, double delayMs = 0);
+
  private:
   using Clock = std::chrono::steady_clock;
 
   CaptureQueue();
   [[noreturn]] void run();
+  void attempt(const std::function<void()>& step, const Then& then,
+               std::optional<Clock::time_point> blockedSince);
 
   std::mutex mutex_;
   std::condition_variable posted_;

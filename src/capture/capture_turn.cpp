@@ -14,8 +14,6 @@
 namespace heapline {
 namespace {
 
-// The process whose turn it is may have been stopped.
-constexpr double kLongestWaitMs = 5 * 60 * 1000;
 constexpr auto kTryEvery = std::chrono::milliseconds(10);
 
 // An abstract socket's name needs no folder that can be written, and is free when its owner dies.
@@ -32,11 +30,12 @@ sockaddr_un addressForThisGroup() {
 
 }  // namespace
 
-CaptureTurn::CaptureTurn() : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+CaptureTurn::CaptureTurn(double longestWaitMs)
+    : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const sockaddr_un address = addressForThisGroup();
   const double startedMs = nowMs();
   while (bind(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
-         errno == EADDRINUSE && nowMs() - startedMs < kLongestWaitMs)
+         errno == EADDRINUSE && nowMs() - startedMs < longestWaitMs)
     std::this_thread::sleep_for(kTryEvery);
 }
 
@@ -50,7 +49,7 @@ CaptureTurn::~CaptureTurn() {
 
 namespace heapline {
 
-CaptureTurn::CaptureTurn() = default;
+CaptureTurn::CaptureTurn(double) {}
 CaptureTurn::~CaptureTurn() = default;
 
 }  // namespace heapline

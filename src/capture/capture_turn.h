@@ -6,8 +6,8 @@ namespace heapline {
 
 class CaptureTurn {
  public:
-  // Waits for the turn. It goes on without one where there is none to be had, or after minutes.
-  CaptureTurn();
+  // Waits for the turn. It goes on without one where there is none to be had, or after that long.
+  explicit CaptureTurn(double longestWaitMs);
   CaptureTurn(const CaptureTurn&) = delete;
   CaptureTurn& operator=(const CaptureTurn&) = delete;
   ~CaptureTurn();

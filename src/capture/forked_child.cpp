@@ -78,7 +78,8 @@ void handleOwnSignals() {
     sigaction(signal, &action, nullptr);
     sigaddset(&handled, signal);
   };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT})
+  for (const int signal :
+       {SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT})
     handle(signal, abandon);
   handle(SIGALRM, checkOwnProgress);
   alarm(kOrphanCheckSeconds);
@@ -208,7 +209,7 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
                 "The child that was writing the snapshot was killed, most likely for lack of "
                 "memory. This process is unharmed. Capture earlier, or with more memory free.");
   }
-  return {.mishap = "the child crashed or was told to end", .isOwnFault = true};
+  return {.mishap = "the child crashed, ran out of time or was told to end", .isOwnFault = true};
 }
 
 }  // namespace heapline

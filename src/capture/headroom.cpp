@@ -10,6 +10,7 @@ namespace heapline {
 namespace {
 
 constexpr uint64_t kGzipRatio = 4;
+constexpr uint64_t kPlentifulCaptures = 16;
 // Waiting for the disk is slow, so the file may take a part of what is free.
 constexpr uint64_t kDirtyShareOfFree = 16;
 constexpr uint64_t kMinDirtyBytes = uint64_t{2} << 20U;
@@ -37,6 +38,11 @@ std::optional<FreeMemory> readHeadroom(const SnapshotOptions& options, int child
     used = readRssBytes() + readPageTableBytes() + (child > 0 ? readUnsharedBytes(child) : 0);
   const uint64_t left = limit - std::min(limit, *used);
   return free && free->bytes < left ? free : FreeMemory{left, "the stated limit"};
+}
+
+bool isPlentiful(const SnapshotOptions& options, const HeapSizes& heap, const Needs& needs) {
+  const std::optional<FreeMemory> memory = readHeadroom(options, 0);
+  return !memory || memory->bytes / kPlentifulCaptures > needs.memoryBytes + heap.bytes();
 }
 
 uint64_t admit(const SnapshotOrder& order, const HeapSizes& heap, const Needs& needs,

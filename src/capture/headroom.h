@@ -34,6 +34,9 @@ struct Needs {
 // What is left under the tightest limit, the user's stated one included. `child` may be 0.
 std::optional<FreeMemory> readHeadroom(const SnapshotOptions& options, int child);
 
+// Whether many such captures would fit side by side, even if every page had to be copied.
+bool isPlentiful(const SnapshotOptions& options, const HeapSizes& heap, const Needs& needs);
+
 // Throws NO_HEADROOM, with the figures, unless the order is forced. Returns how much of the file
 // may wait in memory to be written, or 0 for any amount.
 uint64_t admit(const SnapshotOrder& order, const HeapSizes& heap, const Needs& needs,

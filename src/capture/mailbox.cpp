@@ -68,6 +68,11 @@ void Mailbox::post(std::function<void()> function) {
   send(std::make_shared<Letter>(Letter{std::move(function)}));
 }
 
+void Mailbox::callSoon(const std::function<void()>& function) {
+  constexpr double kMomentMs = 50;
+  if (!call(function, kMomentMs)) throw ThreadBlocked();
+}
+
 bool Mailbox::call(const std::function<void()>& function, double timeoutMs) {
   if (isOnOwnThread()) {
     function();

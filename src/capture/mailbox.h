@@ -14,6 +14,9 @@
 
 namespace heapline {
 
+// The thread is in native code, as in execSync(). The capture queue tries again later.
+struct ThreadBlocked {};
+
 class Mailbox {
  public:
   // These two run on the isolate's thread.
@@ -23,6 +26,8 @@ class Mailbox {
   // Waits for the function, and passes on what it throws. Returns false, without having run it, if
   // the thread has not got to it in time. Throws CAPTURE_FAILED if the thread has ended.
   bool call(const std::function<void()>& function, double timeoutMs);
+  // The same, but it waits only a moment, and then throws ThreadBlocked.
+  void callSoon(const std::function<void()>& function);
   // Does not wait. The function must not throw, and never runs if the thread ends first.
   void post(std::function<void()> function);
   // Runs what has arrived for the calling thread, without waiting for its loop.

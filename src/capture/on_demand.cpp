@@ -18,7 +18,7 @@ constexpr double kRecorderWaitMs = 100;
 // Sibling threads and processes start on one signal, but not at the same instant.
 constexpr auto kSiblingsStartWithin = std::chrono::milliseconds(500);
 
-// One file of one thread. A recording has time between its two steps. Neither step throws.
+// One file of one thread. A recording has its time between start() and write().
 class Capture {
  public:
   Capture(SharedThread thread, const std::string& kind, const std::string& trigger)
@@ -27,42 +27,37 @@ class Capture {
     const std::string file = settings_.folder.newFile(
         uv_os_getpid(), thread_->threadId, trigger, ".heap" + kind + (settings_.gzip ? ".gz" : ""));
     order_ = {{file, settings_.gzip, settings_.knownCode}, settings_.snapshot};
-    order_.isAtHeapLimit = trigger == "oom";
-    if (order_.isAtHeapLimit) order_.options.keepIds = false;
+    order_.occasion = trigger == "oom" ? Occasion::kHeapLimit : Occasion::kTrigger;
+    if (order_.occasion == Occasion::kHeapLimit) order_.options.keepIds = false;
   }
 
+  // This and write() can be called again after ThreadBlocked.
   void start() {
-    unlessFailed([&] {
-      std::error_code ignored;  // Opening the file gives the better message.
-      std::filesystem::create_directories(pathFromUtf8(settings_.folder.path), ignored);
-      openDestination(order_.destination);  // Refuses a bad folder before a recording, not after.
-      if (kind_ != "snapshot") callPatiently(*thread_->mailbox, [&] { ticket_ = startRecorder(); });
-    });
+    std::error_code ignored;  // Opening the file gives the better message.
+    std::filesystem::create_directories(pathFromUtf8(settings_.folder.path), ignored);
+    openDestination(order_.destination);  // Refuses a bad folder before a recording, not after.
+    if (kind_ != "snapshot")
+      thread_->mailbox->callSoon([&] { order_.tracker = ticket_ = startRecorder(); });
+    if (kind_ != "profile") job_ = makeSnapshotJob(thread_->mailbox, order_);
   }
 
-  CaptureResult finish() {
-    unlessFailed([&] {
-      if (kind_ == "profile") {
-        writeSampled();
-      } else {
-        order_.tracker = ticket_;
-        const SnapshotOutcome outcome = runSnapshotJob(*thread_->mailbox, order_);
-        result_.engine = outcome.engine;
-        result_.engineReason = outcome.engineReason;
-      }
-      result_.file = order_.destination.file;
-      settings_.folder.prune(started_ - kSiblingsStartWithin);
-    });
+  void write() {
+    if (job_) {
+      const SnapshotOutcome outcome = job_();
+      result_.engine = outcome.engine;
+      result_.engineReason = outcome.engineReason;
+    } else {
+      writeSampled();
+    }
+    settings_.folder.prune(started_ - kSiblingsStartWithin);
+  }
+
+  // Takes what the two have thrown, or null.
+  CaptureResult end(const std::exception_ptr& failure) {
     if (ticket_) stopRecorder();
-    static_cast<void>(std::fputs(report().c_str(), stderr));
-    return result_;
-  }
-
- private:
-  void unlessFailed(const std::function<void()>& step) {
-    if (!result_.errorCode.empty()) return;
     try {
-      step();
+      if (failure) std::rethrow_exception(failure);
+      result_.file = order_.destination.file;
     } catch (const Error& error) {
       result_.errorCode = error.code();
       result_.message = error.what();
@@ -70,8 +65,11 @@ class Capture {
       result_.errorCode = "CAPTURE_FAILED";
       result_.message = error.what();
     }
+    static_cast<void>(std::fputs(report().c_str(), stderr));
+    return result_;
   }
 
+ private:
   // On the isolate's thread.
   [[nodiscard]] uint32_t startRecorder() const {
     IsolateState& state = IsolateState::current();
@@ -93,8 +91,8 @@ class Capture {
 
   void writeSampled() const {
     AllocationProfile profile;
-    callPatiently(*thread_->mailbox,
-                  [&] { profile = IsolateState::current().sampler.get(*ticket_).read(); });
+    thread_->mailbox->callSoon(
+        [&] { profile = IsolateState::current().sampler.get(*ticket_).read(); });
     const auto sink = openDestination(order_.destination);
     writeProfile(profile, *sink);
     sink->finish();
@@ -117,28 +115,44 @@ class Capture {
   std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
   SnapshotOrder order_;
   std::optional<uint32_t> ticket_;
+  SnapshotJob job_;
   CaptureResult result_;
 };
+
+// Each thread's steps are queued apart from the others', so that a blocked one holds up nobody.
+void queueSteps(const std::shared_ptr<Capture>& capture, double durationMs,
+                const std::function<void(CaptureResult)>& done) {
+  const auto end = [capture, done](const std::exception_ptr& failure) {
+    done(capture->end(failure));
+  };
+  CaptureQueue::instance().postPatiently(
+      [capture] { capture->start(); },
+      [capture, durationMs, end](const std::exception_ptr& failure) {
+        if (failure) return end(failure);
+        CaptureQueue::instance().postPatiently([capture] { capture->write(); }, end, durationMs);
+      });
+}
 
 // A thread has one recorder of each kind, so one recording waits for another. Snapshots do not.
 bool isRecording = false;  // Only the queue's thread touches it.
 
 void runCaptures(const std::vector<SharedThread>& threads, const CaptureRequest& request,
                  const std::string& trigger, const WhenCaptured& done) {
-  CaptureQueue& queue = CaptureQueue::instance();
+  if (threads.empty()) return done({});
   const bool records = request.kind != "snapshot";
   if (records && std::exchange(isRecording, true))
-    return queue.post([=] { runCaptures(threads, request, trigger, done); }, kRecorderWaitMs);
-  const auto captures = std::make_shared<std::vector<Capture>>();
-  for (const SharedThread& thread : threads)
-    captures->emplace_back(thread, request.kind, trigger).start();
-  const auto finish = [captures, records, done] {
-    std::vector<CaptureResult> results;
-    for (Capture& capture : *captures) results.push_back(capture.finish());
+    return CaptureQueue::instance().post([=] { runCaptures(threads, request, trigger, done); },
+                                         kRecorderWaitMs);
+  const auto results = std::make_shared<std::vector<CaptureResult>>();
+  const auto gather = [results, count = threads.size(), records, done](CaptureResult result) {
+    results->push_back(std::move(result));
+    if (results->size() < count) return;
     if (records) isRecording = false;
-    done(results);
+    done(*results);
   };
-  records ? queue.post(finish, request.durationMs) : finish();
+  for (const SharedThread& thread : threads)
+    queueSteps(std::make_shared<Capture>(thread, request.kind, trigger),
+               records ? request.durationMs : 0, gather);
 }
 
 }  // namespace
@@ -152,8 +166,14 @@ void queueCaptures(std::vector<SharedThread> threads, const CaptureRequest& requ
 
 void captureAtHeapLimit(const SharedThread& thread) {
   Capture capture(thread, "snapshot", "oom");
-  capture.start();
-  capture.finish();
+  try {
+    capture.start();
+    capture.write();
+  } catch (const std::exception&) {
+    capture.end(std::current_exception());
+    return;
+  }
+  capture.end(nullptr);
 }
 
 }  // namespace heapline

@@ -19,17 +19,18 @@ constexpr int kMaxMisreadings = 3;
 constexpr double kParkingMs = 3000;
 // The thread has this long to come and fork, while the pool is parked and other processes wait.
 constexpr double kForkingMs = 1000;
-constexpr double kPatienceMs = 60'000;
+// The process whose turn it is may have been stopped. The second is for when memory is plentiful.
+constexpr double kLongestTurnWaitMs = 300'000;
+constexpr double kPoliteTurnWaitMs = 30'000;
 
 class Job {
  public:
-  Job(Mailbox& mailbox, const SnapshotOrder& order)
-      : mailbox_(mailbox), order_(order), options_(order.options), generator_(mailbox, order) {}
+  Job(std::shared_ptr<Mailbox> mailbox, SnapshotOrder order)
+      : mailbox_(std::move(mailbox)), order_(std::move(order)) {}
 
   SnapshotOutcome run() {
     const double startedMs = nowMs();
-    removeAbandonedFiles(pathFromUtf8(order_.destination.file).parent_path());
-    chooseEngine();
+    if (outcome_.attempts == 0) chooseEngine();
     try {
       walker_ || options_.forks ? forkUntilWhole() : writeInPlace();
     } catch (const Error& error) {
@@ -37,7 +38,7 @@ class Job {
       throw Error(error.code(), error.what() + (" This is with V8's generator, because " +
                                                 outcome_.engineReason + "."));
     }
-    if (mailbox_.isOnOwnThread()) outcome_.pauseMs = nowMs() - startedMs;
+    if (mailbox_->isOnOwnThread()) outcome_.pauseMs = nowMs() - startedMs;
     outcome_.engine = engine().name();
     return outcome_;
   }
@@ -54,7 +55,7 @@ class Job {
                     "engine: 'walker' cannot be had, because " + reason + ". Pass 'auto' or 'v8'.");
     } else if (!options_.forks) {
       reason = "the walker needs a fork, and the mode is 'inline'";
-    } else if (options_.keepIds || (!order_.isAtHeapLimit && areIdsKept())) {
+    } else if (options_.keepIds || (order_.occasion != Occasion::kHeapLimit && areIdsKept())) {
       reason = "only V8's generator has the object ids that keepIds asks for";
     }
     if (reason.empty()) walker_ = makeWalkerEngine(order_);
@@ -63,20 +64,22 @@ class Job {
 
   bool areIdsKept() {
     bool areKept = false;
-    callPatiently(mailbox_, [&] { areKept = IsolateState::current().ids.areKept(); });
+    mailbox_->callSoon([&] { areKept = IsolateState::current().ids.areKept(); });
     return areKept;
   }
 
   HeapSizes measure() {
     HeapSizes heap;
-    callPatiently(mailbox_, [&] { heap = measureHeap(IsolateState::current().isolate); });
+    mailbox_->callSoon([&] { heap = measureHeap(IsolateState::current().isolate); });
     return heap;
   }
 
-  // The walker redacts as it writes.
-  [[nodiscard]] Destination destination(uint64_t maxDirtyBytes) const {
+  // Passes the gate. The walker redacts as it writes, so its destination must not.
+  [[nodiscard]] Destination prepareDestination(const HeapSizes& heap, const Needs& needs,
+                                               bool canPause) const {
     Destination destination = order_.destination;
-    destination.maxDirtyBytes = maxDirtyBytes;
+    removeAbandonedFiles(pathFromUtf8(destination.file).parent_path());
+    destination.maxDirtyBytes = admit(order_, heap, needs, canPause);
     if (walker_) destination.knownCode = nullptr;
     return destination;
   }
@@ -91,25 +94,32 @@ class Job {
   }
 
   void writeInPlace() {
-    outcome_.attempts++;
     const HeapSizes heap = measure();
-    const auto turn = takeTurn();
-    const auto sink =
-        openDestination(destination(admit(order_, heap, generator_.estimate(heap), true)));
-    callPatiently(mailbox_, timed([&] { generator_.writeInPlace(*sink); }));
+    const Needs needs = generator_.estimate(heap);
+    const auto turn = takeTurn(heap, needs);
+    const auto sink = openDestination(prepareDestination(heap, needs, true));
+    mailbox_->callSoon(timed([&] { generator_.writeInPlace(*sink); }));
+    outcome_.attempts++;
   }
 
-  [[nodiscard]] std::unique_ptr<CaptureTurn> takeTurn() const {
-    return mailbox_.isOnOwnThread() ? nullptr : std::make_unique<CaptureTurn>();
+  // One trigger reaches many processes at once. A program's own call is after the heap as it is
+  // now, so it waits for others only where memory is not plentiful.
+  [[nodiscard]] std::unique_ptr<CaptureTurn> takeTurn(const HeapSizes& heap,
+                                                      const Needs& needs) const {
+    if (mailbox_->isOnOwnThread()) return nullptr;
+    if (!isPlentiful(options_, heap, needs))
+      return std::make_unique<CaptureTurn>(kLongestTurnWaitMs);
+    return order_.occasion == Occasion::kCall ? nullptr
+                                              : std::make_unique<CaptureTurn>(kPoliteTurnWaitMs);
   }
 
   void forkUntilWhole() {
     ForkedChild::Ending ending;
-    for (int misreadings = 0; outcome_.attempts < kMaxAttempts;) {
-      outcome_.attempts++;
+    while (outcome_.attempts < kMaxAttempts) {
       ending = tryFork();
+      outcome_.attempts++;
       if (ending.mishap.empty()) return;
-      if (walker_ && ending.isOwnFault && ++misreadings == kMaxMisreadings &&
+      if (walker_ && ending.isOwnFault && ++misreadings_ == kMaxMisreadings &&
           options_.engine == "auto") {
         walker_.reset();
         outcome_.engineReason = "the walker failed: " + ending.mishap;
@@ -125,10 +135,10 @@ class Job {
   ForkedChild::Ending tryFork() {
     // First, because a thread that is blocked must not hold up other processes' turns.
     const HeapSizes heap = measure();
-    const auto turn = takeTurn();
     const Needs needs = engine().estimate(heap);
-    const bool canPause = mailbox_.isOnOwnThread() || options_.maxPauseMs > 0;
-    ForkedChild child(destination(admit(order_, heap, needs, canPause)));
+    const auto turn = takeTurn(heap, needs);
+    const bool canPause = mailbox_->isOnOwnThread() || options_.maxPauseMs > 0;
+    ForkedChild child(prepareDestination(heap, needs, canPause));
     ForkedChild::Ending ending;
     try {
       ending.mishap = start(child);
@@ -144,50 +154,44 @@ class Job {
   // Returns what went wrong, if another try is worth making.
   std::string start(ForkedChild& child) {
     const char* blocked = "the thread was blocked in native code";
-    const V8Pages pages;
     std::optional<PoolParking> parking;
     if (engine().collects()) {
       // Posted from the isolate's thread, because the platform is gone once that has exited.
-      if (!mailbox_.call([&] { parking.emplace(*IsolateState::current().platform); }, kForkingMs))
+      if (!mailbox_->call([&] { parking.emplace(*IsolateState::current().platform); }, kForkingMs))
         return blocked;
       if (!parking->waitUntilParked(kParkingMs)) return "V8's helper threads stayed busy";
     }
+    const V8Pages pages;
     const auto fork = timed([&] {
       engine().prepare();
       child.start(pages, engine().niceness(),
                   [&](ByteSink& sink) { return engine().write(sink, pages.ranges()); });
     });
-    return mailbox_.call(fork, kForkingMs) ? "" : blocked;
+    return mailbox_->call(fork, kForkingMs) ? "" : blocked;
   }
 
   ForkedChild::Ending supervise(ForkedChild& child, const Needs& needs) {
     const double forkMs = outcome_.pauseMs;
-    MemoryGuard guard(mailbox_, options_, needs, options_.maxPauseMs - forkMs);
+    MemoryGuard guard(*mailbox_, options_, needs, options_.maxPauseMs - forkMs);
     ForkedChild::Ending ending = child.wait([&](int pid) { guard.check(pid); });
     // The two can follow each other at once.
     outcome_.pauseMs = forkMs + guard.resume();
     return ending;
   }
 
-  Mailbox& mailbox_;
-  const SnapshotOrder& order_;
-  const SnapshotOptions& options_;
-  GeneratorEngine generator_;
+  const std::shared_ptr<Mailbox> mailbox_;
+  const SnapshotOrder order_;
+  const SnapshotOptions& options_ = order_.options;
+  GeneratorEngine generator_{*mailbox_, order_};
+  int misreadings_ = 0;
   std::unique_ptr<Engine> walker_;  // Null while the generator is the one to use.
   SnapshotOutcome outcome_;
 };
 
 }  // namespace
 
-void callPatiently(Mailbox& mailbox, const std::function<void()>& function) {
-  if (mailbox.call(function, kPatienceMs)) return;
-  throw Error("CAPTURE_FAILED",
-              "The thread has been blocked in native code for a minute, as in execSync() or a "
-              "synchronous read. Capture again once it has returned.");
-}
-
-SnapshotOutcome runSnapshotJob(Mailbox& mailbox, const SnapshotOrder& order) {
-  return Job(mailbox, order).run();
+SnapshotJob makeSnapshotJob(std::shared_ptr<Mailbox> mailbox, SnapshotOrder order) {
+  return [job = std::make_shared<Job>(std::move(mailbox), std::move(order))] { return job->run(); };
 }
 
 }  // namespace heapline

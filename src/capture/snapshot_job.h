@@ -7,11 +7,10 @@
 
 namespace heapline {
 
-// Blocks until the file is whole. On the capture queue's thread, the program goes on while a forked
-// child writes. On the isolate's own, it stands still.
-SnapshotOutcome runSnapshotJob(Mailbox& mailbox, const SnapshotOrder& order);
+// A call blocks until the file is whole. On the capture queue's thread, the program goes on while a
+// forked child writes. On the isolate's own, it stands still. After ThreadBlocked, call it again.
+using SnapshotJob = std::function<SnapshotOutcome()>;
 
-// Runs a function on the isolate's thread. Throws CAPTURE_FAILED if that stays in native code.
-void callPatiently(Mailbox& mailbox, const std::function<void()>& function);
+SnapshotJob makeSnapshotJob(std::shared_ptr<Mailbox> mailbox, SnapshotOrder order);
 
 }  // namespace heapline

@@ -22,11 +22,13 @@ struct SnapshotOptions {
   std::shared_ptr<const KnownObjects> knownObjects;  // For the walker.
 };
 
+enum class Occasion : uint8_t { kCall, kTrigger, kHeapLimit };
+
 struct SnapshotOrder {
   Destination destination;
   SnapshotOptions options;
   std::optional<uint32_t> tracker;  // A ticket, to write that timeline.
-  bool isAtHeapLimit = false;
+  Occasion occasion = Occasion::kCall;
 };
 
 struct SnapshotOutcome {

@@ -6,9 +6,11 @@
 #if defined(__linux__) && defined(__x86_64__) && defined(__GLIBC__) && \
     !defined(V8_COMPRESS_POINTERS)
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include "capture/isolate_state.h"
 #include "capture/known_objects.h"
+#include "capture/memory.h"
 #include "core/base/unique_name.h"
 #include "core/system/free_memory.h"
 #include "walker/walk.h"
@@ -65,6 +67,15 @@ Address findEndOfStack() {
   return rangeOf(stack, bytes).end;
 }
 
+// A hundred times what a walk takes. No heap that we know of comes near it, and if one does, the
+// child must still end: a process at its heap limit is waiting for it.
+void limitProcessorTime() {
+  rlimit seconds{};
+  getrlimit(RLIMIT_CPU, &seconds);
+  seconds.rlim_cur = std::min<rlim_t>(seconds.rlim_cur, 10 + (readRssBytes() >> 21U));
+  setrlimit(RLIMIT_CPU, &seconds);
+}
+
 class WalkerEngine final : public Engine {
  public:
   explicit WalkerEngine(const SnapshotOrder& order) : order_(order) {}
@@ -83,6 +94,7 @@ class WalkerEngine final : public Engine {
 
   // Making handles is all that it asks of V8, and that takes no lock and no room on the heap.
   bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override {
+    limitProcessorTime();
     v8::Isolate* isolate = IsolateState::current().isolate;
     const KnownObjects& known = *order_.options.knownObjects;
     const v8::HandleScope scope(isolate);
@@ -131,6 +143,8 @@ class WalkerEngine final : public Engine {
 std::string whyNoWalker(const SnapshotOrder& order) {
   if (walker::findLayout(v8::V8::GetVersion()) == nullptr)
     return std::string("the walker does not know V8 ") + v8::V8::GetVersion();
+  if (!order.options.knownObjects)
+    return "the program has removed built-ins that the walker's checks need";
   if (order.destination.knownCode && !walker::Pseudonyms::areAvailable())
     return "the walker redacts with OpenSSL, which this Node lacks";
   return {};

@@ -79,4 +79,18 @@ bool GraphView::hasScatteredElements(Word object) const {
   return areIndexesKeys(count, lastIndex);
 }
 
+// The array behind scattered elements would tell their indexes too.
+bool GraphView::hasScatteredItems(const Subject& array) const {
+  if (array.type.kind != Kind::kFixedArray) return false;
+  uint32_t count = 0;
+  uint32_t lastIndex = 0;
+  for (uint32_t at = 0; at < lengthOf(array.object); at++) {
+    const Word item = itemOf(array.object, at);
+    if (!isStrong(item) || heap.isConstant(item)) continue;
+    count++;
+    lastIndex = at;
+  }
+  return areIndexesKeys(count, lastIndex);
+}
+
 }  // namespace heapline::walker

@@ -99,6 +99,7 @@ class GraphView {
 
   NodeName nameOfOther(const Subject& subject);
   [[nodiscard]] bool hasScatteredElements(Word object) const;
+  [[nodiscard]] bool hasScatteredItems(const Subject& array) const;
 
   template <EdgeNames kNames, typename Visit>
   void visitProperties(const Subject& subject, const Shape& shape, Visit& visit) {
@@ -148,10 +149,12 @@ class GraphView {
   template <typename Visit>
   void visitItems(const Subject& subject, Visit& visit) {
     const bool isWeak = subject.type.kind == Kind::kWeakMapTable;
-    for (size_t at = 0, length = lengthOf(subject.object); at < length; at++) {
+    const bool renumbers = names.isRedacting() && hasScatteredItems(subject);
+    for (size_t at = 0, count = 0, length = lengthOf(subject.object); at < length; at++) {
       const Word item = itemOf(subject.object, at);
       if (isStrong(item) && !heap.isConstant(item))
-        visit(isWeak ? EdgeType::kWeak : EdgeType::kInternal, names.ofSlot(at), item);
+        visit(isWeak ? EdgeType::kWeak : EdgeType::kInternal,
+              names.ofSlot(renumbers ? count++ : at), item);
     }
     if (!isWeak) return;
     forEachPairIn(heap, subject.object, [&](WeakPair pair) {

@@ -23,7 +23,7 @@ Address externalData(const LiveHeap& heap, Word string) {
 
 void append(std::u16string& units, const Characters& characters) {
   for (size_t at = 0; at < characters.length && units.size() < kMaxTextLength; at++)
-    units += characters[at];
+    units += static_cast<char16_t>(characters[at]);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "walker/marker.h"
 
 #include <optional>
+#include <unordered_map>
 
 #include "walker/failed_check.h"
 #include "walker/weak_pairs.h"
@@ -14,6 +15,7 @@ constexpr unsigned kMapCacheBits = 11;
 constexpr size_t kExamplesPerType = 32;
 // WeakMaps whose values are no keys need one round, and one more to see that nothing has changed.
 constexpr int kPlainWeakMapRounds = 3;
+constexpr size_t kMaxLatePairs = 32768;
 
 class Marker {
  public:
@@ -157,7 +159,7 @@ class Marker {
       case Kind::kHashTable: noteLastSlot(object); break;
       case Kind::kWeakMapTable:
         noteLastSlot(object);
-        if (waiting_) markValuesOfLiveKeys(object);
+        if (waiting_) addLateTable(object);
         return;
       case Kind::kFunction: markIfStrong(reader_.dispatchedCode(object)); break;
       case Kind::kWrapper:
@@ -175,8 +177,24 @@ class Marker {
       if (!isStrong(word) || (skipped != 0 && hasWord(skipped, at))) continue;
       if (!live_.has(word)) markSoon({word, type.body == Body::kTagged ? map.map : 0});
     }
-    if (waiting_ && heap_.couldBeWeakKey(object, type.kind))
-      waiting_->forEachWithKey(object, [&](uint32_t, WeakPair pair) { mark(pair.value()); });
+    if (waiting_ && heap_.couldBeWeakKey(object, type.kind)) markValuesWaitingFor(object);
+  }
+
+  void markValuesWaitingFor(Word key) {
+    waiting_->forEachWithKey(key, [&](uint32_t, WeakPair pair) { mark(pair.value()); });
+    if (waitingLate_.empty()) return;
+    const auto [first, end] = waitingLate_.equal_range(key);
+    for (auto entry = first; entry != end; ++entry) mark(entry->second);
+    waitingLate_.erase(first, end);
+  }
+
+  // One that was found after the index was made. What does not fit waits for the next round.
+  void addLateTable(Word table) {
+    markValuesOfLiveKeys(table);
+    forEachPairIn(heap_, table, [&](WeakPair pair) {
+      if (!live_.has(pair.key()) && waitingLate_.size() < kMaxLatePairs)
+        waitingLate_.emplace(pair.key(), pair.value());
+    });
   }
 
   void noteLastSlot(Word array) {
@@ -206,6 +224,7 @@ class Marker {
     for (int round = 1; std::exchange(hasMarkedValue_, false) || round == 1; round++) {
       if (round > kPlainWeakMapRounds) {
         waiting_.reset();
+        waitingLate_.clear();
         waiting_.emplace(heap_, [&](WeakPair pair) { return !live_.has(pair.key()); });
       }
       heap_.forEach(Kind::kWeakMapTable, [&](Word table) {
@@ -230,6 +249,7 @@ class Marker {
   std::vector<Slice*> unscannedSlices_;
   std::vector<Word> markedMaps_ = std::vector<Word>(size_t{1} << kMapCacheBits);
   std::optional<WeakPairs> waiting_;
+  std::unordered_multimap<Word, Word> waitingLate_;  // Values by their keys.
   bool hasMarkedValue_ = false;
   Marking result_;
   std::string misreading_;

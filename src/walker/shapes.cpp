@@ -5,6 +5,7 @@ namespace {
 
 // A heap of many `vm` contexts has a map for every few objects, so the cache starts anew at this.
 constexpr size_t kMaxCachedBytes = size_t{512} << 10U;
+constexpr size_t kMinLargeTableSlots = 512;
 constexpr int kMaxTransitions = 2048;
 constexpr int kMaxPrototypes = 128;
 
@@ -41,15 +42,25 @@ void Shapes::addProperties(Shape& shape) {
   });
 }
 
-Word Shapes::tagOf(Word object) const {
-  const Word tag = ownProperty(heap_, object, heap_.reader.handover.known(Known::kToStringTag));
+// A search is linear, and one large prototype can be that of many maps.
+Word Shapes::lookUp(Word object, Word key) {
+  const Word table = field(object, offset::kProperties);
+  if (!heap_.is(table, Kind::kHashTable) || lengthOf(table) < kMinLargeTableSlots)
+    return ownProperty(heap_, object, key);
+  const auto [entry, isNew] = inLargeObjects_.try_emplace({object, key});
+  if (isNew) entry->second = ownProperty(heap_, object, key);
+  return entry->second;
+}
+
+Word Shapes::tagOf(Word object) {
+  const Word tag = lookUp(object, heap_.reader.handover.known(Known::kToStringTag));
   return heap_.isString(tag) ? tag : 0;
 }
 
 std::optional<ObjectClass> Shapes::classOfConstructor(Word function, Word nameKey) {
   if (!heap_.is(function, Kind::kFunction)) return std::nullopt;
   const Word shared = field(function, heap_.reader.offsets.shared);
-  const Word given = nameKey == 0 ? 0 : ownProperty(heap_, function, nameKey);
+  const Word given = nameKey == 0 ? 0 : lookUp(function, nameKey);
   const StringId name =
       names_.ofClass(heap_.isString(given) ? given : functions_.inferredNameOf(shared));
   if (name == 0 || names_.text(name) == "Object") return std::nullopt;
@@ -76,15 +87,15 @@ void Shapes::addClass(Shape& shape, Word object) {
     }
   }
   shape.mayHaveOwnTag =
-      map.isOfDictionary() || ownProperty(heap_, object, handover.known(Known::kToStringTag)) != 0;
+      map.isOfDictionary() || lookUp(object, handover.known(Known::kToStringTag)) != 0;
   Word prototype = map.prototype();
   for (int step = 0; step < kMaxPrototypes && heap_.live.has(prototype) &&
                      isJsObject(heap_.reader.kindOf(prototype));
        step++, prototype = MapView{mapOf(prototype)}.prototype()) {
     const Word tag = tagOf(prototype);
-    const auto found = tag != 0 ? ObjectClass{names_.ofClass(tag)}
-                                : classOfConstructor(ownProperty(
-                                      heap_, prototype, handover.known(Known::kConstructorKey)));
+    const auto found =
+        tag != 0 ? ObjectClass{names_.ofClass(tag)}
+                 : classOfConstructor(lookUp(prototype, handover.known(Known::kConstructorKey)));
     if (found) {
       shape.objectClass = *found;
       return;

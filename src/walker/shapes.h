@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -69,7 +70,8 @@ class Shapes {
   void addClass(Shape& shape, Word object);
   // With a key, the function's own property under it overrules its name in the source.
   std::optional<ObjectClass> classOfConstructor(Word function, Word nameKey = 0);
-  [[nodiscard]] Word tagOf(Word object) const;
+  Word tagOf(Word object);
+  Word lookUp(Word object, Word key);
 
   const LiveHeap& heap_;
   const Functions& functions_;
@@ -77,6 +79,7 @@ class Shapes {
   Names& names_;
   std::unordered_map<Word, Shape> byMap_;
   size_t cachedBytes_ = 0;
+  std::map<std::pair<Word, Word>, Word> inLargeObjects_;  // By object and key.
   std::vector<const Shape*> recent_ = std::vector<const Shape*>(size_t{1} << kRecentBits);
 };
 

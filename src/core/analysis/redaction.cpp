@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/base/text.h"
 #include "core/graph/edge_rules.h"
@@ -45,6 +46,8 @@ class Redactor {
     Column<Use> uses(graph_.nodeCount());
     for (const Node node : graph_.nodes()) {
       uses[node] = useOf(node);
+      if (hasScatteredElements(node))
+        withKeys_.insert({node, graph_.internalTarget(node, "elements")});
       if (uses[node] == Use::kScript) vocabulary_.keepsScript(std::string(graph_.name(node)));
     }
     for (const Frame& frame : graph_.traces.frames) vocabulary_.keepsScript(frame.file);
@@ -124,7 +127,7 @@ class Redactor {
     return entry->second;
   }
 
-  void redactEdges(Node node) {
+  [[nodiscard]] bool hasScatteredElements(Node node) const {
     uint32_t elements = 0;
     uint32_t lastIndex = 0;
     for (const Edge edge : graph_.edges(node)) {
@@ -132,9 +135,12 @@ class Redactor {
       elements++;
       lastIndex = std::max(lastIndex, graph_.edgeName[edge]);
     }
-    const bool hasKeys =
-        graph_.nodeType[node] != NodeType::kSynthetic && areIndexesKeys(elements, lastIndex);
-    elements = 0;
+    return graph_.nodeType[node] != NodeType::kSynthetic && areIndexesKeys(elements, lastIndex);
+  }
+
+  void redactEdges(Node node) {
+    const bool hasKeys = withKeys_.contains(node);
+    uint32_t elements = 0;
     for (const Edge edge : graph_.edges(node)) {
       uint32_t& name = graph_.edgeName[edge];
       const EdgeType type = graph_.edgeType[edge];
@@ -148,6 +154,8 @@ class Redactor {
                       ") -> value (redacted @" +
                       std::to_string(graph_.nodeId[graph_.edgeTarget[edge]]) +
                       ") pair in WeakMap (table @" + std::to_string(pair->tableId) + ")");
+      } else if (hasKeys && type == EdgeType::kInternal && isDigits(graph_.edgeText(edge))) {
+        name = intern(std::to_string(elements++));
       } else {
         name =
             replace(name, type == EdgeType::kProperty || type == EdgeType::kContext ? Use::kProperty
@@ -161,6 +169,8 @@ class Redactor {
   Progress& progress_;
   WeakMapPairs pairs_;
   StringTable strings_;
+  std::unordered_set<Node>
+      withKeys_;                   // Objects with scattered elements, and the arrays behind them.
   Column<StringId> replacements_;  // By old string and use.
   std::unordered_map<std::string, StringId> interned_;
   std::unordered_map<std::string_view, size_t> pairNumbers_;

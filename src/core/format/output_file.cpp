@@ -20,15 +20,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kTemporaryPrefix = ".heapline-";
 constexpr std::string_view kTemporarySuffix = ".tmp";
-// A writer has no lock for an instant after it has made its file, and before it renames it.
-constexpr auto kUnlockedFor = std::chrono::seconds(1);
 
-bool isTemporaryName(std::string_view name) {
-  if (!name.starts_with(kTemporaryPrefix) || !name.ends_with(kTemporarySuffix)) return false;
-  name.remove_prefix(kTemporaryPrefix.size());
-  return isDigits(name.substr(0, name.size() - kTemporarySuffix.size()));
+struct TemporaryKind {
+  std::string_view prefix;
+  std::chrono::seconds unlockedFor;  // How long a writer may leave its file untouched and unlocked.
+};
+// It has no lock for an instant after it has made its file, and before it renames it.
+constexpr TemporaryKind kOurs{".heapline-partial-", std::chrono::seconds(1)};
+// Version 0.1 takes none, and can be writing into the same folder during a deploy.
+constexpr TemporaryKind kOfFirstRelease{".heapline-", std::chrono::hours(2)};
+
+bool isIdle(const fs::directory_entry& entry, const TemporaryKind& kind) {
+  const std::string text = entry.path().filename().string();
+  std::string_view name = text;
+  if (!name.starts_with(kind.prefix) || !name.ends_with(kTemporarySuffix)) return false;
+  name.remove_prefix(kind.prefix.size());
+  std::error_code error;
+  return isDigits(name.substr(0, name.size() - kTemporarySuffix.size())) &&
+         fs::is_regular_file(entry.symlink_status(error)) &&
+         entry.last_write_time(error) < fs::file_time_type::clock::now() - kind.unlockedFor;
 }
 
 // Windows refuses to remove a file that is open, so it needs no lock.
@@ -65,7 +76,7 @@ OutputFile::OutputFile(std::string path, uint64_t maxDirtyBytes)
 
   fs::path temporary = target_;
   temporary.replace_filename(
-      std::string(kTemporaryPrefix).append(uniqueName()).append(kTemporarySuffix));
+      std::string(kOurs.prefix).append(uniqueName()).append(kTemporarySuffix));
   file_ = createPrivately(temporary);
   if (!file_) refuse(std::generic_category().message(errno));
   temporary_ = std::move(temporary);
@@ -131,10 +142,7 @@ void OutputFile::failToWrite(int error) const {
 void removeAbandonedFiles(const fs::path& folder) {
   std::error_code error;  // Another process can be doing the same.
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    if (isTemporaryName(entry->path().filename().string()) &&
-        fs::is_regular_file(entry->symlink_status(error)) &&
-        entry->last_write_time(error) < fs::file_time_type::clock::now() - kUnlockedFor &&
-        !mayHaveWriter(entry->path()))
+    if ((isIdle(*entry, kOurs) || isIdle(*entry, kOfFirstRelease)) && !mayHaveWriter(entry->path()))
       fs::remove(entry->path(), error);
   }
 }
