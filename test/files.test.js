@@ -45,6 +45,8 @@ test('writeSnapshot reports its file, and writes through a link', async () => {
     {
       file: path.join(folder, 'link'),
       mode: 'inline',
+      engine: 'v8',
+      engineReason: "the walker needs a fork, and the mode is 'inline'",
       pauseMs: true,
       attempts: 1,
       bytes: fs.statSync(target).size,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "walker/heap_text.h"
+#include "walker/recent.h"
 
 namespace heapline::walker {
 
@@ -19,17 +20,10 @@ class Functions {
   [[nodiscard]] Word inferredNameOf(Word shared) const;
 
   SourcePosition positionOf(Word shared) {
-    Recent& recent = recent_[spread(shared, kRecentBits)];
-    if (recent.shared != shared) recent = {shared, findPosition(shared)};
-    return recent.position;
+    return positions_.get(shared, [&] { return findPosition(shared); });
   }
 
  private:
-  static constexpr unsigned kRecentBits = 12;
-  struct Recent {
-    Word shared = 0;
-    SourcePosition position;
-  };
   // The line that some character of a script is in.
   struct Line {
     uint32_t number = 0;
@@ -44,7 +38,7 @@ class Functions {
 
   const LiveHeap& heap_;
   const Offsets& offsets_;
-  std::vector<Recent> recent_ = std::vector<Recent>(size_t{1} << kRecentBits);
+  Recent<SourcePosition, 12> positions_;
   // By source, for long ones: the line at regular steps. Every line's start would take far more.
   std::unordered_map<Word, std::vector<Line>> waypoints_;
 };

@@ -30,9 +30,7 @@ GraphView::GraphView(const LiveHeap& liveHeap, const Marking& marking, Redaction
 NodeName GraphView::nameOfOther(const Subject& subject) {
   const Word object = subject.object;
   const auto ofFunction = [&](Word shared) {
-    RecentFunction& recent = recentFunctions_[spread(shared, 10)];
-    if (recent.shared != shared) recent = {shared, names.ofFunction(functions_.nameOf(shared))};
-    return recent.name;
+    return functionNames_.get(shared, [&] { return names.ofFunction(functions_.nameOf(shared)); });
   };
   const NodeType type = subject.label.nodeType;
   switch (subject.type.kind) {

@@ -190,11 +190,7 @@ class GraphView {
   Functions functions_;
   Shapes shapes_;
   Variables variables_;
-  struct RecentFunction {
-    Word shared = 0;
-    StringId name = 0;
-  };
-  std::array<RecentFunction, 1024> recentFunctions_;
+  Recent<StringId, 12> functionNames_;  // By SharedFunctionInfo.
 };
 
 }  // namespace heapline::walker

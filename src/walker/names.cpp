@@ -61,7 +61,9 @@ StringId Names::ofName(Word word, Keeps keeps) {
   return ofValue(word);
 }
 
-StringId Names::ofKey(Word key) { return ofName(key, std::mem_fn(&Vocabulary::hasProperty)); }
+StringId Names::ofKey(Word key) {
+  return keys_.get(key, [&] { return ofName(key, std::mem_fn(&Vocabulary::hasProperty)); });
+}
 
 StringId Names::ofFunction(Word string) {
   return ofName(string, std::mem_fn(&Vocabulary::hasFunction));
@@ -77,8 +79,11 @@ StringId Names::ofAccessor(const char* getOrSet, Word key) {
 }
 
 StringId Names::ofClass(Word string) {
-  const std::string text = textOf(heap_, string);
-  return intern(!isRedacting() || redaction_->vocabulary.hasFunction(text) ? text : redacted(text));
+  return classes_.get(string, [&] {
+    const std::string text = textOf(heap_, string);
+    return intern(!isRedacting() || redaction_->vocabulary.hasFunction(text) ? text
+                                                                             : redacted(text));
+  });
 }
 
 }  // namespace heapline::walker

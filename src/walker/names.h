@@ -11,6 +11,7 @@
 #include "core/analysis/vocabulary.h"
 #include "walker/live_heap.h"
 #include "walker/pseudonyms.h"
+#include "walker/recent.h"
 
 namespace heapline::walker {
 
@@ -62,6 +63,8 @@ class Names {
   Redaction* redaction_;
   std::deque<std::string> interned_;
   std::unordered_map<std::string_view, StringId> byText_;
+  Recent<StringId, 12> keys_;
+  Recent<StringId, 10> classes_;
   StringId firstSlot_ = 0;
   StringId firstText_ = 0;
   StringId firstPair_ = 0;
