@@ -68,6 +68,19 @@ describe('at the heap limit', { concurrency: 2, skip: process.platform === 'win3
     });
   }
 
+  test('a Worker whose young generation is larger than its limit takes no process with it', async (t) => {
+    const app = startArmed(
+      t,
+      `const { Worker, isMainThread } = require('node:worker_threads');
+       const resourceLimits = { maxOldGenerationSizeMb: 40, maxYoungGenerationSizeMb: 96 };
+       if (isMainThread) new Worker(__filename, { resourceLimits }).on('error', (error) => console.log(error.code));
+       else { ${programOf(LEAKS.strings, DRIVERS['from a timer'])} }`,
+      { HEAPLINE_ON_OOM: '1' },
+    );
+    const { status, stdout, stderr } = await app.ended;
+    assert.deepEqual([status, stdout], [0, 'ERR_WORKER_OUT_OF_MEMORY\n'], stderr);
+  });
+
   test('what only a local variable holds is in the file', (t) =>
     assertDiesWithFile(
       startLimited(

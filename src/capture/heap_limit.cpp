@@ -1,6 +1,5 @@
 #include "capture/heap_limit.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "walker/handover.h"
@@ -9,16 +8,15 @@ namespace heapline {
 namespace {
 
 constexpr size_t kMaxListBytes = 4096;
-// Without the list, V8 asks the next callback only if the program lives to reach the limit again.
-// One collection can move a whole young generation over it.
-constexpr size_t kHandOverBytes = size_t{64} << 20U;
+// What one collection can move from the young generation over the limit.
+constexpr size_t kPromotionBytes = size_t{64} << 20U;
 
 size_t keepLimit(void* /*data*/, size_t limit, size_t /*initialLimit*/) { return limit; }
 
 }  // namespace
 
-HeapLimitWatch::HeapLimitWatch(v8::Isolate* isolate, std::function<void()> atLimit)
-    : isolate_(isolate), atLimit_(std::move(atLimit)) {
+HeapLimitWatch::HeapLimitWatch(v8::Isolate* isolate, bool isWorker, std::function<void()> atLimit)
+    : isolate_(isolate), isWorker_(isWorker), atLimit_(std::move(atLimit)) {
   isolate_->AddNearHeapLimitCallback(onLimit, this);
   if (walker::findLayout(v8::V8::GetVersion()) != nullptr) list_ = findList();
 }
@@ -51,10 +49,13 @@ size_t HeapLimitWatch::onLimit(void* self, size_t limit, size_t initialLimit) {
   if (std::exchange(watch.limit_, limit) != 0) return watch.limit_ += limit / 2;
   watch.atLimit_();
   watch.stop();
-  if (watch.list_ == nullptr) return watch.limit_ + kHandOverBytes;
+  // Without the list, V8 asks the next callback if the program lives to reach the limit again.
+  if (watch.list_ == nullptr) return watch.limit_ + kPromotionBytes;
   if (watch.list_->begin == watch.list_->end) return watch.limit_;
   const Callback previous = watch.list_->end[-1];
-  return previous.function(previous.data, watch.limit_, initialLimit);
+  // Node gives a Worker 16 MB in which to end, and where that is too little the process dies.
+  return previous.function(previous.data, watch.limit_, initialLimit) +
+         (watch.isWorker_ ? kPromotionBytes : 0);
 }
 
 }  // namespace heapline

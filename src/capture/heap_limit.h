@@ -15,7 +15,7 @@ namespace heapline {
 class HeapLimitWatch {
  public:
   // The function runs inside V8's collector, where there may be no context. It must not throw.
-  HeapLimitWatch(v8::Isolate* isolate, std::function<void()> atLimit);
+  HeapLimitWatch(v8::Isolate* isolate, bool isWorker, std::function<void()> atLimit);
   HeapLimitWatch(const HeapLimitWatch&) = delete;
   HeapLimitWatch& operator=(const HeapLimitWatch&) = delete;
   ~HeapLimitWatch() { stop(); }
@@ -37,6 +37,7 @@ class HeapLimitWatch {
   void stop();
 
   v8::Isolate* isolate_;
+  bool isWorker_;
   std::function<void()> atLimit_;
   const CallbackList* list_ = nullptr;
   bool isWatching_ = true;

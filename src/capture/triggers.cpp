@@ -14,7 +14,7 @@ Triggers::Triggers(v8::Isolate* isolate, ArmedThread thread)
       socketProblem_(Dispatcher::instance().add(thread_)),
       awaitsThreshold_(thread_->settings.heapThresholdBytes > 0) {
   if (thread_->settings.onOom)
-    heapLimit_.emplace(isolate_, [this] { captureAtHeapLimit(thread_); });
+    heapLimit_.emplace(isolate_, thread_->threadId != 0, [this] { captureAtHeapLimit(thread_); });
   if (awaitsThreshold_)
     isolate_->AddGCEpilogueCallback(onMajorCollection, this, v8::kGCTypeMarkSweepCompact);
   // This start may well follow one that was killed in the middle of a capture.

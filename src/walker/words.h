@@ -24,8 +24,15 @@ T* pointerTo(Address address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+// Searching the isolate and the stack reads across the ends of C++ objects.
+#ifdef __SANITIZE_ADDRESS__
+#define HEAPLINE_READS_ANYWHERE __attribute__((no_sanitize_address))
+#else
+#define HEAPLINE_READS_ANYWHERE
+#endif
+
 template <typename T = Word>
-T load(Address address) {
+HEAPLINE_READS_ANYWHERE T load(Address address) {
   T value;
   std::memcpy(&value, pointerTo(address), sizeof value);
   return value;

@@ -28,7 +28,7 @@ struct TemporaryKind {
 };
 // It has no lock for an instant after it has made its file, and before it renames it.
 constexpr TemporaryKind kOurs{".heapline-partial-", std::chrono::seconds(1)};
-// Version 0.1 takes none, and can be writing into the same folder during a deploy.
+// The first release takes none, and can be writing into the same folder during a deploy.
 constexpr TemporaryKind kOfFirstRelease{".heapline-", std::chrono::hours(2)};
 
 bool isIdle(const fs::directory_entry& entry, const TemporaryKind& kind) {
