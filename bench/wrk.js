@@ -29,9 +29,9 @@ function startWrk(port, route, timeout = '2s') {
         (line) => line.exec(text)?.[1].match(/\d+/g) ?? [],
       );
       return {
-        requests: Number(/(\d+) requests/.exec(text)[1]),
+        requests: Number(/(\d+) requests/.exec(text)?.[1]),
         failed: failures.reduce((sum, count) => sum + Number(count), 0),
-        p99: /99%\s+(\S+)/.exec(text)[1],
+        p99: /99%\s+(\S+)/.exec(text)?.[1],
       };
     },
   };
