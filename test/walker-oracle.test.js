@@ -100,9 +100,14 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
   test('names the same holder in a React server that has rendered pages', async () => {
     const comparison = await compareAfter(async (require) => {
       const server = require('../examples/react-ssr/shop.js').createShop().listen(0, '127.0.0.1');
-      await require('node:events').once(server, 'listening');
-      for (let i = 0; i < 1500; i++)
-        await (await fetch(`http://127.0.0.1:${server.address().port}/product/${i}`)).text();
+      const { once } = require('node:events');
+      await once(server, 'listening');
+      // Not fetch(): twice a second it drops hundreds of spent timers, perhaps between the captures.
+      for (let i = 0; i < 1500; i++) {
+        const url = `http://127.0.0.1:${server.address().port}/product/${i}`;
+        const [response] = await once(require('node:http').get(url), 'response');
+        await once(response.resume(), 'end');
+      }
       server.unref().closeAllConnections();
     });
     assertAlike(comparison);
