@@ -2,16 +2,12 @@
 // Joins the holders that have one cause, and sets aside those that the user does not count.
 const { matches } = require('../options.js');
 const { packageOf } = require('../source/packages.js');
+const { spellHolder } = require('../text/holder-text.js');
+const { isRunnersRecord } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 
 /** @typedef {import('./judge.js').Finding} Finding */
 /** @typedef {Finding & { others: Finding[], excuse?: string }} Cause The rate includes the others'. */
-
-/** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
-const RUNNER_SCRIPTS =
-  /^node:internal\/test_runner\/(?!mock)|[\\/]node_modules[\\/](?:@jest[\\/](?!fake)|jest-(?!mock)|expect[\\/]|@vitest[\\/](?!spy)|vitest[\\/](?!.*(?:spy|chunks[\\/]vi\.))|mocha[\\/])/;
-
-const RUNNER_GLOBALS = /^__vitest|^<symbol .*jest/i;
 
 /**
  * @param {Finding} a
@@ -33,16 +29,16 @@ function haveOneCause(
 }
 
 /**
- * @param {{ holder: string, script: string }} subject
+ * @param {{ holder: import('../types').HolderParts, script: string }} subject
  * @param {import('./options.js').Settings['ignore']} ignore
  */
 function isIgnored({ holder, script }, ignore) {
   const packageName = packageOf(script)?.name;
   return ignore.some((known) => {
     if (typeof known === 'string' || 'exec' in known)
-      return known === packageName || matches(known, holder);
+      return known === packageName || matches(known, spellHolder(holder));
     return (
-      (!known.holder || matches(known.holder, holder)) &&
+      (!known.holder || matches(known.holder, spellHolder(holder))) &&
       (!known.package || known.package === packageName)
     );
   });
@@ -59,15 +55,7 @@ function excuseOf(evidence, ignore, sources) {
     (sources && isIgnored(originalHolder(sources, evidence), ignore))
   )
     return 'it is on the ignore list';
-  const { script, stack, path } = evidence;
-  const maker = stack.find(
-    (frame) => frame.file && (!frame.file.startsWith('node:') || RUNNER_SCRIPTS.test(frame.file)),
-  );
-  const isRunners = script
-    ? RUNNER_SCRIPTS.test(script)
-    : path.some((step) => RUNNER_GLOBALS.test(step.edge));
-  const isBookkeeping = isRunners && (!maker || RUNNER_SCRIPTS.test(maker.file));
-  return isBookkeeping ? "it is the test runner's own bookkeeping" : undefined;
+  return isRunnersRecord(evidence) ? "it is the test runner's own bookkeeping" : undefined;
 }
 
 /**

@@ -3,6 +3,8 @@
 const { packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
 const { PART_WORDS } = require('../text/parts.js');
+const { holderFields, spellHolder } = require('../text/holder-text.js');
+const { kindOf } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 
 /** @typedef {import('../types').LeakKind} LeakKind */
@@ -31,29 +33,6 @@ const ADVICE = {
 /** @type {(owner: string, holder: string) => string} */
 const boundedAdvice = (owner, holder) =>
   `This looks like an LRU cache of ${owner}'s that is not full yet. Check its bound, and then ignore it by its holder, '${holder}'.`;
-
-/**
- * @param {import('./window.js').Evidence} evidence
- * @returns {LeakKind}
- */
-function kindOf({ path, holder, holderClass, itemClass, isChain }) {
-  if (holderClass === 'Timeout' || (itemClass === 'Timeout' && /^timerList/.test(holder)))
-    return 'timer';
-  if (holderClass === 'Promise') return 'promise';
-  if (itemClass === 'Listener' || path.slice(-4).some((step) => step.edge === '_events'))
-    return 'listener';
-  if (
-    /\.#?(calls|results|settledResults)$/.test(holder) &&
-    /mock|state|weakMap\.get/i.test(holder + path.map((step) => step.name))
-  )
-    return 'mock';
-  if (/string\)$/.test(holderClass)) return 'string';
-  if (isChain) return 'chain';
-  if (holderClass === '(synthetic)' || path.at(-2)?.type === 'synthetic') return 'handle';
-  if (/Map$/.test(holderClass)) return 'map';
-  if (/Set$/.test(holderClass)) return 'set';
-  return holderClass === 'Array' ? 'array' : 'object';
-}
 
 /**
  * @param {import('./causes.js').Cause} cause
@@ -87,8 +66,8 @@ function describeLeak({ evidence, others, window, bytesPerRun }, sources, traced
         0,
         all.reduce((total, one) => total + one.externalBytesDelta, 0),
       ) / window.runs,
-    holder,
-    alsoHeldBy: others.map((other) => originalHolder(sources, other.evidence).holder),
+    ...holderFields(holder),
+    alsoHeldBy: others.map((other) => spellHolder(originalHolder(sources, other.evidence).holder)),
     kind,
     path,
     kept: evidence.kept.map(({ name, count, bytes, origin }) => ({
@@ -100,7 +79,7 @@ function describeLeak({ evidence, others, window, bytesPerRun }, sources, traced
     ...(owner && { package: owner }),
     advice:
       owner && owner.name !== 'node' && mayBeBounded
-        ? boundedAdvice(owner.name, holder)
+        ? boundedAdvice(owner.name, spellHolder(holder))
         : ADVICE[kind],
   };
 }
@@ -112,7 +91,7 @@ function describeLeak({ evidence, others, window, bytesPerRun }, sources, traced
 const describeNativeLeak = (bytesPerRun) => ({
   bytesPerRun,
   externalBytesPerRun: bytesPerRun,
-  holder: '(native code)',
+  ...holderFields({ root: { kind: 'memory', name: 'native code' }, segments: [], container: '' }),
   alsoHeldBy: [],
   kind: 'native',
   path: [],

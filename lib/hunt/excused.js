@@ -1,6 +1,7 @@
 'use strict';
 // The growth that a hunt saw and does not count.
 const { restoreHolder } = require('../source/path-names.js');
+const { spellHolder } = require('../text/holder-text.js');
 const { bytes, counted } = require('../text/units.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -20,9 +21,10 @@ function listExcused(history, reported, tolerated, sources) {
   const byHolder = new Map();
   const reportedHolders = reported
     .flatMap((cause) => [cause, ...cause.others])
-    .map((finding) => finding.evidence.holder);
+    .map((finding) => spellHolder(finding.evidence.holder));
   for (const cause of history.flat()) {
-    const { holder, bytesDelta } = cause.evidence;
+    const { bytesDelta } = cause.evidence;
+    const holder = spellHolder(cause.evidence.holder);
     const isWarmUp =
       bytesDelta < NOTABLE_BYTES &&
       !cause.excuse &&
@@ -37,7 +39,7 @@ function listExcused(history, reported, tolerated, sources) {
     if (tolerated.includes(cause))
       reason = `it leaks ${bytes(cause.bytesPerRun)} per run, which is tolerated`;
     byHolder.set(holder, {
-      holder: restoreHolder(sources, cause.evidence).holder,
+      holder: spellHolder(restoreHolder(sources, cause.evidence).holder),
       bytes: (byHolder.get(holder)?.bytes ?? 0) + bytesDelta,
       reason: cause.excuse ?? reason,
     });

@@ -61,7 +61,7 @@ class Investigation {
     const awaitsArrays =
       open.length > 0 &&
       open.every(
-        ({ pattern, evidence }) => pattern === 'regrown' && evidence.holderClass === 'Array',
+        ({ pattern, evidence }) => pattern === 'regrown' && evidence.holder.container === 'Array',
       );
     let wanted = runs * ((awaitsArrays ? ARRAY_STRETCH : STRETCH) - 1);
     if (

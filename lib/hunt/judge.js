@@ -1,5 +1,6 @@
 'use strict';
 // Decides what each holder's growth is, from the windows so far. docs/hunting.md gives the reasons.
+const { isDeepStrictEqual } = require('node:util');
 const { floorBytes, lastStretch, since, slopeOf } = require('./screen.js');
 
 /** @typedef {import('./window.js').Evidence} Evidence */
@@ -106,11 +107,12 @@ function rateOf(
 function isWorthJudging(evidence, { runs }) {
   if (evidence.bytesDelta < floorBytes(runs)) return false;
   // While a snapshot is taken, the frames on the stack are the hunt's own.
-  if (evidence.isInternal || evidence.holder === '(Stack roots)')
+  if (evidence.isInternal || evidence.holder.root.name === '(Stack roots)')
     return evidence.objectsDelta >= Math.max(MIN_STEADY_ITEMS, runs * MIN_INTERNAL_OBJECTS_PER_RUN);
   // A weak table is sized for what it held between two collections.
   return (
-    !/^Weak(Map|Set)$/.test(evidence.holderClass) || evidence.bytesDelta > evidence.storeBytesAfter
+    !/^Weak(Map|Set)$/.test(evidence.holder.container) ||
+    evidence.bytesDelta > evidence.storeBytesAfter
   );
 }
 
@@ -186,8 +188,8 @@ function judge(window, earlierFindings, curve) {
         // A minified name says nothing.
         earlierFindings.find(
           (other) =>
-            evidence.holder.length > 2 &&
-            other.evidence.holder === evidence.holder &&
+            (evidence.holder.root.name.length > 2 || evidence.holder.segments.length > 0) &&
+            isDeepStrictEqual(other.evidence.holder, evidence.holder) &&
             other.evidence.script === evidence.script,
         );
       if (evidence.stack.length === 0 && earlier) {

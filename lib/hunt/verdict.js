@@ -4,6 +4,7 @@ const { heapRoomBytes } = require('../capture/memory.js');
 const { PART_WORDS } = require('../text/parts.js');
 const { restoreHolder } = require('../source/path-names.js');
 const { bytes, count, counted, duration } = require('../text/units.js');
+const { spellHolder } = require('../text/holder-text.js');
 const { isIgnored } = require('./causes.js');
 const { describeLeak, describeNativeLeak } = require('./describe.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
@@ -101,7 +102,7 @@ function conclude(
     leaks.length === 0 &&
     parts.isNativeConfirmed &&
     nativeLeak.bytesPerRun > toleratedBytesPerRun &&
-    !isIgnored({ ...nativeLeak, script: '' }, ignore)
+    !isIgnored({ holder: nativeLeak.holderParts, script: '' }, ignore)
   )
     leaks.push(nativeLeak);
   const effort = `${counted(runs, 'run')} in ${duration(elapsedMs)}`;
@@ -134,7 +135,7 @@ function conclude(
   } else {
     const what =
       causes.length > 0
-        ? `${restoreHolder(sources, causes[0].evidence).holder} grew, but ${effort} were too few to tell whether it levels off`
+        ? `${spellHolder(restoreHolder(sources, causes[0].evidence).holder)} grew, but ${effort} were too few to tell whether it levels off`
         : `${effort} were too few to tell`;
     outcome = {
       verdict: 'inconclusive',

@@ -14,7 +14,7 @@ const { ask } = require('../results/questions.js');
 /**
  * See src/core/analysis/leak_evidence.h.
  * @typedef {{
- *   key: string, holder: string, holderClass: string, script: string, holderId: number, parentId: number,
+ *   key: string, holder: import('../types').HolderParts, script: string, holderId: number, parentId: number,
  *   path: import('../source/path-names.js').RecordedStep[], isChain: boolean, isInternal: boolean,
  *   bytesDelta: number, externalBytesDelta: number, objectsDelta: number, bornBytes: number, diedBytes: number,
  *   itemsByInterval: number[], storeBytesBefore: number, storeBytesAfter: number, largestStoreBytes: number,

@@ -2,7 +2,8 @@
 // What grew between two heaps.
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions } = require('../options.js');
-const { restoreHolder, restorePath } = require('../source/path-names.js');
+const { restorePath } = require('../source/path-names.js');
+const { heldRow } = require('./held-row.js');
 const { ask, insideOf, isHeap } = require('./questions.js');
 
 /** @type {typeof import('../types').diff} */
@@ -12,7 +13,9 @@ async function diff(before, after, options) {
   const { final, ...job } = checkOptions('diff', options, { final: isHeap, ...JOB_RULES });
   /** @type {import('../types').Diff} */
   const found = await ask(final ? [before, after, final] : [before, after], 'diff', job);
-  found.holders = found.holders.map((row) => restoreHolder(insideOf(after).sources, row));
+  found.holders = found.holders.map((/** @type {any} */ row) =>
+    heldRow(insideOf(after).sources, row),
+  );
   for (const row of found.survivors ?? [])
     row.path = restorePath(insideOf(final ?? after).sources, row.path);
   return found;

@@ -3,7 +3,8 @@
 const { JOB_RULES } = require('../native/job.js');
 const { native } = require('../native/load.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
-const { restoreHolder, restorePath } = require('../source/path-names.js');
+const { restorePath } = require('../source/path-names.js');
+const { heldRow } = require('./held-row.js');
 const { Sources } = require('../source/sources.js');
 const { ask, insideOf, setInside } = require('./questions.js');
 
@@ -129,13 +130,13 @@ class Heap {
 
   /** @type {PublicHeap['suspects']} */
   async suspects(options) {
-    /** @type {import('../types').Suspect[]} */
+    /** @type {any[]} */
     const suspects = await ask(
       [this],
       'suspects',
       checkOptions('heap.suspects', options, { limit: withDefault(isLimit, 5), ...JOB_RULES }),
     );
-    return suspects.map((suspect) => restoreHolder(insideOf(this).sources, suspect));
+    return suspects.map((suspect) => heldRow(insideOf(this).sources, suspect));
   }
 
   /**

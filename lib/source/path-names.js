@@ -1,13 +1,11 @@
 'use strict';
-// Puts the original names into a retaining path, and into the holder that was spelled from it.
+// Puts the original names into a retaining path, and into the name of its holder.
 const { restoreVariableName } = require('./variables.js');
 
 /** @typedef {import('../types').Step} Step */
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {Step & { origin?: import('../types').Frame, variable?: import('./variables.js').VariableHint }} RecordedStep */
-
-/** A holder starts with a variable or a class, perhaps as the key of a WeakMap. */
-const FIRST_NAME = /(?<=^(?:weakMap\.get\()*)(?!weakMap\.get\()[\w$]+/;
+/** @typedef {{ holder: import('../types').HolderParts, path: RecordedStep[], holderId?: number }} RecordedHolder */
 
 /**
  * @param {Sources} sources
@@ -40,28 +38,27 @@ const restorePath = (sources, path) =>
 
 /**
  * The position of the step whose variable or class the holder starts with, or -1.
- * @param {{ holder: string, path: RecordedStep[], holderId?: number }} row
+ * @param {RecordedHolder} row
  */
-function firstNamedStep({ holder, path, holderId }) {
-  const name = FIRST_NAME.exec(holder)?.[0];
+function firstNamedStep({ holder: { root }, path, holderId }) {
   const end = path.findIndex((step) => step.id === holderId);
   const steps = end < 0 ? path : path.slice(0, end + 1);
-  const variable = steps.findLastIndex((step) => step.edgeType === 'context' && step.edge === name);
-  return variable >= 0 ? variable : steps.findLastIndex((step) => step.name === name);
+  return root.kind === 'variable'
+    ? steps.findLastIndex((step) => step.edgeType === 'context' && step.edge === root.name)
+    : steps.findLastIndex((step) => root.kind === 'object' && step.name === root.name);
 }
 
 /**
- * @template {{ holder: string, path: RecordedStep[], holderId?: number }} Row
  * @param {Sources} sources
- * @param {Row} row
- * @returns {Row}
+ * @param {RecordedHolder} row
+ * @returns {{ holder: import('../types').HolderParts, path: Step[] }}
  */
 function restoreHolder(sources, row) {
   const path = restorePath(sources, row.path);
-  const at = firstNamedStep(row);
-  /** @param {string} name */
-  const restore = (name) => (row.path[at].edge === name ? path[at].edge : path[at].name);
-  return { ...row, path, holder: at < 0 ? row.holder : row.holder.replace(FIRST_NAME, restore) };
+  const step = path[firstNamedStep(row)];
+  const { kind } = row.holder.root;
+  const root = step ? { kind, name: kind === 'variable' ? step.edge : step.name } : row.holder.root;
+  return { path, holder: { ...row.holder, root } };
 }
 
 module.exports = { restorePath, restoreHolder, restoreClassName, firstNamedStep };

@@ -1,5 +1,6 @@
 'use strict';
 // The statements that put something into a holder.
+const { eventOrDelayOf } = require('../verdict/structures.js');
 const { targetOf } = require('./calls.js');
 const { firstNamedStep } = require('./path-names.js');
 const { calleeOf, calledName, enclosingFunction, keyOf, ownNodes } = require('./syntax.js');
@@ -8,7 +9,7 @@ const { findVariables } = require('./variables.js');
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {Code & { values: AstNode[] }} Store */
-/** @typedef {{ holder: string, holderId: number, path: import('./path-names.js').RecordedStep[], kind: import('../types').LeakKind }} Holder */
+/** @typedef {import('./path-names.js').RecordedHolder & { kind: import('../types').LeakKind }} Holder */
 
 const ADDS = /^(push|unshift|splice|set|add|then|catch|finally)$/;
 const CALLS_BY_KIND = /** @type {Record<string, RegExp | undefined>} */ ({
@@ -68,16 +69,11 @@ const searchIn = (functions, test) =>
  * @param {Holder} holder
  */
 function isForAnotherHolder(call, { holder, kind }) {
-  const [, name, quoted] =
-    /(?:_events|^timerListMap)(?:\.([\w$]+)|\["?([^"*]*)"?\])$/.exec(holder) ?? [];
+  const name = eventOrDelayOf(holder);
   const { object } = calleeOf(call);
   const argument = call.arguments[kind === 'timer' || !object ? 1 : 0];
   if (kind === 'listener' && object?.type === 'NewExpression') return true;
-  return (
-    (name ?? quoted) !== undefined &&
-    argument?.type === 'Literal' &&
-    String(argument.value || 1) !== (name ?? quoted)
-  );
+  return name !== undefined && argument?.type === 'Literal' && String(argument.value || 1) !== name;
 }
 
 /**
@@ -126,7 +122,7 @@ function isOfAnotherObject({ script, node: { object } }, { holder }) {
   const definition = script.syntax?.variableOf(object)?.defs[0];
   return (
     /^(Object|New)Expression$/.test(definition?.node.init?.type) &&
-    !holder.split(/[^\w$]/).includes(object.name) &&
+    ![holder.root, ...holder.segments].some(({ name }) => name === object.name) &&
     enclosingFunction(definition.node) === enclosingFunction(object)
   );
 }
@@ -140,7 +136,8 @@ function isOfAnotherObject({ script, node: { object } }, { holder }) {
 function usesOf(sources, holder, functions) {
   const step = holder.path[firstNamedStep(holder)];
   const home = sources.script(step?.variable?.seenFrom.file ?? step?.origin?.file ?? '');
-  const property = /\.(#?[\w$]+)$/.exec(holder.holder)?.[1];
+  const last = holder.holder.segments.at(-1);
+  const property = last?.kind === 'property' && last.name;
   if (property) {
     /** @param {AstNode} node */
     const isUse = (node) =>
@@ -153,7 +150,7 @@ function usesOf(sources, holder, functions) {
       (use) => !isOfAnotherObject(use, holder),
     );
   }
-  if (!home || !step.variable || holder.holder !== step.edge) return [];
+  if (!home || !step.variable || last) return [];
   const references = findVariables(home, step.edge, step.variable).flatMap((one) => one.references);
   const elsewhere = functions.filter(({ script }) => script !== home);
   return [

@@ -1,5 +1,5 @@
 import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
-import type { CodePlace, Frame, Step } from './results';
+import type { CodePlace, Frame, Held, Step } from './results';
 import type { MemoryPart } from './watch';
 
 export interface HuntProgress {
@@ -45,12 +45,10 @@ export type LeakKind =
   | 'native'
   | 'object';
 
-export interface Leak {
+export interface Leak extends Held {
   bytesPerRun: number;
   /** The part of `bytesPerRun` that is outside the heap. */
   externalBytesPerRun: number;
-  /** As code would spell it: `activityLog.entries`. */
-  holder: string;
   /** Other holders with the same cause. Their bytes are included. */
   alsoHeldBy: string[];
   kind: LeakKind;

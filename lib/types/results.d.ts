@@ -106,9 +106,28 @@ export interface Step extends Pick<Neighbour, 'edge' | 'edgeType' | 'name' | 'id
   isKey?: boolean;
 }
 
-export interface Suspect extends Item {
+/** A holder's name as data. Programs should read this, since a spelling may get better. */
+export interface HolderParts {
+  /** An `object` has no variable, and goes by its class. `memory` is outside any object. */
+  root: { kind: 'variable' | 'object' | 'global' | 'string' | 'memory'; name: string };
+  segments: {
+    /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key. */
+    kind: 'property' | 'symbol' | 'index' | 'anyEntry' | 'mapValue' | 'weakMapValue' | 'withheld';
+    name?: string;
+    /** The name is a dictionary's key: data, and not a name from the code. */
+    isKey?: boolean;
+  }[];
+  /** The holder's own class, such as `Map`. */
+  container: string;
+}
+
+export interface Held {
   /** As code would spell it: `activityLog.entries`. */
   holder: string;
+  holderParts: HolderParts;
+}
+
+export interface Suspect extends Item, Held {
   path: Step[];
   /** What piles up here. Unlike `retainedBytes`, it includes objects that have other retainers too. */
   heldBytes: number;
@@ -223,7 +242,7 @@ export interface Diff {
   matchedBy: 'id' | 'path';
   classes: { name: string; countDelta: number; bytesDelta: number }[];
   /** The 50 greatest changes. V8's compiled code and tables are in `classes` only. */
-  holders: { holder: string; path: Step[]; countDelta: number; bytesDelta: number }[];
+  holders: (Held & { path: Step[]; countDelta: number; bytesDelta: number })[];
   /** Born between the two, and alive in `final`. The first 100 have a path. */
   survivors?: { name: string; count: number; bytes: number; path: Step[] }[];
 }

@@ -134,7 +134,7 @@ Json suspects(const Question& asked) {
   const HeapPaths paths = asked.paths();
   return mapRows(findSuspects(paths, asked.limit(), asked.progress), [&](const Suspect& suspect) {
     Json row = itemRow(asked.heap, suspect.node);
-    row["holder"] = suspect.holder;
+    row["holder"] = holderRow(suspect.holder);
     row["heldBytes"] = suspect.bytes;
     row["heldCount"] = suspect.count;
     row["share"] =
@@ -149,12 +149,12 @@ Json diff(const Question& asked) {
   const Heap* final = asked.heaps.size() > 2 ? asked.heaps[2].get() : nullptr;
   const HeapDiff found = diffHeaps(asked.heap, after, final, asked.progress);
   Json result = {{"matchedBy", found.isById ? "id" : "path"}};
-  result["classes"] = mapRows(found.classes, [](const Delta& delta) -> Json {
+  result["classes"] = mapRows(found.classes, [](const ClassDelta& delta) -> Json {
     return {
         {"name", delta.name}, {"countDelta", delta.countDelta}, {"bytesDelta", delta.bytesDelta}};
   });
-  result["holders"] = mapRows(found.holders, [&](const Delta& delta) -> Json {
-    return {{"holder", delta.name},
+  result["holders"] = mapRows(found.holders, [&](const HolderDelta& delta) -> Json {
+    return {{"holder", holderRow(delta.name)},
             {"countDelta", delta.countDelta},
             {"bytesDelta", delta.bytesDelta},
             {"path", pathRows(delta.isGone ? asked.heap : after, delta.path)}};
@@ -195,8 +195,7 @@ Json leakEvidence(const Question& asked) {
               {"origin", kept.origin ? frameRow(*kept.origin) : Json()}};
     };
     return {{"key", std::to_string(row.key)},
-            {"holder", row.holder},
-            {"holderClass", row.holderClass},
+            {"holder", holderRow(row.holder)},
             {"script", row.script},
             {"holderId", row.holderId},
             {"parentId", row.parentId},

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/analysis/paths.h"
+#include "core/analysis/holder_name.h"
 
 namespace heapline {
 
@@ -14,6 +14,7 @@ Json frameRow(const Frame& frame);
 Json stackRows(const Stack& stack);
 Json itemRow(const Heap& heap, Node node);
 
+Json holderRow(const HolderName& holder);
 Json pathRows(const Heap& heap, const std::vector<Step>& path);
 
 template <typename Items, typename Convert>

@@ -1,5 +1,7 @@
 #include "binding/rows.h"
 
+#include <array>
+
 #include "binding/row_json.h"
 #include "core/analysis/allocations.h"
 #include "core/format/profile_file.h"
@@ -46,6 +48,23 @@ Json itemRow(const Heap& heap, Node node) {
           {"selfBytes", heap.shallowBytes[node]},
           {"retainedBytes", heap.retainedBytes[node]},
           {"distance", heap.distances[node]}};
+}
+
+Json holderRow(const HolderName& holder) {
+  // In the order of the enums.
+  constexpr std::array kRoots{"variable", "object", "global", "string"};
+  constexpr std::array kSegments{"property", "symbol",   "index",
+                                 "anyEntry", "mapValue", "weakMapValue"};
+  const auto segmentRow = [&](const HolderName::Segment& segment) {
+    Json row = {{"kind", kSegments.at(static_cast<size_t>(segment.kind))}};
+    if (!segment.name.empty()) row["name"] = segment.name;
+    if (segment.isKey) row["isKey"] = true;
+    return row;
+  };
+  return {
+      {"root", {{"kind", kRoots.at(static_cast<size_t>(holder.root))}, {"name", holder.rootName}}},
+      {"segments", mapRows(holder.segments, segmentRow)},
+      {"container", holder.container}};
 }
 
 Json pathRows(const Heap& heap, const std::vector<Step>& path) {

@@ -9,6 +9,12 @@
 namespace heapline {
 namespace {
 
+bool isGlobalNamed(const HolderName& holder, const std::string& name) {
+  return holder.root == HolderName::Root::kGlobal &&
+         holder.segments ==
+             std::vector<HolderName::Segment>{{HolderName::Segment::Kind::kProperty, name}};
+}
+
 std::string edgesTo(const Heap& heap, Node node) {
   Progress progress;
   std::string text;
@@ -130,18 +136,18 @@ TEST_CASE("a very deep list and a very wide array are no special cases") {
   const std::vector<Suspect> suspects =
       findSuspects({*heap, heap->readablePaths(progress)}, 5, progress);
   REQUIRE(suspects.size() == 2);
-  CHECK(suspects[0].holder == "globalThis.deep");
+  CHECK(isGlobalNamed(suspects[0].holder, "deep"));
   CHECK(suspects[0].bytes == uint64_t{32} * (kCount + 1));
-  CHECK(suspects[1].holder == "globalThis.wide");
+  CHECK(isGlobalNamed(suspects[1].holder, "wide"));
 }
 
-TEST_CASE("a part of a concatenated string is spelled as the whole") {
+TEST_CASE("a part of a concatenated string is named as the whole") {
   HeapBuilder builder;
   const Node whole = builder.property(kGlobal, "log", builder.node(NodeType::kConsString, "", 32));
   const Node part = builder.internal(whole, "first", builder.node(NodeType::kString, "a", 9000));
   const auto heap = builder.build();
   Progress progress;
-  CHECK(spellHolder({*heap, heap->readablePaths(progress)}, part, false) == "globalThis.log");
+  CHECK(isGlobalNamed(nameHolder({*heap, heap->readablePaths(progress)}, part, false), "log"));
 }
 
 TEST_CASE("a diff ranks by net growth, so a large cache's turnover cancels") {
@@ -151,7 +157,7 @@ TEST_CASE("a diff ranks by net growth, so a large cache's turnover cancels") {
                                    *logAndCache(150, sharesIds ? "one" : "two"), nullptr, progress);
   CHECK(found.isById == sharesIds);
   REQUIRE(found.holders.size() == 1);
-  CHECK(found.holders[0].name == "globalThis.log");
+  CHECK(isGlobalNamed(found.holders[0].name, "log"));
   CHECK(found.holders[0].countDelta == 100);
   CHECK(found.holders[0].bytesDelta == 1000);
   REQUIRE(found.classes.size() == 1);

@@ -33,7 +33,7 @@ void analyse(std::string_view bytes) {
   totalByClass(heap, heap.bornIn({}), progress);
   findSuspects(paths, 5, progress);
   for (const Node node : heap.graph.nodes()) {
-    spellHolder(paths, node, false);
+    nameHolder(paths, node, false);
     scriptOfHolder(paths, node);
     foldedPath(paths, node);
     findRetainers(paths, node, 3);

@@ -15,6 +15,7 @@ constexpr size_t kMaxHolders = 50;
 constexpr size_t kMaxCandidates = 200;
 constexpr size_t kMaxSurvivorPaths = 100;
 
+template <typename Delta>
 void sortByBytes(std::vector<Delta>& deltas) {
   std::erase_if(deltas,
                 [](const Delta& delta) { return delta.countDelta == 0 && delta.bytesDelta == 0; });
@@ -23,8 +24,8 @@ void sortByBytes(std::vector<Delta>& deltas) {
 }
 
 // Keeps the greatest changes, up or down.
-void keepGreatest(std::vector<Delta>& deltas) {
-  std::stable_sort(deltas.begin(), deltas.end(), [](const Delta& a, const Delta& b) {
+void keepGreatest(std::vector<HolderDelta>& deltas) {
+  std::stable_sort(deltas.begin(), deltas.end(), [](const HolderDelta& a, const HolderDelta& b) {
     return std::abs(a.bytesDelta) > std::abs(b.bytesDelta);
   });
   if (deltas.size() > kMaxHolders) deltas.resize(kMaxHolders);
@@ -32,17 +33,18 @@ void keepGreatest(std::vector<Delta>& deltas) {
 }
 
 // Which shapes qualify depends on the heap, so both are named by the later one's.
-std::vector<Delta> diffClasses(const Heap& before, const Heap& after, const Progress& progress) {
-  std::map<std::string_view, Delta> byName;
+std::vector<ClassDelta> diffClasses(const Heap& before, const Heap& after,
+                                    const Progress& progress) {
+  std::map<std::string_view, ClassDelta> byName;
   const auto add = [&](const Heap& heap, int64_t sign, const ObjectShapes* shapes) {
-    std::vector<Delta*> ofClass;
+    std::vector<ClassDelta*> ofClass;
     for (const auto& named : heap.classes.classes) ofClass.push_back(&byName[named.name]);
-    std::vector<Delta*> ofShape;
+    std::vector<ClassDelta*> ofShape;
     for (const ObjectShape& shape : after.classes.shapes) ofShape.push_back(&byName[shape.name]);
-    Delta* const plain = &byName["Object"];
+    ClassDelta* const plain = &byName["Object"];
     size_t member = 0;
     for (const Node node : heap.graph.nodes()) {
-      Delta* delta = ofClass[heap.classes.ofNode[node]];
+      ClassDelta* delta = ofClass[heap.classes.ofNode[node]];
       if (shapes != nullptr && member < shapes->members.size() &&
           shapes->members[member].node == node) {
         const uint32_t shape = shapes->members[member++].shape;
@@ -56,7 +58,7 @@ std::vector<Delta> diffClasses(const Heap& before, const Heap& after, const Prog
   const ObjectShapes earlier = applyObjectShapes(before.graph, after.classes.shapes, progress);
   add(before, -1, &earlier);
   add(after, 1, nullptr);
-  std::vector<Delta> deltas;
+  std::vector<ClassDelta> deltas;
   deltas.reserve(byName.size());
   for (const auto& [name, delta] : byName)
     deltas.push_back({std::string(name), delta.countDelta, delta.bytesDelta});
@@ -64,21 +66,22 @@ std::vector<Delta> diffClasses(const Heap& before, const Heap& after, const Prog
   return deltas;
 }
 
-std::vector<Delta> diffHoldersById(const Heap& before, const Heap& after, const IdMatch& match,
-                                   Progress& progress) {
+std::vector<HolderDelta> diffHoldersById(const Heap& before, const Heap& after,
+                                         const IdMatch& match, Progress& progress) {
   const Growth growth(before, after, match, 0, progress);
   const HeapPaths paths = growth.pathsAfter();
-  std::vector<Delta> deltas;
+  std::vector<HolderDelta> deltas;
   for (const HolderGrowth& grown : growth.holders()) {
     if (grown.isInternal || grown.holder == kRoot) continue;
-    deltas.push_back({spellHolder(paths, grown.holder, grown.isOneOfMany), grown.countDelta,
+    deltas.push_back({nameHolder(paths, grown.holder, grown.isOneOfMany), grown.countDelta,
                       grown.bytesDelta, foldedPath(paths, grown.example)});
   }
   keepGreatest(deltas);
   return deltas;
 }
 
-std::vector<Delta> diffHoldersByPath(const Heap& before, const Heap& after, Progress& progress) {
+std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after,
+                                           Progress& progress) {
   const std::array<HeapPaths, 2> paths{HeapPaths(before, before.readablePaths(progress)),
                                        HeapPaths(after, after.readablePaths(progress))};
   progress.report("comparing", 0);
@@ -119,9 +122,9 @@ std::vector<Delta> diffHoldersByPath(const Heap& before, const Heap& after, Prog
                         [](const Change& change) { return change.side == 1; });
 
   // Another deploy can reach the same variable by another way, so a pile that is only in the
-  // earlier heap joins the one that is spelled like it.
-  std::vector<Delta> deltas;
-  std::unordered_map<std::string, size_t> byName;
+  // earlier heap joins the one that has the same name.
+  std::vector<HolderDelta> deltas;
+  std::map<HolderName, size_t> byName;
   std::map<std::pair<Node, uint64_t>, size_t> bySlot;
   for (const Change& change : changes) {
     progress.throwIfCancelled();
@@ -129,8 +132,8 @@ std::vector<Delta> diffHoldersByPath(const Heap& before, const Heap& after, Prog
     const Weights& weights = piles[change.side].weights;
     const Holder holder = findHolder(side, weights, change.top, false);
     const Node node = side.ownerOf(holder.node);
-    std::string name =
-        spellHolder(side, isStorage(side.graph, change.top) ? change.top : node, false);
+    HolderName name =
+        nameHolder(side, isStorage(side.graph, change.top) ? change.top : node, false);
     size_t at = deltas.size();
     if (change.side == 1 && holder.isChain) {
       const Slot slot = slotOf(side, holder.node);

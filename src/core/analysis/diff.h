@@ -5,15 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/paths.h"
+#include "core/analysis/holder_name.h"
 
 namespace heapline {
 
-struct Delta {
-  std::string name;  // A class, or a holder as code would spell it.
+struct ClassDelta {
+  std::string name;
   int64_t countDelta = 0;
   int64_t bytesDelta = 0;
-  std::vector<Step> path;  // For a holder: in `after`, or in `before` if it is gone.
+};
+
+struct HolderDelta {
+  HolderName name;
+  int64_t countDelta = 0;
+  int64_t bytesDelta = 0;
+  std::vector<Step> path;  // In `after`, or in `before` if it is gone.
   bool isGone = false;
 };
 
@@ -27,8 +33,8 @@ struct SurvivingClass {
 // Each list has the largest first.
 struct HeapDiff {
   bool isById = false;
-  std::vector<Delta> classes;
-  std::vector<Delta> holders;
+  std::vector<ClassDelta> classes;
+  std::vector<HolderDelta> holders;
   std::vector<SurvivingClass> survivors;
 };
 

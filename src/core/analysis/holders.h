@@ -44,9 +44,6 @@ struct Holder {
 // down to where it spreads out, but no further than `start` unless `descends`.
 Holder findHolder(const HeapPaths& paths, const Weights& weights, Node start, bool descends);
 
-// As code would spell it: `activityLog.entries`. With `isOneOfMany`, indexes become `[*]`.
-std::string spellHolder(const HeapPaths& paths, Node node, bool isOneOfMany);
-
 // The script of the nearest class or function on the path, which tells whose holder it is.
 std::string scriptOfHolder(const HeapPaths& paths, Node node);
 

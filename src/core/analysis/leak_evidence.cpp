@@ -214,8 +214,7 @@ class Gatherer {
     Tally& tally = tallies_[at];
     LeakEvidence& evidence = tally.evidence;
     evidence.key = holder.key;
-    evidence.holder = spellHolder(paths, holder.holder, holder.isOneOfMany);
-    evidence.holderClass = after_.classes.nameOf(holder.holder);
+    evidence.holder = nameHolder(paths, holder.holder, holder.isOneOfMany);
     // A chain's head is one of the leaked objects, and says nothing about whose chain it is.
     evidence.script =
         scriptOfHolder(paths, holder.isChain ? paths.tree.parent[holder.holder] : holder.holder);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/analysis/paths.h"
+#include "core/analysis/holder_name.h"
 #include "core/analysis/specimen.h"
 
 namespace heapline {
@@ -21,8 +21,7 @@ struct KeptClass {
 // An item is an object that the holder keeps directly: an entry, or a link of its chain.
 struct LeakEvidence {
   uint64_t key = 0;
-  std::string holder;
-  std::string holderClass;
+  HolderName holder;
   std::string script;  // Whose code the holder belongs to.
   ObjectId holderId = 0;
   ObjectId parentId = 0;   // The object or scope that has the holder.

@@ -56,7 +56,7 @@ std::vector<Suspect> findSuspects(const HeapPaths& paths, size_t limit, const Pr
     const Node node = paths.ownerOf(holder.node);
     const Slot slot = holder.isChain ? slotOf(paths, holder.node) : Slot{node, kEntryHash};
     const auto [entry, isNew] = bySlot.try_emplace({slot.owner, slot.field}, suspects.size());
-    if (isNew) suspects.push_back({node, spellHolder(paths, node, false), 0, 0});
+    if (isNew) suspects.push_back({node, nameHolder(paths, node, false), 0, 0});
     suspects[entry->second].count += pile.count;
     suspects[entry->second].bytes += pile.bytes;
   }

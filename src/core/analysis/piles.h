@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/analysis/holder_name.h"
 #include "core/analysis/holders.h"
 #include "core/analysis/places.h"
 
@@ -29,7 +30,7 @@ struct Piles {
 
 struct Suspect {
   Node node;
-  std::string holder;
+  HolderName holder;
   uint64_t count;
   uint64_t bytes;
 };

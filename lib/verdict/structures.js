@@ -1,0 +1,79 @@
+'use strict';
+// What is known about the structures of V8, Node and test runners. A match improves the wording and
+// the advice. Only a test runner's own records are ever left out of a verdict for what they are.
+
+/** @typedef {import('../types').HolderParts} HolderParts */
+/** @typedef {{ holder: HolderParts, path: import('../types').Step[], itemClass: string, isChain: boolean }} Structure */
+
+/** Node's timers by their delay, and by when they are due. */
+const TIMER_LISTS = { byDelay: 'timerListMap', byTime: 'timerListQueue' };
+/** Where Node's emitters, and those modelled on them, keep their listeners by event. */
+const EVENTS = '_events';
+/** The lists in which a mock records its calls. */
+const MOCK_RECORDS = /^#?(calls|results|settledResults)$/;
+/** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
+const RUNNER = {
+  scripts:
+    /^node:internal\/test_runner\/(?!mock)|[\\/]node_modules[\\/](?:@jest[\\/](?!fake)|jest-(?!mock)|expect[\\/]|@vitest[\\/](?!spy)|vitest[\\/](?!.*(?:spy|chunks[\\/]vi\.))|mocha[\\/])/,
+  globals: /^__vitest|^<symbol .*jest/i,
+};
+
+/** @param {Structure} structure */
+const isMock = ({ holder: { root, segments }, path }) =>
+  MOCK_RECORDS.test(segments.at(-1)?.name ?? '') &&
+  (segments.some(({ kind }) => kind === 'weakMapValue') ||
+    [root, ...segments, ...path].some(({ name = '' }) => /mock|state/i.test(name)));
+
+/** @type {[import('../types').LeakKind, (structure: Structure) => boolean][]} The first match counts. */
+const KINDS = [
+  ['timer', ({ holder }) => holder.container === 'Timeout'],
+  [
+    'timer',
+    ({ holder, itemClass }) =>
+      itemClass === 'Timeout' && Object.values(TIMER_LISTS).includes(holder.root.name),
+  ],
+  ['promise', ({ holder }) => holder.container === 'Promise'],
+  ['listener', ({ itemClass }) => itemClass === 'Listener'],
+  ['listener', ({ path }) => path.slice(-4).some((step) => step.edge === EVENTS)],
+  ['mock', isMock],
+  ['string', ({ holder }) => holder.container.endsWith('string)')],
+  ['chain', ({ isChain }) => isChain],
+  ['handle', ({ holder }) => holder.container === '(synthetic)'],
+  ['handle', ({ path }) => path.at(-2)?.type === 'synthetic'],
+  ['map', ({ holder }) => holder.container.endsWith('Map')],
+  ['set', ({ holder }) => holder.container.endsWith('Set')],
+  ['array', ({ holder }) => holder.container === 'Array'],
+];
+
+/**
+ * @param {Structure} structure
+ * @returns {import('../types').LeakKind}
+ */
+const kindOf = (structure) => KINDS.find(([, matches]) => matches(structure))?.[0] ?? 'object';
+
+/**
+ * The event whose listeners the holder has, or the delay of its timers, if it has just one.
+ * @param {HolderParts} holder
+ */
+function eventOrDelayOf({ root, segments }) {
+  const last = segments.at(-1);
+  const owner = segments.at(-2) ?? root;
+  const isKeyed = owner.name === EVENTS || owner.name === TIMER_LISTS.byDelay;
+  return isKeyed && last?.kind !== 'symbol' ? last?.name : undefined;
+}
+
+/**
+ * Whether a test runner holds the objects, and made them too.
+ * @param {{ script: string, stack: import('../types').Frame[], path: import('../types').Step[] }} row
+ */
+function isRunnersRecord({ script, stack, path }) {
+  const maker = stack.find(
+    ({ file }) => file && (!file.startsWith('node:') || RUNNER.scripts.test(file)),
+  );
+  const isRunners = script
+    ? RUNNER.scripts.test(script)
+    : path.some((step) => RUNNER.globals.test(step.edge));
+  return isRunners && (!maker || RUNNER.scripts.test(maker.file));
+}
+
+module.exports = { kindOf, eventOrDelayOf, isRunnersRecord };

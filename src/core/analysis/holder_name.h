@@ -1,0 +1,45 @@
+// What a holder is called, as data: where its name starts, and the accesses that lead on from
+// there. lib/text/holder-text.js spells it as code would: `activityLog.entries`.
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "core/analysis/paths.h"
+
+namespace heapline {
+
+struct HolderName {
+  enum class Root : uint8_t {
+    kVariable,
+    kObject,  // One that no variable names. It goes by its class.
+    kGlobal,
+    kString,
+  };
+  struct Segment {
+    enum class Kind : uint8_t {
+      kProperty,
+      kSymbol,
+      kIndex,
+      kAnyEntry,      // Of an array, a Set or a dictionary.
+      kMapValue,      // Any of a Map's.
+      kWeakMapValue,  // What some WeakMap keeps for the object named so far.
+    };
+    Kind kind;
+    std::string name = {};
+    bool isKey = false;  // The name is from the program's data, and not from its code.
+    auto operator<=>(const Segment&) const = default;
+  };
+
+  Root root = Root::kObject;
+  std::string rootName;
+  std::vector<Segment> segments;
+  std::string container;  // The holder's own class.
+  auto operator<=>(const HolderName&) const = default;
+};
+
+// With `isOneOfMany`, indexes and keys become kAnyEntry.
+HolderName nameHolder(const HeapPaths& paths, Node node, bool isOneOfMany);
+
+}  // namespace heapline
