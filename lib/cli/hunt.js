@@ -6,7 +6,6 @@ const { InvalidArgumentError } = require('commander');
 const { fillIn } = require('../server/traffic.js');
 const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
-const { reasonForServer } = require('../text/server-wording.js');
 const { printable } = require('../text/printable.js');
 const { count, counted } = require('../text/units.js');
 const { EXIT, act, parse, withSourceMaps } = require('./command.js');
@@ -94,7 +93,7 @@ function routeText(route, method, paint) {
     route.errors > 0
       ? `\n\n${paint.yellow(`${counted(route.errors, 'request')} failed`)}: ${statuses}`
       : '';
-  return `${paint.dim(`${method} ${printable(route.url)}`)}\n${reportText({ ...route, reason: reasonForServer(route.reason) }, 'request', paint)}${errors}`;
+  return `${paint.dim(`${method} ${printable(route.url)}`)}\n${reportText(route, paint)}${errors}`;
 }
 
 /** @type {Parameters<typeof act>[1]} */

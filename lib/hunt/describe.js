@@ -3,7 +3,7 @@
 const { packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
 const { PART_WORDS } = require('../text/parts.js');
-const { holderFields, spellHolder } = require('../text/holder-text.js');
+const { holderFields, memoryHolder, spellHolder } = require('../text/holder-text.js');
 const { kindOf } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 
@@ -30,69 +30,62 @@ const ADVICE = {
     'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
 };
 
-/** @type {(owner: string, holder: string) => string} */
-const boundedAdvice = (owner, holder) =>
-  `This looks like an LRU cache of ${owner}'s that is not full yet. Check its bound, and then ignore it by its holder, '${holder}'.`;
-
 /**
- * @param {import('./causes.js').Cause} cause
+ * @param {import('../verdict/causes.js').Cause} cause
  * @param {import('../source/sources.js').Sources} sources
  * @param {import('../types').Frame[]} tracedFrames
  * @returns {import('../types').Leak}
  */
-function describeLeak({ evidence, others, window, bytesPerRun }, sources, tracedFrames) {
-  const all = [evidence, ...others.map((other) => other.evidence)];
-  const { holder, path, script } = originalHolder(sources, evidence);
-  const kind = kindOf({ ...evidence, holder, path });
-  const traced = all.find((one) => one.stack.length > 0) ?? evidence;
+function describeLeak(cause, sources, tracedFrames) {
+  const { row, others, window, rate: bytesPerRun } = cause;
+  const all = [cause, ...others];
+  const { holder, path, script } = originalHolder(sources, row);
+  const kind = kindOf({ ...row, holder, path });
+  const { traced } = all.find((one) => one.traced.stack.length > 0) ?? cause;
   const { SiteFinder } = require('../source/site.js');
   const code = new SiteFinder(sources, tracedFrames).find({
-    ...evidence,
+    ...row,
     kind,
     stack: traced.stack,
     specimen: traced.specimen,
   });
   // The rate smooths out the steps in which storage grows, and the classes should add up to it.
-  const scale =
-    others.reduce((rate, other) => rate - other.bytesPerRun, bytesPerRun) / evidence.bytesDelta;
+  const scale = others.reduce((rate, other) => rate - other.rate, bytesPerRun) / row.bytesDelta;
   const owner = packageOf(script);
-  const mayBeBounded = path
-    .slice(-4)
-    .some((step) => step.type === 'object' && /LRU|Lru/.test(step.name));
+  const alsoHeldByParts = others.map((other) => originalHolder(sources, other.row).holder);
   return {
     bytesPerRun,
     externalBytesPerRun:
       Math.max(
         0,
-        all.reduce((total, one) => total + one.externalBytesDelta, 0),
-      ) / window.runs,
+        all.reduce((total, one) => total + one.row.externalBytesDelta, 0),
+      ) / window.span,
     ...holderFields(holder),
-    alsoHeldBy: others.map((other) => spellHolder(originalHolder(sources, other.evidence).holder)),
+    alsoHeldBy: alsoHeldByParts.map(spellHolder),
+    alsoHeldByParts,
     kind,
     path,
-    kept: evidence.kept.map(({ name, count, bytes, origin }) => ({
+    kept: row.kept.map(({ name, count, bytes, origin }) => ({
       name: restoreClassName(sources, name, origin),
-      countPerRun: count / window.runs,
+      countPerRun: count / window.span,
       bytesPerRun: bytes * scale,
     })),
     ...code,
     ...(owner && { package: owner }),
-    advice:
-      owner && owner.name !== 'node' && mayBeBounded
-        ? boundedAdvice(owner.name, spellHolder(holder))
-        : ADVICE[kind],
+    advice: ADVICE[kind],
   };
 }
 
 /**
- * @param {number} bytesPerRun
+ * @param {import('../verdict/verdict.js').Decision['partLeaks'][0]} leak
  * @returns {import('../types').Leak}
  */
-const describeNativeLeak = (bytesPerRun) => ({
+const describePartLeak = ({ part, rate: bytesPerRun }) => ({
   bytesPerRun,
   externalBytesPerRun: bytesPerRun,
-  ...holderFields({ root: { kind: 'memory', name: 'native code' }, segments: [], container: '' }),
+  ...holderFields(memoryHolder(PART_WORDS[part].name)),
   alsoHeldBy: [],
+  alsoHeldByParts: [],
   kind: 'native',
   path: [],
   kept: [],
@@ -100,4 +93,4 @@ const describeNativeLeak = (bytesPerRun) => ({
   advice: ADVICE.native,
 });
 
-module.exports = { describeLeak, describeNativeLeak };
+module.exports = { describeLeak, describePartLeak };

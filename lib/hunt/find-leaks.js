@@ -81,7 +81,7 @@ async function findLeaks(run, options) {
   const settings = checkHuntOptions('findLeaks', options);
   const caller = new Caller(run, settings);
   try {
-    return await hunt({ runBatch: caller.runBatch, start: run }, settings);
+    return await hunt({ runBatch: caller.runBatch, start: run, unit: 'run' }, settings);
   } finally {
     caller.end();
   }

@@ -3,18 +3,18 @@
 const { firstNamedStep, restoreHolder } = require('../source/path-names.js');
 const { findVariables } = require('../source/variables.js');
 
-/** @typedef {import('./window.js').Evidence} Evidence */
+/** @typedef {import('../verdict/observations').Row} Row */
 /** @typedef {import('../source/sources.js').Sources} Sources */
 
 /**
  * One bundle has the code of many packages, and its map tells them apart.
  * @param {Sources} sources
- * @param {Evidence} evidence
+ * @param {Row} row
  */
-function originalScript(sources, evidence) {
-  const { path, holderId, isChain, script } = evidence;
+function originalScript(sources, row) {
+  const { path, holderId, isChain, script } = row;
   if (!sources.script(script)?.map) return script;
-  const named = firstNamedStep(evidence);
+  const named = firstNamedStep(row);
   const end = path.findIndex((step) => step.id === holderId) + Number(!isChain);
   const origin = path
     .slice(Math.max(0, named), Math.max(0, end))
@@ -29,11 +29,11 @@ function originalScript(sources, evidence) {
 
 /**
  * @param {Sources} sources
- * @param {Evidence} evidence
+ * @param {Row} row
  */
-function originalHolder(sources, evidence) {
-  const { holder, path } = restoreHolder(sources, evidence);
-  return { holder, path, script: originalScript(sources, evidence) };
+function originalHolder(sources, row) {
+  const { holder, path } = restoreHolder(sources, row);
+  return { holder, path, script: originalScript(sources, row) };
 }
 
 /** Loads the libraries now, or the hunt would see their loading as growth. */

@@ -4,10 +4,8 @@ const v8 = require('node:v8');
 const { forceGC, heapRoomBytes, settle, usedBytes } = require('../capture/memory.js');
 const { throwIfAborted } = require('../errors.js');
 const { delay, now } = require('../native/loop.js');
-const { PartLog } = require('./part-log.js');
 
 /** @typedef {(first: number, count: number) => Promise<void>} RunBatch */
-/** @typedef {{ runs?: number, ms?: number, bytes?: number, watchesRss?: boolean }} Goal Whichever comes first. `bytes` is growth since the start. */
 
 /** Between batches the loop turns, so that the program's timers and ticks get their share. */
 const BATCH_MS = 10;
@@ -23,25 +21,30 @@ function unsettledBytes() {
 }
 
 class Pacer {
-  runs = 0;
-  /** Time spent in runs alone. */
-  runMs = 0;
-  /** @type {import('../types').LeakReport['curve']} */
-  curve = [];
-  parts = new PartLog();
   #runBatch;
   #settings;
   #startMs = now();
   #reportedMs = -Infinity;
   #batch = 1;
   #baseBytes = usedBytes(forceGC());
-  #liveBytes = this.#baseBytes;
-  /** How much the hunt may let the program grow. */
-  ceilingBytes = Math.min(
-    MAX_GROWTH_BYTES,
-    heapRoomBytes() / 3,
-    (process.constrainedMemory() || Infinity) / 8,
-  );
+  /** @type {import('../verdict/observations').Observations} */
+  seen = {
+    version: 1,
+    at: 0,
+    elapsedMs: 0,
+    workMs: 0,
+    growthBytes: 0,
+    allowanceBytes: Math.min(
+      MAX_GROWTH_BYTES,
+      heapRoomBytes() / 3,
+      (process.constrainedMemory() || Infinity) / 8,
+    ),
+    heapRoomBytes: heapRoomBytes(),
+    curve: [],
+    parts: [],
+    trials: [],
+    windows: [],
+  };
 
   /**
    * @param {RunBatch} runBatch
@@ -52,13 +55,14 @@ class Pacer {
     this.#settings = settings;
   }
 
-  get elapsedMs() {
-    return now() - this.#startMs;
+  noteTime() {
+    this.seen.elapsedMs = now() - this.#startMs;
   }
 
-  /** As of the last collection. */
-  get growthBytes() {
-    return this.#liveBytes - this.#baseBytes;
+  /** @param {import('../types').Memory} memory After a collection. */
+  #noteMemory(memory) {
+    this.seen.growthBytes = usedBytes(memory) - this.#baseBytes;
+    this.seen.heapRoomBytes = heapRoomBytes();
   }
 
   /** @param {import('../types').HuntProgress['phase']} phase */
@@ -66,34 +70,39 @@ class Pacer {
     throwIfAborted(this.#settings.signal);
     if (!always && now() - this.#reportedMs < PROGRESS_MS) return;
     this.#reportedMs = now();
-    this.#settings.onProgress?.({ phase, runs: this.runs, elapsedMs: this.elapsedMs });
+    this.#settings.onProgress?.({ phase, runs: this.seen.at, elapsedMs: now() - this.#startMs });
   }
 
   /**
    * Makes at least one run, unless maxRuns is used up. Returns how many it made.
-   * @param {Goal} goal
+   * @param {import('./course/steps').Goal} goal
    */
-  async run({ runs = Infinity, ms = Infinity, bytes = this.ceilingBytes, watchesRss = false }) {
+  async run({
+    span = Infinity,
+    ms = Infinity,
+    bytes = this.seen.allowanceBytes,
+    watchesRss = false,
+  }) {
     const { concurrency, maxRuns } = this.#settings;
-    const first = this.runs;
-    const last = Math.min(first + Math.max(1, Math.round(runs)), maxRuns);
+    const first = this.seen.at;
+    const last = Math.min(first + Math.max(1, Math.round(span)), maxRuns);
     const endMs = now() + ms;
     const rss = () => (watchesRss ? process.memoryUsage.rss() : 0);
     const firstRss = rss();
-    while (this.runs < last) {
-      const count = Math.min(this.#batch, last - this.runs);
+    while (this.seen.at < last) {
+      const count = Math.min(this.#batch, last - this.seen.at);
       const [startBytes, startRss, startMs] = [unsettledBytes(), rss(), now()];
-      await this.#runBatch(this.runs, count);
+      await this.#runBatch(this.seen.at, count);
       const tookMs = now() - startMs;
-      this.runs += count;
-      this.runMs += tookMs;
+      this.seen.at += count;
+      this.seen.workMs += tookMs;
       // Only batches that are quick and small grow, so that none can overshoot a limit by much.
       const fitsInTime = Math.max(
         concurrency * (concurrency > 1 ? 4 : 1),
         Math.min(MAX_BATCH, (count * BATCH_MS) / tookMs),
       );
       const fitsInMemory =
-        (count * this.ceilingBytes) /
+        (count * this.seen.allowanceBytes) /
         16 /
         Math.max(1, unsettledBytes() - startBytes, rss() - startRss);
       this.#batch = Math.max(1, Math.floor(Math.min(2 * this.#batch, fitsInTime, fitsInMemory)));
@@ -101,7 +110,7 @@ class Pacer {
       this.report('running', false);
       if (now() >= endMs || this.#hasGrownBy(bytes) || rss() - firstRss > RSS_STEP_BYTES) break;
     }
-    return this.runs - first;
+    return this.seen.at - first;
   }
 
   /**
@@ -111,11 +120,11 @@ class Pacer {
   #hasGrownBy(bytes) {
     const suspiciousBytes = Math.max(
       this.#baseBytes + bytes,
-      this.#liveBytes + this.ceilingBytes / 16,
+      this.#baseBytes + this.seen.growthBytes + this.seen.allowanceBytes / 16,
     );
     if (unsettledBytes() < suspiciousBytes) return false;
-    this.#liveBytes = usedBytes(forceGC());
-    return this.growthBytes >= bytes;
+    this.#noteMemory(forceGC());
+    return this.seen.growthBytes >= bytes;
   }
 
   /**
@@ -129,15 +138,15 @@ class Pacer {
 
   /** Memory in use after a collection. Compiled code comes and goes for thousands of runs, and is left out. */
   async measure() {
-    this.#liveBytes = usedBytes(await settle());
+    const memory = await settle();
+    this.#noteMemory(memory);
     const code = v8.getHeapCodeStatistics();
-    return this.#liveBytes - code.code_and_metadata_size - code.bytecode_and_metadata_size;
+    return usedBytes(memory) - code.code_and_metadata_size - code.bytecode_and_metadata_size;
   }
 
   async addToCurve() {
     const bytes = await this.measure();
-    this.curve.push({ runs: this.runs, bytes });
-    return bytes;
+    this.seen.curve.push({ at: this.seen.at, bytes });
   }
 }
 

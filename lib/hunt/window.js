@@ -11,32 +11,6 @@ const { ask } = require('../results/questions.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('../results/heap.js').Heap} Heap */
-/**
- * See src/core/analysis/leak_evidence.h.
- * @typedef {{
- *   key: string, holder: import('../types').HolderParts, script: string, holderId: number, parentId: number,
- *   path: import('../source/path-names.js').RecordedStep[], isChain: boolean, isInternal: boolean,
- *   bytesDelta: number, externalBytesDelta: number, objectsDelta: number, bornBytes: number, diedBytes: number,
- *   itemsByInterval: number[], storeBytesBefore: number, storeBytesAfter: number, largestStoreBytes: number,
- *   kept: { name: string, count: number, bytes: number, origin: Frame | null }[], itemClass: string, sharesWith: number,
- *   stack: Frame[], specimen: import('../source/shapes.js').Specimen | null,
- * }} Evidence
- */
-/**
- * @typedef {object} Window
- * @property {number} firstRun
- * @property {number} runs
- * @property {boolean} isShort Too short to be sure of seeing a step in the size of a Map or an array.
- * @property {number[]} runsByInterval The last has the few runs that follow the wait.
- * @property {Evidence[]} evidence
- */
-/**
- * @typedef {object} Plan
- * @property {number} runs
- * @property {number} ms For the runs without stacks.
- * @property {number} stackEffort Multiplies the length of the round with stacks.
- * @property {number} storeBytes The size of an array's or a table's storage whose stack is wanted, or 0.
- */
 
 const ROUNDS = 3;
 const STACK_ROUND = { runs: 300, ms: 600, share: 0.25 };
@@ -99,8 +73,6 @@ class Windows {
   file;
   /** When the last full round ended. */
   lastRoundMs = 0;
-  /** What the last snapshot and its analysis took. */
-  captureMs = 0;
 
   /**
    * @param {import('./pacer.js').Pacer} pacer
@@ -122,7 +94,7 @@ class Windows {
   async #quiesce(waitMs) {
     this.lastRoundMs = now();
     await this.#pacer.idle(waitMs);
-    const runs = await this.#pacer.run({ runs: RUNS_AFTER_WAIT });
+    const runs = await this.#pacer.run({ span: RUNS_AFTER_WAIT });
     await this.#pacer.addToCurve();
     this.#pacer.report('capturing');
     return runs;
@@ -140,51 +112,47 @@ class Windows {
   async begin(waitMs) {
     this.close();
     await this.#quiesce(waitMs);
-    const startMs = now();
     this.#before = await this.#load(native.captureInMemory());
-    this.captureMs = now() - startMs;
   }
 
   /**
-   * @param {Plan} plan
-   * @param {number} waitMs
-   * @returns {Promise<Window>}
+   * @param {import('./course/steps').WindowPlan} plan
+   * @returns {Promise<import('../verdict/observations').Window>}
    */
-  async next(plan, waitMs) {
+  async next(plan) {
     const pacer = this.#pacer;
-    const firstRun = pacer.runs;
-    const runsByInterval = [];
-    const stackRuns = Math.min(STACK_ROUND.runs * plan.stackEffort, plan.runs * STACK_ROUND.share);
-    // The ceiling is shared out, so that a large leak still gets all its rounds.
+    const { seen } = pacer;
+    const from = seen.at;
+    const spans = [];
+    const stackRuns = Math.min(STACK_ROUND.runs * plan.stackEffort, plan.span * STACK_ROUND.share);
+    // The allowance is shared out, so that a large leak still gets all its rounds.
     const roundBytes = () =>
-      pacer.growthBytes +
-      (pacer.ceilingBytes - pacer.growthBytes) / (ROUNDS + 2 - runsByInterval.length);
+      seen.growthBytes + (seen.allowanceBytes - seen.growthBytes) / (ROUNDS + 2 - spans.length);
     const tracker = native.startTracker(false, true, 2 ** 31);
-    let sampler, profile, captured, startMs;
+    let sampler, profile, captured;
     try {
       sampler = watchStores(plan.storeBytes);
       for (let round = 1; round <= ROUNDS; round++) {
-        runsByInterval.push(
+        spans.push(
           await pacer.run({
-            runs: (plan.runs - stackRuns - RUNS_AFTER_WAIT) / ROUNDS,
+            span: (plan.span - stackRuns - RUNS_AFTER_WAIT) / ROUNDS,
             ms: plan.ms / ROUNDS,
             bytes: roundBytes(),
           }),
         );
         await pacer.addToCurve();
-        native.markTracker(tracker, `${pacer.runs} runs`);
+        native.markTracker(tracker, `${seen.at} runs`);
       }
       native.addTrackerStacks(tracker);
-      runsByInterval.push(
+      spans.push(
         await pacer.run({
-          runs: stackRuns,
+          span: stackRuns,
           ms: STACK_ROUND.ms * plan.stackEffort,
           bytes: roundBytes(),
         }),
       );
-      native.markTracker(tracker, `${pacer.runs} runs, the last with stacks`);
-      runsByInterval.push(await this.#quiesce(waitMs));
-      startMs = now();
+      native.markTracker(tracker, `${seen.at} runs, the last with stacks`);
+      spans.push(await this.#quiesce(plan.waitMs));
       if (this.#output) await writeHeap(this.#output, { forks: false, force: true, tracker });
       captured = this.#output?.file ?? native.captureInMemory(tracker);
       profile = sampler && JSON.parse(native.readSampler(sampler));
@@ -197,24 +165,17 @@ class Windows {
     try {
       this.#before = await this.#load(captured);
       const start = this.#start === undefined ? 0 : native.objectId(this.#start);
-      /** @type {Evidence[]} */
-      const evidence = await ask([before, this.#before], 'leakEvidence', {
+      /** @type {import('../verdict/observations').Row[]} */
+      const rows = await ask([before, this.#before], 'leakEvidence', {
         start,
         ownFolder: OWN_FOLDER,
         signal: this.#signal,
       });
-      for (const row of evidence) {
+      for (const row of rows) {
         if (profile && row.stack.length === 0)
           row.stack = sampledStack(profile, row.largestStoreBytes);
       }
-      this.captureMs = now() - startMs;
-      return {
-        firstRun,
-        runs: pacer.runs - firstRun,
-        isShort: pacer.runs < 2 * firstRun,
-        runsByInterval,
-        evidence,
-      };
+      return { from, span: seen.at - from, spans, rows };
     } finally {
       before.close();
     }

@@ -68,7 +68,7 @@ export interface IntervalsPage {
 
 export interface HuntPage {
   kind: 'hunt';
-  unit: 'run' | 'request';
+  unit: LeakReport['unit'];
   routes: (LeakReport & { url?: string })[];
 }
 

@@ -1,11 +1,19 @@
 'use strict';
 // Takes run-time text out of a page's data: pages get passed around, and heaps hold secrets.
+const { spellHolder } = require('../text/holder-text.js');
+const { withoutSpelledKeys } = require('./released-rows.js');
 
 /** @typedef {import('../types').Step} Step */
+/** @typedef {import('../types').HolderParts} HolderParts */
 
 /** The types of node that are named by their value. */
 const VALUE = /string$|^(regexp|symbol|number|bigint)$/;
 const PLAIN_NAME = /^(?:#?[A-Za-z_$][\w$]*|<symbol [#a-zA-Z._ -]*>|\d+)$/;
+/** Where a name in a holder can be the code's. A name with three digits is taken for an id. */
+const NAMES_IN_CODE = {
+  property: /^(?!(?:.*\d){3})[A-Za-z_$#\u0080-\uffff][\w$#\u0080-\uffff]*$/,
+  symbol: /^[a-zA-Z._ -]*$/,
+};
 
 /** @param {Step} step */
 const hasDataForEdge = ({ edge, edgeType, isKey }) =>
@@ -17,43 +25,40 @@ const withoutKeys = (name) =>
     ? name.replace(/"(?:[^"\\]|\\.)*(?:"|$)|[\w$]*\d[\w$]*\d[\w$]*\d[\w$]*/g, '…')
     : name;
 
-/**
- * @param {string} holder
- * @param {Step[]} path
- */
-const cleanHolder = (holder, path) =>
-  holder
-    .replace(/\["(?:[^"\\]|\\.)*"\]/g, '[…]')
-    .replace(/\[Symbol\((?![a-zA-Z._ -]*\)\]).*\)\]/g, '[…]')
-    .replace(/^\{[^]*\}/, withoutKeys)
-    .replace(/\.([\w$#\u0080-\uffff]+)/g, (part, name) =>
-      /\d.*\d.*\d/.test(name) ||
-      path.some((step) => step.isKey && step.edge.startsWith(name.replace('…', '')))
-        ? '[…]'
-        : part,
-    );
+/** @param {HolderParts['segments'][0]} segment */
+const isData = ({ kind, name = '', isKey }) =>
+  isKey || ((kind === 'property' || kind === 'symbol') && !NAMES_IN_CODE[kind].test(name));
 
 /**
- * Works on any row that has a `type`, an `edge`, a `holder` or a class's `name`.
+ * @param {HolderParts} holder
+ * @returns {HolderParts}
+ */
+const withholdKeys = ({ root, segments, container }) => ({
+  root: { ...root, name: withoutKeys(root.name) },
+  segments: segments.map((segment) => (isData(segment) ? { kind: 'withheld' } : segment)),
+  container: withoutKeys(container),
+});
+
+/**
+ * Works on any row that has a `type`, an `edge`, a holder or a class's `name`. Sentences that name
+ * a holder must be made again from the result.
  * @param {any} value
  * @returns {any}
  */
 function withoutStrings(value) {
   if (Array.isArray(value)) return value.map(withoutStrings);
   if (typeof value !== 'object' || value === null) return value;
+  if (value.root && value.segments) return withholdKeys(value);
   const row = Object.fromEntries(
-    Object.entries(value).map(([key, inner]) => [key, withoutStrings(inner)]),
+    Object.entries(withoutSpelledKeys(value, withoutKeys)).map(([key, inner]) => [
+      key,
+      withoutStrings(inner),
+    ]),
   );
   if (typeof row.name === 'string') row.name = VALUE.test(row.type) ? '…' : withoutKeys(row.name);
   if (typeof row.edge === 'string' && hasDataForEdge(value)) row.edge = '…';
-  if (typeof row.holder === 'string') row.holder = cleanHolder(row.holder, value.path ?? []);
-  // These have no path to tell which of their names are keys.
-  if (row.alsoHeldBy)
-    row.alsoHeldBy = row.alsoHeldBy.map((/** @type {string} */ holder) =>
-      holder.replace(/(?<=.)[.[][^]*/, '[…]'),
-    );
-  for (const key of ['reason', 'advice'])
-    if (row[key]) row[key] = row[key].replace(/\["(?:[^"\\]|\\.)*"\]/g, '[…]');
+  if (row.holder && row.holderParts) row.holder = spellHolder(row.holderParts);
+  if (row.alsoHeldByParts) row.alsoHeldBy = row.alsoHeldByParts.map(spellHolder);
   return row;
 }
 

@@ -8,7 +8,7 @@ const { diff } = require('../results/diff.js');
 const { isTimeline } = require('../results/intervals.js');
 const { isProfile } = require('../results/profile.js');
 const { isHeap } = require('../results/questions.js');
-const { reasonForServer } = require('../text/server-wording.js');
+const { inWordsOf } = require('../text/reason-text.js');
 const { writeWhole } = require('../whole-file.js');
 const { renderDocument } = require('./document.js');
 const { heapData } = require('./heap-data.js');
@@ -39,17 +39,17 @@ function diffData({ matchedBy, classes, holders, survivors }, maxRows) {
 }
 
 /** @type {(report: any) => PageContent} */
-const huntData = (report) =>
-  report.routes
-    ? {
-        kind: 'hunt',
-        unit: 'request',
-        routes: report.routes.map((/** @type {any} */ route) => ({
-          ...route,
-          reason: reasonForServer(route.reason),
-        })),
-      }
-    : { kind: 'hunt', unit: 'run', routes: [report] };
+const huntData = (report) => ({
+  kind: 'hunt',
+  unit: report.routes ? 'request' : (report.unit ?? 'run'),
+  routes: report.routes ?? [report],
+});
+
+/** @type {(content: PageContent) => PageContent} A reason can name a holder, so it is worded last. */
+const withReasons = (content) =>
+  content.kind === 'hunt'
+    ? { ...content, routes: content.routes.map((route) => inWordsOf(route, content.unit)) }
+    : content;
 
 /** @type {(profiles: any[], maxRows: number) => PageContent} */
 function comparisonData([before, after], maxRows) {
@@ -92,9 +92,10 @@ async function writeReport(subject, file, options) {
   );
   const parts = /** @type {{ file?: string, notes?: string[] }[]} */ ([subject].flat());
   for (let maxRows = MAX_ROWS; ; maxRows /= 2) {
-    const content = await gather(subject, maxRows, job);
+    const gathered = await gather(subject, maxRows, job);
+    const content = withReasons(strings ? gathered : withoutStrings(gathered));
     const html = renderDocument({
-      ...(strings ? content : withoutStrings(content)),
+      ...content,
       title:
         content.kind === 'hunt'
           ? ''

@@ -22,7 +22,7 @@ const handlers = {
       onProgress,
     });
     return require('../hunt/hunt.js').hunt(
-      { runBatch: (first, count) => link.call('send', { first, count }) },
+      { runBatch: (first, count) => link.call('send', { first, count }), unit: 'request' },
       settings,
     );
   },

@@ -44,4 +44,11 @@ const spellHolder = ({ root, segments }) => segments.reduce(withSegment, spellRo
  */
 const holderFields = (holderParts) => ({ holder: spellHolder(holderParts), holderParts });
 
-module.exports = { spellHolder, holderFields };
+/**
+ * Memory that is outside any object.
+ * @param {string} name
+ * @returns {HolderParts}
+ */
+const memoryHolder = (name) => ({ root: { kind: 'memory', name }, segments: [], container: '' });
+
+module.exports = { spellHolder, holderFields, memoryHolder };

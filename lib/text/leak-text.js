@@ -4,6 +4,7 @@ const { checkArgument, checkOptions, is, rule, withDefault } = require('../optio
 const { isUsersFrame } = require('../source/packages.js');
 const { formatCode } = require('./code-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
+const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
 const { clip, printable } = require('./printable.js');
 const { indent, palette, shortPath, table, wantsColour } = require('./terminal.js');
@@ -98,14 +99,15 @@ function formatLeak(leak, at, unit, paint) {
 
 /**
  * @param {import('../types').LeakReport} report
- * @param {'run' | 'request'} unit
  * @param {Palette} paint
  */
-function reportText(
-  { verdict, reason, bytesPerRun, runsUntilHeapLimit, leaks, excused, file, notes = [] },
-  unit,
-  paint,
-) {
+function reportText(report, paint) {
+  // A report that was stored by the first release has neither.
+  const { unit = 'run', notes = [] } = report;
+  const { verdict, reason, bytesPerRun, runsUntilHeapLimit, leaks, excused, file } = inWordsOf(
+    report,
+    unit,
+  );
   const headline = {
     leak: paint.red(`LEAK: ${bytes(bytesPerRun)} per ${unit}`),
     clean: paint.green('CLEAN'),
@@ -124,11 +126,7 @@ function reportText(
   if (excused.length > 0) {
     const rows = excused
       .slice(0, MAX_EXCUSED)
-      .map((growth) => [
-        bytes(growth.bytes),
-        clip(growth.holder, 60),
-        growth.reason.replace(/\brun(?=s?\b)/, unit),
-      ]);
+      .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
   sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
@@ -147,7 +145,7 @@ function formatReport(report, options) {
   const { colour } = checkOptions('formatReport', options, {
     colour: withDefault(is.boolean, wantsColour(process.stdout)),
   });
-  return reportText(report, 'run', palette(colour));
+  return reportText(report, palette(colour));
 }
 
 module.exports = { formatReport, reportText };

@@ -1,5 +1,5 @@
 import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
-import type { CodePlace, Frame, Held, Step } from './results';
+import type { CodePlace, Frame, Held, HolderParts, Step } from './results';
 import type { MemoryPart } from './watch';
 
 export interface HuntProgress {
@@ -51,6 +51,7 @@ export interface Leak extends Held {
   externalBytesPerRun: number;
   /** Other holders with the same cause. Their bytes are included. */
   alsoHeldBy: string[];
+  alsoHeldByParts: HolderParts[];
   kind: LeakKind;
   /** Root first, ending at one leaked object. */
   path: Step[];
@@ -68,10 +69,26 @@ export interface Leak extends Held {
   advice: string;
 }
 
-export interface ExcusedGrowth {
-  holder: string;
+/** What the `…PerRun` figures are per. */
+export type Unit = 'run' | 'request' | 'second';
+
+/** A `reason` as data, from which text and pages word it. Later releases may add codes. */
+export type Excuse =
+  | { code: 'ignored' | 'runner' | 'unconfirmed' | 'turnsOver' | 'levelled' }
+  | { code: 'tolerated'; rate: number }
+  | { code: 'warmUp'; span: number };
+
+/** The same for the verdict. A `span` is a number of runs, and a `limit` is what ran out. */
+export type Because =
+  | { code: 'growing'; isThreat: boolean; limit?: 'work' | 'time' }
+  | { code: 'unheld'; rate: number }
+  | { code: 'still'; span: number; toleratedRate?: number }
+  | { code: 'unsettled'; limit: 'work' | 'time' | 'memory' | 'windows'; holderParts?: HolderParts };
+
+export interface ExcusedGrowth extends Held {
   bytes: number;
   reason: string;
+  because: Excuse;
 }
 
 export interface LeakReport {
@@ -79,6 +96,8 @@ export interface LeakReport {
   version: number;
   verdict: 'leak' | 'clean' | 'inconclusive';
   reason: string;
+  because: Because;
+  unit: Unit;
   runs: number;
   elapsedMs: number;
   /** The sum of the leaks. Without any, the slope of memory over the last runs. */

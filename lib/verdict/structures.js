@@ -5,6 +5,9 @@
 /** @typedef {import('../types').HolderParts} HolderParts */
 /** @typedef {{ holder: HolderParts, path: import('../types').Step[], itemClass: string, isChain: boolean }} Structure */
 
+/** What V8 calls the frames of the functions that are running. */
+const STACK_ROOTS = '(Stack roots)';
+const WEAK_TABLES = ['WeakMap', 'WeakSet'];
 /** Node's timers by their delay, and by when they are due. */
 const TIMER_LISTS = { byDelay: 'timerListMap', byTime: 'timerListQueue' };
 /** Where Node's emitters, and those modelled on them, keep their listeners by event. */
@@ -76,4 +79,10 @@ function isRunnersRecord({ script, stack, path }) {
   return isRunners && (!maker || RUNNER.scripts.test(maker.file));
 }
 
-module.exports = { kindOf, eventOrDelayOf, isRunnersRecord };
+/** @param {{ holder: HolderParts }} row */
+const isOnStack = ({ holder }) => holder.root.name === STACK_ROOTS;
+
+/** @param {{ holder: HolderParts }} row */
+const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
+
+module.exports = { isOnStack, isWeakTable, kindOf, eventOrDelayOf, isRunnersRecord };

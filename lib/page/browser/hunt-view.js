@@ -137,7 +137,7 @@ function routeView(route, unit) {
   const table = new Table([
     { title: 'Holder', value: (row) => row.holder, show: (holder) => h('code', null, holder) },
     { title: 'Grew by', value: (row) => row.bytes, show: bytes },
-    { title: 'Why', value: (row) => row.reason.replace(/\brun(?=s?\b)/, unit) },
+    { title: 'Why', value: (row) => row.reason },
   ]);
   return [
     route.url && h('p.url', null, route.url),

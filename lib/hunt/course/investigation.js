@@ -1,0 +1,127 @@
+'use strict';
+// The second part of a hunt: windows, until every holder that grows is explained or the budget ends.
+const { counted, historyOf, latestCauses, leakedBytes } = require('../../verdict/causes.js');
+const { greatestFall, lastStretch, since, slopeOf } = require('../../verdict/curve.js');
+const { CURVE, WINDOWS } = require('../../verdict/policy.js');
+const { strayRate } = require('../../verdict/unheld.js');
+const { isShort } = require('../../verdict/verdict.js');
+
+/** @typedef {import('../../verdict/observations').Observations} Observations */
+/** @typedef {import('./steps').Budget} Budget */
+
+/**
+ * @param {Observations} seen
+ * @param {number} slope Of memory, lately.
+ */
+function wantedSpan(seen, slope) {
+  const { at, workMs, windows } = seen;
+  const { fastLeak, minSpan } = WINDOWS;
+  const causes = latestCauses(seen);
+  const open = counted(causes, 'open');
+  const awaitsArrays =
+    open.length > 0 &&
+    open.every(({ pattern, row }) => pattern === 'regrown' && row.holder.container === 'Array');
+  const full = at * ((awaitsArrays ? WINDOWS.arrayStretch : CURVE.stretch) - 1);
+  if (slope <= fastLeak.rate) return full;
+  const isPlain = open.length === 0 && (windows.length === 0 || counted(causes, 'leak').length > 0);
+  const affordable = isPlain
+    ? Math.min(fastLeak.bytes / slope, Math.max(at / 2, (fastLeak.ms * at) / workMs))
+    : (4 * fastLeak.bytes) / slope;
+  return Math.min(full, Math.max(minSpan, affordable));
+}
+
+/**
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {number} waitMs
+ * @returns {import('./steps').WindowPlan}
+ */
+function planWindow(seen, { maxRuns, maxMs }, waitMs) {
+  const last = seen.windows.at(-1);
+  const slope = slopeOf(last ? since(seen.curve, last.from) : lastStretch(seen.curve));
+  const causes = latestCauses(seen);
+  const lacksStack = counted(causes, 'leak').some(({ traced }) => traced.stack.length === 0);
+  const stores = causes
+    .flatMap((cause) => [cause, ...cause.others])
+    .filter(({ pattern, row }) => pattern === 'regrown' && row.largestStoreBytes > 0);
+  return {
+    // The first window leaves runs and time for a second.
+    span: Math.min(wantedSpan(seen, slope), (maxRuns - seen.at) * (last ? 1 : 0.5)),
+    ms: Math.max(0, maxMs - seen.elapsedMs - waitMs) * (last ? 0.8 : 0.5),
+    waitMs,
+    stackEffort: lacksStack ? 4 : !last && Math.abs(slope) < CURVE.faintRate ? 0.2 : 1,
+    storeBytes: stores.length > 0 ? Math.min(...stores.map(({ row }) => row.largestStoreBytes)) : 0,
+  };
+}
+
+/**
+ * Nothing expires in a program whose memory has never fallen, not even during the waits.
+ * @param {Observations} seen
+ */
+function mayExpireLate(seen) {
+  const causes = latestCauses(seen);
+  const hasTurnover = counted(causes, 'leak').some(({ pattern }) => pattern === 'uneven');
+  const bytes = leakedBytes(causes);
+  return bytes > 0 && (hasTurnover || greatestFall(seen.curve) >= bytes / 10);
+}
+
+/**
+ * @param {Observations} seen
+ * @param {number} lastWindowMs What the last window took beyond its work.
+ */
+function wantsAnotherWindow(seen, lastWindowMs) {
+  const causes = latestCauses(seen);
+  const [leaks, open] = [counted(causes, 'leak'), counted(causes, 'open')];
+  const { windows, elapsedMs, workMs } = seen;
+  // A window that was kept short for a fast leak, and found none, could have missed a slow one.
+  if (leaks.length === 0)
+    return (
+      open.length > 0 ||
+      (strayRate(seen) > 0 && windows.length < 3) ||
+      (windows.length === 1 && isShort(windows[0]))
+    );
+  const isQuick = elapsedMs + workMs * CURVE.stretch + lastWindowMs < WINDOWS.followUp.untilMs;
+  const lacksStack = windows.length < 3 && leaks[0].traced.stack.length === 0;
+  const mayBeLarger = open.some(({ rate }) => rate > leaks[0].rate);
+  return (
+    lacksStack || mayBeLarger || (isQuick && open.some(({ rate }) => rate >= WINDOWS.followUp.rate))
+  );
+}
+
+/**
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {number} waitMs
+ * @returns {Observations['limit']}
+ */
+function limitReached({ at, elapsedMs, growthBytes, allowanceBytes, windows }, budget, waitMs) {
+  if (growthBytes > allowanceBytes * WINDOWS.shareOfAllowance && windows.length > 0)
+    return 'memory';
+  if (budget.maxRuns - at < Math.max(8, at / 10)) return 'work';
+  if (elapsedMs + waitMs > budget.maxMs) return 'time';
+  return windows.length >= WINDOWS.most ? 'windows' : undefined;
+}
+
+/**
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @returns {import('./steps').Course}
+ */
+function* investigate(seen, budget) {
+  let waitMs = budget.expiryMs * WINDOWS.expiryMargin;
+  let needsStart = true;
+  while (!(seen.limit = limitReached(seen, budget, waitMs))) {
+    if (needsStart) yield { do: 'begin', waitMs };
+    const idleMs = seen.elapsedMs - seen.workMs;
+    yield { do: 'window', ...planWindow(seen, budget, waitMs) };
+    const windowMs = seen.elapsedMs - seen.workMs - idleMs;
+    // A sweep that runs once per expiry time leaves entries for twice that time.
+    if (mayExpireLate(seen)) yield { do: 'recheck', afterMs: 2 * waitMs };
+    needsStart = Boolean(historyOf(seen).at(-1)?.didExpire);
+    if (needsStart) waitMs *= 2;
+    if (!wantsAnotherWindow(seen, windowMs)) break;
+  }
+  seen.limit = limitReached(seen, budget, waitMs);
+}
+
+module.exports = { investigate };

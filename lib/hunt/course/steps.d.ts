@@ -1,0 +1,49 @@
+// What the course of a hunt can ask of a probe. The files in this folder decide on the next step
+// from the observations alone, and yield it. The probe does it, and adds what it saw.
+import type { Trial } from '../../verdict/observations';
+
+/** Whichever comes first. `bytes` is growth since the start. */
+export interface Goal {
+  span?: number;
+  ms?: number;
+  bytes?: number;
+  /** Also end when RSS has risen so far that native code's growth should be measured. */
+  watchesRss?: boolean;
+}
+
+export interface WindowPlan {
+  span: number;
+  /** For the work without stacks. */
+  ms: number;
+  /** How long to let entries expire before the snapshot. */
+  waitMs: number;
+  /** Multiplies the length of the interval with stacks. */
+  stackEffort: number;
+  /** The size of an array's or a table's storage whose stack is wanted, or 0. */
+  storeBytes: number;
+}
+
+export type Step =
+  | ({ do: 'work' } & Goal)
+  /** Adds to `curve` and `parts`. */
+  | { do: 'measure' }
+  /** Waits, and adds a point to the part's trial. */
+  | { do: 'try'; part: Trial['part']; waitMs: number }
+  /** Waits, and takes the snapshot that the next window starts from. */
+  | { do: 'begin'; waitMs: number }
+  | ({ do: 'window' } & WindowPlan)
+  /** Sets the last window's `lateFallBytes`, this long after its work ended. */
+  | { do: 'recheck'; afterMs: number };
+
+export type Course = Generator<Step, void, void>;
+
+/** What the user allows. Work is counted in runs. */
+export interface Budget {
+  warmup: number;
+  minRuns: number;
+  maxRuns: number;
+  maxMs: number;
+  expiryMs: number;
+  /** A timeline was asked for, so there must be a window even if memory is flat. */
+  needsWindow: boolean;
+}

@@ -1,0 +1,134 @@
+'use strict';
+// The reasons of a report, from their codes and figures. Someone who hunts a function sets options
+// and makes runs. Someone who hunts a server sets flags and sends requests.
+const { spellHolder } = require('./holder-text.js');
+const { PART_WORDS } = require('./parts.js');
+const { bytes, count, counted, duration } = require('./units.js');
+
+/** @typedef {import('../types').Unit} Unit */
+/** @typedef {import('../types').LeakReport} LeakReport */
+
+const FLAGS = {
+  minRuns: '--min-runs',
+  maxRuns: '--max-runs',
+  maxMs: '--max-time',
+  expiryMs: '--expiry',
+  toleratedBytesPerRun: '--tolerate',
+  concurrency: '--concurrency',
+};
+
+/** @type {(option: keyof typeof FLAGS, unit: Unit) => string} */
+const optionName = (option, unit) => (unit === 'run' ? option : FLAGS[option]);
+
+/**
+ * @param {import('../verdict/observations').Limit} limit
+ * @param {Unit} unit
+ */
+const remedyFor = (limit, unit) =>
+  ({
+    work: `Raise ${optionName('maxRuns', unit)}.`,
+    time: `Raise ${optionName('maxMs', unit)}, or ${optionName('concurrency', unit)} if the ${unit}s mostly wait.`,
+    memory: 'The process was running out of memory: give it more with --max-old-space-size.',
+    windows: `Raise ${optionName('minRuns', unit)} to let it settle, or ${optionName('expiryMs', unit)} if its entries expire.`,
+  })[limit];
+
+/**
+ * No verdict passes over growth that snapshots do not explain.
+ * @param {LeakReport} report
+ * @param {Unit} unit
+ */
+function remarksOnParts({ growth, leaks }, unit) {
+  if (leaks[0]?.kind === 'native')
+    return ['The growth is in native code, and no object on the heap explains it.'];
+  const heapRate = leaks.reduce(
+    (total, leak) => total + leak.bytesPerRun - leak.externalBytesPerRun,
+    0,
+  );
+  return /** @type {const} */ (['native', 'fragmentation', 'unexplained'])
+    .filter((part) => growth[part] > heapRate / 2)
+    .flatMap((part) => [
+      `Outside the heap, ${PART_WORDS[part].name} grew by ${bytes(growth[part])} per ${unit}.`,
+      ...(leaks.length > 0 ? [] : [PART_WORDS[part].advice]),
+    ]);
+}
+
+/**
+ * @param {LeakReport} report
+ * @param {Unit} unit
+ */
+function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) {
+  const effort = `${counted(runs, unit)} in ${duration(elapsedMs)}`;
+  switch (because.code) {
+    case 'growing': {
+      const option = because.limit ? (because.limit === 'work' ? 'maxRuns' : 'maxMs') : 'minRuns';
+      const doubt = 'A bound that takes longer to reach would look the same';
+      return because.isThreat
+        ? `Memory was still growing steadily after ${effort}. The hunt ended early, before memory ran out. ${doubt}.`
+        : `Memory was still growing steadily after ${effort}. ${doubt}: if it has one, raise ${optionName(option, unit)} beyond it.`;
+    }
+    case 'unheld':
+      return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in V8's own structures or in native code. Raise ${optionName('minRuns', unit)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', unit)}.`;
+    case 'still': {
+      const what =
+        because.toleratedRate === undefined
+          ? 'Nothing kept growing'
+          : `No more than the tolerated ${bytes(because.toleratedRate)} per ${unit} kept growing`;
+      return `${what} after ${effort}. A leak under ${bytes(Math.ceil(detectableBytesPerRun))} per ${unit}, or on fewer than one ${unit} in ${count(because.span)}, could have been missed.`;
+    }
+    case 'unsettled': {
+      const what = because.holderParts
+        ? `${spellHolder(because.holderParts)} grew, but ${effort} were too few to tell whether it levels off`
+        : `${effort} were too few to tell`;
+      return `${what}. ${remedyFor(because.limit, unit)}`;
+    }
+  }
+}
+
+/**
+ * @param {LeakReport} report
+ * @param {Unit} unit
+ */
+const reasonText = (report, unit) =>
+  [groundsText(report, unit), ...remarksOnParts(report, unit)].join(' ');
+
+/**
+ * @param {import('../types').Excuse} because
+ * @param {Unit} unit
+ */
+function excuseText(because, unit) {
+  switch (because.code) {
+    case 'ignored':
+      return 'it is on the ignore list';
+    case 'runner':
+      return "it is the test runner's own bookkeeping";
+    case 'tolerated':
+      return `it leaks ${bytes(because.rate)} per ${unit}, which is tolerated`;
+    case 'unconfirmed':
+      return 'it grew too, but the hunt ended before that was confirmed';
+    case 'turnsOver':
+      return 'it keeps only its latest entries';
+    case 'levelled':
+      return 'it levelled off';
+    case 'warmUp':
+      return `it levelled off within ${counted(because.span, unit)}`;
+  }
+}
+
+/**
+ * A report with its reasons in the words of this unit. One that was stored before reasons had codes
+ * keeps its own, and so does the sum of several routes.
+ * @template {LeakReport} Report
+ * @param {Report} report
+ * @param {Unit} unit
+ * @returns {Report}
+ */
+const inWordsOf = (report, unit) =>
+  report.because && !('routes' in report)
+    ? {
+        ...report,
+        reason: reasonText(report, unit),
+        excused: report.excused.map((row) => ({ ...row, reason: excuseText(row.because, unit) })),
+      }
+    : report;
+
+module.exports = { reasonText, excuseText, inWordsOf };

@@ -1,0 +1,68 @@
+'use strict';
+// What the curve of memory shows by itself. It can show that memory is flat. It never shows that
+// there is a leak: that takes a holder.
+const { CURVE, FLAT } = require('./policy.js');
+
+/** @typedef {import('./observations').Point} Point */
+
+/** @param {number[]} values */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/**
+ * Growth below this is not looked into.
+ * @param {number} span
+ */
+const floorBytes = (span) => Math.max(CURVE.floorBytes, CURVE.floorRate * span);
+
+/**
+ * The end of a curve, back to where less than half the work was done.
+ * @template {{ at: number }} Reading
+ * @param {Reading[]} curve
+ */
+function lastStretch(curve) {
+  const last = curve[curve.length - 1];
+  const from = curve.findLastIndex((point) => point.at * CURVE.stretch <= last.at);
+  return curve.slice(Math.max(0, from));
+}
+
+/** @type {(curve: Point[], from: number) => Point[]} */
+const since = (curve, from) => curve.filter((point) => point.at >= from);
+
+/** @type {(curve: Point[], to: number) => Point[]} */
+const until = (curve, to) => curve.filter((point) => point.at <= to);
+
+/** @param {Point[]} points */
+function slopeOf(points) {
+  const [first, last] = [points[0], points[points.length - 1]];
+  return last?.at > first?.at ? (last.bytes - first.bytes) / (last.at - first.at) : 0;
+}
+
+/**
+ * The greatest fall of memory from any earlier point.
+ * @param {Point[]} points
+ */
+function greatestFall(points) {
+  let [peak, fall] = [-Infinity, 0];
+  for (const { bytes } of points) {
+    peak = Math.max(peak, bytes);
+    fall = Math.max(fall, peak - bytes);
+  }
+  return fall;
+}
+
+/**
+ * Whether memory was flat before any window began. A fall is not flat, since it could hide a rise.
+ * @param {import('./observations').Observations} seen
+ */
+function isFlat({ curve, parts }) {
+  const points = lastStretch(curve.slice(0, parts.length));
+  if (points.length < 3) return false;
+  const { at, workMs } = parts[parts.length - 1];
+  const bytes = points.map((point) => point.bytes);
+  return (
+    (at >= FLAT.span || (at >= FLAT.slowSpan && workMs >= FLAT.slowMs)) &&
+    Math.max(...bytes) - Math.min(...bytes) <= floorBytes(at - points[0].at)
+  );
+}
+
+module.exports = { sum, floorBytes, lastStretch, since, until, slopeOf, greatestFall, isFlat };

@@ -1,0 +1,172 @@
+'use strict';
+// Decides what each holder's growth is, from one window and the one before it.
+const { isDeepStrictEqual } = require('node:util');
+const { floorBytes, greatestFall, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
+const { HOLDER } = require('./policy.js');
+const { keepsUp } = require('./steady.js');
+const { isOnStack, isWeakTable } = require('./structures.js');
+
+/** @typedef {import('./observations').Row} Row */
+/** @typedef {import('./observations').Window} Window */
+/** @typedef {import('./observations').Point} Point */
+/**
+ * How a holder grew within one window.
+ * - steady: it kept objects from every interval, at an even rate, and dropped hardly any.
+ * - uneven: it kept objects from the first interval on, but not like that.
+ * - recent: all that it kept is from the later intervals, as in a cache or a batch.
+ * - regrown: it has no new objects to speak of, but something of it was replaced by a larger one.
+ * @typedef {'steady' | 'uneven' | 'recent' | 'regrown'} Pattern
+ */
+/**
+ * @typedef {object} Finding
+ * @property {Row} row
+ * @property {Window} window
+ * @property {Pattern} pattern
+ * @property {number} rate
+ * @property {Finding} [earlier] The same holder in the window before, if it grew there too.
+ * @property {Pick<Row, 'stack' | 'specimen'>} traced From the latest window that caught a stack.
+ * @property {'leak' | 'bounded' | 'open'} status
+ */
+
+/**
+ * @param {Row} row
+ * @param {Window} window
+ * @returns {Pattern}
+ */
+function patternOf(row, window) {
+  // What was made after the wait has had no time to expire.
+  const items = row.itemsByInterval.slice(0, -1);
+  const spans = window.spans.slice(0, -1);
+  if (sum(items) <= HOLDER.maxReplacedItems) return 'regrown';
+  if (items[0] === 0) return 'recent';
+  const isEven = items.every((count, at) => keepsUp(count, (sum(items) * spans[at]) / sum(spans)));
+  const isSustained = keepsUp(
+    sum(items.slice(2)),
+    (sum(items.slice(0, 2)) * sum(spans.slice(2))) / sum(spans.slice(0, 2)),
+  );
+  const dropsLittle =
+    row.diedBytes - row.storeBytesBefore <=
+    HOLDER.maxSteadyTurnover * (row.bornBytes - row.storeBytesAfter);
+  const isEnough = sum(items) >= Math.min(HOLDER.minSteadyItems, sum(spans));
+  return isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2
+    ? 'steady'
+    : 'uneven';
+}
+
+/**
+ * Storage grows in steps, so its change within a window can be far from its rate. If it has grown
+ * with the work from the start, its size says more.
+ * @param {Row} row
+ * @param {Window} window
+ */
+function rateOf(
+  { bytesDelta, storeBytesBefore, storeBytesAfter, itemsByInterval },
+  { from, span },
+) {
+  const storeDelta = storeBytesAfter - storeBytesBefore;
+  let storeRate = storeDelta / span;
+  if (storeBytesBefore > 0 && storeDelta > 0) {
+    const bySize = (storeBytesBefore + storeBytesAfter) / (2 * from + span);
+    if (bySize <= HOLDER.maxStoreRateRatio * storeRate) storeRate = bySize;
+    if (sum(itemsByInterval) > span / 2)
+      storeRate = Math.min(storeRate, (HOLDER.maxStoreBytesPerItem * sum(itemsByInterval)) / span);
+  }
+  return (bytesDelta - storeDelta) / span + storeRate;
+}
+
+/**
+ * @param {Row} row
+ * @param {Window} window
+ */
+function isWorthJudging(row, { span }) {
+  if (row.bytesDelta < floorBytes(span)) return false;
+  // While a snapshot is taken, the frames on the stack are the observer's own.
+  if (row.isInternal || isOnStack(row))
+    return row.objectsDelta >= Math.max(HOLDER.minSteadyItems, span * HOLDER.minInternalObjectRate);
+  // A weak table is sized for what it held between two collections.
+  return !isWeakTable(row) || row.bytesDelta > row.storeBytesAfter;
+}
+
+/**
+ * A cache of random keys fills ever more slowly, but too gently to show within one short window.
+ * @param {Point[]} curve
+ * @param {Window} window
+ */
+function isSlowing(curve, { from }) {
+  const before = slopeOf(lastStretch(until(curve, from)));
+  // The point at the window's start is from before its snapshot, which can add to V8's tables.
+  const within = since(curve, from + 1);
+  return within.length > 1 && slopeOf(within) < HOLDER.minKeptSlope * before;
+}
+
+/**
+ * @param {Omit<Finding, 'status'>} finding
+ * @param {Point[]} curve
+ * @returns {Finding['status']}
+ */
+function statusOf({ pattern, earlier, rate, row, window }, curve) {
+  // A batch that is filling looks steady too, but memory fell when the one before was flushed.
+  const neverFell =
+    greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
+    row.bytesDelta * HOLDER.fallShare;
+  if (!earlier)
+    return pattern === 'steady' && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
+  const slowdown = earlier.rate / rate;
+  if (pattern === 'recent') {
+    // A string that is flattened now and then has only recent parts too, but its rate holds.
+    if (slowdown > HOLDER.maxDrift || slowdown < 1 / HOLDER.maxDrift) return 'bounded';
+    return neverFell || earlier.earlier ? 'leak' : 'open';
+  }
+  if (pattern === 'regrown') {
+    if (slowdown > HOLDER.maxSteppedSlowdown) return earlier.earlier ? 'bounded' : 'open';
+    // A value of varying size can be larger twice in a row.
+    return neverFell || earlier.earlier ? 'leak' : 'open';
+  }
+  if (slowdown > HOLDER.maxSlowdown) return 'bounded';
+  // With this many objects, chance does not explain a falling rate.
+  if (slowdown > HOLDER.maxDrift && sum(row.itemsByInterval) >= HOLDER.manyItems) return 'open';
+  return pattern === 'uneven' && earlier.pattern === 'recent' ? 'open' : 'leak';
+}
+
+/**
+ * The finding that is about the same holder as a row of another window.
+ * @template {{ row: Row }} Some
+ * @param {Some[]} findings
+ * @param {Row} row
+ */
+function findSame(findings, { holder, holderId, key, script }) {
+  const hasOwnName =
+    holder.root.name.length > HOLDER.minifiedNameLength || holder.segments.length > 0;
+  return (
+    findings.find(({ row }) => row.holderId === holderId || row.key === key) ??
+    findings.find(
+      ({ row }) => hasOwnName && row.script === script && isDeepStrictEqual(row.holder, holder),
+    )
+  );
+}
+
+/**
+ * @param {Window} window
+ * @param {Finding[]} earlierFindings Those of the window before.
+ * @param {Point[]} wholeCurve
+ * @returns {Finding[]}
+ */
+function judge(window, earlierFindings, wholeCurve) {
+  const curve = until(wholeCurve, window.from + window.span);
+  return window.rows
+    .filter((row) => isWorthJudging(row, window))
+    .map((row) => {
+      const earlier = findSame(earlierFindings, row);
+      const finding = {
+        row,
+        window,
+        earlier,
+        traced: row.stack.length === 0 && earlier ? earlier.traced : row,
+        pattern: patternOf(row, window),
+        rate: rateOf(row, window),
+      };
+      return { ...finding, status: statusOf(finding, curve) };
+    });
+}
+
+module.exports = { judge, findSame };

@@ -1,0 +1,93 @@
+// All that a verdict rests on, as plain data. It does not say who made the program work.
+// `at` is how far that work has got, in whatever unit it is counted: runs, requests or seconds.
+// A `span` is an amount of work, and a `rate` is bytes for each unit of it.
+import type { RecordedStep } from '../source/path-names.js';
+import type { Specimen } from '../source/shapes.js';
+import type { Frame, HolderParts, MemoryPart } from '../types';
+
+export interface Point {
+  at: number;
+  bytes: number;
+}
+
+export interface PartReading extends Record<MemoryPart, number> {
+  at: number;
+  /** The time spent on the work so far, without waiting and measuring. */
+  workMs: number;
+}
+
+/** More readings of a part that no snapshot shows, each taken after what expires has done so. */
+export interface Trial {
+  part: 'native';
+  points: Point[];
+}
+
+/** What one holder gained in one window. src/core/analysis/leak_evidence.h explains the figures. */
+export interface Row {
+  key: string;
+  holder: HolderParts;
+  script: string;
+  /** The name of the package that the script belongs to. Missing for the program's own. */
+  owner?: string;
+  /** The user has said that this holder does not count. */
+  isIgnored: boolean;
+  holderId: number;
+  parentId: number;
+  path: RecordedStep[];
+  isChain: boolean;
+  isInternal: boolean;
+  bytesDelta: number;
+  externalBytesDelta: number;
+  objectsDelta: number;
+  bornBytes: number;
+  diedBytes: number;
+  itemsByInterval: number[];
+  storeBytesBefore: number;
+  storeBytesAfter: number;
+  largestStoreBytes: number;
+  kept: { name: string; count: number; bytes: number; origin: Frame | null }[];
+  itemClass: string;
+  sharesWith: number;
+  stack: Frame[];
+  specimen: Specimen | null;
+}
+
+/** The work between two looks at the whole heap. */
+export interface Window {
+  from: number;
+  span: number;
+  /** The work in each interval. The last is the little that follows the wait for expiry. */
+  spans: number[];
+  rows: Row[];
+  /** How far memory fell in a further wait after the window, if there was one. */
+  lateFallBytes?: number;
+}
+
+/** What ran out: the work allowed, the time, the room to grow, or the number of windows. */
+export type Limit = 'work' | 'time' | 'memory' | 'windows';
+
+export interface Observations {
+  version: 1;
+  at: number;
+  elapsedMs: number;
+  /** The part of `elapsedMs` that was spent on the work. */
+  workMs: number;
+  /** Since the start, as of the last collection. */
+  growthBytes: number;
+  /** How much growth the observer can allow before it endangers the process. */
+  allowanceBytes: number;
+  heapRoomBytes: number;
+  /** Memory in use after a collection, without compiled code. */
+  curve: Point[];
+  /** One for each of the curve's points before the first window. Later, our own memory would be in them. */
+  parts: PartReading[];
+  trials: Trial[];
+  windows: Window[];
+  limit?: Limit;
+}
+
+/** What the user accepts. */
+export interface Terms {
+  toleratedRate: number;
+  ignoredParts: Trial['part'][];
+}

@@ -1,0 +1,123 @@
+'use strict';
+// Every threshold of the verdict and of a hunt's course, each with its reason. A span is an amount
+// of work and a rate is bytes for each unit of it, as in observations.d.ts.
+
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Steady growth, for the hunt and the watcher alike. */
+const STEADY = {
+  /** A count may fall this far short of what was expected, plus this many standard deviations. */
+  countShare: 0.8,
+  deviations: 2,
+  /** Chance would excuse a count of nothing where few were expected, so there is a least share too. */
+  leastCountShare: 0.3,
+  /** Each step of a series of sizes must have this share of the mean rate. Warm-up's last steps do not. */
+  stepShare: 0.5,
+};
+
+const CURVE = {
+  /** Arrays and tables grow in steps of up to twofold, so only a longer stretch is sure to see one. */
+  stretch: 2.2,
+  /** V8's feedback and our own readings grow by less than this in a program that keeps nothing. */
+  floorRate: 2,
+  floorBytes: 2 * KB,
+  /** A slope under this is usually V8's own warm-up, and may yet turn flat. */
+  faintRate: 12,
+};
+
+/** A flat curve is proof once it has this span, or the shorter one if that took this long. */
+const FLAT = { span: 2000, slowSpan: 400, slowMs: 2500 };
+
+const HOLDER = {
+  /** Fewer new objects than this are what a holder has in flight, and no series. */
+  minSteadyItems: 6,
+  /** This many new objects or fewer are storage or a value that was replaced. */
+  maxReplacedItems: 2,
+  /** A leak drops next to nothing of what it had. A cache drops as much as it takes. */
+  maxSteadyTurnover: 0.1,
+  /** A rate that falls by more than this from one window to the next is a cache filling up. */
+  maxSlowdown: 2.5,
+  /** Storage that grows in steps can show one step in a window and two in the next. */
+  maxSteppedSlowdown: 3.5,
+  /** Two windows of one leak differ by less than this, if they have this many objects. */
+  maxDrift: 1.5,
+  manyItems: 100,
+  /** Memory's slope within a window, against that before it, below which a cache may be filling. */
+  minKeptSlope: 0.8,
+  /** A fall of memory by this share of a holder's growth may have been that holder being emptied. */
+  fallShare: 0.25,
+  /** A Map's table at its emptiest, for each entry. */
+  maxStoreBytesPerItem: 56,
+  /** Storage whose size implies a rate this much above the one seen was large before the work began. */
+  maxStoreRateRatio: 2.5,
+  /** V8's own structures leak only if the program's objects pile up in them at this rate. */
+  minInternalObjectRate: 0.02,
+  /** A variable's name of up to this length is a minifier's, and many scopes have one like it. */
+  minifiedNameLength: 2,
+};
+
+/** Growth that no holder accounts for. */
+const UNHELD = {
+  /** V8's feedback and hidden classes stay under this once a program is warm. */
+  strayRate: 200,
+  strayBytes: 512 * KB,
+  /** The least growth of each part that is worth a rate. The last two come from RSS, which is noisy. */
+  minBytes: {
+    heap: 64 * KB,
+    buffers: 64 * KB,
+    native: 32 * KB,
+    fragmentation: 16 * MB,
+    unexplained: 16 * MB,
+  },
+  /** The compiler's own memory stays below this. */
+  minConfirmedBytes: 256 * KB,
+  /** A round of a trial with less than this share of the suspected rate clears the part. */
+  clearingShare: 1 / 3,
+};
+
+const VERDICT = {
+  /** In a shorter window, a leak of one run in fifty could have been missed altogether. */
+  minCleanSpan: 100,
+  /** With less work in all, warm-up is not over. Growth that threatens the process is a leak regardless. */
+  minLeakSpan: 100,
+  /** Growth by this share of the allowance threatens the process. */
+  threatShare: 0.5,
+  /** What a Map can gain without a step of its storage showing in a short window. */
+  unseenStoreRate: 28,
+  /** Less growth than this that levelled off is warm-up, and not worth a row. */
+  notableBytes: 32 * KB,
+};
+
+const SCREEN = {
+  /** Readings start here, and each comes this much later, which puts four into a stretch. */
+  firstSpan: 200,
+  ratio: 1.31,
+  /** While work is cheap the screen goes on, which lets larger caches fill. */
+  cheap: { span: 16_000, ms: 400, faintMs: 1000, bytes: 12 * MB },
+  /** What is left of the work, the time and the allowance goes to the windows. */
+  shareOfBudget: 0.4,
+  shareOfAllowance: 0.6,
+};
+
+/** The shares are of what is left, so that windows can still follow. */
+const TRIAL = { rounds: 3, shareOfTime: 0.3, shareOfWork: 0.5, bytes: 64 * MB };
+
+const WINDOWS = {
+  /** Each one more than doubles the work, so a holder that five do not settle will not be. */
+  most: 5,
+  /** Timers are late on a busy machine. */
+  expiryMargin: 1.1,
+  /** A snapshot's cost grows with the heap, so a window on a fast leak is kept short. */
+  fastLeak: { rate: 100, bytes: 4 * MB, ms: 700 },
+  /** An array's storage grows by half at each step. */
+  arrayStretch: 1.6,
+  /** Enough for a leak of one run in fifty to show in each round. */
+  minSpan: 300,
+  /** Once one leak is certain, other growth gets a further window only if that is quick. */
+  followUp: { untilMs: 12_000, rate: 6 },
+  /** A window needs some of the allowance for itself. */
+  shareOfAllowance: 0.85,
+};
+
+module.exports = { STEADY, CURVE, FLAT, HOLDER, UNHELD, VERDICT, SCREEN, TRIAL, WINDOWS };

@@ -1,0 +1,101 @@
+'use strict';
+// From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
+const { historyOf } = require('./causes.js');
+const { floorBytes, isFlat, lastStretch, slopeOf, sum } = require('./curve.js');
+const { earlyGrowth, listExcused } = require('./excused.js');
+const { VERDICT } = require('./policy.js');
+const { growthOfParts, strayRate } = require('./unheld.js');
+
+/** @typedef {import('./causes.js').Cause} Cause */
+/** @typedef {import('./observations').Observations} Observations */
+/**
+ * @typedef {{ code: 'growing', isThreat: boolean }
+ *   | { code: 'unheld', rate: number }
+ *   | { code: 'still', span: number, toleratedRate?: number }
+ *   | { code: 'unsettled', row?: Cause['row'] }} Grounds
+ */
+/**
+ * @typedef {object} Decision
+ * @property {import('../types').LeakReport['verdict']} verdict
+ * @property {Grounds} grounds
+ * @property {Cause[]} leaks Largest first.
+ * @property {{ part: import('./observations').Trial['part'], rate: number }[]} partLeaks Those without a holder.
+ * @property {import('./excused.js').Excused[]} excused
+ * @property {number} rate The sum of the leaks. Without any, what is tolerated or memory's slope.
+ * @property {number} detectableRate
+ * @property {import('../types').LeakReport['growth']} partRates
+ */
+
+/** @param {{ rate: number }[]} some */
+const rateOf = (some) => sum(some.map(({ rate }) => rate));
+
+/**
+ * Whether a window is too short to be sure of seeing a step in the size of a Map or an array.
+ * @param {import('./observations').Window | undefined} window
+ */
+const isShort = (window) => window !== undefined && window.span < window.from;
+
+/**
+ * How much work the last look covered, and the smallest steady leak that it would have shown.
+ * @param {Observations} seen
+ */
+function reachOf({ windows, curve, at }) {
+  const span = windows.at(-1)?.span ?? at - lastStretch(curve)[0].at;
+  const unseen = isShort(windows.at(-1)) ? VERDICT.unseenStoreRate : 0;
+  return { span, detectableRate: Math.max(floorBytes(span) / Math.max(1, span), unseen) };
+}
+
+/**
+ * @param {Observations} seen
+ * @param {import('./observations').Terms} terms
+ * @returns {Decision}
+ */
+function decide(seen, { toleratedRate, ignoredParts }) {
+  const history = historyOf(seen).map(({ causes }) => causes);
+  const latest = history.at(-1) ?? [];
+  const { span, detectableRate } = reachOf(seen);
+  // Unconfirmed growth below what the report admits it could miss does not hold up a verdict.
+  const growing = latest.filter(
+    ({ excuse, status, rate }) =>
+      !excuse && (status === 'leak' || (status === 'open' && rate >= detectableRate)),
+  );
+  const isThreat = seen.growthBytes > seen.allowanceBytes * VERDICT.threatShare;
+  const confirmed = growing.filter(
+    ({ status }) => status === 'leak' && (seen.at >= VERDICT.minLeakSpan || isThreat),
+  );
+  const isTolerated = rateOf(growing) <= toleratedRate;
+  const leaks = rateOf(confirmed) > toleratedRate ? confirmed : [];
+  const parts = growthOfParts(seen);
+  // With a leak on the heap, native memory is most likely what its objects own.
+  const partLeaks = (leaks.length > 0 ? [] : parts.confirmed)
+    .map((part) => ({ part, rate: parts.rates[part] }))
+    .filter(({ part, rate }) => rate > toleratedRate && !ignoredParts.includes(part));
+  const hasWindows = history.length > 0;
+
+  /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
+  let outcome = { verdict: 'inconclusive', grounds: { code: 'unsettled', row: growing[0]?.row } };
+  let rate = Math.max(0, slopeOf(lastStretch(seen.curve)));
+  if (leaks.length + partLeaks.length > 0) {
+    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat } };
+    rate = rateOf([...leaks, ...partLeaks]);
+  } else if (strayRate(seen) > toleratedRate) {
+    outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
+  } else if (isTolerated && (hasWindows ? span >= VERDICT.minCleanSpan : isFlat(seen))) {
+    outcome = {
+      verdict: 'clean',
+      grounds: { code: 'still', span, ...(growing.length > 0 && { toleratedRate }) },
+    };
+    if (hasWindows) rate = rateOf(growing);
+  }
+
+  const isSettled = outcome.verdict !== 'inconclusive';
+  const excused = listExcused(history, {
+    reported: isSettled ? leaks : growing,
+    tolerated: isTolerated ? growing : [],
+  });
+  if (isSettled)
+    excused.push(...earlyGrowth(seen, rateOf(latest.filter(({ status }) => status === 'leak'))));
+  return { ...outcome, leaks, partLeaks, excused, rate, detectableRate, partRates: parts.rates };
+}
+
+module.exports = { decide, isShort };
