@@ -1,6 +1,7 @@
 'use strict';
 // Whether a part of the process's memory climbs steadily.
 const { PARTS } = require('../capture/breakdown.js');
+const { steadyRate } = require('../verdict/steady.js');
 const { thin } = require('./ledger.js');
 const { READINGS } = require('./survival.js');
 
@@ -18,8 +19,6 @@ const MIN_GROWTH_BYTES = {
 };
 const MAX_POINTS = 200;
 const STRETCHES = 5;
-/** Each step must be this much of the mean one. */
-const MIN_STEP_SHARE = 0.5;
 
 class PartTrend {
   part;
@@ -63,8 +62,10 @@ class PartTrend {
     });
     const steps = floors.slice(1).map((floor, at) => floor - floors[at]);
     const grownBytes = floors[STRETCHES - 1] - floors[0];
-    const isSteady = steps.every(
-      (step) => Number.isFinite(step) && step >= (MIN_STEP_SHARE * grownBytes) / steps.length,
+    if (!floors.every(Number.isFinite)) return undefined;
+    const bytesPerMs = steadyRate(
+      floors.map((bytes, at) => ({ at: (at * spanMs) / STRETCHES, bytes })),
+      MIN_GROWTH_BYTES[this.part],
     );
     // Dead objects and their Buffers climb too, until a major collection. What malloc holds may
     // climb in a process that never has one.
@@ -72,10 +73,9 @@ class PartTrend {
     const isProven = this.#afterCollections.some(
       ({ ms }) => ms > endMs - 0.6 * spanMs && ms < endMs,
     );
-    if (!isSteady || grownBytes < MIN_GROWTH_BYTES[this.part] || (needsProof && !isProven))
-      return undefined;
+    if (bytesPerMs === 0 || (needsProof && !isProven)) return undefined;
     return {
-      bytesPerMs: grownBytes / ((spanMs * steps.length) / STRETCHES),
+      bytesPerMs,
       evidence: { spanMs, liveBytes: floors[STRETCHES - 1], grownBytes, samples: 0, steps },
     };
   }

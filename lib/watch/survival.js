@@ -1,6 +1,7 @@
 'use strict';
 // Whether some samples pile up. docs/watching.md gives the reasons. Times count in readings.
 const { countWhile } = require('../sorted.js');
+const { keepsUp } = require('../verdict/steady.js');
 
 /** @typedef {import('./ledger.js').Maker} Maker */
 /** @typedef {import('./ledger.js').Ledger} Ledger */
@@ -13,14 +14,6 @@ const QUARTERS = 4;
 /** Of what was born and lives, this much must be net growth. A cache drops as much as it takes. */
 const MIN_NET_SHARE = 0.6;
 const STORE = { maxSamples: 4, largeBytes: 2 ** 21, growth: 1.4, minBytes: 8 * 2 ** 20 };
-
-/**
- * Whether a count is no less than about half of what was expected, allowing for chance.
- * @param {number} actual
- * @param {number} expected
- */
-const keepsUp = (actual, expected) =>
-  actual >= Math.max(0.3 * expected, 0.8 * expected - 2 * Math.sqrt(expected));
 
 /** Counts samples by their time of birth, in O(log n), since a large heap has thousands. */
 class Births {
