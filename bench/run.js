@@ -4,7 +4,15 @@ const { execFileSync } = require('node:child_process');
 const os = require('node:os');
 
 const DEFAULT = ['sampling', 'tracking', 'engine'];
-const ON_REQUEST = ['engine-scale', 'hunts', 'walker', 'fork', 'overhead', 'watch-cases'];
+const ON_REQUEST = [
+  'engine-scale',
+  'hunts',
+  'hunt-apps',
+  'walker',
+  'fork',
+  'overhead',
+  'watch-cases',
+];
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => ![...DEFAULT, ...ON_REQUEST].includes(name));
