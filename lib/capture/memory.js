@@ -20,17 +20,23 @@ function forceGC() {
 /**
  * A WeakRef holds its target until the loop turns, and finalizers run a turn after the collection.
  * What they release can have finalizers in turn.
- * @type {typeof import('../types').settle}
+ * @template Reading
+ * @param {() => Reading | Promise<Reading>} collect
+ * @param {(reading: Reading) => number} bytesOf
+ * @returns {Promise<Reading>}
  */
-async function settle() {
+async function settleWith(collect, bytesOf) {
   let previous = Infinity;
   for (let pass = 1; ; pass++) {
     await delay(1);
-    const memory = forceGC();
-    if (pass === MAX_PASSES || previous - usedBytes(memory) < STILL_FALLING_BYTES) return memory;
-    previous = usedBytes(memory);
+    const reading = await collect();
+    if (pass === MAX_PASSES || previous - bytesOf(reading) < STILL_FALLING_BYTES) return reading;
+    previous = bytesOf(reading);
   }
 }
+
+/** @type {typeof import('../types').settle} */
+const settle = () => settleWith(forceGC, usedBytes);
 
 /** The young generation is part of V8's limit, but survivors cannot stay there. */
 function heapRoomBytes() {
@@ -41,4 +47,4 @@ function heapRoomBytes() {
   return Math.max(0, Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20) - used);
 }
 
-module.exports = { forceGC, settle, usedBytes, heapRoomBytes };
+module.exports = { forceGC, settle, settleWith, usedBytes, heapRoomBytes };

@@ -26,6 +26,7 @@ const ADVICE = {
     'Each new object is linked to the ones before. Unlink or unsubscribe it when its work ends.',
   handle: 'Node holds these until they are closed. Close or destroy each one when the work ends.',
   native: PART_WORDS.native.advice,
+  code: PART_WORDS.code.advice,
   object:
     'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
 };
@@ -77,20 +78,21 @@ function describeLeak(cause, sources, tracedFrames) {
 }
 
 /**
- * @param {import('../verdict/verdict.js').Decision['partLeaks'][0]} leak
+ * @param {import('../verdict/unheld.js').PartFinding} finding
+ * @param {import('../source/sources.js').Sources} sources
  * @returns {import('../types').Leak}
  */
-const describePartLeak = ({ part, rate: bytesPerRun }) => ({
-  bytesPerRun,
-  externalBytesPerRun: bytesPerRun,
+const describePartLeak = ({ part, rate, stack = [] }, sources) => ({
+  bytesPerRun: rate,
+  externalBytesPerRun: part === 'native' ? rate : 0,
   ...holderFields(memoryHolder(PART_WORDS[part].name)),
   alsoHeldBy: [],
   alsoHeldByParts: [],
-  kind: 'native',
+  kind: part === 'native' ? 'native' : 'code',
   path: [],
   kept: [],
-  stack: [],
-  advice: ADVICE.native,
+  stack: stack.map(sources.frame),
+  advice: PART_WORDS[part].advice,
 });
 
 module.exports = { describeLeak, describePartLeak };

@@ -4,7 +4,7 @@ const { codedError, messageOf, throwIfAborted } = require('../errors.js');
 const { delay, now } = require('../native/loop.js');
 const { checkArgument, is } = require('../options.js');
 const { hunt } = require('./hunt.js');
-const { runInLanes } = require('./lanes.js');
+const { Lanes } = require('./lanes.js');
 const { checkHuntOptions } = require('./options.js');
 
 const WATCH_MS = 100;
@@ -13,6 +13,7 @@ const WATCH_MS = 100;
 class Caller {
   #run;
   #settings;
+  #lanes;
   #lastActiveMs = 0;
   #isOver = false;
   /** @type {((error: unknown) => void) | undefined} Set while runs are in flight. */
@@ -25,6 +26,7 @@ class Caller {
   constructor(run, settings) {
     this.#run = run;
     this.#settings = settings;
+    this.#lanes = new Lanes(settings.concurrency, this.#call);
   }
 
   /** @param {number} i */
@@ -47,7 +49,7 @@ class Caller {
     new Promise((resolve, reject) => {
       if (first === 0) void this.#watch();
       this.#fail = reject;
-      runInLanes(first, count, this.#settings.concurrency, this.#call)
+      this.#lanes.run(first, count)
         .finally(() => (this.#fail = undefined))
         .then(resolve, reject);
     });

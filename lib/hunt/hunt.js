@@ -3,58 +3,116 @@
 // It runs inside the process under test, whoever makes the runs.
 const { channel } = require('node:diagnostics_channel');
 const { planOutput } = require('../capture/output.js');
+const { isCoded } = require('../errors.js');
 const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
-const { course } = require('./course/course.js');
+const { course, suspectWorkers } = require('./course/course.js');
+const { investigate } = require('./course/investigation.js');
 const { prepare } = require('./original-holder.js');
 const { Pacer } = require('./pacer.js');
 const { Probe } = require('./probe.js');
-const { writeUp } = require('./report.js');
-const { runningSources } = require('./running-code.js');
+const { joinReports, writeUp } = require('./report.js');
+const { ownThread } = require('./threads/own-thread.js');
+const { Workers } = require('./threads/workers.js');
 const { inTurn } = require('./turn.js');
 const { Windows } = require('./window.js');
+const { WorkerCurves } = require('./worker-curves.js');
 
 /** @typedef {import('./options.js').Settings} Settings */
+/** @typedef {import('../types').LeakReport} LeakReport */
 /**
  * @typedef {object} Subject
  * @property {import('./pacer.js').RunBatch} runBatch
  * @property {import('../types').Unit} unit
  * @property {unknown} [start] The object that paths should begin at, if it leads to the holder.
  */
+/** @typedef {Subject & { settings: Settings, output?: import('../native/binding').Output }} Hunt */
 
-/** Each hunt's observations, for scripts/record-hunts.js. */
+/** Each thread's observations, for scripts/record-hunts.js. */
 const observed = channel('heapline:observations');
+
+/**
+ * @param {Hunt} hunt
+ * @param {import('./threads/thread').Thread} thread
+ * @param {object} how
+ * @param {typeof course} how.steps
+ * @param {Partial<import('../verdict/observations').Observations>} [how.soFar]
+ * @param {WorkerCurves} [how.workers]
+ */
+async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soFar, workers }) {
+  await thread.call('readParts'); // Its first call loads and compiles.
+  const pacer = new Pacer(thread, runBatch, settings, {
+    ...soFar,
+    ...(await thread.call('collect')),
+  });
+  const { seen } = pacer;
+  const windows = new Windows(thread, pacer, { output, signal: settings.signal });
+  const probe = new Probe({ thread, pacer, windows, settings, workers });
+  try {
+    await probe.follow(steps(seen, { ...settings, needsWindow: Boolean(output) }));
+    observed.publish(seen);
+    const { latest } = windows;
+    const [sources, { threadId }] = [await probe.sources(), thread];
+    const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
+    const file = seen.windows.length > 0 ? output?.file : undefined;
+    const report = writeUp(seen, settings, { sources, tracedFrames, unit, file, threadId });
+    if (output && latest?.file && settings.mapLocations) {
+      const opened = /** @type {import('../types').Opened} */ (latest);
+      await writeRelocated(opened, output, {}, sources.frame);
+    }
+    return { seen, report };
+  } finally {
+    windows.close();
+  }
+}
+
+/**
+ * Goes on in each Worker whose memory was not flat, until one of them leaks.
+ * @param {Hunt} hunt
+ * @param {WorkerCurves} workers
+ * @param {Awaited<ReturnType<typeof huntIn>>} own What the hunt found in its own thread.
+ */
+async function huntInWorkers(hunt, workers, { seen, report }) {
+  const { curves } = workers;
+  report.notes.push(...curves.flatMap(({ failure }) => failure ?? []));
+  for (const { worker, curve } of suspectWorkers(curves)) {
+    if (report.leaks.some(({ path }) => path.length > 0)) break;
+    const soFar = { at: seen.at, elapsedMs: seen.elapsedMs, workMs: seen.workMs, curve };
+    try {
+      // It is taken if a hunt of the Worker's own is under way.
+      if (!(await worker.call('tryBeginHunt'))) continue;
+      const found = await huntIn({ ...hunt, output: undefined }, worker, {
+        steps: investigate,
+        soFar,
+      }).finally(() => worker.call('endHunt'));
+      seen = found.seen;
+      report = joinReports(report, found.report);
+    } catch (error) {
+      if (!isCoded(error, 'WORKER_UNREACHABLE')) throw error;
+      // One that has ended took its memory with it.
+      if (worker.isAlive) report.notes.push(error.message);
+    }
+  }
+  return report;
+}
 
 /**
  * @param {Subject} subject
  * @param {Settings} settings
- * @returns {Promise<import('../types').LeakReport>}
+ * @returns {Promise<LeakReport>}
  */
-async function hunt({ runBatch, start, unit }, settings) {
-  const output = planOutput('timeline', settings)({});
+async function hunt(subject, settings) {
+  const job = { ...subject, settings, output: planOutput('timeline', settings)({}) };
   settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
   return inTurn(settings.signal, async () => {
     if (settings.ignore.length > 0) prepare();
-    const pacer = new Pacer(runBatch, settings);
-    const windows = new Windows(pacer, start, output, settings.signal);
+    const all = new Workers();
     try {
-      const budget = { ...settings, needsWindow: Boolean(output) };
-      await new Probe(pacer, windows, settings).follow(course(pacer.seen, budget));
-      const { latest, file } = windows;
-      const sources = await runningSources(latest, settings.sourceMaps);
-      const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
-      const report = writeUp(pacer.seen, settings, { sources, tracedFrames, unit, file });
-      observed.publish(pacer.seen);
-      if (output && latest?.file && settings.mapLocations)
-        await writeRelocated(
-          /** @type {import('../types').Opened} */ (latest),
-          output,
-          {},
-          sources.frame,
-        );
-      return report;
+      const workers = new WorkerCurves(all);
+      const own = await huntIn(job, ownThread(subject.start), { steps: course, workers });
+      return await huntInWorkers(job, workers, own);
     } finally {
-      windows.close();
+      all.close();
     }
   });
 }

@@ -1,10 +1,10 @@
 'use strict';
 // Whose code each holder is, and whether the user has put it on the list of known leaks.
 const { matches } = require('../options.js');
-const { packageOf } = require('../source/packages.js');
+const { isProgram, packageOf } = require('../source/packages.js');
 const { spellHolder } = require('../text/holder-text.js');
+const { isRegistry, keepsForOthers } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
-const { runningSources } = require('./running-code.js');
 
 /** @typedef {import('../verdict/observations').Row} Row */
 /** @typedef {import('./options.js').Settings} Settings */
@@ -26,20 +26,35 @@ function isIgnored({ holder, script }, ignore) {
 }
 
 /**
+ * Node's emitters and timers keep what they are given, so their growth is that of the code which
+ * gave it: the listener's own script, or else the caller's.
+ * @param {Row} row
+ */
+function responsibleScript(row) {
+  const { script, stack, specimen } = row;
+  if (!script.startsWith('node:') || !keepsForOthers(row)) return script;
+  const callers = stack.filter(({ file }) => file && !isRegistry(file));
+  const giver = specimen?.type === 'closure' ? (specimen.origin ?? callers[0]) : callers[0];
+  return giver && isProgram(giver) ? giver.file : script;
+}
+
+/**
  * @param {Row[]} rows
- * @param {import('../types').Heap | undefined} heap The one that they are from.
- * @param {Settings} settings
+ * @param {Settings['ignore']} ignore
+ * @param {() => Promise<import('../source/sources.js').Sources>} readSources
  * @returns {Promise<Row[]>}
  */
-async function labelRows(rows, heap, { ignore, sourceMaps }) {
-  // Maps and syntax trees are on the heap under test, so they are read only if need be, and dropped.
-  const sources = ignore.length > 0 && (await runningSources(heap, sourceMaps));
-  return rows.map((row) => ({
-    ...row,
-    owner: packageOf(row.script)?.name,
-    isIgnored:
-      sources && (isIgnored(row, ignore) || isIgnored(originalHolder(sources, row), ignore)),
-  }));
+async function labelRows(rows, ignore, readSources) {
+  const sources = ignore.length > 0 && (await readSources());
+  return rows.map((recorded) => {
+    const row = { ...recorded, script: responsibleScript(recorded) };
+    return {
+      ...row,
+      owner: packageOf(row.script)?.name,
+      isIgnored:
+        sources && (isIgnored(row, ignore) || isIgnored(originalHolder(sources, row), ignore)),
+    };
+  });
 }
 
 module.exports = { isIgnored, labelRows };

@@ -5,6 +5,12 @@ const { codedError } = require('../errors.js');
 const { checkOptions, is, rule, withDefault } = require('../options.js');
 const { mapFolders } = require('../source/sources.js');
 
+/** @type {import('../options.js').Rule<string | RegExp | undefined>} */
+const isName = rule(
+  'a part of a holder or a name of a package, not a blank one that would match every leak',
+  (value) => is.pattern.accepts(value) && (typeof value !== 'string' || value.trim() !== ''),
+);
+
 /** @type {import('../options.js').Rule<{ holder?: string | RegExp, package?: string } | undefined>} */
 const isKnownLeak = rule('{ holder } or { package }', (value) => {
   const { holder, package: name, ...rest } = value ?? {};
@@ -25,15 +31,12 @@ const RULES = {
   expiryMs: withDefault(is.number(0, 2 ** 31), 1000),
   concurrency: withDefault(is.integer(1, 10_000), 1),
   toleratedBytesPerRun: withDefault(is.number(0), 0),
-  ignore: withDefault(is.listOf(is.either(is.pattern, isKnownLeak)), []),
+  ignore: withDefault(is.listOf(is.either(isName, isKnownLeak)), []),
   signal: is.signal,
   onProgress: is.function,
   ...OUTPUT_RULES,
   ...MAPPING_RULES,
 };
-
-/** A cache of a thousand entries is full by then. */
-const DEFAULT_MIN_RUNS = 1200;
 
 /**
  * @param {string} caller
@@ -51,7 +54,6 @@ function checkHuntOptions(caller, options) {
   return {
     ...checked,
     sourceMaps: mapFolders(checked.sourceMaps),
-    minRuns: checked.minRuns ?? DEFAULT_MIN_RUNS,
   };
 }
 

@@ -1,11 +1,12 @@
 'use strict';
 // Makes the runs of a hunt in short batches, and keeps it within its runs, its time and its memory.
-const v8 = require('node:v8');
-const { forceGC, heapRoomBytes, settle, usedBytes } = require('../capture/memory.js');
 const { throwIfAborted } = require('../errors.js');
 const { delay, now } = require('../native/loop.js');
+const { measureThread } = require('./measure.js');
 
 /** @typedef {(first: number, count: number) => Promise<void>} RunBatch */
+/** @typedef {import('../verdict/observations').Observations} Observations */
+/** @typedef {{ usedBytes: number, heapRoomBytes: number }} Collected */
 
 /** Between batches the loop turns, so that the program's timers and ticks get their share. */
 const BATCH_MS = 10;
@@ -15,54 +16,57 @@ const PROGRESS_MS = 200;
 const RSS_STEP_BYTES = 128 * 2 ** 20;
 const MAX_GROWTH_BYTES = 512 * 2 ** 20;
 
-function unsettledBytes() {
-  const statistics = v8.getHeapStatistics();
-  return statistics.used_heap_size + statistics.external_memory;
-}
-
 class Pacer {
+  #thread;
   #runBatch;
   #settings;
-  #startMs = now();
+  #startMs;
+  #baseBytes;
   #reportedMs = -Infinity;
   #batch = 1;
-  #baseBytes = usedBytes(forceGC());
-  /** @type {import('../verdict/observations').Observations} */
-  seen = {
-    version: 1,
-    at: 0,
-    elapsedMs: 0,
-    workMs: 0,
-    growthBytes: 0,
-    allowanceBytes: Math.min(
-      MAX_GROWTH_BYTES,
-      heapRoomBytes() / 3,
-      (process.constrainedMemory() || Infinity) / 8,
-    ),
-    heapRoomBytes: heapRoomBytes(),
-    curve: [],
-    parts: [],
-    trials: [],
-    windows: [],
-  };
 
   /**
+   * @param {import('./threads/thread').Thread} thread
    * @param {RunBatch} runBatch
    * @param {import('./options.js').Settings} settings
+   * @param {Collected & Partial<Pick<Observations, 'at' | 'elapsedMs' | 'workMs' | 'curve'>>} start
    */
-  constructor(runBatch, settings) {
+  constructor(thread, runBatch, settings, start) {
+    const { usedBytes, heapRoomBytes, at = 0, elapsedMs = 0, workMs = 0, curve = [] } = start;
+    this.#thread = thread;
     this.#runBatch = runBatch;
     this.#settings = settings;
+    this.#startMs = now() - elapsedMs;
+    this.#baseBytes = usedBytes;
+    /** @type {Observations} */
+    this.seen = {
+      version: 1,
+      at,
+      elapsedMs,
+      workMs,
+      growthBytes: 0,
+      allowanceBytes: Math.min(
+        MAX_GROWTH_BYTES,
+        heapRoomBytes / 3,
+        (process.constrainedMemory() || Infinity) / 8,
+      ),
+      heapRoomBytes,
+      curve,
+      parts: [],
+      trials: [],
+      windows: [],
+      claims: [],
+    };
   }
 
   noteTime() {
     this.seen.elapsedMs = now() - this.#startMs;
   }
 
-  /** @param {import('../types').Memory} memory After a collection. */
-  #noteMemory(memory) {
-    this.seen.growthBytes = usedBytes(memory) - this.#baseBytes;
-    this.seen.heapRoomBytes = heapRoomBytes();
+  /** @param {Collected} memory */
+  #noteMemory({ usedBytes, heapRoomBytes }) {
+    this.seen.growthBytes = usedBytes - this.#baseBytes;
+    this.seen.heapRoomBytes = heapRoomBytes;
   }
 
   /** @param {import('../types').HuntProgress['phase']} phase */
@@ -77,53 +81,62 @@ class Pacer {
    * Makes at least one run, unless maxRuns is used up. Returns how many it made.
    * @param {import('./course/steps').Goal} goal
    */
-  async run({
-    span = Infinity,
-    ms = Infinity,
-    bytes = this.seen.allowanceBytes,
-    watchesRss = false,
-  }) {
-    const { concurrency, maxRuns } = this.#settings;
-    const first = this.seen.at;
-    const last = Math.min(first + Math.max(1, Math.round(span)), maxRuns);
+  async run(goal) {
+    const { seen } = this;
+    const { span = Infinity, ms = Infinity, bytes = seen.allowanceBytes } = goal;
+    const { rawBytes = Infinity, watchesRss = false } = goal;
+    const first = seen.at;
+    const last = Math.min(first + Math.max(1, Math.round(span)), this.#settings.maxRuns);
     const endMs = now() + ms;
-    const rss = () => (watchesRss ? process.memoryUsage.rss() : 0);
-    const firstRss = rss();
-    while (this.seen.at < last) {
-      const count = Math.min(this.#batch, last - this.seen.at);
-      const [startBytes, startRss, startMs] = [unsettledBytes(), rss(), now()];
-      await this.#runBatch(this.seen.at, count);
+    const read = async () => ({
+      heap: await this.#thread.call('unsettledBytes'),
+      rss: watchesRss ? process.memoryUsage.rss() : 0,
+    });
+    const atFirst = await read();
+    for (let before = atFirst; seen.at < last; ) {
+      const count = Math.min(this.#batch, last - seen.at);
+      const startMs = now();
+      await this.#runBatch(seen.at, count);
       const tookMs = now() - startMs;
-      this.seen.at += count;
-      this.seen.workMs += tookMs;
-      // Only batches that are quick and small grow, so that none can overshoot a limit by much.
-      const fitsInTime = Math.max(
-        concurrency * (concurrency > 1 ? 4 : 1),
-        Math.min(MAX_BATCH, (count * BATCH_MS) / tookMs),
-      );
-      const fitsInMemory =
-        (count * this.seen.allowanceBytes) /
-        16 /
-        Math.max(1, unsettledBytes() - startBytes, rss() - startRss);
-      this.#batch = Math.max(1, Math.floor(Math.min(2 * this.#batch, fitsInTime, fitsInMemory)));
+      seen.at += count;
+      seen.workMs += tookMs;
       await delay(1);
       this.report('running', false);
-      if (now() >= endMs || this.#hasGrownBy(bytes) || rss() - firstRss > RSS_STEP_BYTES) break;
+      const after = await read();
+      this.#resizeBatch(count, tookMs, Math.max(after.heap - before.heap, after.rss - before.rss));
+      before = after;
+      const hasRisen = after.heap - atFirst.heap > rawBytes || after.rss - atFirst.rss > RSS_STEP_BYTES;
+      if (now() >= endMs || hasRisen || (await this.#hasGrownBy(bytes, after.heap))) break;
     }
-    return this.seen.at - first;
+    return seen.at - first;
+  }
+
+  /**
+   * Only batches that are quick and small grow, so that none can overshoot a limit by much.
+   * @param {number} count
+   * @param {number} tookMs
+   * @param {number} grownBytes
+   */
+  #resizeBatch(count, tookMs, grownBytes) {
+    const { concurrency } = this.#settings;
+    const fitsInTime = Math.max(
+      concurrency * (concurrency > 1 ? 4 : 1),
+      Math.min(MAX_BATCH, (count * BATCH_MS) / tookMs),
+    );
+    const fitsInMemory = (count * this.seen.allowanceBytes) / 16 / Math.max(1, grownBytes);
+    this.#batch = Math.max(1, Math.floor(Math.min(2 * this.#batch, fitsInTime, fitsInMemory)));
   }
 
   /**
    * Garbage looks like growth, so it takes a collection to say yes.
    * @param {number} bytes
+   * @param {number} unsettledBytes
    */
-  #hasGrownBy(bytes) {
-    const suspiciousBytes = Math.max(
-      this.#baseBytes + bytes,
-      this.#baseBytes + this.seen.growthBytes + this.seen.allowanceBytes / 16,
-    );
-    if (unsettledBytes() < suspiciousBytes) return false;
-    this.#noteMemory(forceGC());
+  async #hasGrownBy(bytes, unsettledBytes) {
+    const { growthBytes, allowanceBytes } = this.seen;
+    if (unsettledBytes - this.#baseBytes < Math.max(bytes, growthBytes + allowanceBytes / 16))
+      return false;
+    this.#noteMemory(await this.#thread.call('collect'));
     return this.seen.growthBytes >= bytes;
   }
 
@@ -136,17 +149,18 @@ class Pacer {
       this.report('settling', false);
   }
 
-  /** Memory in use after a collection. Compiled code comes and goes for thousands of runs, and is left out. */
   async measure() {
-    const memory = await settle();
+    const memory = await measureThread(this.#thread);
     this.#noteMemory(memory);
-    const code = v8.getHeapCodeStatistics();
-    return usedBytes(memory) - code.code_and_metadata_size - code.bytecode_and_metadata_size;
+    return memory;
   }
 
+  /** @returns {Promise<import('../verdict/observations').PartReading>} Each part at that point. */
   async addToCurve() {
-    const bytes = await this.measure();
-    this.seen.curve.push({ at: this.seen.at, bytes });
+    const { bytes, codeBytes: code } = await this.measure();
+    const { at, workMs, curve } = this.seen;
+    curve.push({ at, bytes });
+    return { at, workMs: Math.round(workMs), code, ...(await this.#thread.call('readParts')) };
   }
 }
 

@@ -1,54 +1,53 @@
 'use strict';
-// Does the steps of a hunt in this process, and writes down what it sees. It decides nothing.
-const { PARTS, PART_NAMES, memoryBreakdown } = require('../capture/breakdown.js');
+// Does the steps of a hunt in one thread, and writes down what it sees. It decides nothing.
 const { now } = require('../native/loop.js');
 const { labelRows } = require('./ignore-list.js');
-
-/** @typedef {import('../verdict/observations').Observations} Observations */
+const { takeTrial } = require('./part-trial.js');
+const { runningSources } = require('./running-code.js');
 
 class Probe {
+  #thread;
   #pacer;
   #windows;
   #settings;
+  #workers;
 
   /**
-   * @param {import('./pacer.js').Pacer} pacer
-   * @param {import('./window.js').Windows} windows
-   * @param {import('./options.js').Settings} settings
+   * @param {object} parts
+   * @param {import('./threads/thread').Thread} parts.thread
+   * @param {import('./pacer.js').Pacer} parts.pacer
+   * @param {import('./window.js').Windows} parts.windows
+   * @param {import('./options.js').Settings} parts.settings
+   * @param {import('./worker-curves.js').WorkerCurves} [parts.workers]
    */
-  constructor(pacer, windows, settings) {
+  constructor({ thread, pacer, windows, settings, workers }) {
+    this.#thread = thread;
     this.#pacer = pacer;
     this.#windows = windows;
     this.#settings = settings;
-    memoryBreakdown(); // Its first call loads and compiles.
+    this.#workers = workers;
   }
 
-  async #measure() {
-    const { seen } = this.#pacer;
-    await this.#pacer.addToCurve();
-    const breakdown = memoryBreakdown();
-    const reading = /** @type {Observations['parts'][0]} */ ({
-      at: seen.at,
-      workMs: Math.round(seen.workMs),
-    });
-    for (const part of PART_NAMES) reading[part] = PARTS[part](breakdown);
-    seen.parts.push(reading);
-  }
+  /** Maps and syntax trees are on the heap under test, so whoever asks for them drops them again. */
+  sources = () => runningSources(this.#thread, this.#windows.latest, this.#settings.sourceMaps);
 
-  /** @param {import('../verdict/observations').Trial['part']} part */
-  async #addToTrial(part) {
-    const { trials, at } = this.#pacer.seen;
-    await this.#pacer.measure();
-    const bytes = PARTS[part](memoryBreakdown());
-    if (trials.at(-1)?.part !== part) trials.push({ part, points: [] });
-    trials[trials.length - 1].points.push({ at, bytes });
-  }
+  /**
+   * A Worker's memory is the process's too, and is judged in that Worker.
+   * @template {{ native: number, unexplained: number }} Reading
+   * @param {Reading} reading
+   */
+  #withoutWorkers = async (reading) => {
+    const theirs = await this.#workers?.measure(this.#pacer.seen.at);
+    reading.native -= theirs?.externalBytes ?? 0;
+    reading.unexplained -= theirs?.residentHeapBytes ?? 0;
+    return reading;
+  };
 
   /** @param {import('./course/steps').WindowPlan} plan */
   async #addWindow(plan) {
-    const { rows, ...window } = await this.#windows.next(plan);
-    const labelled = await labelRows(rows, this.#windows.latest, this.#settings);
-    this.#pacer.seen.windows.push({ ...window, rows: labelled });
+    const window = await this.#windows.next(plan);
+    const rows = await labelRows(window.rows, this.#settings.ignore, this.sources);
+    this.#pacer.seen.windows.push({ ...window, rows });
   }
 
   /** @param {number} afterMs */
@@ -56,19 +55,20 @@ class Probe {
     const { curve, windows } = this.#pacer.seen;
     await this.#pacer.idle(this.#windows.lastRoundMs + afterMs - now());
     windows[windows.length - 1].lateFallBytes =
-      curve[curve.length - 1].bytes - (await this.#pacer.measure());
+      curve[curve.length - 1].bytes - (await this.#pacer.measure()).bytes;
   }
 
   /** @param {import('./course/steps').Step} step */
   async #take(step) {
+    const [pacer, { seen }] = [this.#pacer, this.#pacer];
     switch (step.do) {
       case 'work':
-        return this.#pacer.run(step);
+        return pacer.run(step);
       case 'measure':
-        return this.#measure();
+        if (seen.windows.length > 0) return pacer.addToCurve();
+        return seen.parts.push(await this.#withoutWorkers(await pacer.addToCurve()));
       case 'try':
-        await this.#pacer.idle(step.waitMs);
-        return this.#addToTrial(step.part);
+        return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
       case 'begin':
         return this.#windows.begin(step.waitMs);
       case 'window':

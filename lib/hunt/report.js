@@ -2,8 +2,10 @@
 // Turns a decision into the report that users get: names and lines from the source, and its reasons.
 const { restoreHolder } = require('../source/path-names.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
+const { PART_WORDS } = require('../text/parts.js');
 const { excuseText, reasonText } = require('../text/reason-text.js');
 const { sum } = require('../verdict/curve.js');
+const { SCREEN } = require('../verdict/policy.js');
 const { decide } = require('../verdict/verdict.js');
 const { describeLeak, describePartLeak } = require('./describe.js');
 const { isIgnored } = require('./ignore-list.js');
@@ -19,10 +21,11 @@ const REPORT_VERSION = 1;
  * @param {Settings} settings
  * @returns {import('../verdict/observations').Terms}
  */
-const termsOf = ({ toleratedBytesPerRun, ignore }) => ({
+const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }) => ({
+  minSpan: minRuns && warmup + minRuns,
   toleratedRate: toleratedBytesPerRun,
-  ignoredParts: /** @type {const} */ (['native']).filter((part) =>
-    isIgnored({ holder: describePartLeak({ part, rate: 0 }).holderParts, script: '' }, ignore),
+  ignoredParts: /** @type {const} */ (['native', 'code', 'cached', 'unexplained']).filter((part) =>
+    isIgnored({ holder: memoryHolder(PART_WORDS[part].name), script: '' }, ignore),
   ),
 });
 
@@ -34,7 +37,7 @@ const termsOf = ({ toleratedBytesPerRun, ignore }) => ({
  * @param {Sources} sources
  * @returns {import('../types').Because}
  */
-function becauseOf(grounds, { at, limit }, { warmup, minRuns, maxRuns }, sources) {
+function becauseOf(grounds, { at, limit }, { warmup, minRuns = SCREEN.leastSpan, maxRuns }, sources) {
   if (grounds.code === 'growing')
     return {
       ...grounds,
@@ -51,15 +54,17 @@ function becauseOf(grounds, { at, limit }, { warmup, minRuns, maxRuns }, sources
 /**
  * @param {Observations} seen
  * @param {Settings} settings
- * @param {{ sources: Sources, tracedFrames: import('../types').Frame[], unit: import('../types').Unit, file?: string }} context
+ * @param {{ sources: Sources, tracedFrames: import('../types').Frame[], unit: import('../types').Unit, file?: string, threadId?: number }} context
  * @returns {import('../types').LeakReport}
  */
-function writeUp(seen, settings, { sources, tracedFrames, unit, file }) {
+function writeUp(seen, settings, { sources, tracedFrames, unit, file, threadId }) {
   const decision = decide(seen, termsOf(settings));
   const leaks = [
     ...decision.leaks.map((cause) => describeLeak(cause, sources, tracedFrames)),
-    ...decision.partLeaks.map(describePartLeak),
-  ];
+    ...decision.partLeaks.map((finding) => describePartLeak(finding, sources)),
+  ]
+    .map((leak) => (threadId ? { ...leak, thread: { pid: process.pid, threadId } } : leak))
+    .sort((a, b) => b.bytesPerRun - a.bytesPerRun);
   const heapRate = sum(leaks.map((leak) => leak.bytesPerRun - leak.externalBytesPerRun));
   const report = {
     version: REPORT_VERSION,
@@ -88,4 +93,25 @@ function writeUp(seen, settings, { sources, tracedFrames, unit, file }) {
   return { ...report, reason: reasonText(report, 'run') };
 }
 
-module.exports = { writeUp, termsOf, REPORT_VERSION };
+/**
+ * The worse of two threads' reports, with the effort of both.
+ * @param {import('../types').LeakReport} earlier
+ * @param {import('../types').LeakReport} later A Worker's. Its holder says more than native growth.
+ */
+function joinReports(earlier, later) {
+  const severity = { clean: 0, inconclusive: 1, leak: 2 };
+  const isLaterWorse = later.verdict !== 'clean' && severity[later.verdict] >= severity[earlier.verdict];
+  const report = {
+    ...(isLaterWorse ? later : earlier),
+    runs: later.runs,
+    elapsedMs: later.elapsedMs,
+    detectableBytesPerRun: Math.max(earlier.detectableBytesPerRun, later.detectableBytesPerRun),
+    excused: [...earlier.excused, ...later.excused].sort((a, b) => b.bytes - a.bytes),
+    growth: earlier.growth,
+    notes: [...earlier.notes, ...later.notes],
+    ...(earlier.file && { file: earlier.file }),
+  };
+  return { ...report, reason: reasonText(report, 'run') };
+}
+
+module.exports = { writeUp, joinReports, REPORT_VERSION };

@@ -1,7 +1,6 @@
 'use strict';
 // The scripts of this process as V8 has them. Under tsx, Jest or Vitest that is not what the files
 // say, and it comes with the loader's own maps.
-const { native } = require('../native/load.js');
 const { ask } = require('../results/questions.js');
 const { readText, toFile } = require('../source/disk.js');
 const { Sources } = require('../source/sources.js');
@@ -17,10 +16,11 @@ const hasSize = (text, bytes) =>
 
 /**
  * Good for as long as the heap is open and its ids are kept.
- * @param {import('../types').Heap | undefined} heap A capture of this process.
+ * @param {import('./threads/thread').Thread} thread
+ * @param {import('../types').Heap | undefined} heap Its last capture.
  * @param {string[] | false} sourceMaps
  */
-async function runningSources(heap, sourceMaps) {
+async function runningSources(thread, heap, sourceMaps) {
   if (!heap) return new Sources(sourceMaps);
   /** @type {{ file: string, sourceId: number }[]} */
   const scripts = await ask([heap], 'scripts', {});
@@ -32,7 +32,7 @@ async function runningSources(heap, sourceMaps) {
     const written = readText(toFile(name));
     return written !== undefined && hasSize(written, heap.object(id).selfBytes)
       ? undefined
-      : native.stringWithId(id);
+      : thread.stringWithId(id);
   });
 }
 

@@ -1,16 +1,14 @@
 'use strict';
 // One window of a hunt: from one snapshot to the next, with rounds of runs between that give each
 // new object its time of birth, and stacks for the last round only, because they are slow.
-const { writeHeap } = require('../capture/snapshot.js');
-const { isCoded } = require('../errors.js');
-const { native } = require('../native/load.js');
 const { now } = require('../native/loop.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
 const { load } = require('../results/open.js');
 const { ask } = require('../results/questions.js');
+const { stackOfSize } = require('./sampled-stacks.js');
 
-/** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('../results/heap.js').Heap} Heap */
+/** @typedef {import('./course/steps').WindowPlan} WindowPlan */
 
 const ROUNDS = 3;
 const STACK_ROUND = { runs: 300, ms: 600, share: 0.25 };
@@ -18,71 +16,26 @@ const STACK_ROUND = { runs: 300, ms: 600, share: 0.25 };
 const RUNS_AFTER_WAIT = 2;
 /** One sample is taken per quarter of the storage's size, on average, so its successor gets one. */
 const SAMPLES_PER_STORE = 4;
-
-/**
- * Storage grows too seldom to be caught by the round with stacks, but V8's sampler sees it, and
- * knows its exact size.
- * @param {number} storeBytes
- */
-function watchStores(storeBytes) {
-  if (storeBytes === 0) return undefined;
-  try {
-    return native.startSampler(
-      Math.max(1024, Math.round(storeBytes / SAMPLES_PER_STORE)),
-      64,
-      false,
-      false,
-      true,
-      OWN_FOLDER,
-    );
-  } catch (error) {
-    if (isCoded(error, 'SAMPLER_BUSY') || isCoded(error, 'ALREADY_STARTED')) return undefined;
-    throw error;
-  }
-}
-
-/**
- * @param {import('../results/profile.js').ProfileData} profile
- * @param {number} objectBytes
- */
-function sampledStack({ calls, samples }, objectBytes) {
-  const at = samples.findLastIndex(
-    (value, position) => position % 4 === 3 && value === objectBytes,
-  );
-  /** @type {Frame[]} */
-  const stack = [];
-  for (
-    let call = calls.find(({ id }) => id === samples[at - 3]);
-    call && call.parent >= 0;
-    call = calls[call.parent]
-  ) {
-    if (call.frame.file.startsWith(OWN_FOLDER)) break;
-    stack.push(call.frame);
-  }
-  return stack;
-}
+const MIN_SAMPLING_INTERVAL = 1024;
 
 class Windows {
+  #thread;
   #pacer;
-  #start;
   #output;
   #signal;
-  /** @type {Heap | undefined} */
-  #before;
-  /** @type {string | undefined} */
-  file;
+  /** @type {Heap | undefined} The last snapshot, until `close()`. */
+  latest;
   /** When the last full round ended. */
   lastRoundMs = 0;
 
   /**
+   * @param {import('./threads/thread').Thread} thread
    * @param {import('./pacer.js').Pacer} pacer
-   * @param {unknown} start The object for paths to begin at.
-   * @param {import('../native/binding').Output | undefined} output
-   * @param {AbortSignal | undefined} signal
+   * @param {{ output?: import('../native/binding').Output, signal?: AbortSignal }} options
    */
-  constructor(pacer, start, output, signal) {
+  constructor(thread, pacer, { output, signal }) {
+    this.#thread = thread;
     this.#pacer = pacer;
-    this.#start = start;
     this.#output = output;
     this.#signal = signal;
   }
@@ -100,9 +53,9 @@ class Windows {
     return runs;
   }
 
-  /** @param {Parameters<typeof load>[0]} source */
-  async #load(source) {
-    return /** @type {Heap} */ (await load(source, { signal: this.#signal }));
+  /** @param {Awaited<ReturnType<import('./threads/thread').Thread['capture']>>} captured */
+  async #load({ source, release }) {
+    return /** @type {Heap} */ (await load(source, { signal: this.#signal }).finally(release));
   }
 
   /**
@@ -112,82 +65,88 @@ class Windows {
   async begin(waitMs) {
     this.close();
     await this.#quiesce(waitMs);
-    this.#before = await this.#load(native.captureInMemory());
+    this.latest = await this.#load(await this.#thread.capture());
   }
 
   /**
-   * @param {import('./course/steps').WindowPlan} plan
-   * @returns {Promise<import('../verdict/observations').Window>}
+   * @param {WindowPlan} plan
+   * @param {number} tracker
    */
-  async next(plan) {
-    const pacer = this.#pacer;
-    const { seen } = pacer;
-    const from = seen.at;
-    const spans = [];
+  async #makeRounds(plan, tracker) {
+    const [pacer, thread, { seen }] = [this.#pacer, this.#thread, this.#pacer];
     const stackRuns = Math.min(STACK_ROUND.runs * plan.stackEffort, plan.span * STACK_ROUND.share);
+    /** @type {number[]} */
+    const spans = [];
+    const parts = [];
     // The allowance is shared out, so that a large leak still gets all its rounds.
     const roundBytes = () =>
       seen.growthBytes + (seen.allowanceBytes - seen.growthBytes) / (ROUNDS + 2 - spans.length);
-    const tracker = native.startTracker(false, true, 2 ** 31);
-    let sampler, profile, captured;
-    try {
-      sampler = watchStores(plan.storeBytes);
-      for (let round = 1; round <= ROUNDS; round++) {
-        spans.push(
-          await pacer.run({
-            span: (plan.span - stackRuns - RUNS_AFTER_WAIT) / ROUNDS,
-            ms: plan.ms / ROUNDS,
-            bytes: roundBytes(),
-          }),
-        );
-        await pacer.addToCurve();
-        native.markTracker(tracker, `${seen.at} runs`);
-      }
-      native.addTrackerStacks(tracker);
-      spans.push(
-        await pacer.run({
-          span: stackRuns,
-          ms: STACK_ROUND.ms * plan.stackEffort,
-          bytes: roundBytes(),
-        }),
-      );
-      native.markTracker(tracker, `${seen.at} runs, the last with stacks`);
-      spans.push(await this.#quiesce(plan.waitMs));
-      if (this.#output) await writeHeap(this.#output, { forks: false, force: true, tracker });
-      captured = this.#output?.file ?? native.captureInMemory(tracker);
-      profile = sampler && JSON.parse(native.readSampler(sampler));
-    } finally {
-      native.stopTracker(tracker);
-      if (sampler) native.stopSampler(sampler);
+    const span = (plan.span - stackRuns - RUNS_AFTER_WAIT) / ROUNDS;
+    for (let round = 1; round <= ROUNDS; round++) {
+      spans.push(await pacer.run({ span, ms: plan.ms / ROUNDS, bytes: roundBytes() }));
+      parts.push(await pacer.addToCurve());
+      await thread.call('markTracker', tracker, `${seen.at} runs`);
     }
-    this.file = this.#output?.file;
-    const before = /** @type {Heap} */ (this.#before);
+    await thread.call('addTrackerStacks', tracker);
+    const ms = STACK_ROUND.ms * plan.stackEffort;
+    spans.push(await pacer.run({ span: stackRuns, ms, bytes: roundBytes() }));
+    await thread.call('markTracker', tracker, `${seen.at} runs, the last with stacks`);
+    spans.push(await this.#quiesce(plan.waitMs));
+    return { spans, parts };
+  }
+
+  /**
+   * Storage grows too seldom to be caught by the round with stacks, but V8's sampler sees it, and
+   * knows its exact size.
+   * @param {WindowPlan} plan
+   */
+  async #record(plan) {
+    const thread = this.#thread;
+    const tracker = await thread.call('startTracker');
+    let sampler;
     try {
-      this.#before = await this.#load(captured);
-      const start = this.#start === undefined ? 0 : native.objectId(this.#start);
+      const interval = Math.round(plan.storeBytes / SAMPLES_PER_STORE);
+      if (interval > 0)
+        sampler = await thread.call('startSampler', Math.max(MIN_SAMPLING_INTERVAL, interval));
+      const rounds = await this.#makeRounds(plan, tracker);
+      const captured = await thread.capture(tracker, this.#output);
+      const profile = sampler && JSON.parse(await thread.call('readSampler', sampler));
+      return { ...rounds, captured, profile };
+    } finally {
+      await thread.call('stopTracker', tracker);
+      if (sampler) await thread.call('stopSampler', sampler);
+    }
+  }
+
+  /**
+   * @param {WindowPlan} plan
+   * @returns {Promise<import('../verdict/observations').Window>}
+   */
+  async next(plan) {
+    const from = this.#pacer.seen.at;
+    const { captured, profile, ...rounds } = await this.#record(plan);
+    const before = /** @type {Heap} */ (this.latest);
+    const { followedKeys } = plan;
+    try {
+      this.latest = await this.#load(captured);
       /** @type {import('../verdict/observations').Row[]} */
-      const rows = await ask([before, this.#before], 'leakEvidence', {
-        start,
+      const rows = await ask([before, this.latest], 'leakEvidence', {
+        start: this.#thread.startId(),
         ownFolder: OWN_FOLDER,
+        followedKeys,
         signal: this.#signal,
       });
-      for (const row of rows) {
+      for (const row of rows)
         if (profile && row.stack.length === 0)
-          row.stack = sampledStack(profile, row.largestStoreBytes);
-      }
-      return { from, span: seen.at - from, spans, rows };
+          row.stack = stackOfSize(profile, row.largestStoreBytes);
+      return { from, span: this.#pacer.seen.at - from, ...rounds, rows, followedKeys };
     } finally {
       before.close();
     }
   }
 
-  /** The last snapshot, until `close()`. */
-  get latest() {
-    return this.#before;
-  }
-
   close() {
-    this.#before?.close();
+    this.latest?.close();
   }
 }
 

@@ -18,6 +18,7 @@ export type SnapshotOrder = {
 
 export interface Binding {
   forceGC(): Memory;
+  collectGently(): Memory;
   now(): number;
   delay(ms: number, callback: () => void): void;
   setCommandLine(text: string): void;
@@ -68,6 +69,7 @@ export interface Binding {
   endHunt(): void;
   objectId(value: unknown): number;
   stringWithId(id: number): string | undefined;
+  countScripts(): number;
   addTrackerStacks(ticket: number): void;
 
   createProgress(): Handle<'progress'>;

@@ -55,7 +55,8 @@ function formatLeak(leak, at, unit, paint) {
   /** @type {[string, string | undefined | false][]} */
   const facts = [
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
-    ['Path', leak.kind !== 'native' && formatPath(fromLastVariable(leak.path), paint)],
+    ['Worker', leak.thread && `thread ${leak.thread.threadId} of process ${leak.thread.pid}`],
+    ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint)],
     [
       'Keeps',
       kept.length > 0 &&
@@ -81,7 +82,7 @@ function formatLeak(leak, at, unit, paint) {
         !isSameLine(leak.store, leak.site) &&
         formatCode(leak.store, paint, { contextLines: 0 }),
     ],
-    ['Made in', leak.kind !== 'native' && formatMakers(leak.stack, paint)],
+    ['Made in', leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint)],
     ['Package', leak.package && printable(`${leak.package.name}@${leak.package.version}`)],
     ['Advice', wrap(leak.advice, WIDTH - LABEL_WIDTH - 3)],
   ];

@@ -67,7 +67,7 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) 
         : `Memory was still growing steadily after ${effort}. ${doubt}: if it has one, raise ${optionName(option, unit)} beyond it.`;
     }
     case 'unheld':
-      return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in V8's own structures or in native code. Raise ${optionName('minRuns', unit)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', unit)}.`;
+      return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures or in native code"}. Raise ${optionName('minRuns', unit)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', unit)}.`;
     case 'still': {
       const what =
         because.toleratedRate === undefined

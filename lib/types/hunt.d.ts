@@ -11,7 +11,7 @@ export interface HuntProgress {
 export interface HuntOptions extends FileOptions, MappingOptions {
   /** Runs before anything is measured. Default 0: the hunt tells warm-up from leaks by itself. */
   warmup?: number;
-  /** Runs before growth can count as a leak. Raise it for caches with more entries. Default 1200. */
+  /** No verdict comes before this many runs. Default: 1200 if memory grows and time allows. */
   minRuns?: number;
   /** Default 500,000. */
   maxRuns?: number;
@@ -43,6 +43,7 @@ export type LeakKind =
   | 'chain'
   | 'handle'
   | 'native'
+  | 'code'
   | 'object';
 
 export interface Leak extends Held {
@@ -66,6 +67,8 @@ export interface Leak extends Held {
   store?: CodePlace;
   /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
   package?: { name: string; version: string };
+  /** The Worker whose heap it is in. */
+  thread?: { pid: number; threadId: number };
   advice: string;
 }
 
@@ -81,7 +84,7 @@ export type Excuse =
 /** The same for the verdict. A `span` is a number of runs, and a `limit` is what ran out. */
 export type Because =
   | { code: 'growing'; isThreat: boolean; limit?: 'work' | 'time' }
-  | { code: 'unheld'; rate: number }
+  | { code: 'unheld'; rate: number; part?: 'native' | 'code' | 'cached' | 'unexplained' }
   | { code: 'still'; span: number; toleratedRate?: number }
   | { code: 'unsettled'; limit: 'work' | 'time' | 'memory' | 'windows'; holderParts?: HolderParts };
 

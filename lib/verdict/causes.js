@@ -9,14 +9,19 @@ const { isRunnersRecord } = require('./structures.js');
 /** @typedef {Finding & { others: Finding[], excuse?: 'ignored' | 'runner' }} Cause The rate includes the others'. */
 
 /** @type {(a: Finding, b: Finding) => boolean} */
-function haveOneCause({ row: a, pattern: patternOfA, window }, { row: b, pattern: patternOfB }) {
-  if (window.rows[a.sharesWith] === b || window.rows[b.sharesWith] === a) return true;
+const keepTheSame = ({ row: a, window }, { row: b }) =>
+  window.rows[a.sharesWith] === b || window.rows[b.sharesWith] === a;
+
+/** @type {(first: Finding, second: Finding) => boolean} */
+function haveOneCause(first, second) {
+  if (keepTheSame(first, second)) return true;
+  const [a, b] = [first.row, second.row];
   // Within a library, the user has one call to change, however many lists it fills.
   if (a.script !== b.script || !a.owner) return false;
   if (a.parentId === b.parentId) return true;
   return (
-    patternOfA === 'regrown' &&
-    patternOfB === 'regrown' &&
+    first.pattern === 'regrown' &&
+    second.pattern === 'regrown' &&
     a.path.at(-2)?.edge === b.path.at(-2)?.edge
   );
 }
@@ -41,20 +46,23 @@ function joinCauses(findings) {
     (a, b) => Number(b.status === 'leak') - Number(a.status === 'leak') || b.rate - a.rate,
   );
   for (const finding of leaksFirst) {
+    const excuse = excuseOf(finding);
     const cause = causes.find(
       (other) =>
         other.status === 'leak' &&
+        // A holder that is excused takes along only those that keep the very same objects.
+        (other.excuse === excuse || [other, ...other.others].some((one) => keepTheSame(one, finding))) &&
         finding.status !== 'bounded' &&
         [other, ...other.others].some((one) => haveOneCause(one, finding)),
     );
     if (cause) {
       cause.others.push(finding);
       cause.rate += finding.rate;
+      cause.excuse ??= excuse;
     } else {
-      causes.push({ ...finding, others: [] });
+      causes.push({ ...finding, others: [], excuse });
     }
   }
-  for (const cause of causes) cause.excuse = [cause, ...cause.others].map(excuseOf).find(Boolean);
   return causes.sort((a, b) => b.rate - a.rate);
 }
 

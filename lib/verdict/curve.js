@@ -51,18 +51,27 @@ function greatestFall(points) {
 }
 
 /**
- * Whether memory was flat before any window began. A fall is not flat, since it could hide a rise.
- * @param {import('./observations').Observations} seen
+ * Whether a curve's last stretch neither rises nor falls. A fall could hide a rise.
+ * @param {Point[]} curve
  */
-function isFlat({ curve, parts }) {
-  const points = lastStretch(curve.slice(0, parts.length));
-  if (points.length < 3) return false;
-  const { at, workMs } = parts[parts.length - 1];
+function isLevel(curve) {
+  const points = lastStretch(curve);
   const bytes = points.map((point) => point.bytes);
   return (
-    (at >= FLAT.span || (at >= FLAT.slowSpan && workMs >= FLAT.slowMs)) &&
-    Math.max(...bytes) - Math.min(...bytes) <= floorBytes(at - points[0].at)
+    points.length > 2 &&
+    Math.max(...bytes) - Math.min(...bytes) <= floorBytes(points[points.length - 1].at - points[0].at)
   );
 }
 
-module.exports = { sum, floorBytes, lastStretch, since, until, slopeOf, greatestFall, isFlat };
+/**
+ * Whether memory was level before any window began, and for long enough to prove something.
+ * @param {import('./observations').Observations} seen
+ */
+function isFlat({ curve, parts }) {
+  const { at = 0, workMs = 0 } = parts.at(-1) ?? {};
+  return (
+    FLAT.some(({ span, ms }) => at >= span && workMs >= ms) && isLevel(curve.slice(0, parts.length))
+  );
+}
+
+module.exports = { sum, floorBytes, lastStretch, since, until, slopeOf, greatestFall, isLevel, isFlat };

@@ -20,7 +20,7 @@ function excuseFor({ excuse, status, pattern, rate }, { isLatest, isTolerated })
   if (excuse) return { code: excuse };
   if (isTolerated) return { code: 'tolerated', rate };
   if (isLatest && status === 'open') return { code: 'unconfirmed' };
-  return { code: pattern === 'recent' ? 'turnsOver' : 'levelled' };
+  return { code: pattern === 'recent' || pattern === 'full' ? 'turnsOver' : 'levelled' };
 }
 
 /**

@@ -15,7 +15,9 @@ const { isOnStack, isWeakTable } = require('./structures.js');
  * - uneven: it kept objects from the first interval on, but not like that.
  * - recent: all that it kept is from the later intervals, as in a cache or a batch.
  * - regrown: it has no new objects to speak of, but something of it was replaced by a larger one.
- * @typedef {'steady' | 'uneven' | 'recent' | 'regrown'} Pattern
+ * - sparse: it kept a few objects, too few to see a rate in, and dropped none.
+ * - full: it dropped as many objects as it took.
+ * @typedef {'steady' | 'uneven' | 'recent' | 'regrown' | 'sparse' | 'full'} Pattern
  */
 /**
  * @typedef {object} Finding
@@ -29,28 +31,37 @@ const { isOnStack, isWeakTable } = require('./structures.js');
  */
 
 /**
+ * What was made after the wait has had no time to expire, and is left out.
+ * @param {Row} row
+ */
+const itemsOf = (row) => row.itemsByInterval.slice(0, -1);
+
+/**
  * @param {Row} row
  * @param {Window} window
  * @returns {Pattern}
  */
 function patternOf(row, window) {
-  // What was made after the wait has had no time to expire.
-  const items = row.itemsByInterval.slice(0, -1);
+  const items = itemsOf(row);
   const spans = window.spans.slice(0, -1);
-  if (sum(items) <= HOLDER.maxReplacedItems) return 'regrown';
-  if (items[0] === 0) return 'recent';
+  const [diedBytes, bornBytes] = [row.diedBytes - row.storeBytesBefore, row.bornBytes - row.storeBytesAfter];
+  const dropsLittle = diedBytes <= HOLDER.maxSteadyTurnover * bornBytes;
+  const { diedShare, countShare, minItems } = HOLDER.turnover;
+  if (sum(items) >= minItems && diedBytes >= diedShare * bornBytes && row.countDelta <= countShare * sum(items))
+    // An array can grow without end although its slots are emptied. A table cannot.
+    return row.holder.container === 'Array' && row.storeBytesAfter > row.storeBytesBefore ? 'regrown' : 'full';
+  const isSparse =
+    sum(items) > 0 && sum(items) < Math.min(HOLDER.sparseItems, sum(spans) / 2) && dropsLittle && bornBytes > row.bytesDelta / 2;
+  if (sum(items) <= HOLDER.maxReplacedItems) return isSparse ? 'sparse' : 'regrown';
+  if (items[0] === 0) return isSparse ? 'sparse' : 'recent';
   const isEven = items.every((count, at) => keepsUp(count, (sum(items) * spans[at]) / sum(spans)));
   const isSustained = keepsUp(
     sum(items.slice(2)),
     (sum(items.slice(0, 2)) * sum(spans.slice(2))) / sum(spans.slice(0, 2)),
   );
-  const dropsLittle =
-    row.diedBytes - row.storeBytesBefore <=
-    HOLDER.maxSteadyTurnover * (row.bornBytes - row.storeBytesAfter);
   const isEnough = sum(items) >= Math.min(HOLDER.minSteadyItems, sum(spans));
-  return isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2
-    ? 'steady'
-    : 'uneven';
+  if (isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2) return 'steady';
+  return isSparse ? 'sparse' : 'uneven';
 }
 
 /**
@@ -100,17 +111,36 @@ function isSlowing(curve, { from }) {
 }
 
 /**
+ * Few objects say little about a rate, so it is their count that has to keep up, over all windows.
+ * @param {Omit<Finding, 'status'>} finding
+ * @returns {Finding['status']}
+ */
+function statusOfSparse({ row, window, earlier }) {
+  let [items, span] = [0, 0];
+  for (let one = earlier; one; one = one.earlier)
+    [items, span] = [items + sum(itemsOf(one.row)), span + one.window.span];
+  const count = sum(itemsOf(row));
+  if (!keepsUp(count, (items * window.span) / span)) return 'bounded';
+  return count + items >= HOLDER.minSteadyItems && count > HOLDER.maxReplacedItems ? 'leak' : 'open';
+}
+
+/**
  * @param {Omit<Finding, 'status'>} finding
  * @param {Point[]} curve
  * @returns {Finding['status']}
  */
-function statusOf({ pattern, earlier, rate, row, window }, curve) {
+function statusOf(finding, curve) {
+  const { pattern, earlier, rate, row, window } = finding;
+  if (pattern === 'full') return 'bounded';
   // A batch that is filling looks steady too, but memory fell when the one before was flushed.
   const neverFell =
     greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
     row.bytesDelta * HOLDER.fallShare;
   if (!earlier)
     return pattern === 'steady' && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
+  if (pattern === 'sparse') return neverFell || earlier.earlier ? statusOfSparse(finding) : 'open';
+  // An earlier rate from a few objects is no measure for this one.
+  if (earlier.pattern === 'sparse' && pattern === 'steady') return 'leak';
   const slowdown = earlier.rate / rate;
   if (pattern === 'recent') {
     // A string that is flattened now and then has only recent parts too, but its rate holds.

@@ -14,12 +14,20 @@ export interface PartReading extends Record<MemoryPart, number> {
   at: number;
   /** The time spent on the work so far, without waiting and measuring. */
   workMs: number;
+  code: number;
+  /** How many have been compiled so far. */
+  scripts: number;
 }
 
 /** More readings of a part that no snapshot shows, each taken after what expires has done so. */
 export interface Trial {
-  part: 'native';
+  /** `cached` is what V8's compilation cache keeps. */
+  part: 'native' | 'code' | 'cached' | 'unexplained';
+  suspectedRate: number;
   points: Point[];
+  /** For `cached`: what emptying the cache gave back, and the stack that made most of it. */
+  releasedBytes?: number;
+  stack?: Frame[];
 }
 
 /** What one holder gained in one window. src/core/analysis/leak_evidence.h explains the figures. */
@@ -37,6 +45,7 @@ export interface Row {
   isChain: boolean;
   isInternal: boolean;
   bytesDelta: number;
+  countDelta: number;
   externalBytesDelta: number;
   objectsDelta: number;
   bornBytes: number;
@@ -59,6 +68,10 @@ export interface Window {
   /** The work in each interval. The last is the little that follows the wait for expiry. */
   spans: number[];
   rows: Row[];
+  /** After each of the first intervals. */
+  parts?: PartReading[];
+  /** These holders' rows count only what was born in the window and outlived a long wait. */
+  followedKeys?: string[];
   /** How far memory fell in a further wait after the window, if there was one. */
   lateFallBytes?: number;
 }
@@ -83,11 +96,14 @@ export interface Observations {
   parts: PartReading[];
   trials: Trial[];
   windows: Window[];
+  claims: unknown[];
   limit?: Limit;
 }
 
 /** What the user accepts. */
 export interface Terms {
+  /** No verdict comes before this much work, unless growth threatens the process. */
+  minSpan?: number;
   toleratedRate: number;
   ignoredParts: Trial['part'][];
 }

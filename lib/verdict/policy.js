@@ -26,8 +26,15 @@ const CURVE = {
   faintRate: 12,
 };
 
-/** A flat curve is proof once it has this span, or the shorter one if that took this long. */
-const FLAT = { span: 2000, slowSpan: 400, slowMs: 2500 };
+/**
+ * A flat curve is proof once the work has any of these spans and took that long. The first leaves
+ * a leak of one run in a thousand less than one chance in 5,000 to stay out of the last stretch.
+ */
+const FLAT = [
+  { span: 16_000, ms: 0 },
+  { span: 2000, ms: 1000 },
+  { span: 400, ms: 2500 },
+];
 
 const HOLDER = {
   /** Fewer new objects than this are what a holder has in flight, and no series. */
@@ -36,6 +43,10 @@ const HOLDER = {
   maxReplacedItems: 2,
   /** A leak drops next to nothing of what it had. A cache drops as much as it takes. */
   maxSteadyTurnover: 0.1,
+  /** With fewer new objects than this, chance decides in which intervals they fall. */
+  sparseItems: 40,
+  /** A full cache has dropped this share of what it took, and gained at most this share of objects. */
+  turnover: { diedShare: 0.9, countShare: 0.02, minItems: 16 },
   /** A rate that falls by more than this from one window to the next is a cache filling up. */
   maxSlowdown: 2.5,
   /** Storage that grows in steps can show one step in a window and two in the next. */
@@ -69,16 +80,28 @@ const UNHELD = {
     native: 32 * KB,
     fragmentation: 16 * MB,
     unexplained: 16 * MB,
+    code: 256 * KB,
+    // This one is a count. Fewer are modules that load late.
+    scripts: 12,
   },
-  /** The compiler's own memory stays below this. */
-  minConfirmedBytes: 256 * KB,
-  /** A round of a trial with less than this share of the suspected rate clears the part. */
-  clearingShare: 1 / 3,
+  /**
+   * Steady growth in a trial is a leak from `sureBytes`, or from `likelyBytes` if it kept the rate
+   * that it had before. The compiler's own memory, and the code that it makes late, stay below
+   * these. Memory outside V8 and malloc is known only from RSS, which never proves a leak.
+   */
+  trials: {
+    native: { sureBytes: 256 * KB, likelyBytes: 32 * KB },
+    code: { sureBytes: 4 * MB, likelyBytes: 1 * MB },
+    cached: { sureBytes: 256 * KB, likelyBytes: 256 * KB },
+    unexplained: { sureBytes: Infinity, likelyBytes: Infinity },
+  },
 };
 
 const VERDICT = {
   /** In a shorter window, a leak of one run in fifty could have been missed altogether. */
   minCleanSpan: 100,
+  /** Work so slow that this span took this long gets a verdict too. The report says what it covers. */
+  slow: { span: 20, ms: 3000 },
   /** With less work in all, warm-up is not over. Growth that threatens the process is a leak regardless. */
   minLeakSpan: 100,
   /** Growth by this share of the allowance threatens the process. */
@@ -90,6 +113,8 @@ const VERDICT = {
 };
 
 const SCREEN = {
+  /** Unless the user asks for more work, it gets this far: a cache of a thousand entries is full by then. */
+  leastSpan: 1200,
   /** Readings start here, and each comes this much later, which puts four into a stretch. */
   firstSpan: 200,
   ratio: 1.31,
@@ -97,11 +122,21 @@ const SCREEN = {
   cheap: { span: 16_000, ms: 400, faintMs: 1000, bytes: 12 * MB },
   /** What is left of the work, the time and the allowance goes to the windows. */
   shareOfBudget: 0.4,
+  /** The work that the user asked for comes first. */
+  shareForMinRuns: 0.8,
   shareOfAllowance: 0.6,
 };
 
-/** The shares are of what is left, so that windows can still follow. */
-const TRIAL = { rounds: 3, shareOfTime: 0.3, shareOfWork: 0.5, bytes: 64 * MB };
+const TRIAL = {
+  /** Three steps show whether growth is steady. */
+  rounds: 3,
+  /** The shares are of what is left, so that windows can still follow. */
+  shareOfTime: 0.3,
+  shareOfWork: 0.7,
+  bytes: 64 * MB,
+  /** Even the smallest scripts fill a megabyte of the compilation cache with this many. */
+  scripts: 900,
+};
 
 const WINDOWS = {
   /** Each one more than doubles the work, so a holder that five do not settle will not be. */
@@ -114,6 +149,8 @@ const WINDOWS = {
   arrayStretch: 1.6,
   /** Enough for a leak of one run in fifty to show in each round. */
   minSpan: 300,
+  /** Where it is affordable, a window that may end in `clean` has eight runs of a leak of one in a thousand. */
+  rare: { span: 8000, ms: 2500, bytes: 64 * MB },
   /** Once one leak is certain, other growth gets a further window only if that is quick. */
   followUp: { untilMs: 12_000, rate: 6 },
   /** A window needs some of the allowance for itself. */

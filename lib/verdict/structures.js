@@ -12,6 +12,8 @@ const WEAK_TABLES = ['WeakMap', 'WeakSet'];
 const TIMER_LISTS = { byDelay: 'timerListMap', byTime: 'timerListQueue' };
 /** Where Node's emitters, and those modelled on them, keep their listeners by event. */
 const EVENTS = '_events';
+/** The scripts in which Node registers listeners and timers. */
+const REGISTRIES = /^node:(events|timers|internal\/(event_target|timers|streams\/readable))$/;
 /** The lists in which a mock records its calls. */
 const MOCK_RECORDS = /^#?(calls|results|settledResults)$/;
 /** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
@@ -85,4 +87,10 @@ const isOnStack = ({ holder }) => holder.root.name === STACK_ROOTS;
 /** @param {{ holder: HolderParts }} row */
 const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
 
-module.exports = { isOnStack, isWeakTable, kindOf, eventOrDelayOf, isRunnersRecord };
+/** @param {Structure} structure */
+const keepsForOthers = (structure) => ['listener', 'timer'].includes(kindOf(structure));
+
+/** @param {string} script */
+const isRegistry = (script) => REGISTRIES.test(script);
+
+module.exports = { keepsForOthers, isRegistry, isOnStack, isWeakTable, kindOf, eventOrDelayOf, isRunnersRecord };

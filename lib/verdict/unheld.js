@@ -2,57 +2,79 @@
 // Growth that no holder accounts for: in a part of memory that snapshots do not show, or in V8's
 // own structures.
 const { lastStretch, since, slopeOf, sum, until } = require('./curve.js');
-const { UNHELD } = require('./policy.js');
+const { HOLDER, UNHELD } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
 /** @typedef {import('./observations').Observations} Observations */
-/** @typedef {import('./observations').Point} Point */
+/** @typedef {import('./observations').PartReading} PartReading */
+/** @typedef {import('./observations').Trial} Trial */
 /** @typedef {import('../types').MemoryPart} MemoryPart */
+/** @typedef {{ part: Trial['part'], rate: number, status: 'leak' | 'open' | 'cleared', stack?: Trial['stack'] }} PartFinding */
+
+/** @type {(readings: PartReading[], part: keyof typeof UNHELD.minBytes) => import('./observations').Point[]} */
+const curveOf = (readings, part) => readings.map((one) => ({ at: one.at, bytes: one[part] }));
 
 /**
  * The rate at which a part grew steadily before the first window, or 0.
  * @param {Observations} seen
- * @param {MemoryPart} part
+ * @param {keyof typeof UNHELD.minBytes} part
  */
 const suspectedRate = ({ parts }, part) =>
-  steadyRate(
-    lastStretch(parts).map((reading) => ({ at: reading.at, bytes: reading[part] })),
-    UNHELD.minBytes[part],
-  );
+  parts.length > 0 ? steadyRate(curveOf(lastStretch(parts), part), UNHELD.minBytes[part]) : 0;
 
 /**
- * Whether the last round of a trial grew far less than was suspected.
- * @param {Point[]} points
- * @param {number} suspected
- */
-const isCleared = (points, suspected) =>
-  points.length > 1 && slopeOf(points.slice(-2)) < suspected * UNHELD.clearingShare;
-
-/**
- * Each part's rate, and the parts in which a trial has confirmed a leak.
+ * The same, unless the last window showed that the part has slowed down since.
  * @param {Observations} seen
+ * @param {Exclude<Trial['part'], 'cached'>} part
  */
-function growthOfParts(seen) {
-  const names = /** @type {MemoryPart[]} */ (Object.keys(UNHELD.minBytes));
-  const rates = /** @type {Record<MemoryPart, number>} */ (
-    Object.fromEntries(names.map((part) => [part, suspectedRate(seen, part)]))
-  );
-  /** @type {import('./observations').Trial['part'][]} */
-  const confirmed = [];
-  for (const { part, points } of seen.trials) {
-    const rate = steadyRate(points, UNHELD.minConfirmedBytes);
-    if (isCleared(points, rates[part])) {
-      rates[part] = 0;
-    } else if (rate > 0) {
-      rates[part] = rate;
-      confirmed.push(part);
-    }
-  }
-  return { rates, confirmed };
+function lastingRate(seen, part) {
+  const rate = suspectedRate(seen, part);
+  const lately = seen.windows.at(-1)?.parts;
+  return lately && steadyRate(curveOf(lately, part), 0) < rate / HOLDER.maxDrift ? 0 : rate;
 }
 
 /**
- * @param {Point[]} wholeCurve
+ * @param {Trial} trial
+ * @returns {PartFinding}
+ */
+function judgeTrial({ part, suspectedRate: suspected, points, releasedBytes = 0, stack }) {
+  const { sureBytes, likelyBytes } = UNHELD.trials[part];
+  const grownBytes = points[points.length - 1].bytes - points[0].bytes;
+  if (part === 'cached') {
+    // What a full collection did not release has a holder, and is for the windows to find.
+    const rate = (steadyRate(points, sureBytes) * Math.min(releasedBytes, grownBytes)) / grownBytes;
+    const isLeak = releasedBytes >= sureBytes && rate > UNHELD.strayRate;
+    return { part, rate: isLeak ? rate : 0, status: isLeak ? 'leak' : 'cleared', stack };
+  }
+  const slope = slopeOf(points);
+  const holdsUp = slope >= suspected / HOLDER.maxDrift && slopeOf(points.slice(-2)) >= slope / 2;
+  const rate = steadyRate(points, holdsUp ? likelyBytes : sureBytes);
+  if (rate > 0) return { part, rate, status: 'leak' };
+  return holdsUp ? { part, rate: slope, status: 'open' } : { part, rate: 0, status: 'cleared' };
+}
+
+/**
+ * What the last trial of each part found, and each part's rate.
+ * @param {Observations} seen
+ */
+function growthOfParts(seen) {
+  const findings = [...new Map(seen.trials.map((trial) => [trial.part, judgeTrial(trial)])).values()];
+  /** @param {MemoryPart} part */
+  const rateOf = (part) =>
+    findings.find((finding) => finding.part === part)?.rate ?? suspectedRate(seen, part);
+  /** @type {Record<MemoryPart, number>} */
+  const rates = {
+    heap: rateOf('heap'),
+    buffers: rateOf('buffers'),
+    native: rateOf('native'),
+    fragmentation: rateOf('fragmentation'),
+    unexplained: rateOf('unexplained'),
+  };
+  return { rates, findings };
+}
+
+/**
+ * @param {import('./observations').Point[]} wholeCurve
  * @param {import('./observations').Window} window
  */
 function strayRateIn(wholeCurve, { from, span, rows }) {
@@ -79,4 +101,4 @@ function strayRate({ curve, windows }) {
   return isNotable && latest > earlier / 2 ? latest : 0;
 }
 
-module.exports = { suspectedRate, isCleared, growthOfParts, strayRate };
+module.exports = { suspectedRate, lastingRate, judgeTrial, growthOfParts, strayRate };

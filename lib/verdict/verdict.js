@@ -10,7 +10,7 @@ const { growthOfParts, strayRate } = require('./unheld.js');
 /** @typedef {import('./observations').Observations} Observations */
 /**
  * @typedef {{ code: 'growing', isThreat: boolean }
- *   | { code: 'unheld', rate: number }
+ *   | { code: 'unheld', rate: number, part?: import('./observations').Trial['part'] }
  *   | { code: 'still', span: number, toleratedRate?: number }
  *   | { code: 'unsettled', row?: Cause['row'] }} Grounds
  */
@@ -19,7 +19,7 @@ const { growthOfParts, strayRate } = require('./unheld.js');
  * @property {import('../types').LeakReport['verdict']} verdict
  * @property {Grounds} grounds
  * @property {Cause[]} leaks Largest first.
- * @property {{ part: import('./observations').Trial['part'], rate: number }[]} partLeaks Those without a holder.
+ * @property {import('./unheld.js').PartFinding[]} partLeaks Those without a holder.
  * @property {import('./excused.js').Excused[]} excused
  * @property {number} rate The sum of the leaks. Without any, what is tolerated or memory's slope.
  * @property {number} detectableRate
@@ -47,10 +47,18 @@ function reachOf({ windows, curve, at }) {
 
 /**
  * @param {Observations} seen
+ * @param {number} span
+ * @param {number} least What it takes unless the work is slow.
+ */
+const isEnough = ({ at, workMs }, span, least) =>
+  span >= least || (span >= VERDICT.slow.span && (span * workMs) / at >= VERDICT.slow.ms);
+
+/**
+ * @param {Observations} seen
  * @param {import('./observations').Terms} terms
  * @returns {Decision}
  */
-function decide(seen, { toleratedRate, ignoredParts }) {
+function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   const history = historyOf(seen).map(({ causes }) => causes);
   const latest = history.at(-1) ?? [];
   const { span, detectableRate } = reachOf(seen);
@@ -60,16 +68,21 @@ function decide(seen, { toleratedRate, ignoredParts }) {
       !excuse && (status === 'leak' || (status === 'open' && rate >= detectableRate)),
   );
   const isThreat = seen.growthBytes > seen.allowanceBytes * VERDICT.threatShare;
+  const hasMinSpan = seen.at >= minSpan;
   const confirmed = growing.filter(
-    ({ status }) => status === 'leak' && (seen.at >= VERDICT.minLeakSpan || isThreat),
+    ({ status }) => status === 'leak' && (isThreat || (hasMinSpan && isEnough(seen, seen.at, VERDICT.minLeakSpan))),
   );
   const isTolerated = rateOf(growing) <= toleratedRate;
   const leaks = rateOf(confirmed) > toleratedRate ? confirmed : [];
   const parts = growthOfParts(seen);
-  // With a leak on the heap, native memory is most likely what its objects own.
-  const partLeaks = (leaks.length > 0 ? [] : parts.confirmed)
-    .map((part) => ({ part, rate: parts.rates[part] }))
-    .filter(({ part, rate }) => rate > toleratedRate && !ignoredParts.includes(part));
+  const unheld = parts.findings.filter(
+    ({ part, rate }) => rate > toleratedRate && !ignoredParts.includes(part),
+  );
+  // With a leak on the heap, native memory and code are most likely what its objects own.
+  const partLeaks = unheld.filter(
+    ({ part, status }) => status === 'leak' && (leaks.length === 0 || part === 'cached'),
+  );
+  const doubtful = unheld.find(({ status }) => status === 'open');
   const hasWindows = history.length > 0;
 
   /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
@@ -80,7 +93,9 @@ function decide(seen, { toleratedRate, ignoredParts }) {
     rate = rateOf([...leaks, ...partLeaks]);
   } else if (strayRate(seen) > toleratedRate) {
     outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
-  } else if (isTolerated && (hasWindows ? span >= VERDICT.minCleanSpan : isFlat(seen))) {
+  } else if (doubtful) {
+    outcome.grounds = { code: 'unheld', rate: doubtful.rate, part: doubtful.part };
+  } else if (isTolerated && hasMinSpan && (hasWindows ? isEnough(seen, span, VERDICT.minCleanSpan) : isFlat(seen))) {
     outcome = {
       verdict: 'clean',
       grounds: { code: 'still', span, ...(growing.length > 0 && { toleratedRate }) },

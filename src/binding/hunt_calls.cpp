@@ -38,6 +38,20 @@ Napi::Value stringWithId(const Call& call) {
   return {call.Env(), std::bit_cast<napi_value>(value)};
 }
 
+// V8 numbers its scripts, so a new one's number tells how many this thread has compiled.
+Napi::Value countScripts(const Call& call) {
+  static thread_local uint64_t asked = 0;
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  // A text that V8 has seen before would get the old script from its cache.
+  const std::string text = "// heapline " + std::to_string(++asked);
+  v8::Local<v8::String> code;
+  if (!v8::String::NewFromUtf8(isolate, text.c_str()).ToLocal(&code)) return {};
+  v8::ScriptCompiler::Source source(code);
+  v8::Local<v8::UnboundScript> script;
+  if (!v8::ScriptCompiler::CompileUnboundScript(isolate, &source).ToLocal(&script)) return {};
+  return Napi::Number::New(call.Env(), script->GetId() - static_cast<double>(asked));
+}
+
 // (ticket)
 Napi::Value addTrackerStacks(const Call& call) {
   IsolateState::current().tracker.get(countArgument(call, 0)).addStacks();
@@ -51,6 +65,7 @@ void exportHunts(Napi::Object exports) {
   exportFunction<endHunt>(exports, "endHunt");
   exportFunction<objectId>(exports, "objectId");
   exportFunction<stringWithId>(exports, "stringWithId");
+  exportFunction<countScripts>(exports, "countScripts");
   exportFunction<addTrackerStacks>(exports, "addTrackerStacks");
 }
 

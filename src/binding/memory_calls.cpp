@@ -6,8 +6,9 @@
 namespace heapline {
 namespace {
 
+template <Memory (*Collector)(v8::Isolate*)>
 Napi::Value collect(const Call& call) {
-  const Memory memory = forceGC(v8::Isolate::GetCurrent());
+  const Memory memory = Collector(v8::Isolate::GetCurrent());
   Napi::Object result = Napi::Object::New(call.Env());
   result.Set("heapBytes", static_cast<double>(memory.heapBytes));
   result.Set("externalBytes", static_cast<double>(memory.externalBytes));
@@ -45,7 +46,8 @@ Napi::Value setCommandLine(const Call& call) {
 }  // namespace
 
 void exportMemory(Napi::Object exports) {
-  exportFunction<collect>(exports, "forceGC");
+  exportFunction<collect<forceGC>>(exports, "forceGC");
+  exportFunction<collect<collectGently>>(exports, "collectGently");
   exportFunction<now>(exports, "now");
   exportFunction<delay>(exports, "delay");
   exportFunction<setCommandLine>(exports, "setCommandLine");

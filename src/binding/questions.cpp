@@ -184,9 +184,10 @@ Json leakEvidence(const Question& asked) {
                 "V8 discarded the object ids in mid-hunt, which it does when any debugger or "
                 "inspector session disconnects. Hunt again.");
   }
-  const auto found =
-      gatherLeakEvidence(asked.heap, after, asked.arguments.at("start").get<ObjectId>(),
-                         asked.arguments.value("ownFolder", ""), asked.progress);
+  EvidenceQuery query{asked.arguments.at("start"), asked.arguments.at("ownFolder"), {}};
+  for (const std::string key : asked.arguments.at("followedKeys"))
+    query.followedKeys.push_back(std::stoull(key));
+  const auto found = gatherLeakEvidence(asked.heap, after, query, asked.progress);
   return mapRows(found, [&](const LeakEvidence& row) -> Json {
     const auto keptRow = [](const KeptClass& kept) -> Json {
       return {{"name", kept.name},
@@ -203,6 +204,7 @@ Json leakEvidence(const Question& asked) {
             {"isChain", row.isChain},
             {"isInternal", row.isInternal},
             {"bytesDelta", row.bytesDelta},
+            {"countDelta", row.countDelta},
             {"externalBytesDelta", row.externalBytesDelta},
             {"objectsDelta", row.objectsDelta},
             {"bornBytes", row.bornBytes},

@@ -27,6 +27,14 @@ Memory forceGC(v8::Isolate* isolate) {
   return readMemory(isolate);
 }
 
+Memory collectGently(v8::Isolate* isolate) {
+  const OwnCollections own;
+  // V8 collects when the level becomes critical, so it is taken back for the next call.
+  isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kCritical);
+  isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kNone);
+  return readMemory(isolate);
+}
+
 double nowMs() { return static_cast<double>(uv_hrtime()) / 1e6; }
 
 void trimMalloc() {

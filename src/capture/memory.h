@@ -19,6 +19,9 @@ uint64_t readRssBytes();
 // Buffers when it returns.
 Memory forceGC(v8::Isolate* isolate);
 
+// One major collection, such as V8 makes by itself. It leaves V8's caches, which forceGC() empties.
+Memory collectGently(v8::Isolate* isolate);
+
 // While one exists, the thread's collections are heapline's doing and not the program's.
 class OwnCollections {
  public:

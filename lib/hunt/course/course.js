@@ -1,11 +1,11 @@
 'use strict';
-// The course of a hunt: a screen, a trial of what grows outside the heap, and an investigation if
-// memory is not flat.
-const { isFlat } = require('../../verdict/curve.js');
+// The course of a hunt: a screen, windows if memory is not flat, and trials of what grows outside
+// the heap.
+const { isFlat, isLevel, lastStretch, slopeOf } = require('../../verdict/curve.js');
 const { growthOfParts } = require('../../verdict/unheld.js');
 const { investigate } = require('./investigation.js');
 const { screen } = require('./screen.js');
-const { tryNative } = require('./trial.js');
+const { tryBeforeWindows, tryWhatIsLeft } = require('./trial.js');
 
 /**
  * @param {import('../../verdict/observations').Observations} seen Which each step adds to.
@@ -14,11 +14,30 @@ const { tryNative } = require('./trial.js');
  */
 function* course(seen, budget) {
   yield* screen(seen, budget);
-  yield* tryNative(seen, budget);
-  if (isFlat(seen) && !budget.needsWindow) return;
-  // Windows see only the heap's growth, so native code's has to be bounded by their runs.
-  const affordable = Math.ceil(seen.allowanceBytes / 2 / growthOfParts(seen).rates.native);
-  yield* investigate(seen, { ...budget, maxRuns: Math.min(budget.maxRuns, seen.at + affordable) });
+  yield* tryBeforeWindows(seen, budget);
+  if (!isFlat(seen) || budget.needsWindow) {
+    // Windows see only the heap's growth, so native code's has to be bounded by their runs.
+    const affordable = Math.ceil(seen.allowanceBytes / 2 / growthOfParts(seen).rates.native);
+    yield* investigate(seen, { ...budget, maxRuns: Math.min(budget.maxRuns, seen.at + affordable) });
+  }
+  yield* tryWhatIsLeft(seen, budget);
 }
 
-module.exports = { course };
+/**
+ * The Workers that need windows of their own, steepest first. One stands for all of its script.
+ * @template {{ worker: { script: string }, curve: import('../../verdict/observations').Point[] }} Measured
+ * @param {Measured[]} workers
+ */
+function suspectWorkers(workers) {
+  /** @param {Measured} measured */
+  const slope = ({ curve }) => slopeOf(lastStretch(curve));
+  return workers
+    .filter(({ curve }) => curve.length > 0 && !isLevel(curve))
+    .sort((a, b) => slope(b) - slope(a))
+    .filter(
+      ({ worker }, at, all) =>
+        !worker.script || all.findIndex((other) => other.worker.script === worker.script) === at,
+    );
+}
+
+module.exports = { course, suspectWorkers };

@@ -15,19 +15,23 @@ const { isShort } = require('../../verdict/verdict.js');
  */
 function wantedSpan(seen, slope) {
   const { at, workMs, windows } = seen;
-  const { fastLeak, minSpan } = WINDOWS;
+  const { fastLeak, minSpan, rare } = WINDOWS;
   const causes = latestCauses(seen);
   const open = counted(causes, 'open');
   const awaitsArrays =
     open.length > 0 &&
     open.every(({ pattern, row }) => pattern === 'regrown' && row.holder.container === 'Array');
   const full = at * ((awaitsArrays ? WINDOWS.arrayStretch : CURVE.stretch) - 1);
-  if (slope <= fastLeak.rate) return full;
+  const isSparse = open.some(({ pattern }) => pattern === 'sparse');
+  const forRare = Math.min(rare.span, (rare.ms * at) / workMs, rare.bytes / Math.max(1, slope));
+  const mayEndClean = windows.length > 0 && counted(causes, 'leak').length === 0;
+  const least = isSparse || (mayEndClean && open.length === 0) ? forRare : 0;
+  if (slope <= fastLeak.rate) return Math.max(full, least);
   const isPlain = open.length === 0 && (windows.length === 0 || counted(causes, 'leak').length > 0);
   const affordable = isPlain
     ? Math.min(fastLeak.bytes / slope, Math.max(at / 2, (fastLeak.ms * at) / workMs))
     : (4 * fastLeak.bytes) / slope;
-  return Math.min(full, Math.max(minSpan, affordable));
+  return Math.max(least, Math.min(full, Math.max(minSpan, affordable)));
 }
 
 /**
@@ -49,6 +53,7 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
     span: Math.min(wantedSpan(seen, slope), (maxRuns - seen.at) * (last ? 1 : 0.5)),
     ms: Math.max(0, maxMs - seen.elapsedMs - waitMs) * (last ? 0.8 : 0.5),
     waitMs,
+    followedKeys: [],
     stackEffort: lacksStack ? 4 : !last && Math.abs(slope) < CURVE.faintRate ? 0.2 : 1,
     storeBytes: stores.length > 0 ? Math.min(...stores.map(({ row }) => row.largestStoreBytes)) : 0,
   };

@@ -25,15 +25,16 @@ const nativeGrowth = ({ parts }) =>
  * @returns {import('./steps').Course}
  */
 function* screen(seen, { warmup, minRuns, maxRuns, maxMs }) {
-  const least = warmup + minRuns;
+  const least = warmup + (minRuns ?? SCREEN.leastSpan);
+  const isOwed = () => minRuns !== undefined && seen.at < least;
   const last =
     warmup +
     Math.max(
       (maxRuns - warmup) * SCREEN.shareOfBudget,
-      Math.min(minRuns, (maxRuns - warmup) * 0.7),
+      Math.min(least - warmup, (maxRuns - warmup) * 0.7),
     );
   const bytes = seen.allowanceBytes * SCREEN.shareOfAllowance;
-  const msLeft = () => maxMs * SCREEN.shareOfBudget - seen.elapsedMs;
+  const msLeft = () => maxMs * (isOwed() ? SCREEN.shareForMinRuns : SCREEN.shareOfBudget) - seen.elapsedMs;
   if (warmup > 0) yield { do: 'work', span: warmup, ms: msLeft(), bytes };
   for (let next = seen.at + Math.min(SCREEN.firstSpan, last / 8); ; next = seen.at * SCREEN.ratio) {
     yield {
@@ -48,7 +49,7 @@ function* screen(seen, { warmup, minRuns, maxRuns, maxMs }) {
       seen.at >= Math.floor(last) ||
       msLeft() <= 0 ||
       Math.max(seen.growthBytes, nativeGrowth(seen)) >= bytes;
-    if (isOver || isFlat(seen) || (seen.at >= least && !isCheap(seen))) return;
+    if (isOver || (isFlat(seen) && !isOwed()) || (seen.at >= least && !isCheap(seen))) return;
   }
 }
 

@@ -7,6 +7,8 @@ export interface Goal {
   span?: number;
   ms?: number;
   bytes?: number;
+  /** Growth with garbage, since this step began. It takes no collection to tell. */
+  rawBytes?: number;
   /** Also end when RSS has risen so far that native code's growth should be measured. */
   watchesRss?: boolean;
 }
@@ -21,14 +23,23 @@ export interface WindowPlan {
   stackEffort: number;
   /** The size of an array's or a table's storage whose stack is wanted, or 0. */
   storeBytes: number;
+  /** The holders of which only the new entries count, because the old ones are expected to expire. */
+  followedKeys: string[];
+}
+
+/** `span` and `ms` are for one round, and `waitMs` comes before each reading. */
+export interface TrialPlan extends Pick<Trial, 'part' | 'suspectedRate'> {
+  rounds: number;
+  span: number;
+  ms: number;
+  waitMs: number;
 }
 
 export type Step =
   | ({ do: 'work' } & Goal)
-  /** Adds to `curve` and `parts`. */
+  /** Adds to `curve`, and before the first window to `parts`. */
   | { do: 'measure' }
-  /** Waits, and adds a point to the part's trial. */
-  | { do: 'try'; part: Trial['part']; waitMs: number }
+  | ({ do: 'try' } & TrialPlan)
   /** Waits, and takes the snapshot that the next window starts from. */
   | { do: 'begin'; waitMs: number }
   | ({ do: 'window' } & WindowPlan)
@@ -40,7 +51,7 @@ export type Course = Generator<Step, void, void>;
 /** What the user allows. Work is counted in runs. */
 export interface Budget {
   warmup: number;
-  minRuns: number;
+  minRuns?: number;
   maxRuns: number;
   maxMs: number;
   expiryMs: number;

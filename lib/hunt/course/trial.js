@@ -1,30 +1,77 @@
 'use strict';
-// Tests a part of memory that grew in the screen and that no snapshot shows.
+// Tests the parts of memory that grew in the screen and that no snapshot shows.
+const { latestCauses } = require('../../verdict/causes.js');
 const { isFlat } = require('../../verdict/curve.js');
 const { TRIAL, UNHELD, WINDOWS } = require('../../verdict/policy.js');
-const { isCleared, suspectedRate } = require('../../verdict/unheld.js');
+const { judgeTrial, lastingRate, suspectedRate } = require('../../verdict/unheld.js');
+
+/** @typedef {import('../../verdict/observations').Observations} Observations */
+/** @typedef {import('./steps').Budget} Budget */
+/** @typedef {import('./steps').Course} Course */
 
 /**
- * @param {import('../../verdict/observations').Observations} seen
- * @param {import('./steps').Budget} budget
- * @returns {import('./steps').Course}
+ * What one round may take.
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {number} span For all the rounds.
  */
-function* tryNative(seen, { expiryMs, maxMs, maxRuns }) {
-  const rate = suspectedRate(seen, 'native');
-  // Beside a heap that grows faster, it is the heap's holder that has to be found.
-  const heldRate = suspectedRate(seen, 'heap') + suspectedRate(seen, 'buffers');
-  if (rate === 0 || (!isFlat(seen) && rate < heldRate)) return;
-  const span = Math.min(
-    Math.max(seen.at, (2 * UNHELD.minConfirmedBytes) / rate),
-    TRIAL.bytes / rate,
-    (maxRuns - seen.at) * TRIAL.shareOfWork,
-  );
-  const ms = (maxMs - seen.elapsedMs) * TRIAL.shareOfTime;
-  for (let round = 0; round <= TRIAL.rounds && seen.at < maxRuns; round++) {
-    if (round > 0) yield { do: 'work', span: span / TRIAL.rounds, ms: ms / TRIAL.rounds };
-    yield { do: 'try', part: 'native', waitMs: Math.min(expiryMs * WINDOWS.expiryMargin, ms / 2) };
-    if (isCleared(seen.trials[0].points, rate)) return;
+const roundOf = ({ at, elapsedMs }, { maxMs, maxRuns }, span) => ({
+  span: Math.min(span, (maxRuns - at) * TRIAL.shareOfWork) / TRIAL.rounds,
+  ms: ((maxMs - elapsedMs) * TRIAL.shareOfTime) / TRIAL.rounds,
+});
+
+/** @type {(seen: Observations, budget: Budget) => boolean} */
+const canTry = ({ at, elapsedMs }, { maxMs, maxRuns }) =>
+  maxRuns - at > 2 * TRIAL.rounds && elapsedMs < maxMs;
+
+/**
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {'native' | 'code' | 'unexplained'} part
+ * @returns {Course}
+ */
+function* tryPart(seen, budget, part) {
+  const rate = lastingRate(seen, part);
+  if (rate === 0 || seen.trials.some((trial) => trial.part === part)) return;
+  const wanted = Math.max(seen.at, (2 * UNHELD.trials[part].sureBytes) / rate);
+  const span = Math.min(wanted, TRIAL.bytes / rate);
+  // Most growth is warm-up, which one round without any wait is enough to show.
+  for (const rounds of [1, TRIAL.rounds]) {
+    if (!canTry(seen, budget)) return;
+    const round = roundOf(seen, budget, rounds === 1 ? span / 2 : span);
+    const waitMs = rounds === 1 ? 0 : Math.min(budget.expiryMs * WINDOWS.expiryMargin, round.ms);
+    yield { do: 'try', part, suspectedRate: rate, rounds, waitMs, ...round };
+    if (judgeTrial(seen.trials[seen.trials.length - 1]).status === 'cleared') return;
   }
 }
 
-module.exports = { tryNative };
+/**
+ * @param {Observations} seen After the screen.
+ * @param {Budget} budget
+ * @returns {Course}
+ */
+function* tryBeforeWindows(seen, budget) {
+  const scriptRate = suspectedRate(seen, 'scripts');
+  if (scriptRate > 0 && canTry(seen, budget)) {
+    const round = roundOf(seen, budget, TRIAL.scripts / scriptRate);
+    yield { do: 'try', part: 'cached', suspectedRate: 0, rounds: TRIAL.rounds, waitMs: 0, ...round };
+  }
+  // Beside a heap that grows faster, it is the heap's holder that has to be found first.
+  const heldRate = suspectedRate(seen, 'heap') + suspectedRate(seen, 'buffers');
+  if (isFlat(seen) || suspectedRate(seen, 'native') >= heldRate)
+    yield* tryPart(seen, budget, 'native');
+}
+
+/**
+ * @param {Observations} seen When the windows are over.
+ * @param {Budget} budget
+ * @returns {Course}
+ */
+function* tryWhatIsLeft(seen, budget) {
+  // A holder that still grows explains the code and the native memory that its objects own.
+  if (latestCauses(seen).some(({ status, excuse }) => status === 'leak' || excuse)) return;
+  for (const part of /** @type {const} */ (['native', 'code', 'unexplained']))
+    yield* tryPart(seen, budget, part);
+}
+
+module.exports = { tryBeforeWindows, tryWhatIsLeft };

@@ -93,6 +93,7 @@ function leakView(leak, at, { curve }, unit) {
       `${at + 1}. `,
       h('code', null, leak.holder),
       ` keeps ${bytes(leak.bytesPerRun)} per ${unit}`,
+      leak.thread && h('span.tag', null, `Worker ${leak.thread.threadId}`),
       leak.package && h('span.tag', null, `${leak.package.name}@${leak.package.version}`),
     ),
     h('p.advice', null, leak.advice),
@@ -102,12 +103,12 @@ function leakView(leak, at, { curve }, unit) {
         codeView(site, site.exact ? '' : 'the start of the function: no single expression fits'),
       ),
     store && !isStoredThere && fact('Stored here', codeView(store)),
-    leak.kind !== 'native' &&
+    leak.path.length + stack.length > 0 &&
       h(
         'div.columns',
         null,
         fact('Growth', curveView(curve, unit, leak.bytesPerRun)),
-        fact(
+        leak.path.length > 0 && fact(
           'Held by',
           pathView(fromLastVariable(leak.path)),
           leak.alsoHeldBy.map((holder) => h('p.quiet', null, 'Also in ', h('code', null, holder))),

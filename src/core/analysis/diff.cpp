@@ -68,7 +68,7 @@ std::vector<ClassDelta> diffClasses(const Heap& before, const Heap& after,
 
 std::vector<HolderDelta> diffHoldersById(const Heap& before, const Heap& after,
                                          const IdMatch& match, Progress& progress) {
-  const Growth growth(before, after, match, 0, progress);
+  const Growth growth(before, after, match, {}, progress);
   const HeapPaths paths = growth.pathsAfter();
   std::vector<HolderDelta> deltas;
   for (const HolderGrowth& grown : growth.holders()) {

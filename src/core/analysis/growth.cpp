@@ -139,16 +139,16 @@ class Growth::Groups {
   std::unordered_map<uint64_t, uint32_t> byOwner_;
 };
 
-Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, ObjectId start,
+Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, const GrowthOptions& options,
                Progress& progress)
     : before_(before),
       after_(after),
       isFull_(findFull(before.graph, after.graph, match)),
       treeBefore_(buildTree(
           before, match.inAfter, [&](Node node) { return bool{isFull_[match.inAfter[node]]}; },
-          start, progress)),
+          options.start, progress)),
       treeAfter_(buildTree(
-          after, match.inBefore, [&](Node node) { return bool{isFull_[node]}; }, start, progress)),
+          after, match.inBefore, [&](Node node) { return bool{isFull_[node]}; }, options.start, progress)),
       groupOfBorn_(after.graph.nodeCount(), kNone),
       groupOfDead_(before.graph.nodeCount(), kNone) {
   progress.report("comparing", 0);
@@ -160,7 +160,7 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, Obje
 
   Groups slots(places);
   chargeBorn(match, weights, slots);
-  chargeDead(match, slots);
+  chargeDead(match, options, slots);
   std::vector<uint32_t> groupOfSlot;
   resolve(slots.merge(groupOfSlot), places, weights, progress);
   for (uint32_t& group : groupOfSlot) group = finalOfGroup_[group];
@@ -190,7 +190,7 @@ void Growth::chargeBorn(const IdMatch& match, const Weights& weights, Groups& sl
   }
 }
 
-void Growth::chargeDead(const IdMatch& match, Groups& slots) {
+void Growth::chargeDead(const IdMatch& match, const GrowthOptions& options, Groups& slots) {
   SlotFinder finder(pathsBefore());
   for (const Node node : treeBefore_.order) {
     if (match.inAfter[node] != kNone) continue;
@@ -204,8 +204,10 @@ void Growth::chargeDead(const IdMatch& match, Groups& slots) {
                              : pathsAfter().ownerOf(match.inAfter[parent]);
       groupOfDead_[node] = slots.open({owner, slot.field});
     }
-    slots[groupOfDead_[node]].countDelta -= isStorage(before_.graph, node) ? 0 : 1;
-    slots[groupOfDead_[node]].bytesDelta -= static_cast<int64_t>(before_.graph.nodeBytes[node]);
+    Group& slot = slots[groupOfDead_[node]];
+    if (std::ranges::count(options.followedKeys, slot.key) > 0) continue;
+    slot.countDelta -= isStorage(before_.graph, node) ? 0 : 1;
+    slot.bytesDelta -= static_cast<int64_t>(before_.graph.nodeBytes[node]);
   }
 }
 

@@ -25,10 +25,16 @@ struct HolderGrowth {
   int64_t bytesDelta = 0;
 };
 
+struct GrowthOptions {
+  ObjectId start = 0;  // An object for paths to begin at.
+  // Holders whose new entries count in full, as if none of their old ones had died.
+  std::vector<uint64_t> followedKeys;
+};
+
 class Growth {
  public:
-  // `start` is an object for paths to begin at, or 0. O(edges).
-  Growth(const Heap& before, const Heap& after, const IdMatch& match, ObjectId start,
+  // O(edges).
+  Growth(const Heap& before, const Heap& after, const IdMatch& match, const GrowthOptions& options,
          Progress& progress);
 
   // By net bytes, largest first.
@@ -47,7 +53,7 @@ class Growth {
     return group == kNone ? kNone : finalOfGroup_[group];
   }
   void chargeBorn(const IdMatch& match, const Weights& weights, Groups& slots);
-  void chargeDead(const IdMatch& match, Groups& slots);
+  void chargeDead(const IdMatch& match, const GrowthOptions& options, Groups& slots);
   [[nodiscard]] HolderGrowth holderOf(const Group& group, const Places& places,
                                       const Weights& weights) const;
   void resolve(const std::vector<Group>& groups, const Places& places, const Weights& weights,

@@ -38,13 +38,12 @@ struct Tally {
 
 class Gatherer {
  public:
-  Gatherer(const Heap& before, const Heap& after, ObjectId start, std::string_view ownFolder,
-           Progress& progress)
+  Gatherer(const Heap& before, const Heap& after, const EvidenceQuery& query, Progress& progress)
       : before_(before),
         after_(after),
-        ownFolder_(ownFolder),
+        ownFolder_(query.ownFolder),
         match_(before, after),
-        growth_(before, after, match_, start, progress),
+        growth_(before, after, match_, {query.start, query.followedKeys}, progress),
         itemOf_(after.graph.nodeCount(), kNone) {
     const auto& holders = growth_.holders();
     const auto grown =
@@ -61,7 +60,10 @@ class Gatherer {
     std::vector<uint32_t> positions;
     for (uint32_t at = 0; at < tallies_.size(); at++) {
       describe(at);
-      const bool isOwn = tallies_[at].evidence.script.starts_with(ownFolder_);
+      // The hunt's own async functions keep whatever the program chains to their context.
+      const LeakEvidence& evidence = tallies_[at].evidence;
+      const bool isOwn = evidence.script.starts_with(ownFolder_) &&
+                         std::ranges::none_of(evidence.stack, std::mem_fn(&Frame::isProgram));
       positions.push_back(isOwn ? kNone : static_cast<uint32_t>(found.size()));
       if (!isOwn) found.push_back(std::move(tallies_[at].evidence));
     }
@@ -223,6 +225,7 @@ class Gatherer {
     evidence.isChain = holder.isChain;
     evidence.isInternal = holder.isInternal;
     evidence.bytesDelta = holder.bytesDelta;
+    evidence.countDelta = holder.countDelta;
     const ClassId itemClass = keyOfLargest(tally.bytesOfItemClass, kNone);
     const auto example = tally.firstOfItemClass.find(itemClass);
     evidence.path = foldedPath(
@@ -252,9 +255,8 @@ class Gatherer {
 
 }  // namespace
 
-std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after, ObjectId start,
-                                             std::string_view ownFolder, Progress& progress) {
-  return Gatherer(before, after, start, ownFolder, progress).gather();
+std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after, const EvidenceQuery& query, Progress& progress) {
+  return Gatherer(before, after, query, progress).gather();
 }
 
 }  // namespace heapline

@@ -1,9 +1,8 @@
 // What one window of a hunt shows about each holder that grew. Whether that is a leak takes several
-// windows to say, and is decided in lib/hunt.
+// windows to say, and is decided in lib/verdict.
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/analysis/holder_name.h"
@@ -30,6 +29,7 @@ struct LeakEvidence {
   bool isInternal = false;
 
   int64_t bytesDelta = 0;
+  int64_t countDelta = 0;  // Of all objects but storage.
   int64_t externalBytesDelta = 0;
   int64_t objectsDelta = 0;  // The program's objects and functions, without strings and code.
   uint64_t bornBytes = 0;
@@ -48,9 +48,16 @@ struct LeakEvidence {
   uint32_t sharesWith = kNone;
 };
 
-// `after` is a timeline that began just after the snapshot `before`. Paths start at the object
-// `start` where they can. Largest first, and without the holders of scripts in `ownFolder`.
-std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after, ObjectId start,
-                                             std::string_view ownFolder, Progress& progress);
+struct EvidenceQuery {
+  ObjectId start = 0;  // Paths start at this object where they can.
+  // A holder in this folder's scripts is left out, unless the program made what it holds.
+  std::string ownFolder;
+  // These holders are charged only for what was born and survives, whatever else of theirs died.
+  std::vector<uint64_t> followedKeys;
+};
+
+// `after` is a timeline that began just after the snapshot `before`. Largest first.
+std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after,
+                                             const EvidenceQuery& query, Progress& progress);
 
 }  // namespace heapline

@@ -1,0 +1,84 @@
+'use strict';
+// What a hunt does inside the thread that it looks at. Each call is synchronous and returns plain
+// data, so that it also works in a Worker that is blocked and can only be interrupted.
+const v8 = require('node:v8');
+const { PARTS, memoryBreakdown } = require('../../capture/breakdown.js');
+const { heapRoomBytes, usedBytes } = require('../../capture/memory.js');
+const { isCoded } = require('../../errors.js');
+const { native } = require('../../native/load.js');
+const { OWN_FOLDER } = require('../../native/own-folder.js');
+
+/** @param {import('../../types').Memory} memory */
+function describe(memory) {
+  return {
+    usedBytes: usedBytes(memory),
+    externalBytes: memory.externalBytes,
+    residentHeapBytes: v8.getHeapStatistics().total_physical_size,
+    heapRoomBytes: heapRoomBytes(),
+  };
+}
+
+module.exports = {
+  tryBeginHunt: () => native.tryBeginHunt(),
+  endHunt: () => native.endHunt(),
+  collect: () => describe(native.forceGC()),
+  collectGently: () => describe(native.collectGently()),
+
+  /** With garbage. */
+  unsettledBytes() {
+    const statistics = v8.getHeapStatistics();
+    return statistics.used_heap_size + statistics.external_memory;
+  },
+
+  codeBytes() {
+    const code = v8.getHeapCodeStatistics();
+    return code.code_and_metadata_size + code.bytecode_and_metadata_size;
+  },
+
+  readParts() {
+    const breakdown = memoryBreakdown();
+    return {
+      heap: PARTS.heap(breakdown),
+      buffers: PARTS.buffers(breakdown),
+      native: PARTS.native(breakdown),
+      fragmentation: PARTS.fragmentation(breakdown),
+      unexplained: PARTS.unexplained(breakdown),
+      scripts: native.countScripts(),
+    };
+  },
+
+  startTracker: () => native.startTracker(false, true, 2 ** 31),
+  /** @type {typeof native.markTracker} */
+  markTracker: (ticket, label) => native.markTracker(ticket, label),
+  /** @type {typeof native.addTrackerStacks} */
+  addTrackerStacks: (ticket) => native.addTrackerStacks(ticket),
+  /** @type {typeof native.stopTracker} */
+  stopTracker: (ticket) => native.stopTracker(ticket),
+
+  /**
+   * @param {string} file
+   * @param {number} [tracker]
+   */
+  writeHeap(file, tracker) {
+    const order = { forks: false, force: true, engine: 'v8', ...(tracker && { tracker }) };
+    // Without a fork it is finished at once, and asking for the outcome throws if it failed.
+    native.pollSnapshot(native.startSnapshot({ file, gzip: false }, order));
+  },
+
+  /**
+   * V8 has one sampler, so there is none to be had if the program uses it.
+   * @param {number} interval
+   */
+  startSampler(interval) {
+    try {
+      return native.startSampler(interval, 64, false, false, true, OWN_FOLDER);
+    } catch (error) {
+      if (isCoded(error, 'SAMPLER_BUSY') || isCoded(error, 'ALREADY_STARTED')) return undefined;
+      throw error;
+    }
+  },
+  /** @param {number} ticket */
+  readSampler: (ticket) => native.readSampler(ticket),
+  /** @type {typeof native.stopSampler} */
+  stopSampler: (ticket) => native.stopSampler(ticket),
+};

@@ -1,0 +1,34 @@
+'use strict';
+// This thread's session with its own inspector. It opens no port.
+
+/** On Node's module, because a test runner can evaluate lib many times. */
+const KEPT = Symbol.for('heapline.inspectorSession');
+
+/**
+ * It is never disconnected, because V8 would then discard all object ids: those of a running
+ * tracker, and those that `keepIds` has kept.
+ * @returns {import('node:inspector').Session | undefined} Nothing if Node has no inspector, or denies it.
+ */
+function inspectorSession() {
+  try {
+    const inspector = /** @type {any} */ (require('node:inspector'));
+    if (!inspector[KEPT]) {
+      const session = new inspector.Session();
+      session.connect();
+      Object.defineProperty(inspector, KEPT, { value: session });
+    }
+    return inspector[KEPT];
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {import('./thread').Thread['post']} */
+const post = (method, params) =>
+  new Promise((resolve, reject) => {
+    const session = inspectorSession();
+    if (!session) throw new Error('This process has no inspector.');
+    session.post(method, params, (error, result) => (error ? reject(error) : resolve(result)));
+  });
+
+module.exports = { inspectorSession, post };

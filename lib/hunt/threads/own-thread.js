@@ -1,0 +1,23 @@
+'use strict';
+// The thread that the hunt itself runs in.
+const { writeHeap } = require('../../capture/snapshot.js');
+const { native } = require('../../native/load.js');
+const calls = require('./calls.js');
+const { post } = require('./inspector.js');
+
+/**
+ * @param {unknown} start The object that paths should begin at, if it leads to the holder.
+ * @returns {import('./thread').Thread}
+ */
+const ownThread = (start) => ({
+  call: async (name, ...args) => /** @type {any} */ (calls[name])(...args),
+  post,
+  async capture(tracker, output) {
+    if (output) await writeHeap(output, { forks: false, force: true, tracker });
+    return { source: output?.file ?? native.captureInMemory(tracker) };
+  },
+  startId: () => (start === undefined ? 0 : native.objectId(start)),
+  stringWithId: (id) => native.stringWithId(id),
+});
+
+module.exports = { ownThread };

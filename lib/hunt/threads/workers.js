@@ -1,0 +1,127 @@
+'use strict';
+// The process's Workers, reached through the inspector. They need no change, and no free event loop.
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { isMainThread } = require('node:worker_threads');
+const { codedError } = require('../../errors.js');
+const { delay, now } = require('../../native/loop.js');
+const { inspectorSession, post } = require('./inspector.js');
+
+/** @typedef {import('./thread').Thread} Thread */
+
+/** A Worker inside a native call cannot be interrupted. A snapshot of a large heap is slow too. */
+const ANSWER_MS = { call: 5000, writeHeap: 120_000 };
+const CALLS = path.join(__dirname, 'calls.js');
+
+/** @implements {Thread} */
+class WorkerThread {
+  isAlive = true;
+  #sessionId;
+  #lastId = 0;
+  /** @type {Map<number, any>} */
+  #answers = new Map();
+
+  /** @param {import('node:inspector').NodeWorker.AttachedToWorkerEventDataType} attached */
+  constructor({ sessionId, workerInfo }) {
+    this.#sessionId = sessionId;
+    this.threadId = Number(/\d+/.exec(workerInfo.title)?.[0] ?? workerInfo.workerId);
+    this.script = workerInfo.url;
+  }
+
+  /** @param {string} message */
+  receive(message) {
+    const answer = JSON.parse(message);
+    if (answer.id === this.#lastId) this.#answers.set(answer.id, answer);
+  }
+
+  /**
+   * @param {string} method
+   * @param {object} [params]
+   */
+  async post(method, params, timeoutMs = ANSWER_MS.call) {
+    const id = ++this.#lastId;
+    const message = JSON.stringify({ id, method, params });
+    await post('NodeWorker.sendMessageToWorker', { sessionId: this.#sessionId, message });
+    for (const endMs = now() + timeoutMs; !this.#answers.has(id); await delay(1)) {
+      if (!this.isAlive || now() > endMs) throw this.#failure('it did not answer');
+    }
+    const { result, error } = this.#answers.get(id);
+    this.#answers.delete(id);
+    if (error) throw this.#failure(error.message);
+    return result;
+  }
+
+  /** @param {string} cause */
+  #failure(cause) {
+    return codedError('WORKER_UNREACHABLE', `Worker ${this.threadId} was not measured: ${cause}.`);
+  }
+
+  /** @type {Thread['call']} */
+  async call(name, ...args) {
+    const expression = `require(${JSON.stringify(CALLS)}).${name}(...${JSON.stringify(args)})`;
+    const { result, exceptionDetails } = await this.post(
+      'Runtime.evaluate',
+      { expression, includeCommandLineAPI: true, returnByValue: true, objectGroup: 'heapline' },
+      name === 'writeHeap' ? ANSWER_MS.writeHeap : ANSWER_MS.call,
+    );
+    if (exceptionDetails) throw this.#failure(String(result.description).split('\n')[0]);
+    return result.value;
+  }
+
+  /** @type {Thread['capture']} */
+  async capture(tracker, output) {
+    if (output) {
+      await this.call('writeHeap', output.file, tracker);
+      return { source: output.file };
+    }
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-'));
+    const release = () => fs.rmSync(folder, { recursive: true, force: true });
+    const source = path.join(folder, 'worker.heaptimeline');
+    await this.call('writeHeap', source, tracker).catch((error) => {
+      release();
+      throw error;
+    });
+    return { source, release };
+  }
+
+  startId = () => 0;
+  stringWithId = () => undefined;
+}
+
+/** Follows the Workers as they come and go, until `close()`. Only the main thread can. */
+class Workers {
+  /** @type {Map<string, WorkerThread>} Oldest first. */
+  #bySession = new Map();
+  #session = isMainThread ? inspectorSession() : undefined;
+  /** @type {Record<string, (event: { params: any }) => void>} */
+  #listeners = {
+    'NodeWorker.attachedToWorker': ({ params }) =>
+      this.#bySession.set(params.sessionId, new WorkerThread(params)),
+    'NodeWorker.receivedMessageFromWorker': ({ params }) =>
+      this.#bySession.get(params.sessionId)?.receive(params.message),
+    'NodeWorker.detachedFromWorker': ({ params }) => {
+      const worker = this.#bySession.get(params.sessionId);
+      if (worker) worker.isAlive = false;
+      this.#bySession.delete(params.sessionId);
+    },
+  };
+
+  constructor() {
+    for (const [event, listener] of Object.entries(this.#listeners))
+      this.#session?.on(event, listener);
+    this.#session?.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
+  }
+
+  get alive() {
+    return [...this.#bySession.values()];
+  }
+
+  close() {
+    this.#session?.post('NodeWorker.disable');
+    for (const [event, listener] of Object.entries(this.#listeners))
+      this.#session?.off(event, listener);
+  }
+}
+
+module.exports = { Workers, WorkerThread };
