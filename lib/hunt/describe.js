@@ -4,6 +4,7 @@ const { packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
 const { PART_WORDS } = require('../text/parts.js');
 const { holderFields, memoryHolder, spellHolder } = require('../text/holder-text.js');
+const { bytes, count, duration } = require('../text/units.js');
 const { kindOf } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 
@@ -30,6 +31,17 @@ const ADVICE = {
   object:
     'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
 };
+
+/**
+ * @param {import('../verdict/claims.js').Bound} bound One that is broken, or too far away.
+ * @param {number} rate
+ */
+function adviceOnBound(bound, rate) {
+  const what = 'limit' in bound ? `a limit of ${count(bound.limit)}` : `a lifetime of ${duration(bound.ms)}`;
+  return bound.state === 'broken'
+    ? `Its code has ${what}, but it grew on beyond that. Check that eviction runs, and that it removes the very key that was stored.`
+    : `Its code has ${what}, but that comes to about ${bytes(rate * bound.span)}, which the heap cannot hold. Lower it.`;
+}
 
 /**
  * @param {import('../verdict/causes.js').Cause} cause
@@ -66,14 +78,14 @@ function describeLeak(cause, sources, tracedFrames) {
     alsoHeldByParts,
     kind,
     path,
-    kept: row.kept.map(({ name, count, bytes, origin }) => ({
-      name: restoreClassName(sources, name, origin),
-      countPerRun: count / window.span,
-      bytesPerRun: bytes * scale,
+    kept: row.kept.map((kept) => ({
+      name: restoreClassName(sources, kept.name, kept.origin),
+      countPerRun: kept.count / window.span,
+      bytesPerRun: kept.bytes * scale,
     })),
     ...code,
     ...(owner && { package: owner }),
-    advice: ADVICE[kind],
+    advice: cause.bound ? adviceOnBound(cause.bound, bytesPerRun) : ADVICE[kind],
   };
 }
 

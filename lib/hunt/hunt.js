@@ -8,7 +8,6 @@ const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { course, suspectWorkers } = require('./course/course.js');
 const { investigate } = require('./course/investigation.js');
-const { prepare } = require('./original-holder.js');
 const { Pacer } = require('./pacer.js');
 const { Probe } = require('./probe.js');
 const { joinReports, writeUp } = require('./report.js');
@@ -105,7 +104,6 @@ async function hunt(subject, settings) {
   const job = { ...subject, settings, output: planOutput('timeline', settings)({}) };
   settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
   return inTurn(settings.signal, async () => {
-    if (settings.ignore.length > 0) prepare();
     const all = new Workers();
     try {
       const workers = new WorkerCurves(all);

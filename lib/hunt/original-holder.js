@@ -36,11 +36,4 @@ function originalHolder(sources, row) {
   return { holder, path, script: originalScript(sources, row) };
 }
 
-/** Loads the libraries now, or the hunt would see their loading as growth. */
-function prepare() {
-  require('../source/script.js');
-  require('../source/source-map.js');
-  require('../source/syntax.js');
-}
-
-module.exports = { originalHolder, prepare };
+module.exports = { originalHolder };

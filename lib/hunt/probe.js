@@ -5,6 +5,13 @@ const { labelRows } = require('./ignore-list.js');
 const { takeTrial } = require('./part-trial.js');
 const { runningSources } = require('./running-code.js');
 
+/** Before the first snapshot, or their loading would be seen as growth. A flat curve needs none. */
+function loadReaders() {
+  require('../source/script.js');
+  require('../source/source-map.js');
+  require('./bounds/read-claims.js');
+}
+
 class Probe {
   #thread;
   #pacer;
@@ -50,6 +57,13 @@ class Probe {
     this.#pacer.seen.windows.push({ ...window, rows });
   }
 
+  /** @param {import('./course/steps').ReadingPlan} plan */
+  async #read(plan) {
+    const { readClaims } = require('./bounds/read-claims.js');
+    const claims = await readClaims(this.#thread, this.#pacer, await this.sources(), plan);
+    this.#pacer.seen.claims.push(...claims);
+  }
+
   /** @param {number} afterMs */
   async #recheck(afterMs) {
     const { curve, windows } = this.#pacer.seen;
@@ -70,9 +84,12 @@ class Probe {
       case 'try':
         return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
       case 'begin':
+        loadReaders();
         return this.#windows.begin(step.waitMs);
       case 'window':
         return this.#addWindow(step);
+      case 'read':
+        return this.#read(step);
       case 'recheck':
         return this.#recheck(step.afterMs);
     }

@@ -83,6 +83,7 @@ function writeUp(seen, settings, { sources, tracedFrames, unit, file, threadId }
         row ? restoreHolder(sources, row).holder : memoryHolder('warm-up and caches'),
       ),
       ...growth,
+      ...('ceilingBytes' in growth.because && { ceilingBytes: growth.because.ceilingBytes }),
       reason: excuseText(growth.because, 'run'),
     })),
     growth: decision.partRates,

@@ -126,7 +126,7 @@ class Windows {
     const from = this.#pacer.seen.at;
     const { captured, profile, ...rounds } = await this.#record(plan);
     const before = /** @type {Heap} */ (this.latest);
-    const { followedKeys } = plan;
+    const { followedKeys, waited } = plan;
     try {
       this.latest = await this.#load(captured);
       /** @type {import('../verdict/observations').Row[]} */
@@ -139,7 +139,7 @@ class Windows {
       for (const row of rows)
         if (profile && row.stack.length === 0)
           row.stack = stackOfSize(profile, row.largestStoreBytes);
-      return { from, span: this.#pacer.seen.at - from, ...rounds, rows, followedKeys };
+      return { from, span: this.#pacer.seen.at - from, ...rounds, rows, followedKeys, waited };
     } finally {
       before.close();
     }

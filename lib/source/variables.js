@@ -4,7 +4,7 @@
 /** @typedef {import('./syntax.js').Variable} Variable */
 /**
  * See src/core/analysis/variables.h.
- * @typedef {{ seenFrom: import('../types').Frame, scopesOut: number, neighbours: string[], isExport: boolean }} VariableHint
+ * @typedef {{ seenFrom: import('../types').Frame, viewerId: number, scopesOut: number, neighbours: string[], isExport: boolean }} VariableHint
  */
 
 /**

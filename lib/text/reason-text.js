@@ -109,6 +109,14 @@ function excuseText(because, unit) {
       return 'it keeps only its latest entries';
     case 'levelled':
       return 'it levelled off';
+    case 'limit':
+      return because.isTested
+        ? `it keeps to its limit of ${count(because.limit)}, which is about ${bytes(because.ceilingBytes)}`
+        : `its code limits it to ${count(because.limit)}, or about ${bytes(because.ceilingBytes)}; the hunt did not get that far`;
+    case 'expires':
+      return because.isTested
+        ? `its entries expire within ${duration(because.ms)}, which at this pace is about ${bytes(because.ceilingBytes)}`
+        : `its code drops entries within ${duration(because.ms)}, which at this pace is about ${bytes(because.ceilingBytes)}; the hunt did not wait for that`;
     case 'warmUp':
       return `it levelled off within ${counted(because.span, unit)}`;
   }

@@ -79,7 +79,10 @@ export type Unit = 'run' | 'request' | 'second';
 export type Excuse =
   | { code: 'ignored' | 'runner' | 'unconfirmed' | 'turnsOver' | 'levelled' }
   | { code: 'tolerated'; rate: number }
-  | { code: 'warmUp'; span: number };
+  | { code: 'warmUp'; span: number }
+  /** A bound that was read from the code. Unless `isTested`, the hunt did not get as far as that. */
+  | { code: 'limit'; limit: number; ceilingBytes: number; isTested: boolean }
+  | { code: 'expires'; ms: number; ceilingBytes: number; isTested: boolean };
 
 /** The same for the verdict. A `span` is a number of runs, and a `limit` is what ran out. */
 export type Because =
@@ -92,6 +95,8 @@ export interface ExcusedGrowth extends Held {
   bytes: number;
   reason: string;
   because: Excuse;
+  /** What it will grow to, if a bound was read. For entries that expire: at the pace of the hunt. */
+  ceilingBytes?: number;
 }
 
 export interface LeakReport {

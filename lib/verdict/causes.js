@@ -1,6 +1,7 @@
 'use strict';
 // Joins the holders that have one cause, and follows the causes from window to window.
-const { sum } = require('./curve.js');
+const { boundOf, dueAt } = require('./claims.js');
+const { isOvertaken, sum, until } = require('./curve.js');
 const { judge } = require('./findings.js');
 const { HOLDER } = require('./policy.js');
 const { isRunnersRecord } = require('./structures.js');
@@ -35,6 +36,36 @@ function excuseOf({ row, traced }) {
   return isRunnersRecord({ ...row, stack: traced.stack }) ? 'runner' : undefined;
 }
 
+/** @type {(cause: Cause, finding: Finding) => boolean} */
+function belongsTo(cause, finding) {
+  const members = [cause, ...cause.others];
+  if (finding.status === 'bounded') return false;
+  if (cause.status !== 'leak' && !(cause.status === 'claimed' && finding.status === 'claimed')) return false;
+  // A holder that is excused or has a bound goes only with those that keep the very same objects.
+  const isAlike = cause.excuse === excuseOf(finding) && (cause.status === 'claimed') === (finding.status === 'claimed');
+  return members.some((one) => (isAlike ? haveOneCause : keepTheSame)(one, finding));
+}
+
+/**
+ * @param {import('./observations').Observations} seen
+ * @param {Finding[]} findings Of one window.
+ * @returns {Finding[]}
+ */
+function withBounds(seen, findings) {
+  const bounds = findings.map((finding) => boundOf(seen, finding));
+  return findings.map((finding, at) => {
+    // A linked list has no name in the code that evicts from it, but the table beside it has.
+    const table = finding.row.isChain
+      ? findings.findIndex((other, position) => bounds[position] && haveOneCause(finding, other))
+      : -1;
+    const bound = bounds[at] ?? bounds[table];
+    if (!bound || finding.status === 'bounded') return finding;
+    const isTooFar = bound.state === 'untested' && finding.rate * bound.spanLeft > seen.heapRoomBytes;
+    if (bound.state === 'broken' || isTooFar) return { ...finding, bound };
+    return { ...finding, bound, status: bound.state === 'passed' ? 'open' : 'claimed' };
+  });
+}
+
 /**
  * @param {Finding[]} findings
  * @returns {Cause[]} Largest first.
@@ -47,14 +78,7 @@ function joinCauses(findings) {
   );
   for (const finding of leaksFirst) {
     const excuse = excuseOf(finding);
-    const cause = causes.find(
-      (other) =>
-        other.status === 'leak' &&
-        // A holder that is excused takes along only those that keep the very same objects.
-        (other.excuse === excuse || [other, ...other.others].some((one) => keepTheSame(one, finding))) &&
-        finding.status !== 'bounded' &&
-        [other, ...other.others].some((one) => haveOneCause(one, finding)),
-    );
+    const cause = causes.find((other) => belongsTo(other, finding));
     if (cause) {
       cause.others.push(finding);
       cause.rate += finding.rate;
@@ -75,21 +99,29 @@ const leakedBytes = (causes) => sum(counted(causes, 'leak').map(({ row }) => row
 
 /**
  * The causes in each window. Where much of what seemed to leak expired after a window, the wait was
- * too short: that window proves nothing, and the next starts afresh.
+ * too short, and where memory stopped growing after it, the work was: that window proves nothing.
+ * The next starts afresh, as it does after a bound has been passed or waited out.
  * @param {import('./observations').Observations} seen
  * @returns {{ causes: Cause[], didExpire: boolean }[]}
  */
-function historyOf({ windows, curve }) {
+function historyOf(seen) {
+  const { windows, curve } = seen;
   /** @type {Finding[]} */
   let findings = [];
-  return windows.map((window) => {
-    findings = judge(window, findings, curve);
-    const causes = joinCauses(findings);
+  return windows.map((window, at) => {
+    const judged = judge(window, findings, curve);
+    const causes = joinCauses(withBounds(seen, judged));
+    const next = windows[at + 1];
     const didExpire = Number(window.lateFallBytes) > leakedBytes(causes) * HOLDER.fallShare;
-    if (didExpire) {
-      for (const cause of causes) cause.status = 'open';
-      findings = [];
-    }
+    const leaks = counted(causes, 'leak');
+    const wasOvertaken = isOvertaken(
+      { curve: until(curve, next?.from ?? Infinity).slice(0, next && -1), window },
+      sum(leaks.map(({ rate }) => rate)),
+    );
+    for (const cause of didExpire ? causes : wasOvertaken ? leaks : [])
+      if (cause.status !== 'claimed') cause.status = 'open';
+    const hasPassedLimit = seen.claims.some((claim) => claim.window <= at && dueAt(claim) > window.from && dueAt(claim) <= next?.from);
+    findings = didExpire || wasOvertaken || hasPassedLimit ? [] : judged;
     return { causes, didExpire };
   });
 }

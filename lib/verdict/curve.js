@@ -1,7 +1,7 @@
 'use strict';
 // What the curve of memory shows by itself. It can show that memory is flat. It never shows that
 // there is a leak: that takes a holder.
-const { CURVE, FLAT } = require('./policy.js');
+const { BOUNDS, CURVE, FLAT } = require('./policy.js');
 
 /** @typedef {import('./observations').Point} Point */
 
@@ -74,4 +74,14 @@ function isFlat({ curve, parts }) {
   );
 }
 
-module.exports = { sum, floorBytes, lastStretch, since, until, slopeOf, greatestFall, isLevel, isFlat };
+/**
+ * Whether memory stopped growing at this rate, in much further work after a window.
+ * @param {{ curve: Point[], window: import('./observations').Window }} seen
+ * @param {number} rate
+ */
+function isOvertaken({ curve, window: { from, span } }, rate) {
+  const last = since(curve, from + span).slice(-2);
+  return rate > 0 && last.length === 2 && last[1].at - last[0].at > span / 4 && slopeOf(last) < BOUNDS.overtakenShare * rate;
+}
+
+module.exports = { isOvertaken, sum, floorBytes, lastStretch, since, until, slopeOf, greatestFall, isLevel, isFlat };

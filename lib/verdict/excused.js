@@ -16,8 +16,14 @@ const haveOneName = (a, b) => isDeepStrictEqual(a.row?.holder, b.row.holder);
  * @param {{ isLatest: boolean, isTolerated: boolean }} standing
  * @returns {Excuse}
  */
-function excuseFor({ excuse, status, pattern, rate }, { isLatest, isTolerated }) {
+function excuseFor({ excuse, status, pattern, rate, bound }, { isLatest, isTolerated }) {
   if (excuse) return { code: excuse };
+  if (status === 'claimed' && bound) {
+    const ceiling = { ceilingBytes: Math.round(rate * bound.span), isTested: bound.state === 'kept' };
+    return 'limit' in bound
+      ? { code: 'limit', limit: bound.limit, ...ceiling }
+      : { code: 'expires', ms: Math.round(bound.ms), ...ceiling };
+  }
   if (isTolerated) return { code: 'tolerated', rate };
   if (isLatest && status === 'open') return { code: 'unconfirmed' };
   return { code: pattern === 'recent' || pattern === 'full' ? 'turnsOver' : 'levelled' };
@@ -39,15 +45,20 @@ function listExcused(history, { reported, tolerated }) {
       row.bytesDelta < VERDICT.notableBytes &&
       !cause.excuse &&
       !isTolerated &&
-      cause.status !== 'leak';
+      cause.status !== 'leak' &&
+      cause.status !== 'claimed';
     if (isWarmUp || named.some((other) => haveOneName(other, cause))) continue;
     const because = excuseFor(cause, {
       isLatest: history[history.length - 1].includes(cause),
       isTolerated,
     });
     const known = list.find((other) => haveOneName(other, cause));
-    if (known) Object.assign(known, { row, bytes: known.bytes + row.bytesDelta, because });
-    else list.push({ row, bytes: row.bytesDelta, because });
+    if (!known) list.push({ row, bytes: row.bytesDelta, because });
+    else {
+      // That a holder has reached the limit which was read says more than that it has levelled off.
+      const keepsBound = 'ceilingBytes' in known.because && cause.status === 'bounded';
+      Object.assign(known, { row, bytes: known.bytes + row.bytesDelta }, keepsBound || { because });
+    }
   }
   return list.sort((a, b) => b.bytes - a.bytes);
 }

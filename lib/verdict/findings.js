@@ -27,7 +27,8 @@ const { isOnStack, isWeakTable } = require('./structures.js');
  * @property {number} rate
  * @property {Finding} [earlier] The same holder in the window before, if it grew there too.
  * @property {Pick<Row, 'stack' | 'specimen'>} traced From the latest window that caught a stack.
- * @property {'leak' | 'bounded' | 'open'} status
+ * @property {'leak' | 'bounded' | 'open' | 'claimed'} status `claimed` grows, but toward its `bound`.
+ * @property {import('./claims.js').Bound} [bound]
  */
 
 /**
@@ -35,6 +36,9 @@ const { isOnStack, isWeakTable } = require('./structures.js');
  * @param {Row} row
  */
 const itemsOf = (row) => row.itemsByInterval.slice(0, -1);
+
+/** @type {(row: Row, window: Window) => boolean} */
+const isFollowed = ({ key }, { followedKeys = [] }) => followedKeys.includes(key);
 
 /**
  * @param {Row} row
@@ -44,7 +48,8 @@ const itemsOf = (row) => row.itemsByInterval.slice(0, -1);
 function patternOf(row, window) {
   const items = itemsOf(row);
   const spans = window.spans.slice(0, -1);
-  const [diedBytes, bornBytes] = [row.diedBytes - row.storeBytesBefore, row.bornBytes - row.storeBytesAfter];
+  const diedBytes = isFollowed(row, window) ? 0 : row.diedBytes - row.storeBytesBefore;
+  const bornBytes = row.bornBytes - row.storeBytesAfter;
   const dropsLittle = diedBytes <= HOLDER.maxSteadyTurnover * bornBytes;
   const { diedShare, countShare, minItems } = HOLDER.turnover;
   if (sum(items) >= minItems && diedBytes >= diedShare * bornBytes && row.countDelta <= countShare * sum(items))
@@ -120,7 +125,9 @@ function statusOfSparse({ row, window, earlier }) {
   for (let one = earlier; one; one = one.earlier)
     [items, span] = [items + sum(itemsOf(one.row)), span + one.window.span];
   const count = sum(itemsOf(row));
-  if (!keepsUp(count, (items * window.span) / span)) return 'bounded';
+  // The earlier count is chance too, so the two are held against their common rate.
+  const keptUp = keepsUp(count, ((items + count) * window.span) / (span + window.span));
+  if (!keptUp) return count > HOLDER.maxReplacedItems && !earlier?.earlier ? 'open' : 'bounded';
   return count + items >= HOLDER.minSteadyItems && count > HOLDER.maxReplacedItems ? 'leak' : 'open';
 }
 
@@ -132,6 +139,7 @@ function statusOfSparse({ row, window, earlier }) {
 function statusOf(finding, curve) {
   const { pattern, earlier, rate, row, window } = finding;
   if (pattern === 'full') return 'bounded';
+  if (isFollowed(row, window)) return sum(itemsOf(row)) >= HOLDER.minSteadyItems ? 'leak' : 'open';
   // A batch that is filling looks steady too, but memory fell when the one before was flushed.
   const neverFell =
     greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
@@ -152,7 +160,8 @@ function statusOf(finding, curve) {
     // A value of varying size can be larger twice in a row.
     return neverFell || earlier.earlier ? 'leak' : 'open';
   }
-  if (slowdown > HOLDER.maxSlowdown) return 'bounded';
+  // A leak can lie under a cache that has just filled.
+  if (slowdown > HOLDER.maxSlowdown) return pattern === 'steady' && !earlier.earlier ? 'open' : 'bounded';
   // With this many objects, chance does not explain a falling rate.
   if (slowdown > HOLDER.maxDrift && sum(row.itemsByInterval) >= HOLDER.manyItems) return 'open';
   return pattern === 'uneven' && earlier.pattern === 'recent' ? 'open' : 'leak';

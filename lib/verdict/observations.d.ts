@@ -72,8 +72,31 @@ export interface Window {
   parts?: PartReading[];
   /** These holders' rows count only what was born in the window and outlived a long wait. */
   followedKeys?: string[];
+  /** A wait that was long enough for these holders' entries to expire, if they do as was read. */
+  waited?: { ms: number; keys: string[] };
   /** How far memory fell in a further wait after the window, if there was one. */
   lateFallBytes?: number;
+}
+
+/** A count in a holder's code that gets to the `limit` which it is compared with in `spanLeft`. */
+export interface CountLimit {
+  limit: number;
+  spanLeft: number;
+}
+
+/** How long a holder's entries should live. Unless `isSure`, the code has conditions that were not understood. */
+export interface Lifetime {
+  ms: number;
+  isSure: boolean;
+}
+
+/** What was read beside a holder, after the window at this position. It may be nothing. */
+export interface Claim {
+  row: Row;
+  window: number;
+  at: number;
+  limit?: CountLimit;
+  lifetime?: Lifetime;
 }
 
 /** What ran out: the work allowed, the time, the room to grow, or the number of windows. */
@@ -96,7 +119,7 @@ export interface Observations {
   parts: PartReading[];
   trials: Trial[];
   windows: Window[];
-  claims: unknown[];
+  claims: Claim[];
   limit?: Limit;
 }
 

@@ -157,4 +157,30 @@ const WINDOWS = {
   shareOfAllowance: 0.85,
 };
 
-module.exports = { STEADY, CURVE, FLAT, HOLDER, UNHELD, VERDICT, SCREEN, TRIAL, WINDOWS };
+const BOUNDS = {
+  /** A longer lifetime is a leak in all but name: traffic decides whether the heap can hold it. */
+  maxLifetimeMs: 61_000,
+  /** Entries that outlive a wait and are no leak: one that is in use, and one that is always there. */
+  maxStragglers: 2,
+  /** A cache of two generations frees nothing at its first limit, so only a third reading can tell. */
+  laps: 3,
+  /** From lap to lap, memory's peak may rise by this share of a lap's growth: storage grows in steps. */
+  maxPeakRise: 0.2,
+  /** Reading costs parsing, so only the largest holders are read. */
+  mostHolders: 10,
+  /** Enough work to tell a count's pace to within a few percent. */
+  reading: { span: 1000, ms: 150 },
+  /** A limit is put to the test if that takes no more than this. Snapshots are slow on more bytes. */
+  reach: { shareOfTime: 0.5, shareOfWork: 0.85, bytes: 128 * MB, margin: 1.1 },
+  /** A wait allows for late timers. The work before it is short, since most of the time goes to waiting. */
+  wait: { margin: 1.03, extraMs: 200, workMs: 1500 },
+  /**
+   * Real caches have up to 100,000 entries. The steps are shares of the span: the last is short, so
+   * that it lies beyond such a bound.
+   */
+  runOn: { span: 135_000, ms: 1000, bytes: 64 * MB, steps: [0.3, 0.5, 0.2] },
+  /** Memory that has since grown at less than this share of a window's leaks has overtaken that window. */
+  overtakenShare: 0.25,
+};
+
+module.exports = { STEADY, CURVE, FLAT, HOLDER, UNHELD, BOUNDS, VERDICT, SCREEN, TRIAL, WINDOWS };

@@ -93,4 +93,4 @@ const keepsForOthers = (structure) => ['listener', 'timer'].includes(kindOf(stru
 /** @param {string} script */
 const isRegistry = (script) => REGISTRIES.test(script);
 
-module.exports = { keepsForOthers, isRegistry, isOnStack, isWeakTable, kindOf, eventOrDelayOf, isRunnersRecord };
+module.exports = { TIMER_LISTS, keepsForOthers, isRegistry, isOnStack, isWeakTable, kindOf, eventOrDelayOf, isRunnersRecord };

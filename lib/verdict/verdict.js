@@ -109,7 +109,7 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
     tolerated: isTolerated ? growing : [],
   });
   if (isSettled)
-    excused.push(...earlyGrowth(seen, rateOf(latest.filter(({ status }) => status === 'leak'))));
+    excused.push(...earlyGrowth(seen, rateOf(latest.filter(({ status }) => status === 'leak' || status === 'claimed'))));
   return { ...outcome, leaks, partLeaks, excused, rate, detectableRate, partRates: parts.rates };
 }
 

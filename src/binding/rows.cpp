@@ -80,6 +80,7 @@ Json pathRows(const Heap& heap, const std::vector<Step>& path) {
     if (const auto origin = heap.scripts().originOf(step.node)) row["origin"] = frameRow(*origin);
     if (step.variable) {
       row["variable"] = {{"seenFrom", frameRow(step.variable->seenFrom)},
+                         {"viewerId", step.variable->viewerId},
                          {"scopesOut", step.variable->scopesOut},
                          {"neighbours", step.variable->neighbours},
                          {"isExport", step.variable->isExport}};

@@ -5,6 +5,7 @@ const { greatestFall, lastStretch, since, slopeOf } = require('../../verdict/cur
 const { CURVE, WINDOWS } = require('../../verdict/policy.js');
 const { strayRate } = require('../../verdict/unheld.js');
 const { isShort } = require('../../verdict/verdict.js');
+const { passLimits, planLongWait, readBounds, runOn } = require('./bounds.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 /** @typedef {import('./steps').Budget} Budget */
@@ -115,16 +116,27 @@ function limitReached({ at, elapsedMs, growthBytes, allowanceBytes, windows }, b
 function* investigate(seen, budget) {
   let waitMs = budget.expiryMs * WINDOWS.expiryMargin;
   let needsStart = true;
+  /** @type {ReturnType<typeof planLongWait>} */
+  let longWait;
   while (!(seen.limit = limitReached(seen, budget, waitMs))) {
-    if (needsStart) yield { do: 'begin', waitMs };
-    const idleMs = seen.elapsedMs - seen.workMs;
-    yield { do: 'window', ...planWindow(seen, budget, waitMs) };
+    // A window with a long wait counts only what is born in it, so what it starts from matters little.
+    if (needsStart) yield { do: 'begin', waitMs: longWait ? 0 : waitMs };
+    const idleMs = seen.elapsedMs - seen.workMs + (longWait?.waitMs ?? waitMs) - waitMs;
+    yield { do: 'window', ...planWindow(seen, budget, waitMs), ...longWait };
     const windowMs = seen.elapsedMs - seen.workMs - idleMs;
+    const end = seen.at;
     // A sweep that runs once per expiry time leaves entries for twice that time.
-    if (mayExpireLate(seen)) yield { do: 'recheck', afterMs: 2 * waitMs };
-    needsStart = Boolean(historyOf(seen).at(-1)?.didExpire);
-    if (needsStart) waitMs *= 2;
-    if (!wantsAnotherWindow(seen, windowMs)) break;
+    if (!longWait && mayExpireLate(seen)) yield { do: 'recheck', afterMs: 2 * waitMs };
+    const didExpire = Boolean(historyOf(seen).at(-1)?.didExpire);
+    if (didExpire) waitMs *= 2;
+    yield* readBounds(seen, budget);
+    yield* passLimits(seen, budget, windowMs);
+    longWait = planLongWait(seen, budget, windowMs);
+    if (!longWait && !wantsAnotherWindow(seen, windowMs)) {
+      yield* runOn(seen, budget, windowMs);
+      if (!wantsAnotherWindow(seen, Infinity)) break;
+    }
+    needsStart = didExpire || seen.at > end;
   }
   seen.limit = limitReached(seen, budget, waitMs);
 }

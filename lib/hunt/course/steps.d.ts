@@ -1,6 +1,6 @@
 // What the course of a hunt can ask of a probe. The files in this folder decide on the next step
 // from the observations alone, and yield it. The probe does it, and adds what it saw.
-import type { Trial } from '../../verdict/observations';
+import type { Row, Trial, Window } from '../../verdict/observations';
 
 /** Whichever comes first. `bytes` is growth since the start. */
 export interface Goal {
@@ -25,6 +25,14 @@ export interface WindowPlan {
   storeBytes: number;
   /** The holders of which only the new entries count, because the old ones are expected to expire. */
   followedKeys: string[];
+  waited?: Window['waited'];
+}
+
+/** `span` and `ms` are for the work between the two readings of a count. */
+export interface ReadingPlan {
+  rows: Row[];
+  span: number;
+  ms: number;
 }
 
 /** `span` and `ms` are for one round, and `waitMs` comes before each reading. */
@@ -43,6 +51,8 @@ export type Step =
   /** Waits, and takes the snapshot that the next window starts from. */
   | { do: 'begin'; waitMs: number }
   | ({ do: 'window' } & WindowPlan)
+  /** Adds to `claims`. */
+  | ({ do: 'read' } & ReadingPlan)
   /** Sets the last window's `lateFallBytes`, this long after its work ended. */
   | { do: 'recheck'; afterMs: number };
 

@@ -69,7 +69,7 @@ function* tryBeforeWindows(seen, budget) {
  */
 function* tryWhatIsLeft(seen, budget) {
   // A holder that still grows explains the code and the native memory that its objects own.
-  if (latestCauses(seen).some(({ status, excuse }) => status === 'leak' || excuse)) return;
+  if (latestCauses(seen).some(({ status, excuse }) => status === 'leak' || status === 'claimed' || excuse)) return;
   for (const part of /** @type {const} */ (['native', 'code', 'unexplained']))
     yield* tryPart(seen, budget, part);
 }

@@ -52,7 +52,7 @@ std::optional<VariableHint> hintAtVariable(const Heap& heap, const PathTree& tre
   const auto origin =
       viewer.closure == kNone ? std::nullopt : heap.scripts().originOf(viewer.closure);
   if (!origin) return std::nullopt;
-  VariableHint hint{*origin, viewer.scopesOut, {}, false};
+  VariableHint hint{*origin, viewer.scopesOut, {}, false, graph.nodeId[viewer.closure]};
   for (const Edge edge : graph.edges(scope)) {
     if (graph.edgeType[edge] == EdgeType::kContext && hint.neighbours.size() < kMaxNeighbours)
       hint.neighbours.emplace_back(graph.edgeText(edge));

@@ -16,6 +16,7 @@ struct VariableHint {
   uint32_t scopesOut = 0;               // From that function's surroundings to the variable's.
   std::vector<std::string> neighbours;  // Other variables of its scope.
   bool isExport = false;
+  ObjectId viewerId = 0;  // Of that function, through which an inspector can read the scope.
 };
 
 // `node` is the variable's value. O(1) if the path comes through a closure, else O(locations).

@@ -1,0 +1,32 @@
+'use strict';
+// What the source says about one holder: where it gains and loses entries, and how those places are reached.
+const { Approaches } = require('../../source/approaches.js');
+const { findChanges, scriptsAround } = require('../../source/changes.js');
+
+/** A bundle has many objects with a field of the same name. */
+const MAX_CHANGES = 60;
+
+/**
+ * @param {import('../../source/sources.js').Sources} sources
+ * @param {import('../../verdict/observations').Row} row
+ */
+function readHolderCode(sources, row) {
+  const scripts = scriptsAround(sources, row);
+  const { uses, changes } = findChanges(sources, row, scripts);
+  const names = [row.holder.root, ...row.holder.segments].map(({ name }) => name);
+  const approaches = new Approaches(sources, scripts, names);
+  return {
+    sources,
+    row,
+    scripts,
+    uses,
+    approaches,
+    changes: changes
+      .slice(0, MAX_CHANGES)
+      .map((change) => ({ ...change, approaches: approaches.to(change) })),
+  };
+}
+
+/** @typedef {ReturnType<typeof readHolderCode>} HolderCode */
+
+module.exports = { readHolderCode };

@@ -1,0 +1,212 @@
+'use strict';
+// Finds how long a holder's entries are meant to live: until a pending timer drops them, or until
+// code that looks at the clock does.
+const { resultsOf } = require('../../source/approaches.js');
+const { calledName, enclosingFunction, isFunction, keyOf } = require('../../source/syntax.js');
+const { eventOrDelayOf, kindOf } = require('../../verdict/structures.js');
+const { firesOnce, willCall } = require('./timers.js');
+
+/** @typedef {import('../../source/syntax.js').AstNode} AstNode */
+/** @typedef {import('../../source/calls.js').Code} Code */
+/** @typedef {import('../../source/approaches.js').Approach} Approach */
+/** @typedef {import('./holder-code.js').HolderCode} HolderCode */
+/** @typedef {import('./timers.js').Timers & { gained: number }} Timers `gained` is for each unit of work. */
+/** @typedef {import('../../verdict/observations').Lifetime} Lifetime */
+
+const STEP_MS = 1000;
+
+/** @param {Timers} timers */
+const longestDelay = ({ delays }) => delays.reduce((a, b) => Math.max(a, b));
+
+/**
+ * Runs in the thread under test.
+ * @param {any} holder
+ */
+function newestEntry(holder) {
+  const entries = typeof holder.values === 'function' ? [...holder.values()] : Object.values(holder);
+  const newest = entries[entries.length - 1];
+  return Array.isArray(newest) ? newest[newest.length - 1] : newest;
+}
+
+/**
+ * Whether a test only asks if there is anything to drop, as `if (queue.length === 0) return` does.
+ * @param {AstNode} test
+ * @returns {boolean}
+ */
+const asksIfEmpty = (test) =>
+  /^(length|size)$/.test(String(keyOf(test))) ||
+  (test.operator === '!' && asksIfEmpty(test.argument)) ||
+  (test.right?.value === 0 && asksIfEmpty(test.left));
+
+/**
+ * In `list = list.filter(…)`, the callback decides what is dropped.
+ * @param {HolderCode['changes'][0]} change
+ * @returns {Code[]}
+ */
+function filterOf({ script, node }) {
+  const callback = node.right && calledName(node.right) === 'filter' && node.right.arguments[0];
+  if (!callback) return [];
+  return isFunction(callback) ? resultsOf({ script, node: callback }) : [{ script, node: callback }];
+}
+
+class Lifetimes {
+  #live;
+  #values;
+  #code;
+  #elapsedMs;
+  /** @type {Map<AstNode, number | undefined>} By test. */
+  #ages = new Map();
+
+  /**
+   * @param {import('./live-objects.js').LiveObjects} live
+   * @param {import('./expression-values.js').ExpressionValues} values
+   * @param {HolderCode} code
+   * @param {number} elapsedMs Since the hunt began.
+   */
+  constructor(live, values, code, elapsedMs) {
+    this.#live = live;
+    this.#values = values;
+    this.#code = code;
+    this.#elapsedMs = elapsedMs;
+  }
+
+  get #removals() {
+    return this.#code.changes.filter(({ effect }) => effect !== 'adds');
+  }
+
+  get mayHaveOne() {
+    return this.#removals.length > 0 || kindOf(this.#code.row) === 'timer';
+  }
+
+  /**
+   * An operand that cannot be read belongs to the entry being looked at, so take the newest's.
+   * @param {AstNode} operand
+   */
+  async #ofNewest(operand) {
+    const newest = await this.#live.apply(await this.#live.withId(this.#code.row.holderId), newestEntry);
+    const value = typeof newest === 'object' ? await this.#live.property(newest, keyOf(operand) ?? operand.name) : newest;
+    return Number(typeof value === 'object' ? await this.#live.apply(value, (date) => +date) : value);
+  }
+
+  /**
+   * How long it takes until a comparison with the clock comes out the other way.
+   * @param {Code} comparison
+   * @returns {Promise<number | undefined>} Undefined if it has no clock, and NaN if it cannot be read.
+   */
+  async #timeToFlip({ script, node }) {
+    /** @type {number | undefined} */
+    let now;
+    let isOfEntry = false;
+    /** @type {(aheadMs: number, unknown: (operand: AstNode) => Promise<number>) => Promise<number>} */
+    const gap = async (aheadMs, unknown) => {
+      const assumptions = { clock: (/** @type {number} */ ms) => (now ??= ms) + aheadMs, unknown };
+      const side = (/** @type {AstNode} */ part) => this.#values.numberOf({ script, node: part }, assumptions);
+      return (await side(node.left)) - (await side(node.right));
+    };
+    await gap(0, async () => 0);
+    if (now === undefined) return undefined;
+    /** @param {AstNode} operand */
+    const ofEntry = async (operand) => {
+      isOfEntry = true;
+      const value = await this.#ofNewest(operand);
+      // What is subtracted from the time is when the entry was made.
+      return Number.isNaN(value) && operand.parent.operator === '-' && operand.parent.right === operand ? Number(now) : value;
+    };
+    const [present, later] = [await gap(0, ofEntry), await gap(STEP_MS, ofEntry)];
+    // A time that is not the newest entry's may have been running since the hunt began.
+    return Math.abs((STEP_MS * present) / (later - present)) + (isOfEntry ? 0 : this.#elapsedMs);
+  }
+
+  /** @param {Code} test */
+  async #ageIn(test) {
+    if (!this.#ages.has(test.node)) {
+      const ages = [];
+      for (const comparison of this.#code.approaches.comparisonsIn(test))
+        ages.push(await this.#timeToFlip(comparison));
+      this.#ages.set(test.node, ages.find((age) => age !== undefined));
+    }
+    return this.#ages.get(test.node);
+  }
+
+  /**
+   * Whether only entries of some age are dropped this way. It knows once `shortest()` has run.
+   * @param {Approach} approach
+   */
+  isByAge = ({ conditions }) => conditions.some(({ node }) => this.#ages.get(node) !== undefined);
+
+  /**
+   * @param {HolderCode['changes'][0]} change
+   * @param {Approach} approach
+   * @param {Timers[]} pending
+   * @returns {Promise<Lifetime | undefined>}
+   */
+  async #lifetimeBy(change, { from, conditions, isInLoop }, pending) {
+    const tests = [...filterOf(change), ...conditions];
+    const ages = [];
+    for (const test of tests) ages.push(await this.#ageIn(test));
+    const known = ages.filter((age) => age !== undefined);
+    const ageMs = Math.max(0, ...known.filter(Number.isFinite));
+    const dropsAll = isInLoop || change.effect === 'empties';
+    const timers = pending.find((some) => willCall(some, from));
+    if (!timers) {
+      // Expiry that waits for the same key to be asked for again drops nothing of the others.
+      const sweeps = dropsAll && known.length > 0 && known.every(Number.isFinite);
+      const { script, node } = tests[ages.findIndex((age) => age !== undefined)] ?? {};
+      return sweeps && (await this.#live.hasRun({ script, node: enclosingFunction(node) }))
+        ? { ms: ageMs * this.#generations(change), isSure: true }
+        : undefined;
+    }
+    if (timers.gained > 0 && !timers.repeats) return { ms: longestDelay(timers), isSure: true };
+    const isPlain = tests.every(
+      ({ node }, at) => Number.isFinite(ages[at]) || asksIfEmpty(node) || (known.length > 0 && ages[at] === undefined),
+    );
+    return {
+      ms: longestDelay(timers) * this.#generations(change) + ageMs,
+      isSure: dropsAll && isPlain,
+    };
+  }
+
+  /**
+   * Two, if what the holder had is first moved to another.
+   * @param {HolderCode['changes'][0]} change
+   */
+  #generations(change) {
+    const isMoved = this.#code.uses.some(
+      ({ node }) =>
+        (node.parent.right === node || node.parent.parent.right === node.parent) &&
+        enclosingFunction(node) === enclosingFunction(change.node) &&
+        (node.parent.operator === '=' || node.parent.type === 'ArrayExpression'),
+    );
+    return isMoved ? 2 : 1;
+  }
+
+  /**
+   * @param {Timers[]} pending
+   * @returns {Lifetime | undefined} Of a list of timers.
+   */
+  #ofTimers(pending) {
+    const delay = Number(eventOrDelayOf(this.#code.row.holder));
+    const growing = pending.filter(
+      ({ gained, delays }) => gained > 0 && (Number.isNaN(delay) || delays.includes(delay)),
+    );
+    if (growing.length === 0 || growing.some(({ repeats }) => repeats)) return undefined;
+    return {
+      ms: delay || Math.max(...growing.map(longestDelay)),
+      isSure: growing.every((timers) => firesOnce(timers, this.#code)),
+    };
+  }
+
+  /**
+   * @param {Timers[]} pending
+   * @returns {Promise<Lifetime | undefined>} A sure one, if there is any.
+   */
+  async shortest(pending) {
+    if (kindOf(this.#code.row) === 'timer') return this.#ofTimers(pending);
+    const found = [];
+    for (const change of this.#removals)
+      for (const approach of change.approaches) found.push(await this.#lifetimeBy(change, approach, pending));
+    return found.flatMap((one) => one ?? []).sort((a, b) => Number(b.isSure) - Number(a.isSure) || a.ms - b.ms)[0];
+  }
+}
+
+module.exports = { Lifetimes };

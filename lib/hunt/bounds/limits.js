@@ -1,0 +1,163 @@
+'use strict';
+// Finds a limit in a holder's code: a comparison that guards the adding or the dropping of entries,
+// and whose one side is moving toward the other.
+const { calledName, enclosingFunction, ownNodes } = require('../../source/syntax.js');
+const { textOf } = require('../../source/changes.js');
+
+/** @typedef {import('../../source/syntax.js').AstNode} AstNode */
+/** @typedef {import('./holder-code.js').HolderCode} HolderCode */
+/** @typedef {import('../../verdict/observations').CountLimit} CountLimit */
+/**
+ * Two expressions that are compared. With `isLength`, the left one is a container whose length counts.
+ * With `wraps`, the count starts anew at each multiple of the right one.
+ * @typedef {{ script: import('../../source/script.js').Script, left: AstNode, right: AstNode, isLength?: boolean, wraps?: boolean }} Gauge
+ */
+
+/** @type {(outer: AstNode | undefined, inner: AstNode) => boolean} */
+const contains = (outer, inner) => outer?.start <= inner.start && inner.end <= outer.end;
+
+/**
+ * @param {import('../../source/calls.js').Code} comparison
+ * @returns {Gauge}
+ */
+function gaugeOf({ script, node }) {
+  const { left, right, operator } = [node.left, node.right].find((side) => side.operator === '%') ?? node;
+  return { script, left, right, wraps: operator === '%' };
+}
+
+/**
+ * A limit that needs no condition: `list.slice(-MAX)`, `list.splice(0, list.length - MAX)`, or a
+ * ring's `list[next % MAX]`.
+ * @param {HolderCode['changes'][0]} change
+ * @returns {Gauge[]}
+ */
+function builtInGauges({ script, node, use, effect }) {
+  if (effect === 'adds') {
+    const index = node.left?.computed && node.left.property;
+    if (!index) return [];
+    const steps = ownNodes(enclosingFunction(node)).filter(
+      (one) => one.operator === '=' && textOf({ script, node: one.left }) === textOf({ script, node: index }),
+    );
+    return [index, ...steps.map((step) => step.right)]
+      .filter((one) => one.operator === '%')
+      .map(({ right }) => ({ script, left: use, right, isLength: true }));
+  }
+  const call = node.right ?? node;
+  const isCut = /^(slice|splice|substring|substr|min)$/.test(String(calledName(call)));
+  return (isCut ? call.arguments : []).map((/** @type {AstNode} */ size) =>
+    size.operator === '-' && size.left
+      ? { script, left: size.left, right: size.right }
+      : { script, left: use, right: size.argument ?? size, isLength: true },
+  );
+}
+
+class Limits {
+  #live;
+  #values;
+  /** For each change and each approach to it: each condition's gauges. */
+  #changes;
+  /** @type {Map<Gauge, { count: number, limit: number }[]>} */
+  #readings = new Map();
+
+  /**
+   * @param {import('./live-objects.js').LiveObjects} live
+   * @param {import('./expression-values.js').ExpressionValues} values
+   * @param {HolderCode} code
+   */
+  constructor(live, values, { changes, approaches }) {
+    this.#live = live;
+    this.#values = values;
+    /** @type {Map<AstNode, Gauge[]>} */
+    const byTest = new Map();
+    /** @param {import('../../source/approaches.js').Condition} test */
+    const gaugesOf = (test) => {
+      if (!byTest.has(test.node)) byTest.set(test.node, approaches.comparisonsIn(test).map(gaugeOf));
+      return byTest.get(test.node) ?? [];
+    };
+    this.#changes = changes.map((change) => {
+      const builtIn = builtInGauges(change);
+      /** @param {import('../../source/approaches.js').Condition} test */
+      const decides = ({ script, otherwise }) =>
+        change.effect !== 'adds' ||
+        !changes.some((other) => other.effect === 'adds' && other.script === script && contains(otherwise, other.node));
+      const ways = change.approaches.map(({ conditions }) => [builtIn, ...conditions.filter(decides).map(gaugesOf)]);
+      return { change, ways };
+    });
+    for (const gauge of this.#changes.flatMap(({ ways }) => ways.flat(2)))
+      if (!(gauge.left.raw && gauge.right.raw)) this.#readings.set(gauge, []);
+  }
+
+  get hasGauges() {
+    return this.#readings.size > 0;
+  }
+
+  /** Reads every gauge, and forgets those that are not two numbers. */
+  async read() {
+    for (const [gauge, readings] of this.#readings) {
+      const { script, left, right, isLength } = gauge;
+      // The size of the entry that is being added, in `total + size > MAX`, makes no difference.
+      /** @param {AstNode} operand */
+      const unknown = async ({ parent }) => (/^[+-]$/.test(parent.operator) ? 0 : NaN);
+      const count = isLength
+        ? Number(await this.#live.property(await this.#values.of({ script, node: left }), 'length'))
+        : await this.#values.numberOf({ script, node: left }, { unknown });
+      const limit = await this.#values.numberOf({ script, node: right }, { unknown });
+      if (Number.isFinite(count - limit)) readings.push({ count, limit });
+      else this.#readings.delete(gauge);
+    }
+  }
+
+  /**
+   * @param {Gauge} gauge
+   * @param {number} span The work between the two readings.
+   * @returns {Promise<CountLimit[]>}
+   */
+  async #limitOf(gauge, span) {
+    const [before, after] = this.#readings.get(gauge) ?? [];
+    if (!after) return [];
+    const { count, limit } = after;
+    const gap = gauge.wraps ? limit - (count % limit) : limit - count;
+    const spanLeft = (span * gap) / (count - limit - (before.count - before.limit));
+    if (!(spanLeft > 0 && spanLeft < Infinity)) return [];
+    // Code that would evict and is never called is among the commonest faults.
+    if (!(await this.#live.hasRun({ script: gauge.script, node: enclosingFunction(gauge.left) }))) return [];
+    return [{ limit: count === before.count ? count : limit, spanLeft }];
+  }
+
+  /**
+   * @param {number} span The work between the two readings.
+   * @param {(approach: import('../../source/approaches.js').Approach) => boolean} isByAge
+   * @returns {Promise<CountLimit | undefined>} The nearest.
+   */
+  async nearest(span, isByAge) {
+    /** @type {(limits: CountLimit[]) => CountLimit[]} */
+    const nearestFirst = (limits) => limits.sort((a, b) => a.spanLeft - b.spanLeft);
+    /** @type {CountLimit[]} */
+    const found = [];
+    /** @type {(CountLimit | undefined)[]} */
+    const ofAdding = [];
+    for (const { change, ways } of this.#changes) {
+      /** @type {CountLimit[]} */
+      const limits = [];
+      for (const [at, way] of ways.entries()) {
+        if (change.effect !== 'adds' && isByAge(change.approaches[at])) continue;
+        const met = [];
+        for (const gauges of way) {
+          const each = [];
+          for (const gauge of gauges) each.push(...(await this.#limitOf(gauge, span)));
+          met.push(...nearestFirst(each).slice(0, 1));
+        }
+        // Every condition on the way has to be met.
+        limits.push(...nearestFirst(met).slice(-1));
+      }
+      if (change.effect !== 'adds') found.push(...limits);
+      else if (limits.length > 0 || (await this.#live.hasRun(change.approaches[0].from)))
+        ofAdding.push(nearestFirst(limits)[0]);
+    }
+    // A limit on adding counts only if there is no way around it.
+    if (!ofAdding.includes(undefined)) found.push(...nearestFirst(ofAdding.flatMap((one) => one ?? [])).slice(-1));
+    return nearestFirst(found)[0];
+  }
+}
+
+module.exports = { Limits };

@@ -1,0 +1,53 @@
+'use strict';
+// Reads what the code and the state around some growing holders say about their bounds.
+const { ExpressionValues } = require('./expression-values.js');
+const { readHolderCode } = require('./holder-code.js');
+const { Lifetimes } = require('./lifetimes.js');
+const { Limits } = require('./limits.js');
+const { LiveObjects } = require('./live-objects.js');
+const { pendingTimers } = require('./timers.js');
+
+/** @typedef {import('../../verdict/observations').Claim} Claim */
+
+/**
+ * A count is read twice, with a little work between, to see whether it moves and how fast.
+ * @param {import('../threads/thread').Thread} thread
+ * @param {import('../pacer.js').Pacer} pacer
+ * @param {import('../../source/sources.js').Sources} sources
+ * @param {import('../course/steps').ReadingPlan} plan
+ * @returns {Promise<Claim[]>} One for each row.
+ */
+async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
+  const { seen } = pacer;
+  const live = new LiveObjects(thread);
+  const holders = rows.map((row) => {
+    const code = readHolderCode(sources, row);
+    const values = new ExpressionValues(live, code);
+    return { row, limits: new Limits(live, values, code), lifetimes: new Lifetimes(live, values, code, seen.elapsedMs) };
+  });
+  /** @param {Claim['row']} row */
+  const blank = (row) => ({ row, window: seen.windows.length - 1, at: seen.at });
+  try {
+    for (const { limits } of holders) await limits.read();
+    const mayExpire = holders.some(({ lifetimes }) => lifetimes.mayHaveOne);
+    if (!mayExpire && !holders.some(({ limits }) => limits.hasGauges)) return rows.map(blank);
+    const timersBefore = mayExpire ? await pendingTimers(live) : [];
+    const span = await pacer.run({ span: wanted, ms });
+    const pending = (mayExpire ? await pendingTimers(live) : []).map((timers) => {
+      const before = timersBefore.find(({ text, name }) => text === timers.text && name === timers.name);
+      return { ...timers, gained: (timers.count - (before?.count ?? 0)) / span };
+    });
+    /** @type {Claim[]} */
+    const claims = [];
+    for (const { row, limits, lifetimes } of holders) {
+      const lifetime = await lifetimes.shortest(pending);
+      await limits.read();
+      claims.push({ ...blank(row), lifetime, limit: await limits.nearest(span, lifetimes.isByAge) });
+    }
+    return claims;
+  } finally {
+    await live.release();
+  }
+}
+
+module.exports = { readClaims };

@@ -1,0 +1,129 @@
+'use strict';
+// What a hunt does between windows to tell a bound from a leak: it reads the limits and timers beside
+// the holders that grow, and puts them to the test where it can afford to.
+const { counted, latestCauses } = require('../../verdict/causes.js');
+const { claimsOn, dueAt } = require('../../verdict/claims.js');
+const { sum } = require('../../verdict/curve.js');
+const { BOUNDS, VERDICT, WINDOWS } = require('../../verdict/policy.js');
+
+/** @typedef {import('../../verdict/observations').Observations} Observations */
+/** @typedef {import('../../verdict/findings.js').Finding} Finding */
+/** @typedef {import('./steps').Budget} Budget */
+/** @typedef {import('./steps').Course} Course */
+
+/** @param {Observations} seen */
+const growing = (seen) =>
+  latestCauses(seen)
+    .filter(({ excuse, status, rate, window }) => !excuse && status !== 'bounded' && (status !== 'open' || rate * window.span >= VERDICT.notableBytes))
+    .flatMap((cause) => [cause, ...cause.others]);
+
+/**
+ * Reads beside the holders that have not been read, and those whose limit has been passed.
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @returns {Course}
+ */
+function* readBounds(seen, { maxRuns, maxMs }) {
+  const rows = growing(seen)
+    .slice(0, BOUNDS.mostHolders)
+    .filter(({ row, bound }) => {
+      const last = claimsOn(seen, row).at(-1);
+      return !last || (bound?.state !== 'kept' && dueAt(last) <= seen.at);
+    })
+    .map(({ row, traced }) => ({ ...row, stack: traced.stack }));
+  if (rows.length === 0) return;
+  const { at } = seen;
+  const { span, ms } = BOUNDS.reading;
+  const hasRoom = seen.elapsedMs < maxMs && seen.growthBytes < seen.allowanceBytes;
+  yield { do: 'read', rows, span: hasRoom ? Math.min(span, at / 10, maxRuns - at) : 1, ms };
+  if (seen.at > at) yield { do: 'measure' };
+}
+
+/**
+ * Whether there is time, work and memory for this span, and for a window after it.
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {{ span: number, windowMs: number }} need
+ */
+function canReach(seen, { maxRuns, maxMs }, { span, windowMs }) {
+  const ms = (span * seen.workMs) / seen.at;
+  const bytes = span * sum(growing(seen).filter((one) => 'others' in one).map(({ rate }) => rate));
+  return (
+    seen.at + span < maxRuns * BOUNDS.reach.shareOfWork &&
+    ms < maxMs * BOUNDS.reach.shareOfTime &&
+    seen.elapsedMs + ms + 2 * windowMs < maxMs &&
+    bytes < Math.min(BOUNDS.reach.bytes, seen.allowanceBytes * WINDOWS.shareOfAllowance - seen.growthBytes)
+  );
+}
+
+/**
+ * Works until the limits that are within reach have been passed.
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {number} windowMs What a window takes beyond its work.
+ * @returns {Course}
+ */
+function* passLimits(seen, budget, windowMs) {
+  // Beside a leak, a bound cannot change the verdict.
+  while (counted(latestCauses(seen), 'leak').length === 0) {
+    const spans = growing(seen)
+      .flatMap(({ bound }) => (bound?.state === 'untested' && 'limit' in bound ? bound.spanLeft * BOUNDS.reach.margin + 1 : []))
+      .filter((span) => canReach(seen, budget, { span, windowMs }));
+    if (spans.length === 0) return;
+    const end = seen.at + Math.round(Math.max(...spans));
+    yield { do: 'work', span: end - seen.at, ms: budget.maxMs - seen.elapsedMs - 2 * windowMs, watchesRss: true };
+    yield* readBounds(seen, budget);
+    if (seen.at < end) return;
+  }
+}
+
+/**
+ * What makes the next window a test of the lifetimes that were read, if there is time to wait them
+ * out. A timer may release more than was read, so the window follows every holder that grows.
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {number} windowMs
+ * @returns {Partial<import('./steps').WindowPlan> | undefined}
+ */
+function planLongWait(seen, { maxMs }, windowMs) {
+  const all = growing(seen).filter(({ pattern }) => pattern !== 'sparse');
+  const spareMs = maxMs - seen.elapsedMs - 2 * windowMs;
+  const waits = all
+    .filter(({ bound }) => !bound || bound.state === 'untested')
+    .flatMap(({ row }) => claimsOn(seen, row).findLast((claim) => claim.lifetime)?.lifetime?.ms ?? [])
+    .filter((ms) => ms <= BOUNDS.maxLifetimeMs && !seen.windows.some(({ waited }) => Number(waited?.ms) >= ms))
+    .map((ms) => ms * BOUNDS.wait.margin + BOUNDS.wait.extraMs)
+    .filter((ms) => ms < spareMs);
+  if (waits.length === 0) return undefined;
+  const waitMs = Math.max(...waits);
+  return {
+    waitMs,
+    ms: Math.min(BOUNDS.wait.workMs, spareMs - waitMs + windowMs / 2),
+    waited: { ms: waitMs, keys: all.map(({ row }) => row.key) },
+    followedKeys: all.filter(({ pattern }) => pattern !== 'regrown').map(({ row }) => row.key),
+  };
+}
+
+/**
+ * Where work is cheap, goes on to the size of the largest caches, in case a bound could not be read.
+ * @param {Observations} seen
+ * @param {Budget} budget
+ * @param {number} windowMs
+ * @returns {Course}
+ */
+function* runOn(seen, budget, windowMs) {
+  const leaks = counted(latestCauses(seen), 'leak');
+  if (leaks.length === 0 || leaks.some(({ bound }) => bound)) return;
+  const { span: farthest, ms, bytes, steps } = BOUNDS.runOn;
+  const rate = sum(leaks.map((leak) => leak.rate));
+  const span = Math.min(farthest - seen.at, (ms * seen.at) / seen.workMs, bytes / rate);
+  if (span < seen.at || !canReach(seen, budget, { span, windowMs })) return;
+  for (const share of steps) {
+    const end = seen.at + Math.round(span * share);
+    yield { do: 'work', span: span * share, ms: 2 * ms * share, watchesRss: true };
+    yield { do: 'measure' };
+    if (seen.at < end || counted(latestCauses(seen), 'leak').length === 0) return;
+  }
+}
+
+module.exports = { readBounds, passLimits, planLongWait, runOn };

@@ -1,0 +1,166 @@
+'use strict';
+// How a statement is reached: from which functions, and under which conditions.
+const { targetOf } = require('./calls.js');
+const { search } = require('./changes.js');
+const { calleeOf, calledName, isFunction, nameOf, ownNodes } = require('./syntax.js');
+
+/** @typedef {import('./syntax.js').AstNode} AstNode */
+/** @typedef {import('./calls.js').Code} Code */
+/** @typedef {Code & { otherwise?: AstNode }} Condition A test, and what runs in place of the statement. */
+/**
+ * @typedef {object} Approach
+ * @property {Code} from A function that leads to the statement.
+ * @property {Condition[]} conditions All that are on the way.
+ * @property {boolean} isInLoop
+ */
+
+const MAX_CALLS = 3;
+const MAX_APPROACHES = 40;
+const LOOP = /^(For|While|DoWhile)/;
+const EXIT = /^(Return|Break|Continue|Throw)Statement$/;
+const ITERATES = /^(forEach|map|filter|some|every)$/;
+const STARTS_TIMER = /^set(Timeout|Interval)$/;
+/** Any container has such a method, so the name alone says nothing about whose is called. */
+const COMMON_METHOD = /^(get|set|add|delete|clear|push|pop|shift|unshift|splice)$/;
+
+/** @param {AstNode} statement */
+const exits = (statement) =>
+  EXIT.test((statement.type === 'BlockStatement' ? statement.body.at(-1) : statement)?.type);
+
+/**
+ * The tests that a node's parent puts before it.
+ * @param {AstNode} node
+ * @returns {{ node: AstNode, otherwise?: AstNode }[]}
+ */
+function testsBefore(node) {
+  const { parent } = node;
+  if (parent.test && parent.test !== node && parent.type !== 'SwitchCase')
+    return [
+      {
+        node: parent.test,
+        otherwise: parent.consequent === node ? parent.alternate : parent.consequent,
+      },
+    ];
+  if (parent.type === 'LogicalExpression' && parent.right === node) return [{ node: parent.left }];
+  if (parent.type !== 'BlockStatement') return [];
+  return parent.body
+    .slice(0, parent.body.indexOf(node))
+    .filter((/** @type {AstNode} */ one) => one.type === 'IfStatement' && exits(one.consequent))
+    .map((/** @type {AstNode} */ one) => ({ node: one.test, otherwise: one.consequent }));
+}
+
+/**
+ * @param {Code} code
+ * @returns {Approach} From its own function.
+ */
+function climb({ script, node }) {
+  const conditions = [];
+  let isInLoop = false;
+  for (; node.parent && !isFunction(node); node = node.parent) {
+    conditions.push(...testsBefore(node).map((test) => ({ script, ...test })));
+    isInLoop ||= LOOP.test(node.parent.type);
+  }
+  return { from: { script, node }, conditions, isInLoop };
+}
+
+class Approaches {
+  #sources;
+  #names;
+  /** @type {Map<string | undefined, Code[]>} */
+  #callsByName = new Map();
+
+  /**
+   * @param {import('./sources.js').Sources} sources
+   * @param {import('./script.js').Script[]} scripts Where to look for calls.
+   * @param {(string | undefined)[]} names Of the objects on the way to the holder.
+   */
+  constructor(sources, scripts, names) {
+    this.#sources = sources;
+    this.#names = names;
+    for (const call of search(scripts, (node) => node.type === 'CallExpression')) {
+      const name = calledName(call.node);
+      if (!this.#callsByName.has(name)) this.#callsByName.set(name, []);
+      this.#callsByName.get(name)?.push(call);
+    }
+  }
+
+  /**
+   * @param {Code} called A function.
+   * @returns {Code[]} The calls, and for a callback the call that it is given to.
+   */
+  callsOf({ script, node }) {
+    const { parent } = node;
+    if (parent?.type === 'CallExpression')
+      return STARTS_TIMER.test(String(calledName(parent))) ? [] : [{ script, node: parent }];
+    const name = nameOf(node);
+    return (this.#callsByName.get(name) ?? []).filter((call) => {
+      const { object } = calleeOf(call.node);
+      if (!object) return (targetOf(this.#sources, call)?.node ?? node) === node;
+      return (
+        !COMMON_METHOD.test(name) ||
+        object.type === 'ThisExpression' ||
+        this.#names.includes(object.name ?? object.property?.name)
+      );
+    });
+  }
+
+  /**
+   * @param {Code} statement
+   * @returns {Approach[]} Shortest first.
+   */
+  to(statement) {
+    const found = [{ ...climb(statement), calls: 0 }];
+    for (const { from, conditions, isInLoop, calls } of found) {
+      for (const call of calls < MAX_CALLS ? this.callsOf(from) : []) {
+        if (found.length === MAX_APPROACHES) return found;
+        const outer = climb(call);
+        const isCallback = call.node === from.node.parent;
+        found.push({
+          from: outer.from,
+          conditions: [...conditions, ...outer.conditions],
+          isInLoop:
+            isInLoop ||
+            outer.isInLoop ||
+            (isCallback && ITERATES.test(String(calledName(call.node)))),
+          calls: calls + Number(!isCallback),
+        });
+      }
+    }
+    return found;
+  }
+
+  /**
+   * The comparisons that a test consists of, also through variables and small functions.
+   * @param {Code} test
+   * @returns {Code[]}
+   */
+  comparisonsIn({ script, node }, depth = 0) {
+    if (/^([<>]=?|[=!]==?)$/.test(node.operator)) return [{ script, node }];
+    if (depth > MAX_CALLS + 2) return [];
+    /** @type {Code[]} */
+    let parts = [node.left, node.right, node.argument, node.expressions?.at(-1)]
+      .filter(Boolean)
+      .map((part) => ({ script, node: part }));
+    if (node.type === 'Identifier') {
+      const writes = script.syntax?.variableOf(node)?.references.flatMap((use) => use.writeExpr ?? []);
+      if (writes?.length === 1) parts = [{ script, node: writes[0] }];
+    } else if (node.type === 'CallExpression') {
+      const target = targetOf(this.#sources, { script, node });
+      parts = target ? resultsOf(target) : [];
+    }
+    return parts.flatMap((part) => this.comparisonsIn(part, depth + 1));
+  }
+}
+
+/**
+ * The expressions that a function returns.
+ * @param {Code} code
+ * @returns {Code[]}
+ */
+const resultsOf = ({ script, node }) =>
+  (node.expression
+    ? [node.body]
+    : ownNodes(node).flatMap((one) => (one.type === 'ReturnStatement' && one.argument) || [])
+  ).map((result) => ({ script, node: result }));
+
+module.exports = { Approaches, resultsOf, LOOP, STARTS_TIMER };

@@ -1,0 +1,111 @@
+'use strict';
+// Weighs the bounds that were read beside a holder. Each is only a claim: it stands while the work
+// has not got as far as the bound, and falls if the holder is seen to grow beyond it.
+const { sum, until } = require('./curve.js');
+const { findSame } = require('./findings.js');
+const { BOUNDS } = require('./policy.js');
+
+/** @typedef {import('./observations').Observations} Observations */
+/** @typedef {import('./observations').Claim} Claim */
+/** @typedef {import('./findings.js').Finding} Finding */
+/**
+ * `span` is the work whose entries the holder has when it is fullest, and `spanLeft` what is yet to come.
+ * - untested: the work has not got that far.
+ * - passed: it has, but no window has looked since.
+ * - kept, broken: what the holder did then.
+ * @typedef {({ limit: number } | { ms: number }) & { span: number, spanLeft: number, state: 'untested' | 'passed' | 'kept' | 'broken' }} Bound
+ */
+
+/**
+ * What was read about a holder up to a window, oldest first.
+ * @param {Observations} seen
+ * @param {import('./observations').Row} row
+ */
+const claimsOn = ({ claims }, row, window = Infinity) =>
+  claims.filter((claim) => claim.window <= window && findSame([claim], row));
+
+/** @param {Claim} claim Where the work reaches its limit. */
+const dueAt = ({ at, limit }) => at + Number(limit?.spanLeft);
+
+/**
+ * A holder that is emptied at its limit grows again. It is bounded if memory is heading for the same
+ * peak as in the lap before.
+ * @param {Observations} seen
+ * @param {Claim[]} laps
+ */
+function comesBack({ curve, windows }, laps) {
+  return laps.slice(1).some((claim, at) => {
+    const before = laps[at];
+    const { rows, span } = windows[before.window];
+    const rate = sum(rows.map((row) => row.bytesDelta)) / span;
+    /** @param {Claim} one */
+    const peak = (one) => Number(until(curve, one.at).at(-1)?.bytes) + rate * (dueAt(one) - one.at);
+    return peak(claim) - peak(before) < BOUNDS.maxPeakRise * rate * (dueAt(claim) - dueAt(before));
+  });
+}
+
+/**
+ * @param {Observations} seen
+ * @param {Claim[]} claims
+ * @param {import('./observations').Window} window
+ * @returns {Bound | undefined}
+ */
+function countBound(seen, claims, window) {
+  const laps = claims.filter((claim) => claim.limit);
+  const last = laps.at(-1);
+  if (!last?.limit) return undefined;
+  const due = dueAt(last);
+  const bound = { limit: last.limit.limit, span: dueAt(laps[0]), spanLeft: Math.max(0, due - seen.at) };
+  if (comesBack(seen, laps)) return { ...bound, state: 'kept' };
+  if (due > seen.at && laps.length < BOUNDS.laps) return { ...bound, state: 'untested' };
+  if (window.from >= dueAt(laps[0])) return { ...bound, state: 'broken' };
+  // If it had gone on growing in a later window, that window's finding would be the one that counts.
+  return { ...bound, state: window === seen.windows.at(-1) ? 'passed' : 'kept' };
+}
+
+/**
+ * @param {Observations} seen
+ * @param {Claim[]} claims
+ * @param {Finding} finding
+ * @returns {Bound | undefined}
+ */
+function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
+  const lifetime = claims.findLast((claim) => claim.lifetime)?.lifetime;
+  const keys = [row.key, ...claims.map((claim) => claim.row.key)];
+  const test = windows.findLast(({ waited }) => waited?.keys.some((key) => keys.includes(key)) && waited.ms >= (lifetime?.ms ?? 0));
+  const ms = lifetime?.ms ?? test?.waited?.ms;
+  if (ms === undefined || ms > BOUNDS.maxLifetimeMs) return undefined;
+  const span = (ms * at) / elapsedMs;
+  const bound = { ms, span, spanLeft: span };
+  if (!test) return lifetime?.isSure ? { ...bound, state: 'untested' } : undefined;
+  const after = findSame(test.rows.map((one) => ({ row: one })), row)?.row;
+  if (!after || !outlivesWait(after, test)) return { ...bound, state: 'kept' };
+  // Before the test, it is the test's own finding that counts.
+  return lifetime && window.from >= test.from ? { ...bound, state: 'broken' } : undefined;
+}
+
+/**
+ * @param {import('./observations').Row} row
+ * @param {import('./observations').Window} test
+ */
+const outlivesWait = ({ key, itemsByInterval, bytesDelta }, { waited, followedKeys }) =>
+  followedKeys?.includes(key)
+    ? sum(itemsByInterval.slice(0, -1)) > BOUNDS.maxStragglers
+    : Boolean(waited) && bytesDelta > 0;
+
+/**
+ * @param {Observations} seen
+ * @param {Finding} finding
+ * @returns {Bound | undefined} One that holds, if there is any.
+ */
+function boundOf(seen, finding) {
+  const { row, window } = finding;
+  const claims = claimsOn(seen, row, seen.windows.indexOf(window));
+  const bounds = [countBound(seen, claims, window), timeBound(seen, claims, finding)];
+  const order = ['kept', 'passed', 'untested', 'broken'];
+  return bounds
+    .flatMap((bound) => bound ?? [])
+    .sort((a, b) => order.indexOf(a.state) - order.indexOf(b.state) || a.span - b.span)[0];
+}
+
+module.exports = { boundOf, claimsOn, dueAt };
