@@ -95,6 +95,13 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
   return report;
 }
 
+/** Loads what reads source code now, or the hunt would see its loading as growth. */
+function loadReaders() {
+  require('../source/script.js');
+  require('../source/source-map.js');
+  require('./bounds/read-claims.js');
+}
+
 /**
  * @param {Subject} subject
  * @param {Settings} settings
@@ -104,6 +111,7 @@ async function hunt(subject, settings) {
   const job = { ...subject, settings, output: planOutput('timeline', settings)({}) };
   settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
   return inTurn(settings.signal, async () => {
+    loadReaders();
     const all = new Workers();
     try {
       const workers = new WorkerCurves(all);

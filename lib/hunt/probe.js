@@ -5,13 +5,6 @@ const { labelRows } = require('./ignore-list.js');
 const { takeTrial } = require('./part-trial.js');
 const { runningSources } = require('./running-code.js');
 
-/** Before the first snapshot, or their loading would be seen as growth. A flat curve needs none. */
-function loadReaders() {
-  require('../source/script.js');
-  require('../source/source-map.js');
-  require('./bounds/read-claims.js');
-}
-
 class Probe {
   #thread;
   #pacer;
@@ -84,7 +77,6 @@ class Probe {
       case 'try':
         return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
       case 'begin':
-        loadReaders();
         return this.#windows.begin(step.waitMs);
       case 'window':
         return this.#addWindow(step);

@@ -2,7 +2,7 @@
 // How a statement is reached: from which functions, and under which conditions.
 const { targetOf } = require('./calls.js');
 const { search } = require('./changes.js');
-const { calleeOf, calledName, isFunction, nameOf, ownNodes } = require('./syntax.js');
+const { calleeOf, calledName, isFunction, keyOf, nameOf, ownNodes } = require('./syntax.js');
 
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./calls.js').Code} Code */
@@ -144,6 +144,9 @@ class Approaches {
     if (node.type === 'Identifier') {
       const writes = script.syntax?.variableOf(node)?.references.flatMap((use) => use.writeExpr ?? []);
       if (writes?.length === 1) parts = [{ script, node: writes[0] }];
+    } else if (node.type === 'MemberExpression') {
+      const getters = search([script], (one) => one.kind === 'get' && keyOf(one) === keyOf(node));
+      parts = getters.flatMap((getter) => resultsOf({ script, node: getter.node.value }));
     } else if (node.type === 'CallExpression') {
       const target = targetOf(this.#sources, { script, node });
       parts = target ? resultsOf(target) : [];

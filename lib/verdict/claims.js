@@ -2,7 +2,7 @@
 // Weighs the bounds that were read beside a holder. Each is only a claim: it stands while the work
 // has not got as far as the bound, and falls if the holder is seen to grow beyond it.
 const { sum, until } = require('./curve.js');
-const { findSame } = require('./findings.js');
+const { findSame, isFollowed, survivorsOf } = require('./findings.js');
 const { BOUNDS } = require('./policy.js');
 
 /** @typedef {import('./observations').Observations} Observations */
@@ -72,26 +72,17 @@ function countBound(seen, claims, window) {
 function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
   const lifetime = claims.findLast((claim) => claim.lifetime)?.lifetime;
   const keys = [row.key, ...claims.map((claim) => claim.row.key)];
-  const test = windows.findLast(({ waited }) => waited?.keys.some((key) => keys.includes(key)) && waited.ms >= (lifetime?.ms ?? 0));
+  const test = windows.findLast(({ waited }) => waited?.holders.some(({ key }) => keys.includes(key)) && waited.ms >= (lifetime?.ms ?? 0));
   const ms = lifetime?.ms ?? test?.waited?.ms;
   if (ms === undefined || ms > BOUNDS.maxLifetimeMs) return undefined;
   const span = (ms * at) / elapsedMs;
   const bound = { ms, span, spanLeft: span };
   if (!test) return lifetime?.isSure ? { ...bound, state: 'untested' } : undefined;
   const after = findSame(test.rows.map((one) => ({ row: one })), row)?.row;
-  if (!after || !outlivesWait(after, test)) return { ...bound, state: 'kept' };
+  if (!after || (isFollowed(after, test) && survivorsOf(after, test) <= BOUNDS.maxStragglers)) return { ...bound, state: 'kept' };
   // Before the test, it is the test's own finding that counts.
   return lifetime && window.from >= test.from ? { ...bound, state: 'broken' } : undefined;
 }
-
-/**
- * @param {import('./observations').Row} row
- * @param {import('./observations').Window} test
- */
-const outlivesWait = ({ key, itemsByInterval, bytesDelta }, { waited, followedKeys }) =>
-  followedKeys?.includes(key)
-    ? sum(itemsByInterval.slice(0, -1)) > BOUNDS.maxStragglers
-    : Boolean(waited) && bytesDelta > 0;
 
 /**
  * @param {Observations} seen

@@ -2,7 +2,7 @@
 // Decides what each holder's growth is, from one window and the one before it.
 const { isDeepStrictEqual } = require('node:util');
 const { floorBytes, greatestFall, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
-const { HOLDER } = require('./policy.js');
+const { HOLDER, VERDICT } = require('./policy.js');
 const { keepsUp } = require('./steady.js');
 const { isOnStack, isWeakTable } = require('./structures.js');
 
@@ -39,6 +39,18 @@ const itemsOf = (row) => row.itemsByInterval.slice(0, -1);
 
 /** @type {(row: Row, window: Window) => boolean} */
 const isFollowed = ({ key }, { followedKeys = [] }) => followedKeys.includes(key);
+
+/**
+ * A followed holder's entries that outlived the wait. Those made during it count too, as when a timer
+ * starts itself again, beyond what the little work after it accounts for.
+ * @param {Row} row
+ * @param {Window} window
+ */
+function survivorsOf(row, { waited, spans }) {
+  const itemRate = waited?.holders.find(({ key }) => key === row.key)?.itemRate ?? 0;
+  const fresh = HOLDER.maxSteppedSlowdown * Math.ceil(itemRate) * spans[spans.length - 1];
+  return sum(itemsOf(row)) + Math.max(0, Number(row.itemsByInterval.at(-1)) - fresh);
+}
 
 /**
  * @param {Row} row
@@ -96,7 +108,8 @@ function rateOf(
  */
 function isWorthJudging(row, { span }) {
   if (row.bytesDelta < floorBytes(span)) return false;
-  // While a snapshot is taken, the frames on the stack are the observer's own.
+  // While a snapshot is taken, the frames on the stack are the observer's own, and have its notes.
+  if (isOnStack(row) && row.bytesDelta < VERDICT.notableBytes) return false;
   if (row.isInternal || isOnStack(row))
     return row.objectsDelta >= Math.max(HOLDER.minSteadyItems, span * HOLDER.minInternalObjectRate);
   // A weak table is sized for what it held between two collections.
@@ -139,7 +152,7 @@ function statusOfSparse({ row, window, earlier }) {
 function statusOf(finding, curve) {
   const { pattern, earlier, rate, row, window } = finding;
   if (pattern === 'full') return 'bounded';
-  if (isFollowed(row, window)) return sum(itemsOf(row)) >= HOLDER.minSteadyItems ? 'leak' : 'open';
+  if (isFollowed(row, window)) return survivorsOf(row, window) >= HOLDER.minSteadyItems ? 'leak' : 'open';
   // A batch that is filling looks steady too, but memory fell when the one before was flushed.
   const neverFell =
     greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
@@ -202,10 +215,11 @@ function judge(window, earlierFindings, wholeCurve) {
         earlier,
         traced: row.stack.length === 0 && earlier ? earlier.traced : row,
         pattern: patternOf(row, window),
-        rate: rateOf(row, window),
+        // Entries that were replaced during a long wait look new, but are no gain.
+        rate: Math.min(rateOf(row, window), (isFollowed(row, window) && earlier?.rate) || Infinity),
       };
       return { ...finding, status: statusOf(finding, curve) };
     });
 }
 
-module.exports = { judge, findSame };
+module.exports = { judge, findSame, isFollowed, survivorsOf };

@@ -72,8 +72,11 @@ export interface Window {
   parts?: PartReading[];
   /** These holders' rows count only what was born in the window and outlived a long wait. */
   followedKeys?: string[];
-  /** A wait that was long enough for these holders' entries to expire, if they do as was read. */
-  waited?: { ms: number; keys: string[] };
+  /**
+   * A wait that was long enough for these holders' entries to expire, if they do as was read.
+   * `itemRate` is how many each gained before, for each unit of work.
+   */
+  waited?: { ms: number; holders: { key: string; itemRate: number }[] };
   /** How far memory fell in a further wait after the window, if there was one. */
   lateFallBytes?: number;
 }

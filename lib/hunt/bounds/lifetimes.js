@@ -142,6 +142,7 @@ class Lifetimes {
    */
   async #lifetimeBy(change, { from, conditions, isInLoop }, pending) {
     const tests = [...filterOf(change), ...conditions];
+    /** @type {(number | undefined)[]} */
     const ages = [];
     for (const test of tests) ages.push(await this.#ageIn(test));
     const known = ages.filter((age) => age !== undefined);

@@ -99,7 +99,7 @@ function planLongWait(seen, { maxMs }, windowMs) {
   return {
     waitMs,
     ms: Math.min(BOUNDS.wait.workMs, spareMs - waitMs + windowMs / 2),
-    waited: { ms: waitMs, keys: all.map(({ row }) => row.key) },
+    waited: { ms: waitMs, holders: all.map(({ row, window }) => ({ key: row.key, itemRate: sum(row.itemsByInterval) / window.span })) },
     followedKeys: all.filter(({ pattern }) => pattern !== 'regrown').map(({ row }) => row.key),
   };
 }
