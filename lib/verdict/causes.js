@@ -47,6 +47,21 @@ function belongsTo(cause, finding) {
 }
 
 /**
+ * Whether a holder is another part of the same store, which the code that evicts does not name: a
+ * linked list beside a table, or an array of numbers with one slot for each of its entries.
+ * @param {Finding} finding
+ * @param {Finding} other
+ * @param {import('./claims.js').Bound} bound The other's.
+ */
+const goesWith = (finding, other, bound) =>
+  finding.row.isChain
+    ? haveOneCause(finding, other)
+    : finding.pattern === 'regrown' &&
+      bound.state === 'untested' &&
+      finding.row.holder.segments.length > 0 &&
+      finding.row.parentId === other.row.parentId;
+
+/**
  * @param {import('./observations').Observations} seen
  * @param {Finding[]} findings Of one window.
  * @returns {Finding[]}
@@ -54,11 +69,9 @@ function belongsTo(cause, finding) {
 function withBounds(seen, findings) {
   const bounds = findings.map((finding) => boundOf(seen, finding));
   return findings.map((finding, at) => {
-    // A linked list has no name in the code that evicts from it, but the table beside it has.
-    const table = finding.row.isChain
-      ? findings.findIndex((other, position) => bounds[position] && haveOneCause(finding, other))
-      : -1;
-    const bound = bounds[at] ?? bounds[table];
+    const bound =
+      bounds[at] ??
+      bounds.find((other, position) => other && goesWith(finding, findings[position], other));
     if (!bound || finding.status === 'bounded') return finding;
     const isTooFar = bound.state === 'untested' && finding.rate * bound.spanLeft > seen.heapRoomBytes;
     if (bound.state === 'broken' || isTooFar) return { ...finding, bound };

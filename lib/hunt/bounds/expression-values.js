@@ -170,6 +170,8 @@ class ExpressionValues {
           this.#assignedValue(code, evaluate)
         );
       case 'MemberExpression':
+        // The age of whichever entry is first in a list says nothing about how long entries live.
+        if (assumptions.clock && node.computed && typeof node.property.value === 'number') return undefined;
         return this.#live.property(
           await evaluate({ script, node: node.object }),
           keyOf(node) ?? (await evaluate({ script, node: node.property })),

@@ -10,7 +10,7 @@ const { firesOnce, willCall } = require('./timers.js');
 /** @typedef {import('../../source/calls.js').Code} Code */
 /** @typedef {import('../../source/approaches.js').Approach} Approach */
 /** @typedef {import('./holder-code.js').HolderCode} HolderCode */
-/** @typedef {import('./timers.js').Timers & { gained: number }} Timers `gained` is for each unit of work. */
+/** @typedef {import('./timers.js').Timers & { comeWithWork: boolean }} Timers */
 /** @typedef {import('../../verdict/observations').Lifetime} Lifetime */
 
 const STEP_MS = 1000;
@@ -157,7 +157,7 @@ class Lifetimes {
         ? { ms: ageMs * this.#generations(change), isSure: true }
         : undefined;
     }
-    if (timers.gained > 0 && !timers.repeats) return { ms: longestDelay(timers), isSure: true };
+    if (timers.comeWithWork && !timers.repeats) return { ms: longestDelay(timers), isSure: true };
     const isPlain = tests.every(
       ({ node }, at) => Number.isFinite(ages[at]) || asksIfEmpty(node) || (known.length > 0 && ages[at] === undefined),
     );
@@ -168,7 +168,7 @@ class Lifetimes {
   }
 
   /**
-   * Two, if what the holder had is first moved to another.
+   * Two, if entries are first moved from one holder to another.
    * @param {HolderCode['changes'][0]} change
    */
   #generations(change) {
@@ -178,7 +178,7 @@ class Lifetimes {
         enclosingFunction(node) === enclosingFunction(change.node) &&
         (node.parent.operator === '=' || node.parent.type === 'ArrayExpression'),
     );
-    return isMoved ? 2 : 1;
+    return isMoved || /^(Identifier|MemberExpression|ArrayExpression)$/.test(change.node.right?.type) && change.node.right.elements?.length !== 0 ? 2 : 1;
   }
 
   /**
@@ -188,7 +188,7 @@ class Lifetimes {
   #ofTimers(pending) {
     const delay = Number(eventOrDelayOf(this.#code.row.holder));
     const growing = pending.filter(
-      ({ gained, delays }) => gained > 0 && (Number.isNaN(delay) || delays.includes(delay)),
+      ({ comeWithWork, delays }) => comeWithWork && (Number.isNaN(delay) || delays.includes(delay)),
     );
     if (growing.length === 0 || growing.some(({ repeats }) => repeats)) return undefined;
     return {

@@ -35,7 +35,7 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
     const span = await pacer.run({ span: wanted, ms });
     const pending = (mayExpire ? await pendingTimers(live) : []).map((timers) => {
       const before = timersBefore.find(({ text, name }) => text === timers.text && name === timers.name);
-      return { ...timers, gained: (timers.count - (before?.count ?? 0)) / span };
+      return { ...timers, comeWithWork: timers.count > Math.min(before?.count ?? 0, Math.max(1, span / 2)) };
     });
     /** @type {Claim[]} */
     const claims = [];
