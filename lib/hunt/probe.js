@@ -11,6 +11,8 @@ class Probe {
   #windows;
   #settings;
   #workers;
+  /** @type {ReturnType<typeof runningSources> | undefined} */
+  #sources;
 
   /**
    * @param {object} parts
@@ -28,8 +30,9 @@ class Probe {
     this.#workers = workers;
   }
 
-  /** Maps and syntax trees are on the heap under test, so whoever asks for them drops them again. */
-  sources = () => runningSources(this.#thread, this.#windows.latest, this.#settings.sourceMaps);
+  /** Maps and syntax trees are on the heap under test, so they are kept only until it is measured again. */
+  sources = () =>
+    (this.#sources ??= runningSources(this.#thread, this.#windows.latest, this.#settings.sourceMaps));
 
   /**
    * A Worker's memory is the process's too, and is judged in that Worker.
@@ -68,6 +71,7 @@ class Probe {
   /** @param {import('./course/steps').Step} step */
   async #take(step) {
     const [pacer, { seen }] = [this.#pacer, this.#pacer];
+    if (step.do !== 'read') this.#sources = undefined;
     switch (step.do) {
       case 'work':
         return pacer.run(step);
@@ -77,7 +81,7 @@ class Probe {
       case 'try':
         return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
       case 'begin':
-        return this.#windows.begin(step.waitMs);
+        return this.#windows.begin();
       case 'window':
         return this.#addWindow(step);
       case 'read':

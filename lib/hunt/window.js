@@ -5,6 +5,7 @@ const { now } = require('../native/loop.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
 const { load } = require('../results/open.js');
 const { ask } = require('../results/questions.js');
+const { slopeOf } = require('../verdict/curve.js');
 const { stackOfSize } = require('./sampled-stacks.js');
 
 /** @typedef {import('../results/heap.js').Heap} Heap */
@@ -23,6 +24,7 @@ class Windows {
   #pacer;
   #output;
   #signal;
+  #hasWaited = false;
   /** @type {Heap | undefined} The last snapshot, until `close()`. */
   latest;
   /** When the last full round ended. */
@@ -41,7 +43,7 @@ class Windows {
   }
 
   /**
-   * Each snapshot is taken in the same state: what expires has done so.
+   * Lets what expires do so before a snapshot.
    * @param {number} waitMs
    */
   async #quiesce(waitMs) {
@@ -58,13 +60,11 @@ class Windows {
     return /** @type {Heap} */ (await load(source, { signal: this.#signal }).finally(release));
   }
 
-  /**
-   * Takes the snapshot that the next window starts from.
-   * @param {number} waitMs
-   */
-  async begin(waitMs) {
+  /** Takes the snapshot that the next window starts from. */
+  async begin() {
     this.close();
-    await this.#quiesce(waitMs);
+    await this.#quiesce(0);
+    this.#hasWaited = false;
     this.latest = await this.#load(await this.#thread.capture());
   }
 
@@ -91,8 +91,10 @@ class Windows {
     const ms = STACK_ROUND.ms * plan.stackEffort;
     spans.push(await pacer.run({ span: stackRuns, ms, bytes: roundBytes() }));
     await thread.call('markTracker', tracker, `${seen.at} runs, the last with stacks`);
-    spans.push(await this.#quiesce(plan.waitMs));
-    return { spans, parts };
+    const waitedBefore = this.#hasWaited;
+    this.#hasWaited = !(Math.abs(slopeOf(seen.curve.slice(-ROUNDS))) < plan.waitsFromRate);
+    spans.push(await this.#quiesce(this.#hasWaited ? plan.waitMs : 0));
+    return { spans, parts, skippedWaits: { before: !waitedBefore, after: !this.#hasWaited } };
   }
 
   /**

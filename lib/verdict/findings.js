@@ -3,7 +3,7 @@
 const { isDeepStrictEqual } = require('node:util');
 const { floorBytes, greatestFall, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { HOLDER, VERDICT } = require('./policy.js');
-const { keepsUp } = require('./steady.js');
+const { keepsUp, steadyRate } = require('./steady.js');
 const { isOnStack, isWeakTable } = require('./structures.js');
 
 /** @typedef {import('./observations').Row} Row */
@@ -129,6 +129,17 @@ function isSlowing(curve, { from }) {
 }
 
 /**
+ * Whether one block, such as WebAssembly's memory, has grown by so much that there may be no room for
+ * a second window, and at the rate at which all memory has been rising.
+ * @param {Omit<Finding, 'status'>} finding
+ * @param {Point[]} curve
+ */
+function swellsWithMemory({ row, rate, window }, curve) {
+  const ratio = steadyRate(lastStretch(until(curve, window.from)).slice(0, -1).concat(curve.slice(-1)), 0) / rate;
+  return row.bytesDelta >= HOLDER.hugeBytes && ratio > 1 / HOLDER.maxDrift && ratio < HOLDER.maxDrift;
+}
+
+/**
  * Few objects say little about a rate, so it is their count that has to keep up, over all windows.
  * @param {Omit<Finding, 'status'>} finding
  * @returns {Finding['status']}
@@ -157,8 +168,10 @@ function statusOf(finding, curve) {
   const neverFell =
     greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
     row.bytesDelta * HOLDER.fallShare;
-  if (!earlier)
-    return pattern === 'steady' && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
+  if (!earlier) {
+    const isPlain = pattern === 'steady' || (pattern === 'regrown' && swellsWithMemory(finding, curve));
+    return isPlain && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
+  }
   if (pattern === 'sparse') return neverFell || earlier.earlier ? statusOfSparse(finding) : 'open';
   // An earlier rate from a few objects is no measure for this one.
   if (earlier.pattern === 'sparse' && pattern === 'steady') return 'leak';
@@ -218,7 +231,9 @@ function judge(window, earlierFindings, wholeCurve) {
         // Entries that were replaced during a long wait look new, but are no gain.
         rate: Math.min(rateOf(row, window), (isFollowed(row, window) && earlier?.rate) || Infinity),
       };
-      return { ...finding, status: statusOf(finding, curve) };
+      const status = statusOf(finding, curve);
+      // Its entries may have been about to expire.
+      return { ...finding, status: status === 'leak' && window.skippedWaits?.after ? 'open' : status };
     });
 }
 

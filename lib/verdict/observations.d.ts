@@ -68,6 +68,8 @@ export interface Window {
   /** The work in each interval. The last is the little that follows the wait for expiry. */
   spans: number[];
   rows: Row[];
+  /** Whether the look at either end was taken without letting entries expire first. */
+  skippedWaits?: { before: boolean; after: boolean };
   /** After each of the first intervals. */
   parts?: PartReading[];
   /** These holders' rows count only what was born in the window and outlived a long wait. */
@@ -98,6 +100,8 @@ export interface Claim {
   row: Row;
   window: number;
   at: number;
+  /** The code that adds to it was found, does so whatever the count, and nothing takes from it. */
+  onlyGains: boolean;
   limit?: CountLimit;
   lifetime?: Lifetime;
 }

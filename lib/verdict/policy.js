@@ -58,6 +58,8 @@ const HOLDER = {
   minKeptSlope: 0.8,
   /** A fall of memory by this share of a holder's growth may have been that holder being emptied. */
   fallShare: 0.25,
+  /** No value that merely varies in size grows by this much in one window. */
+  hugeBytes: 32 * MB,
   /** A Map's table at its emptiest, for each entry. */
   maxStoreBytesPerItem: 56,
   /** Storage whose size implies a rate this much above the one seen was large before the work began. */
@@ -119,7 +121,7 @@ const SCREEN = {
   firstSpan: 200,
   ratio: 1.31,
   /** While work is cheap the screen goes on, which lets larger caches fill. */
-  cheap: { span: 16_000, ms: 400, faintMs: 1000, bytes: 12 * MB },
+  cheap: { span: 16_000, ms: 400, faintMs: 1000, bytes: 6 * MB },
   /** What is left of the work, the time and the allowance goes to the windows. */
   shareOfBudget: 0.4,
   /** The work that the user asked for comes first. */

@@ -1,7 +1,7 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
 const { historyOf } = require('./causes.js');
-const { floorBytes, isFlat, lastStretch, slopeOf, sum } = require('./curve.js');
+const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
 const { VERDICT } = require('./policy.js');
 const { growthOfParts, strayRate } = require('./unheld.js');
@@ -34,6 +34,17 @@ const rateOf = (some) => sum(some.map(({ rate }) => rate));
  * @param {import('./observations').Window | undefined} window
  */
 const isShort = (window) => window !== undefined && window.span < window.from;
+
+/**
+ * Whether entries from before the last window expired in it, which could have hidden a gain.
+ * @param {Observations} seen
+ */
+function mayHideGrowth({ windows, curve }) {
+  const window = windows.at(-1);
+  if (!window?.skippedWaits?.before || window.waited) return false;
+  const points = until(since(curve, window.from), window.from + window.span);
+  return points[0].bytes - points[points.length - 1].bytes > VERDICT.notableBytes;
+}
 
 /**
  * How much work the last look covered, and the smallest steady leak that it would have shown.
@@ -95,7 +106,7 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
     outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
   } else if (doubtful) {
     outcome.grounds = { code: 'unheld', rate: doubtful.rate, part: doubtful.part };
-  } else if (isTolerated && hasMinSpan && (hasWindows ? isEnough(seen, span, VERDICT.minCleanSpan) : isFlat(seen))) {
+  } else if (isTolerated && hasMinSpan && (hasWindows ? isEnough(seen, span, VERDICT.minCleanSpan) && !mayHideGrowth(seen) : isFlat(seen))) {
     outcome = {
       verdict: 'clean',
       grounds: { code: 'still', span, ...(growing.length > 0 && { toleratedRate }) },
@@ -113,4 +124,4 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   return { ...outcome, leaks, partLeaks, excused, rate, detectableRate, partRates: parts.rates };
 }
 
-module.exports = { decide, isShort };
+module.exports = { decide, isShort, mayHideGrowth };

@@ -53,7 +53,7 @@ class LiveObjects {
    * @param {(object: any, argument: any) => unknown} read Runs in the object's thread, so it can use
    *   nothing from around it.
    * @param {Value} [argument]
-   * @param {boolean} [throwOnSideEffect] The check is slow, and needless on Node's own objects.
+   * @param {boolean} [throwOnSideEffect] The check is slow, and needless on Node's and V8's own objects.
    */
   async apply(object, read, argument, throwOnSideEffect = true) {
     if (typeof object !== 'object') return undefined;
@@ -100,8 +100,8 @@ class LiveObjects {
     const scopes = await this.#fieldsOf((await this.#fieldsOf(closure)).get('[[Scopes]]'));
     // The last is the global object.
     for (const scope of [...scopes].filter(([key]) => /^\d/.test(key)).slice(0, -1)) {
-      const variables = await this.#fieldsOf(scope[1]);
-      if (variables.has(name)) return variables.get(name);
+      const value = await this.apply(scope[1], (of, key) => of.object[key], name, false);
+      if (value !== undefined) return value;
     }
     return undefined;
   }

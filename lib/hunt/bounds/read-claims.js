@@ -23,14 +23,19 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
   const holders = rows.map((row) => {
     const code = readHolderCode(sources, row);
     const values = new ExpressionValues(live, code);
-    return { row, limits: new Limits(live, values, code), lifetimes: new Lifetimes(live, values, code, seen.elapsedMs) };
+    return { row, code, limits: new Limits(live, values, code), lifetimes: new Lifetimes(live, values, code, seen.elapsedMs) };
   });
-  /** @param {Claim['row']} row */
-  const blank = (row) => ({ row, window: seen.windows.length - 1, at: seen.at });
+  /** @param {(typeof holders)[0]} holder */
+  const blank = ({ row, code: { changes }, limits }) => ({
+    row,
+    window: seen.windows.length - 1,
+    at: seen.at,
+    onlyGains: changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !limits.hasGauges,
+  });
   try {
     for (const { limits } of holders) await limits.read();
     const mayExpire = holders.some(({ lifetimes }) => lifetimes.mayHaveOne);
-    if (!mayExpire && !holders.some(({ limits }) => limits.hasGauges)) return rows.map(blank);
+    if (!mayExpire && !holders.some(({ limits }) => limits.hasGauges)) return holders.map(blank);
     const timersBefore = mayExpire ? await pendingTimers(live) : [];
     const span = await pacer.run({ span: wanted, ms });
     const pending = (mayExpire ? await pendingTimers(live) : []).map((timers) => {
@@ -39,10 +44,11 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
     });
     /** @type {Claim[]} */
     const claims = [];
-    for (const { row, limits, lifetimes } of holders) {
+    for (const holder of holders) {
+      const { limits, lifetimes } = holder;
       const lifetime = await lifetimes.shortest(pending);
       await limits.read();
-      claims.push({ ...blank(row), lifetime, limit: await limits.nearest(span, lifetimes.isByAge) });
+      claims.push({ ...blank(holder), lifetime, limit: await limits.nearest(span, lifetimes.isByAge) });
     }
     return claims;
   } finally {

@@ -5,6 +5,7 @@ const { counted, latestCauses } = require('../../verdict/causes.js');
 const { claimsOn, dueAt } = require('../../verdict/claims.js');
 const { sum } = require('../../verdict/curve.js');
 const { BOUNDS, VERDICT, WINDOWS } = require('../../verdict/policy.js');
+const { isNeverBounded } = require('../../verdict/structures.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 /** @typedef {import('../../verdict/findings.js').Finding} Finding */
@@ -36,7 +37,8 @@ function* readBounds(seen, { maxRuns, maxMs }) {
   const { span, ms } = BOUNDS.reading;
   const hasRoom = seen.elapsedMs < maxMs && seen.growthBytes < seen.allowanceBytes;
   yield { do: 'read', rows, span: hasRoom ? Math.min(span, at / 10, maxRuns - at) : 1, ms };
-  if (seen.at > at) yield { do: 'measure' };
+  // The laps of a limit are compared by memory.
+  if (seen.claims.slice(-rows.length).some(({ limit }) => limit)) yield { do: 'measure' };
 }
 
 /**
@@ -98,6 +100,7 @@ function planLongWait(seen, { maxMs }, windowMs) {
   const waitMs = Math.max(...waits);
   return {
     waitMs,
+    waitsFromRate: 0,
     ms: Math.min(BOUNDS.wait.workMs, spareMs - waitMs + windowMs / 2),
     waited: { ms: waitMs, holders: all.map(({ row, window }) => ({ key: row.key, itemRate: sum(row.itemsByInterval) / window.span })) },
     followedKeys: all.filter(({ pattern }) => pattern !== 'regrown').map(({ row }) => row.key),
@@ -113,7 +116,8 @@ function planLongWait(seen, { maxMs }, windowMs) {
  */
 function* runOn(seen, budget, windowMs) {
   const leaks = counted(latestCauses(seen), 'leak');
-  if (leaks.length === 0 || leaks.some(({ bound }) => bound)) return;
+  const isSure = leaks.some(({ bound, row }) => bound ?? (claimsOn(seen, row).at(-1)?.onlyGains || isNeverBounded(row)));
+  if (leaks.length === 0 || isSure) return;
   const { span: farthest, ms, bytes, steps } = BOUNDS.runOn;
   const rate = sum(leaks.map((leak) => leak.rate));
   const span = Math.min(farthest - seen.at, (ms * seen.at) / seen.workMs, bytes / rate);

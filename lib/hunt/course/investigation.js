@@ -4,7 +4,7 @@ const { counted, historyOf, latestCauses, leakedBytes } = require('../../verdict
 const { greatestFall, lastStretch, since, slopeOf } = require('../../verdict/curve.js');
 const { CURVE, WINDOWS } = require('../../verdict/policy.js');
 const { strayRate } = require('../../verdict/unheld.js');
-const { isShort } = require('../../verdict/verdict.js');
+const { isShort, mayHideGrowth } = require('../../verdict/verdict.js');
 const { passLimits, planLongWait, readBounds, runOn } = require('./bounds.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
@@ -54,6 +54,8 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
     span: Math.min(wantedSpan(seen, slope), (maxRuns - seen.at) * (last ? 1 : 0.5)),
     ms: Math.max(0, maxMs - seen.elapsedMs - waitMs) * (last ? 0.8 : 0.5),
     waitMs,
+    // Most faint growth is warm-up, which needs no wait to be cleared.
+    waitsFromRate: counted(causes, 'open').length > 0 ? 0 : CURVE.faintRate,
     followedKeys: [],
     stackEffort: lacksStack ? 4 : !last && Math.abs(slope) < CURVE.faintRate ? 0.2 : 1,
     storeBytes: stores.length > 0 ? Math.min(...stores.map(({ row }) => row.largestStoreBytes)) : 0,
@@ -83,6 +85,7 @@ function wantsAnotherWindow(seen, lastWindowMs) {
   if (leaks.length === 0)
     return (
       open.length > 0 ||
+      mayHideGrowth(seen) ||
       (strayRate(seen) > 0 && windows.length < 3) ||
       (windows.length === 1 && isShort(windows[0]))
     );
@@ -119,8 +122,7 @@ function* investigate(seen, budget) {
   /** @type {ReturnType<typeof planLongWait>} */
   let longWait;
   while (!(seen.limit = limitReached(seen, budget, waitMs))) {
-    // A window with a long wait counts only what is born in it, so what it starts from matters little.
-    if (needsStart) yield { do: 'begin', waitMs: longWait ? 0 : waitMs };
+    if (needsStart) yield { do: 'begin' };
     const idleMs = seen.elapsedMs - seen.workMs + (longWait?.waitMs ?? waitMs) - waitMs;
     yield { do: 'window', ...planWindow(seen, budget, waitMs), ...longWait };
     const windowMs = seen.elapsedMs - seen.workMs - idleMs;

@@ -19,6 +19,8 @@ export interface WindowPlan {
   ms: number;
   /** How long to let entries expire before the snapshot. */
   waitMs: number;
+  /** There is no wait if memory grew more slowly than this in the window. */
+  waitsFromRate: number;
   /** Multiplies the length of the interval with stacks. */
   stackEffort: number;
   /** The size of an array's or a table's storage whose stack is wanted, or 0. */
@@ -48,8 +50,8 @@ export type Step =
   /** Adds to `curve`, and before the first window to `parts`. */
   | { do: 'measure' }
   | ({ do: 'try' } & TrialPlan)
-  /** Waits, and takes the snapshot that the next window starts from. */
-  | { do: 'begin'; waitMs: number }
+  /** Takes the snapshot that the next window starts from. */
+  | { do: 'begin' }
   | ({ do: 'window' } & WindowPlan)
   /** Adds to `claims`. */
   | ({ do: 'read' } & ReadingPlan)
