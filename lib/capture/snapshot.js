@@ -35,6 +35,9 @@ const SNAPSHOT_RULES = {
   ...ENGINE_RULES,
 };
 
+/** @param {string} caller */
+const engineFromEnvironment = (caller) => optionsFromEnvironment(caller, ENGINE_VARIABLES, ENGINE_RULES);
+
 /** @param {string} mode */
 function shouldFork(mode) {
   if (mode !== 'fork' || native.canFork()) return mode !== 'inline' && native.canFork();
@@ -51,7 +54,7 @@ function shouldFork(mode) {
  * @returns {import('../native/binding').SnapshotOrder}
  */
 function orderFrom(caller, options) {
-  const defaults = optionsFromEnvironment(caller, ENGINE_VARIABLES, ENGINE_RULES);
+  const defaults = engineFromEnvironment(caller);
   const { mode = 'auto', keepIds, force } = options;
   // The variable gives way to options that need V8's generator.
   if (defaults.engine === 'walker' && (keepIds || mode === 'inline')) defaults.engine = 'auto';
@@ -115,6 +118,7 @@ module.exports = {
   releaseIds,
   writeHeap,
   orderFrom,
+  engineFromEnvironment,
   knownCodeIf,
   MODE_RULES,
   SNAPSHOT_RULES,

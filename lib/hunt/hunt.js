@@ -8,8 +8,10 @@ const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { course, suspectWorkers } = require('./course/course.js');
 const { investigate } = require('./course/investigation.js');
+const { collectOnce } = require('./measure.js');
 const { Pacer } = require('./pacer.js');
 const { Probe } = require('./probe.js');
+const { chooseRecorder } = require('./recorders.js');
 const { joinReports, writeUp } = require('./report.js');
 const { ownThread } = require('./threads/own-thread.js');
 const { Workers } = require('./threads/workers.js');
@@ -40,12 +42,10 @@ const observed = channel('heapline:observations');
  */
 async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soFar, workers }) {
   await thread.call('readParts'); // Its first call loads and compiles.
-  const pacer = new Pacer(thread, runBatch, settings, {
-    ...soFar,
-    ...(await thread.call('collect')),
-  });
+  const pacer = new Pacer(thread, runBatch, settings, { ...soFar, ...(await collectOnce(thread)) });
   const { seen } = pacer;
-  const windows = new Windows(thread, pacer, { output, signal: settings.signal });
+  const recorder = () => chooseRecorder(thread, { output, engine: settings.engine });
+  const windows = new Windows(thread, pacer, { recorder, signal: settings.signal });
   const probe = new Probe({ thread, pacer, windows, settings, workers });
   try {
     await probe.follow(steps(seen, { ...settings, needsWindow: Boolean(output) }));

@@ -1,6 +1,7 @@
 'use strict';
 // A hunt's options.
 const { MAPPING_RULES, OUTPUT_RULES } = require('../capture/output.js');
+const { engineFromEnvironment } = require('../capture/snapshot.js');
 const { codedError } = require('../errors.js');
 const { checkOptions, is, rule, withDefault } = require('../options.js');
 const { mapFolders } = require('../source/sources.js');
@@ -53,6 +54,7 @@ function checkHuntOptions(caller, options) {
   }
   return {
     ...checked,
+    engine: engineFromEnvironment(caller).engine,
     sourceMaps: mapFolders(checked.sourceMaps),
   };
 }

@@ -2,7 +2,8 @@
 // Makes the runs of a hunt in short batches, and keeps it within its runs, its time and its memory.
 const { throwIfAborted } = require('../errors.js');
 const { delay, now } = require('../native/loop.js');
-const { measureThread } = require('./measure.js');
+const { HEAP } = require('../verdict/policy.js');
+const { collectOnce, measureThread } = require('./measure.js');
 
 /** @typedef {(first: number, count: number) => Promise<void>} RunBatch */
 /** @typedef {import('../verdict/observations').Observations} Observations */
@@ -29,7 +30,7 @@ class Pacer {
    * @param {import('./threads/thread').Thread} thread
    * @param {RunBatch} runBatch
    * @param {import('./options.js').Settings} settings
-   * @param {Collected & Partial<Pick<Observations, 'at' | 'elapsedMs' | 'workMs' | 'curve'>>} start
+   * @param {Collected & { heapBytes: number } & Partial<Pick<Observations, 'at' | 'elapsedMs' | 'workMs' | 'curve'>>} start
    */
   constructor(thread, runBatch, settings, start) {
     const { usedBytes, heapRoomBytes, at = 0, elapsedMs = 0, workMs = 0, curve = [] } = start;
@@ -51,6 +52,7 @@ class Pacer {
         (process.constrainedMemory() || Infinity) / 8,
       ),
       heapRoomBytes,
+      isHeapLarge: start.heapBytes >= HEAP.largeBytes,
       curve,
       parts: [],
       trials: [],
@@ -136,7 +138,7 @@ class Pacer {
     const { growthBytes, allowanceBytes } = this.seen;
     if (unsettledBytes - this.#baseBytes < Math.max(bytes, growthBytes + allowanceBytes / 16))
       return false;
-    this.#noteMemory(await this.#thread.call('collect'));
+    this.#noteMemory(await collectOnce(this.#thread, this.seen.isHeapLarge));
     return this.seen.growthBytes >= bytes;
   }
 
@@ -150,7 +152,7 @@ class Pacer {
   }
 
   async measure() {
-    const memory = await measureThread(this.#thread);
+    const memory = await measureThread(this.#thread, this.seen.isHeapLarge);
     this.#noteMemory(memory);
     return memory;
   }

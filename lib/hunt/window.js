@@ -6,7 +6,6 @@ const { OWN_FOLDER } = require('../native/own-folder.js');
 const { load } = require('../results/open.js');
 const { ask } = require('../results/questions.js');
 const { slopeOf } = require('../verdict/curve.js');
-const { stackOfSize } = require('./sampled-stacks.js');
 
 /** @typedef {import('../results/heap.js').Heap} Heap */
 /** @typedef {import('./course/steps').WindowPlan} WindowPlan */
@@ -15,14 +14,13 @@ const ROUNDS = 3;
 const STACK_ROUND = { runs: 300, ms: 600, share: 0.25 };
 /** Some caches drop what has expired only when they are used. */
 const RUNS_AFTER_WAIT = 2;
-/** One sample is taken per quarter of the storage's size, on average, so its successor gets one. */
-const SAMPLES_PER_STORE = 4;
-const MIN_SAMPLING_INTERVAL = 1024;
 
 class Windows {
   #thread;
   #pacer;
-  #output;
+  #chooseRecorder;
+  /** @type {Promise<import('./recorders.js').Recorder> | undefined} */
+  #chosen;
   #signal;
   #hasWaited = false;
   /** @type {Heap | undefined} The last snapshot, until `close()`. */
@@ -33,14 +31,17 @@ class Windows {
   /**
    * @param {import('./threads/thread').Thread} thread
    * @param {import('./pacer.js').Pacer} pacer
-   * @param {{ output?: import('../native/binding').Output, signal?: AbortSignal }} options
+   * @param {{ recorder: () => Promise<import('./recorders.js').Recorder>, signal?: AbortSignal }} options
    */
-  constructor(thread, pacer, { output, signal }) {
+  constructor(thread, pacer, { recorder, signal }) {
     this.#thread = thread;
     this.#pacer = pacer;
-    this.#output = output;
+    this.#chooseRecorder = recorder;
     this.#signal = signal;
   }
+
+  /** Chosen by the heap as it is at the first snapshot, and then kept: their ids differ. */
+  #recorder = () => (this.#chosen ??= this.#chooseRecorder());
 
   /**
    * Lets what expires do so before a snapshot.
@@ -55,7 +56,7 @@ class Windows {
     return runs;
   }
 
-  /** @param {Awaited<ReturnType<import('./threads/thread').Thread['capture']>>} captured */
+  /** @param {import('./threads/thread').Captured} captured */
   async #load({ source, release }) {
     return /** @type {Heap} */ (await load(source, { signal: this.#signal }).finally(release));
   }
@@ -65,15 +66,15 @@ class Windows {
     this.close();
     await this.#quiesce(0);
     this.#hasWaited = false;
-    this.latest = await this.#load(await this.#thread.capture());
+    this.latest = await this.#load(await (await this.#recorder()).captureStart());
   }
 
   /**
    * @param {WindowPlan} plan
-   * @param {number} tracker
+   * @param {import('./recorders.js').Recording} recording
    */
-  async #makeRounds(plan, tracker) {
-    const [pacer, thread, { seen }] = [this.#pacer, this.#thread, this.#pacer];
+  async #makeRounds(plan, recording) {
+    const [pacer, { seen }] = [this.#pacer, this.#pacer];
     const stackRuns = Math.min(STACK_ROUND.runs * plan.stackEffort, plan.span * STACK_ROUND.share);
     /** @type {number[]} */
     const spans = [];
@@ -85,38 +86,26 @@ class Windows {
     for (let round = 1; round <= ROUNDS; round++) {
       spans.push(await pacer.run({ span, ms: plan.ms / ROUNDS, bytes: roundBytes() }));
       parts.push(await pacer.addToCurve());
-      await thread.call('markTracker', tracker, `${seen.at} runs`);
+      await recording.mark(`${seen.at} runs`);
     }
-    await thread.call('addTrackerStacks', tracker);
+    await recording.addStacks();
     const ms = STACK_ROUND.ms * plan.stackEffort;
     spans.push(await pacer.run({ span: stackRuns, ms, bytes: roundBytes() }));
-    await thread.call('markTracker', tracker, `${seen.at} runs, the last with stacks`);
+    await recording.mark(`${seen.at} runs, the last with stacks`);
     const waitedBefore = this.#hasWaited;
     this.#hasWaited = !(Math.abs(slopeOf(seen.curve.slice(-ROUNDS))) < plan.waitsFromRate);
     spans.push(await this.#quiesce(this.#hasWaited ? plan.waitMs : 0));
     return { spans, parts, skippedWaits: { before: !waitedBefore, after: !this.#hasWaited } };
   }
 
-  /**
-   * Storage grows too seldom to be caught by the round with stacks, but V8's sampler sees it, and
-   * knows its exact size.
-   * @param {WindowPlan} plan
-   */
+  /** @param {WindowPlan} plan */
   async #record(plan) {
-    const thread = this.#thread;
-    const tracker = await thread.call('startTracker');
-    let sampler;
+    const recording = await (await this.#recorder()).start(plan);
     try {
-      const interval = Math.round(plan.storeBytes / SAMPLES_PER_STORE);
-      if (interval > 0)
-        sampler = await thread.call('startSampler', Math.max(MIN_SAMPLING_INTERVAL, interval));
-      const rounds = await this.#makeRounds(plan, tracker);
-      const captured = await thread.capture(tracker, this.#output);
-      const profile = sampler && JSON.parse(await thread.call('readSampler', sampler));
-      return { ...rounds, captured, profile };
+      const rounds = await this.#makeRounds(plan, recording);
+      return { ...rounds, captured: await recording.capture(), samplingInterval: recording.samplingInterval };
     } finally {
-      await thread.call('stopTracker', tracker);
-      if (sampler) await thread.call('stopSampler', sampler);
+      await recording.stop();
     }
   }
 
@@ -126,7 +115,7 @@ class Windows {
    */
   async next(plan) {
     const from = this.#pacer.seen.at;
-    const { captured, profile, ...rounds } = await this.#record(plan);
+    const { captured, samplingInterval, ...rounds } = await this.#record(plan);
     const before = /** @type {Heap} */ (this.latest);
     const { followedKeys, waited } = plan;
     try {
@@ -136,11 +125,14 @@ class Windows {
         start: this.#thread.startId(),
         ownFolder: OWN_FOLDER,
         followedKeys,
+        samplingInterval,
         signal: this.#signal,
       });
-      for (const row of rows)
-        if (profile && row.stack.length === 0)
-          row.stack = stackOfSize(profile, row.largestStoreBytes);
+      for (const row of rows) {
+        if (captured.stackOf && row.stack.length === 0) row.stack = captured.stackOf(row);
+        // A census without a sampler has no intervals.
+        row.itemsByInterval = rounds.spans.map((_, at) => row.itemsByInterval[at] ?? 0);
+      }
       return { from, span: this.#pacer.seen.at - from, ...rounds, rows, followedKeys, waited };
     } finally {
       before.close();

@@ -68,7 +68,9 @@ export interface Binding {
   tryBeginHunt(): boolean;
   endHunt(): void;
   objectId(value: unknown): number;
-  stringWithId(id: number): string | undefined;
+  valueWithId(id: number): unknown;
+  canTakeCensus(order: SnapshotOrder): boolean;
+  takeCensus(output: Output, order: SnapshotOrder, start: unknown, sampler?: number): void;
   countScripts(): number;
   addTrackerStacks(ticket: number): void;
 

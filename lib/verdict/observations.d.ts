@@ -120,6 +120,8 @@ export interface Observations {
   /** How much growth the observer can allow before it endangers the process. */
   allowanceBytes: number;
   heapRoomBytes: number;
+  /** It was from the start, so that each measurement takes a second or more. */
+  isHeapLarge?: boolean;
   /** Memory in use after a collection, without compiled code. */
   curve: Point[];
   /** One for each of the curve's points before the first window. Later, our own memory would be in them. */

@@ -114,12 +114,21 @@ const VERDICT = {
   notableBytes: 32 * KB,
 };
 
+const HEAP = {
+  /** From this size on, V8's snapshots take too long and too much memory, and a hunt takes censuses. */
+  censusBytes: 48 * MB,
+  /** From this size on, a measurement is one collection and not several, and there are fewer. */
+  largeBytes: 128 * MB,
+};
+
 const SCREEN = {
   /** Unless the user asks for more work, it gets this far: a cache of a thousand entries is full by then. */
   leastSpan: 1200,
   /** Readings start here, and each comes this much later, which puts four into a stretch. */
   firstSpan: 200,
   ratio: 1.31,
+  /** Where each reading takes seconds: the fewest that put three into a stretch. */
+  large: { firstSpan: 1200, ratio: 1.5 },
   /** While work is cheap the screen goes on, which lets larger caches fill. */
   cheap: { span: 16_000, ms: 400, faintMs: 1000, bytes: 6 * MB },
   /** What is left of the work, the time and the allowance goes to the windows. */
@@ -185,4 +194,4 @@ const BOUNDS = {
   overtakenShare: 0.25,
 };
 
-module.exports = { STEADY, CURVE, FLAT, HOLDER, UNHELD, BOUNDS, VERDICT, SCREEN, TRIAL, WINDOWS };
+module.exports = { STEADY, CURVE, FLAT, HOLDER, UNHELD, HEAP, BOUNDS, VERDICT, SCREEN, TRIAL, WINDOWS };

@@ -1,5 +1,7 @@
 #include "binding/calls.h"
 
+#include "capture/isolate_state.h"
+#include "capture/known_objects.h"
 #include "core/base/error.h"
 
 namespace heapline {
@@ -38,6 +40,22 @@ std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object) {
   for (uint32_t at = 0; at < scripts.Length(); at++)
     code->scripts.push_back(scripts.Get(at).As<Napi::String>());
   return code;
+}
+
+SnapshotOptions snapshotOptionsOf(Napi::Object given) {
+  SnapshotOptions options;
+  options.forks = given.Get("forks").ToBoolean();
+  options.keepIds = given.Get("keepIds").ToBoolean();
+  options.force = given.Get("force").ToBoolean();
+  if (const auto engine = given.Get("engine"); engine.IsString())
+    options.engine = engine.As<Napi::String>();
+  if (const auto pause = given.Get("maxPauseMs"); pause.IsNumber())
+    options.maxPauseMs = pause.As<Napi::Number>();
+  if (const auto limit = given.Get("memoryLimitBytes"); limit.IsNumber())
+    options.memoryLimitBytes = limit.As<Napi::Number>().Int64Value();
+  if (const auto known = given.Get("knownObjects"); known.IsArray())
+    options.knownObjects = KnownObjects::hold(IsolateState::current().mailbox, asV8(known).As<v8::Array>());
+  return options;
 }
 
 }  // namespace heapline

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <napi.h>
+#include <v8.h>
 
+#include <bit>
 #include <exception>
 #include <memory>
 #include <string>
 
-#include "capture/destination.h"
+#include "capture/snapshot_order.h"
 
 namespace heapline {
 
@@ -39,6 +41,12 @@ inline bool flagArgument(const Call& call, size_t at) { return call[at].As<Napi:
 Destination destinationArgument(const Call& call, size_t at);
 // Null unless the object has `knownCode`.
 std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object);
+
+// `{ forks, engine?, keepIds?, force?, maxPauseMs?, memoryLimitBytes?, knownObjects? }`
+SnapshotOptions snapshotOptionsOf(Napi::Object given);
+
+// A napi_value is a v8::Local in other clothes.
+inline v8::Local<v8::Value> asV8(napi_value value) { return std::bit_cast<v8::Local<v8::Value>>(value); }
 
 // A native object that JavaScript holds. It goes when the handle is collected or closed, and no
 // work in progress is using it.

@@ -5,6 +5,7 @@
 
 #include "binding/calls.h"
 #include "capture/isolate_state.h"
+#include "capture/walker_engine.h"
 
 namespace heapline {
 namespace {
@@ -22,20 +23,37 @@ Napi::Value endHunt(const Call&) {
   return {};
 }
 
-// (value) The id that the latest capture gave it, or 0.
-Napi::Value objectId(const Call& call) {
-  // Node's own conversion: a napi_value is a v8::Local.
-  const auto value = std::bit_cast<v8::Local<v8::Value>>(static_cast<napi_value>(call[0]));
-  return Napi::Number::New(call.Env(),
-                           v8::Isolate::GetCurrent()->GetHeapProfiler()->GetObjectId(value));
+// Null unless the hunt's captures are censuses, which have ids of their own.
+const Censuses* censuses() {
+  const auto& hunt = IsolateState::current().hunt;
+  return hunt && !hunt->censuses.isEmpty() ? &hunt->censuses : nullptr;
 }
 
-// (id) The string that the latest capture gave that id, or undefined. Walks the heap.
-Napi::Value stringWithId(const Call& call) {
-  const v8::Local<v8::Value> value =
-      v8::Isolate::GetCurrent()->GetHeapProfiler()->FindObjectById(countArgument(call, 0));
-  if (value.IsEmpty() || !value->IsString()) return {};
+// (value) The id that the latest capture gave it, or 0.
+Napi::Value objectId(const Call& call) {
+  return Napi::Number::New(call.Env(), censuses() != nullptr ? censuses()->idOf(asV8(call[0])) : v8::Isolate::GetCurrent()->GetHeapProfiler()->GetObjectId(asV8(call[0])));
+}
+
+// (id) The object or string that the latest capture gave that id, or undefined. It may walk the heap.
+Napi::Value valueWithId(const Call& call) {
+  const ObjectId id = countArgument(call, 0);
+  const v8::Local<v8::Value> value = censuses() != nullptr ? censuses()->objectWithId(id) : v8::Isolate::GetCurrent()->GetHeapProfiler()->FindObjectById(id);
+  if (value.IsEmpty() || !(value->IsString() || value->IsObject())) return {};
   return {call.Env(), std::bit_cast<napi_value>(value)};
+}
+
+// (options)
+Napi::Value canTakeCensus(const Call& call) {
+  const SnapshotOrder order{{}, snapshotOptionsOf(call[0].As<Napi::Object>())};
+  return Napi::Boolean::New(call.Env(), whyNoWalker(order).empty());
+}
+
+// (output, options, start, sampler's ticket?)
+Napi::Value takeCensus(const Call& call) {
+  IsolateState& state = IsolateState::current();
+  const AllocationProfile profile = call[3].IsNumber() ? state.sampler.get(countArgument(call, 3)).read() : AllocationProfile();
+  if (state.hunt) state.hunt->censuses.take({destinationArgument(call, 0), snapshotOptionsOf(call[1].As<Napi::Object>())}, asV8(call[2]), profile);
+  return {};
 }
 
 // V8 numbers its scripts, so a new one's number tells how many this thread has compiled.
@@ -64,7 +82,9 @@ void exportHunts(Napi::Object exports) {
   exportFunction<tryBeginHunt>(exports, "tryBeginHunt");
   exportFunction<endHunt>(exports, "endHunt");
   exportFunction<objectId>(exports, "objectId");
-  exportFunction<stringWithId>(exports, "stringWithId");
+  exportFunction<valueWithId>(exports, "valueWithId");
+  exportFunction<canTakeCensus>(exports, "canTakeCensus");
+  exportFunction<takeCensus>(exports, "takeCensus");
   exportFunction<countScripts>(exports, "countScripts");
   exportFunction<addTrackerStacks>(exports, "addTrackerStacks");
 }

@@ -6,35 +6,12 @@
 #include "capture/dispatcher.h"
 #include "capture/forked_child.h"
 #include "capture/isolate_state.h"
-#include "capture/known_objects.h"
 #include "capture/snapshot_job.h"
 
 namespace heapline {
 namespace {
 
 using PendingSnapshot = std::future<SnapshotOutcome>;
-
-// A Napi::Value is a v8::Local in other clothes.
-v8::Local<v8::Array> asV8Array(napi_value value) {
-  return walker::load<v8::Local<v8::Array>>(reinterpret_cast<Address>(&value));
-}
-
-// ({ forks, engine?, keepIds?, force?, maxPauseMs?, memoryLimitBytes?, knownObjects? })
-SnapshotOptions snapshotOptionsOf(Napi::Object given) {
-  SnapshotOptions options;
-  options.forks = given.Get("forks").ToBoolean();
-  options.keepIds = given.Get("keepIds").ToBoolean();
-  options.force = given.Get("force").ToBoolean();
-  if (const auto engine = given.Get("engine"); engine.IsString())
-    options.engine = engine.As<Napi::String>();
-  if (const auto pause = given.Get("maxPauseMs"); pause.IsNumber())
-    options.maxPauseMs = pause.As<Napi::Number>();
-  if (const auto limit = given.Get("memoryLimitBytes"); limit.IsNumber())
-    options.memoryLimitBytes = limit.As<Napi::Number>().Int64Value();
-  if (const auto known = given.Get("knownObjects"); known.IsArray())
-    options.knownObjects = KnownObjects::hold(IsolateState::current().mailbox, asV8Array(known));
-  return options;
-}
 
 // (output, options with tracker?) → a handle for pollSnapshot
 Napi::Value startSnapshot(const Call& call) {

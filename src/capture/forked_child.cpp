@@ -4,7 +4,6 @@
 
 #ifdef __linux__
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -116,12 +115,9 @@ struct ForkedChild::Report {
 };
 
 ForkedChild::ForkedChild(const Destination& destination)
-    : sink_(openDestination(destination, &temporaryFile_, &descriptor_)) {
-  void* shared =
-      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED) throw std::bad_alloc();
-  report_ = new (shared) Report();
-}
+    : sink_(openDestination(destination, &temporaryFile_, &descriptor_)),
+      shared_(sizeof(Report)),
+      report_(new (shared_.data()) Report()) {}
 
 void ForkedChild::start(const V8Pages& pages, int niceness, const Work& work) {
   // The parent's handlers must not run in the child: they would write to the parent's loop.
@@ -139,8 +135,6 @@ void ForkedChild::start(const V8Pages& pages, int niceness, const Work& work) {
                                     "). Raise the limit on processes or memory, or pass mode: "
                                     "'inline' to stop the program instead.");
 }
-
-ForkedChild::~ForkedChild() { munmap(report_, sizeof(Report)); }
 
 void ForkedChild::beChild(int niceness, const Work& work) {
   dropDescriptorsBut(descriptor_);
@@ -218,9 +212,8 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
 
 namespace heapline {
 
-ForkedChild::ForkedChild(const Destination&) {}
+ForkedChild::ForkedChild(const Destination&) : shared_(0) {}
 void ForkedChild::start(const V8Pages&, int, const Work&) {}
-ForkedChild::~ForkedChild() = default;
 ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>&) { return {}; }
 
 }  // namespace heapline

@@ -7,6 +7,7 @@
 
 #include "capture/destination.h"
 #include "capture/v8_pages.h"
+#include "core/system/shared_memory.h"
 
 namespace heapline {
 
@@ -31,7 +32,6 @@ class ForkedChild {
   explicit ForkedChild(const Destination& destination);
   ForkedChild(const ForkedChild&) = delete;
   ForkedChild& operator=(const ForkedChild&) = delete;
-  ~ForkedChild();
 
   // Forks, on the isolate's thread.
   void start(const V8Pages& pages, int niceness, const Work& work);
@@ -48,7 +48,8 @@ class ForkedChild {
   std::string temporaryFile_;
   int descriptor_ = -1;
   std::unique_ptr<ByteSink> sink_;  // The parent's copy only cleans up after a child that failed.
-  Report* report_ = nullptr;        // In memory that both share.
+  SharedMemory shared_;
+  Report* report_ = nullptr;
   int pid_ = -1;
 };
 

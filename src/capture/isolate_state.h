@@ -13,6 +13,7 @@
 #include <optional>
 #include <string>
 
+#include "capture/census.h"
 #include "capture/loop_timer.h"
 #include "capture/object_ids.h"
 #include "capture/sampler.h"
@@ -64,6 +65,7 @@ struct HuntConditions {
   explicit HuntConditions(ObjectIds& objectIds) : ids(objectIds) {}
   ObjectIds::Lease ids;
   FlagsOff noInlining{compat::inliningFlags()};
+  Censuses censuses;
 };
 
 struct IsolateState {

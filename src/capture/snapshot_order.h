@@ -10,6 +10,9 @@
 namespace heapline {
 
 class KnownObjects;
+namespace walker {
+struct CensusOrder;
+}
 
 // docs/api.md explains each.
 struct SnapshotOptions {
@@ -29,6 +32,7 @@ struct SnapshotOrder {
   SnapshotOptions options;
   std::optional<uint32_t> tracker;  // A ticket, to write that timeline.
   Occasion occasion = Occasion::kCall;
+  const walker::CensusOrder* census = nullptr;  // To write that in place of a snapshot.
 };
 
 struct SnapshotOutcome {

@@ -23,6 +23,9 @@ struct NodeName {
   StringId name;
 };
 
+// Before it come the root, the node of all GC roots, and one for each group of those.
+constexpr Node kFirstHeapNode = 2 + kRootGroupNames.size();
+
 // What DevTools shows as @id. It is an object's rank by address, so it means nothing in another
 // file.
 constexpr uint64_t idOf(Node node) { return 2 * uint64_t{node} + 1; }
@@ -40,6 +43,10 @@ class GraphView {
     const ObjectType& type = heap.reader.typeIn(map);
     return {object, map, type, labels_[map.instanceType()],
             heap.reader.extentOf(object, map, type)};
+  }
+
+  [[nodiscard]] const TypeLabel& labelOf(Word object) const {
+    return labels_[MapView{mapOf(object)}.instanceType()];
   }
 
   NodeName nameOf(const Subject& subject) {

@@ -101,6 +101,8 @@ class LiveSet {
     if (upToIt >> 63U == 0) return kRoot;
     return slice->firstNode + slice->nodesBefore[block] + countBits(upToIt) - 1;
   }
+  // The reverse. O(log slices).
+  [[nodiscard]] Word objectOf(Node node) const;
   // The live object that an address lies in. O(log slices), and a scan of one slice's bits.
   [[nodiscard]] Word objectAround(Address address) const;
 

@@ -1,5 +1,6 @@
 #include "walker/names.h"
 
+#include <algorithm>
 #include <functional>
 
 #include "walker/failed_check.h"
@@ -34,6 +35,22 @@ void Names::endFixedNames(size_t arraySlots, size_t pairs) {
 
 std::string Names::redacted(std::string_view text) const {
   return text.empty() ? "" : "redacted_" + std::to_string(redaction_->pseudonyms.of(text));
+}
+
+std::string Names::spell(StringId id) const {
+  if (id < firstSlot_ || id >= firstSlot_ + skipped_) return text(id);
+  if (id < firstText_) return std::to_string(id - firstSlot_);
+  if (id >= firstPair_) return "1 / part of key () -> value () pair in WeakMap (table @0)";
+  const uint32_t rank = id - firstText_;
+  const Slice& slice = *std::ranges::upper_bound(heap_.live.slices(), rank, {}, &Slice::firstText)[-1];
+  const size_t block =
+      std::ranges::upper_bound(slice.textsBefore, rank - slice.firstText) - slice.textsBefore.begin() - 1;
+  uint32_t next = slice.firstText + slice.textsBefore[block];
+  Word found = 0;
+  slice.forEachIn(block, slice.marks[block], [&](Word object) {
+    if (hasTextEntry(heap_.reader.kindOf(object)) && next++ == rank) found = object;
+  });
+  return textOfKey(heap_, found);
 }
 
 StringId Names::ofValue(Word string) {

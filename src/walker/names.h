@@ -54,6 +54,8 @@ class Names {
   [[nodiscard]] const std::string& text(StringId id) const {
     return interned_[id < firstSlot_ ? id : id - skipped_];
   }
+  // Of any name. That of a WeakMap's pair has the wording alone.
+  [[nodiscard]] std::string spell(StringId id) const;
 
  private:
   template <typename Keeps>

@@ -15,7 +15,7 @@ constexpr size_t kMaxBlocks = size_t{1} << 22U;
 
 // A block has 256 nodes, then the next block, its owner and its space.
 namespace global_handle {
-constexpr size_t kNodeBytes = 32, kIndex = 10, kState = 11;
+constexpr size_t kNodeBytes = 32, kIndex = 10, kState = 11, kParameter = 16;
 constexpr size_t kNext = 256 * kNodeBytes, kOwner = kNext + 8, kSpace = kNext + 16;
 uint8_t stateOf(Address node) { return load<uint8_t>(node + kState) & 3U; }
 }  // namespace global_handle
@@ -32,7 +32,7 @@ AddressRange vectorAt(Address at) { return {load(at), load(at + kWordBytes)}; }
 Roots::Roots(const ObjectReader& reader) : reader_(reader), handover_(reader.handover) {
   addTables();
   addStartupCache();
-  addGlobalHandles();
+  forEachGlobalHandleLike(handover_.handles.strong, [&](Address node) { add(RootGroup::kGlobalHandles, load(node)); });
   addEternalHandles();
   addTracedHandles();
   addHandleScopes();
@@ -89,7 +89,8 @@ void Roots::addStartupCache() {
   if (found != 0) addSlots(RootGroup::kStartupCache, vectorAt(found));
 }
 
-void Roots::addGlobalHandles() {
+template <typename Visit>
+void Roots::forEachGlobalHandleLike(Address example, Visit visit) const {
   using namespace global_handle;
   const char* finding = "the global handles are not laid out as expected";
   const Address fresh = handover_.handles.strong;
@@ -102,9 +103,13 @@ void Roots::addGlobalHandles() {
   for (Address block = load(space + kWordBytes); block != 0; block = load(block + kNext)) {
     check(canRead(block, kOwner) && blocks++ < kMaxBlocks, finding);
     for (Address node = block; node < block + kNext; node += kNodeBytes) {
-      if (stateOf(node) == stateOf(fresh)) add(RootGroup::kGlobalHandles, load(node));
+      if (stateOf(node) == stateOf(example)) visit(node);
     }
   }
+}
+
+void Roots::forEachWeakHandle(const std::function<void(Address, Address)>& visit) const {
+  forEachGlobalHandleLike(handover_.handles.weak, [&](Address node) { visit(node, load(node + global_handle::kParameter)); });
 }
 
 // The isolate points at their count, and a vector of blocks.

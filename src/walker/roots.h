@@ -6,6 +6,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -50,6 +51,9 @@ class Roots {
     for (auto held = first; held != end; ++held) visit(held->second);
   }
 
+  // Calls visit(its slot, the parameter of its callback).
+  void forEachWeakHandle(const std::function<void(Address, Address)>& visit) const;
+
  private:
   void add(RootGroup group, Word word);
   void addSlots(RootGroup group, AddressRange slots);
@@ -59,7 +63,8 @@ class Roots {
 
   void addTables();
   void addStartupCache();
-  void addGlobalHandles();
+  template <typename Visit>
+  void forEachGlobalHandleLike(Address example, Visit visit) const;
   void addEternalHandles();
   void addHandleScopes();
   [[nodiscard]] std::set<Address> listTracedHandles() const;

@@ -7,7 +7,6 @@
 namespace heapline::walker {
 
 // The root, (GC roots) and a node for each group of roots come before the heap's own.
-constexpr Node kFirstHeapNode = 2 + kRootGroupNames.size();
 
 // Does not finish the sink.
 void writeSnapshot(GraphView& graph, const CaptureNotes& notes, ByteSink& sink);

@@ -1,13 +1,17 @@
 #include "walker/walk.h"
 
+#include "core/format/snapshot_writer.h"
+#include "walker/census_graph.h"
 #include "walker/self_check.h"
 #include "walker/snapshot_output.h"
 #include "walker/spare_pages.h"
 
 namespace heapline::walker {
 
-void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* redaction,
-              ByteSink& sink) {
+namespace {
+
+template <typename Write>
+void walk(const Handover& handover, Redaction* redaction, Write write) {
   LiveHeap heap(handover);
   const Marking marking = markLiveObjects(heap);
   heap.live.number(kFirstHeapNode);
@@ -15,7 +19,20 @@ void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* re
   releaseSparePages(heap);
   GraphView graph(heap, marking, redaction);
   checkKnownObjects(graph);
-  writeSnapshot(graph, notes, sink);
+  write(graph);
+}
+
+}  // namespace
+
+void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* redaction,
+              ByteSink& sink) {
+  walk(handover, redaction, [&](GraphView& graph) { writeSnapshot(graph, notes, sink); });
+  sink.finish();
+}
+
+void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink) {
+  Progress progress;
+  walk(handover, nullptr, [&](GraphView& graph) { heapline::writeSnapshot(takeCensus(graph, order), sink, progress); });
   sink.finish();
 }
 

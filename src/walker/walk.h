@@ -3,14 +3,16 @@
 #pragma once
 
 #include "core/format/byte_stream.h"
+#include "walker/census_order.h"
 #include "walker/handover.h"
 #include "walker/names.h"
 
 namespace heapline::walker {
 
-// Writes a snapshot, and finishes the sink. `redaction` may be null. Throws kFailedCheck. Much of
-// the process's memory is gone afterwards, so it can only exit.
+// Each writes a file and finishes the sink, or throws kFailedCheck. Much of the process's memory is
+// gone afterwards, so it can only exit. `redaction` may be null.
 void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* redaction,
               ByteSink& sink);
+void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink);
 
 }  // namespace heapline::walker

@@ -2,6 +2,7 @@
 // Reads the program's own objects and variables through the inspector. V8 refuses to run any getter
 // or proxy that has a side effect, so nothing changes. Whatever cannot be read is undefined.
 const { toFile } = require('../../source/disk.js');
+const { expressionFor } = require('../threads/inspector.js');
 
 /** @typedef {{ objectId: string }} Remote */
 /** @typedef {Remote | number | string | boolean | undefined} Value */
@@ -19,7 +20,7 @@ function toValue(remote) {
 
 class LiveObjects {
   #thread;
-  /** @type {Map<number, Value>} Finding one takes a walk of the heap. */
+  /** @type {Map<number, Value>} Finding one can take a walk of the heap. */
   #byId = new Map();
   /** @type {Set<string> | undefined} */
   #functionsThatRan;
@@ -34,11 +35,7 @@ class LiveObjects {
 
   /** @param {number} id As in the last snapshot. */
   async withId(id) {
-    if (!this.#byId.has(id)) {
-      const params = { objectId: String(id), objectGroup };
-      const found = await this.#ask('HeapProfiler.getObjectByHeapObjectId', params);
-      this.#byId.set(id, toValue(found?.result));
-    }
+    if (!this.#byId.has(id)) this.#byId.set(id, await this.evaluate(expressionFor('valueWithId', [id])));
     return this.#byId.get(id);
   }
 

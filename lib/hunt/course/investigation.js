@@ -49,9 +49,11 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
   const stores = causes
     .flatMap((cause) => [cause, ...cause.others])
     .filter(({ pattern, row }) => pattern === 'regrown' && row.largestStoreBytes > 0);
+  // The first window leaves runs and time for a second.
+  const span = Math.min(wantedSpan(seen, slope), (maxRuns - seen.at) * (last ? 1 : 0.5));
   return {
-    // The first window leaves runs and time for a second.
-    span: Math.min(wantedSpan(seen, slope), (maxRuns - seen.at) * (last ? 1 : 0.5)),
+    span,
+    expectedBytes: span * slope,
     ms: Math.max(0, maxMs - seen.elapsedMs - waitMs) * (last ? 0.8 : 0.5),
     waitMs,
     // Most faint growth is warm-up, which needs no wait to be cleared.

@@ -35,12 +35,13 @@ function* screen(seen, { warmup, minRuns, maxRuns, maxMs }) {
     );
   const bytes = seen.allowanceBytes * SCREEN.shareOfAllowance;
   const msLeft = () => maxMs * (isOwed() ? SCREEN.shareForMinRuns : SCREEN.shareOfBudget) - seen.elapsedMs;
+  const { firstSpan, ratio } = seen.isHeapLarge ? SCREEN.large : SCREEN;
   if (warmup > 0) yield { do: 'work', span: warmup, ms: msLeft(), bytes };
-  for (let next = seen.at + Math.min(SCREEN.firstSpan, last / 8); ; next = seen.at * SCREEN.ratio) {
+  for (let next = seen.at + Math.min(firstSpan, last / 8); ; next = seen.at * ratio) {
     yield {
       do: 'work',
       span: Math.min(next, last, seen.at < least ? least : Infinity) - seen.at,
-      ms: Math.min(msLeft(), Math.max(maxMs / 30, seen.workMs * (SCREEN.ratio - 1) * 2)),
+      ms: Math.min(msLeft(), Math.max(maxMs / 30, seen.workMs * (ratio - 1) * 2)),
       bytes,
       watchesRss: true,
     };

@@ -21,6 +21,8 @@ export interface WindowPlan {
   waitMs: number;
   /** There is no wait if memory grew more slowly than this in the window. */
   waitsFromRate: number;
+  /** By how much memory will grow, if it goes on as it has. */
+  expectedBytes: number;
   /** Multiplies the length of the interval with stacks. */
   stackEffort: number;
   /** The size of an array's or a table's storage whose stack is wanted, or 0. */

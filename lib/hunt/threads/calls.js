@@ -3,6 +3,7 @@
 // data, so that it also works in a Worker that is blocked and can only be interrupted.
 const v8 = require('node:v8');
 const { PARTS, memoryBreakdown } = require('../../capture/breakdown.js');
+const { makeKnownObjects } = require('../../capture/known-objects.js');
 const { heapRoomBytes, usedBytes } = require('../../capture/memory.js');
 const { isCoded } = require('../../errors.js');
 const { native } = require('../../native/load.js');
@@ -12,11 +13,14 @@ const { OWN_FOLDER } = require('../../native/own-folder.js');
 function describe(memory) {
   return {
     usedBytes: usedBytes(memory),
+    heapBytes: memory.heapBytes,
     externalBytes: memory.externalBytes,
     residentHeapBytes: v8.getHeapStatistics().total_physical_size,
     heapRoomBytes: heapRoomBytes(),
   };
 }
+
+const censusOrder = () => ({ forks: true, force: true, engine: 'walker', knownObjects: makeKnownObjects() });
 
 module.exports = {
   tryBeginHunt: () => native.tryBeginHunt(),
@@ -24,7 +28,8 @@ module.exports = {
   collect: () => describe(native.forceGC()),
   collectGently: () => describe(native.collectGently()),
 
-  /** With garbage. */
+  /** Both are with garbage. */
+  heapBytes: () => v8.getHeapStatistics().used_heap_size,
   unsettledBytes() {
     const statistics = v8.getHeapStatistics();
     return statistics.used_heap_size + statistics.external_memory;
@@ -65,18 +70,33 @@ module.exports = {
     native.pollSnapshot(native.startSnapshot({ file, gzip: false }, order));
   },
 
+  canTakeCensus: () => native.canFork() && native.canTakeCensus(censusOrder()),
+
+  /**
+   * @param {string} file
+   * @param {number} [sampler]
+   * @param {unknown} [start] The object that paths should begin at, if it leads to the holder.
+   */
+  takeCensus: (file, sampler, start) => native.takeCensus({ file, gzip: false }, censusOrder(), start, sampler),
+
+  /** @param {number} id Of the last capture. The one call whose result is not plain data. */
+  valueWithId: (id) => native.valueWithId(id),
+
   /**
    * V8 has one sampler, so there is none to be had if the program uses it.
    * @param {number} interval
+   * @param {boolean} [forCensus] That tells by itself which samples are dead, with no collection.
    */
-  startSampler(interval) {
+  startSampler(interval, forCensus = false) {
     try {
-      return native.startSampler(interval, 64, false, false, true, OWN_FOLDER);
+      return native.startSampler(interval, 64, false, false, true, OWN_FOLDER, forCensus);
     } catch (error) {
       if (isCoded(error, 'SAMPLER_BUSY') || isCoded(error, 'ALREADY_STARTED')) return undefined;
       throw error;
     }
   },
+  /** @param {number} ticket */
+  markSampler: (ticket) => native.markSampler(ticket),
   /** @param {number} ticket */
   readSampler: (ticket) => native.readSampler(ticket),
   /** @type {typeof native.stopSampler} */

@@ -1,5 +1,6 @@
 'use strict';
 // This thread's session with its own inspector. It opens no port.
+const { join } = require('node:path');
 
 /** On Node's module, because a test runner can evaluate lib many times. */
 const KEPT = Symbol.for('heapline.inspectorSession');
@@ -31,4 +32,12 @@ const post = (method, params) =>
     session.post(method, params, (error, result) => (error ? reject(error) : resolve(result)));
   });
 
-module.exports = { inspectorSession, post };
+/**
+ * What makes one of the calls in calls.js, for `Runtime.evaluate` with the command line's `require`.
+ * @param {keyof typeof import('./calls.js')} name
+ * @param {unknown[]} args
+ */
+const expressionFor = (name, args) =>
+  `require(${JSON.stringify(join(__dirname, 'calls.js'))}).${name}(...${JSON.stringify(args)})`;
+
+module.exports = { expressionFor, inspectorSession, post };

@@ -4,6 +4,7 @@ const { writeHeap } = require('../../capture/snapshot.js');
 const { native } = require('../../native/load.js');
 const calls = require('./calls.js');
 const { post } = require('./inspector.js');
+const { inTemporaryFile } = require('./temporary-file.js');
 
 /**
  * @param {unknown} start The object that paths should begin at, if it leads to the holder.
@@ -16,8 +17,9 @@ const ownThread = (start) => ({
     if (output) await writeHeap(output, { forks: false, force: true, tracker });
     return { source: output?.file ?? native.captureInMemory(tracker) };
   },
+  takeCensus: (sampler) => inTemporaryFile((file) => calls.takeCensus(file, sampler, start)),
   startId: () => (start === undefined ? 0 : native.objectId(start)),
-  stringWithId: (id) => native.stringWithId(id),
+  stringWithId: (id) => /** @type {string | undefined} */ (native.valueWithId(id)),
 });
 
 module.exports = { ownThread };

@@ -3,6 +3,12 @@ import type calls from './calls.js';
 
 type Calls = typeof calls;
 
+/** For `load()`. `release` is for when it has been read. */
+export interface Captured {
+  source: string | Handle<'pipe'>;
+  release?: () => void;
+}
+
 /** The thread that a hunt looks at: its own, or a Worker. */
 export interface Thread {
   /** Missing for the hunt's own. */
@@ -13,11 +19,9 @@ export interface Thread {
   ): Promise<ReturnType<Calls[Name]>>;
   /** Sends a command of the DevTools protocol. */
   post(method: string, params?: object): Promise<any>;
-  /** A snapshot, or a tracker's timeline, for `load()`. `release` is for when it has been read. */
-  capture(
-    tracker?: number,
-    output?: Output,
-  ): Promise<{ source: string | Handle<'pipe'>; release?: () => void }>;
+  /** A snapshot, or a tracker's timeline. Only the hunt's own thread has an `output`. */
+  capture(tracker?: number, output?: Output): Promise<Captured>;
+  takeCensus(sampler?: number): Promise<Captured>;
   /** The id of the object that paths should begin at in the last capture, or 0. */
   startId(): number;
   /** The text of a string in the last capture, if that can be had. */

@@ -1,18 +1,15 @@
 'use strict';
 // The process's Workers, reached through the inspector. They need no change, and no free event loop.
-const fs = require('node:fs');
-const os = require('node:os');
-const path = require('node:path');
 const { isMainThread } = require('node:worker_threads');
 const { codedError } = require('../../errors.js');
 const { delay, now } = require('../../native/loop.js');
-const { inspectorSession, post } = require('./inspector.js');
+const { expressionFor, inspectorSession, post } = require('./inspector.js');
+const { inTemporaryFile } = require('./temporary-file.js');
 
 /** @typedef {import('./thread').Thread} Thread */
 
 /** A Worker inside a native call cannot be interrupted. A snapshot of a large heap is slow too. */
-const ANSWER_MS = { call: 5000, writeHeap: 120_000 };
-const CALLS = path.join(__dirname, 'calls.js');
+const ANSWER_MS = { call: 5000, capture: 120_000 };
 
 /** @implements {Thread} */
 class WorkerThread {
@@ -59,31 +56,21 @@ class WorkerThread {
 
   /** @type {Thread['call']} */
   async call(name, ...args) {
-    const expression = `require(${JSON.stringify(CALLS)}).${name}(...${JSON.stringify(args)})`;
+    const expression = expressionFor(name, args);
     const { result, exceptionDetails } = await this.post(
       'Runtime.evaluate',
       { expression, includeCommandLineAPI: true, returnByValue: true, objectGroup: 'heapline' },
-      name === 'writeHeap' ? ANSWER_MS.writeHeap : ANSWER_MS.call,
+      /^(writeHeap|takeCensus)$/.test(name) ? ANSWER_MS.capture : ANSWER_MS.call,
     );
     if (exceptionDetails) throw this.#failure(String(result.description).split('\n')[0]);
     return result.value;
   }
 
   /** @type {Thread['capture']} */
-  async capture(tracker, output) {
-    if (output) {
-      await this.call('writeHeap', output.file, tracker);
-      return { source: output.file };
-    }
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-'));
-    const release = () => fs.rmSync(folder, { recursive: true, force: true });
-    const source = path.join(folder, 'worker.heaptimeline');
-    await this.call('writeHeap', source, tracker).catch((error) => {
-      release();
-      throw error;
-    });
-    return { source, release };
-  }
+  capture = (tracker) => inTemporaryFile((file) => this.call('writeHeap', file, tracker));
+
+  /** @type {Thread['takeCensus']} */
+  takeCensus = (sampler) => inTemporaryFile((file) => this.call('takeCensus', file, sampler));
 
   startId = () => 0;
   stringWithId = () => undefined;

@@ -1,8 +1,11 @@
 #include "core/analysis/growth.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
+
+#include "core/analysis/allocations.h"
 
 namespace heapline {
 namespace {
@@ -74,7 +77,19 @@ class SlotFinder {
   std::unordered_map<Node, Slot> belowStorage_;
 };
 
+uint64_t newBytes(const HeapGraph& graph, Node node, const GrowthOptions& options) {
+  return static_cast<uint64_t>(static_cast<double>(graph.nodeBytes[node]) * birthsOf(graph, node, options.samplingInterval));
+}
+
+bool isFollowed(const GrowthOptions& options, uint64_t key) { return std::ranges::count(options.followedKeys, key) > 0; }
+
 }  // namespace
+
+double birthsOf(const HeapGraph& graph, Node node, double samplingInterval) {
+  if (samplingInterval == 0) return 1;
+  if (callOf(graph, node) == kNone) return 0;
+  return -1 / std::expm1(-static_cast<double>(graph.nodeBytes[node]) / samplingInterval);
+}
 
 // All the slots of one place.
 struct Growth::Group {
@@ -155,11 +170,11 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, cons
   const Places places(pathsAfter(), progress, Places::Keys::kOfThisProcess);
   Column<uint64_t> bornBytes(after.graph.nodeCount());
   for (const Node node : after.graph.nodes())
-    bornBytes[node] = match.inBefore[node] == kNone ? after.graph.nodeBytes[node] : 0;
+    bornBytes[node] = match.inBefore[node] == kNone ? newBytes(after.graph, node, options) : 0;
   const Weights weights(treeAfter_, std::move(bornBytes));
 
   Groups slots(places);
-  chargeBorn(match, weights, slots);
+  chargeBorn(match, options, weights, slots);
   chargeDead(match, options, slots);
   std::vector<uint32_t> groupOfSlot;
   resolve(slots.merge(groupOfSlot), places, weights, progress);
@@ -167,7 +182,7 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, cons
   finalOfGroup_ = std::move(groupOfSlot);
 }
 
-void Growth::chargeBorn(const IdMatch& match, const Weights& weights, Groups& slots) {
+void Growth::chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights, Groups& slots) {
   SlotFinder finder(pathsAfter());
   for (const Node node : treeAfter_.order) {
     const Node earlier = match.inBefore[node];
@@ -185,8 +200,9 @@ void Growth::chargeBorn(const IdMatch& match, const Weights& weights, Groups& sl
         (slot.entry == kNone || weights.below(node) > weights.below(slot.entry)))
       slot.entry = node;
     slot.countDelta += isStorage(after_.graph, node) ? 0 : 1;
-    slot.bytesDelta += bytes;
-    slot.bornBytes += after_.graph.nodeBytes[node];
+    const uint64_t bornBytes = newBytes(after_.graph, node, options);
+    slot.bytesDelta += isFollowed(options, slot.key) ? static_cast<int64_t>(bornBytes) : bytes;
+    slot.bornBytes += bornBytes;
   }
 }
 
@@ -205,7 +221,7 @@ void Growth::chargeDead(const IdMatch& match, const GrowthOptions& options, Grou
       groupOfDead_[node] = slots.open({owner, slot.field});
     }
     Group& slot = slots[groupOfDead_[node]];
-    if (std::ranges::count(options.followedKeys, slot.key) > 0) continue;
+    if (isFollowed(options, slot.key)) continue;
     slot.countDelta -= isStorage(before_.graph, node) ? 0 : 1;
     slot.bytesDelta -= static_cast<int64_t>(before_.graph.nodeBytes[node]);
   }

@@ -29,7 +29,13 @@ struct GrowthOptions {
   ObjectId start = 0;  // An object for paths to begin at.
   // Holders whose new entries count in full, as if none of their old ones had died.
   std::vector<uint64_t> followedKeys;
+  // For two censuses: the mean distance in bytes between the later one's samples. Otherwise 0.
+  double samplingInterval = 0;
 };
+
+// How many new objects a node of the later heap stands for. In a census a total is always new, and
+// says nothing about births: only samples do.
+double birthsOf(const HeapGraph& graph, Node node, double samplingInterval);
 
 class Growth {
  public:
@@ -52,7 +58,7 @@ class Growth {
   [[nodiscard]] uint32_t finalOf(uint32_t group) const {
     return group == kNone ? kNone : finalOfGroup_[group];
   }
-  void chargeBorn(const IdMatch& match, const Weights& weights, Groups& slots);
+  void chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights, Groups& slots);
   void chargeDead(const IdMatch& match, const GrowthOptions& options, Groups& slots);
   [[nodiscard]] HolderGrowth holderOf(const Group& group, const Places& places,
                                       const Weights& weights) const;

@@ -1,11 +1,12 @@
 #include "core/analysis/leak_evidence.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
 #include "core/analysis/allocations.h"
-#include "core/analysis/growth.h"
 
 namespace heapline {
 namespace {
@@ -13,6 +14,9 @@ namespace {
 constexpr size_t kMaxHolders = 32;
 constexpr size_t kMaxKeptClasses = 5;
 constexpr int64_t kMinBytes = 1024;
+constexpr double kDeviations = 3;
+// Optimized code allocates several objects as one, which can overstate a holder's samples by a third.
+constexpr double kMaxSampledShare = 0.6;
 
 template <typename Map>
 auto keyOfLargest(const Map& totals, typename Map::key_type none) {
@@ -42,8 +46,9 @@ class Gatherer {
       : before_(before),
         after_(after),
         ownFolder_(query.ownFolder),
+        samplingInterval_(query.growth.samplingInterval),
         match_(before, after),
-        growth_(before, after, match_, {query.start, query.followedKeys}, progress),
+        growth_(before, after, match_, query.growth, progress),
         itemOf_(after.graph.nodeCount(), kNone) {
     const auto& holders = growth_.holders();
     const auto grown =
@@ -59,6 +64,7 @@ class Gatherer {
     std::vector<LeakEvidence> found;
     std::vector<uint32_t> positions;
     for (uint32_t at = 0; at < tallies_.size(); at++) {
+      if (samplingInterval_ > 0) estimate(tallies_[at], growth_.holders()[at]);
       describe(at);
       // The hunt's own async functions keep whatever the program chains to their context.
       const LeakEvidence& evidence = tallies_[at].evidence;
@@ -74,10 +80,11 @@ class Gatherer {
   }
 
  private:
-  // Adds a node that was born (+1) or died (-1).
-  static void count(Tally& tally, const HeapPaths& paths, Node node, int64_t sign) {
+  // Adds a node for the objects that were born (positive) or died (negative).
+  static void count(Tally& tally, const HeapPaths& paths, Node node, double objects) {
     const HeapGraph& graph = paths.graph;
-    const int64_t bytes = sign * static_cast<int64_t>(graph.nodeBytes[node]);
+    const int64_t sign = std::llround(objects);
+    const int64_t bytes = std::llround(objects * static_cast<double>(graph.nodeBytes[node]));
     if (graph.nodeType[node] == NodeType::kNative) tally.evidence.externalBytesDelta += bytes;
     if (isProgramObject(graph.nodeType[node])) tally.evidence.objectsDelta += sign;
     // Storage is shown as part of its object. A chain of it is not worth climbing.
@@ -105,9 +112,13 @@ class Gatherer {
       Tally& tally = tallies_[at];
       const HolderGrowth& holder = growth_.holders()[at];
       const uint64_t bytes = graph.nodeBytes[node];
-      count(tally, paths, node, 1);
-      tally.evidence.bornBytes += bytes;
-      if (isStore(paths, match_.inBefore, node)) {
+      const bool isOwnStore = isStore(paths, match_.inBefore, node);
+      // A buffer's contents are not sampled, but the buffer is.
+      const bool isContents = graph.nodeType[node] == NodeType::kNative;
+      const double births = isOwnStore ? 1 : birthsOf(graph, isContents ? paths.tree.parent[node] : node, samplingInterval_);
+      count(tally, paths, node, births);
+      tally.evidence.bornBytes += std::llround(births * static_cast<double>(bytes));
+      if (isOwnStore) {
         tally.evidence.storeBytesAfter += bytes;
         tally.evidence.largestStoreBytes = std::max(tally.evidence.largestStoreBytes, bytes);
       }
@@ -116,8 +127,9 @@ class Gatherer {
 
       // Where the holder itself is new, the items are what it holds, not what leads to it.
       const Node parent = paths.tree.parent[node];
+      // A census shows only a long chain's first links, and its samples stand for the others.
       const bool isLink =
-          holder.isChain && after_.classes.ofNode[node] == after_.classes.ofNode[holder.holder];
+          holder.isChain && (samplingInterval_ > 0 ? births > 0 : after_.classes.ofNode[node] == after_.classes.ofNode[holder.holder]);
       const bool startsAnew =
           itemOf_[parent] == kNone || (parent == holder.holder && !holder.isChain);
       if (node == holder.holder && !holder.isChain) {
@@ -126,7 +138,7 @@ class Gatherer {
         itemOf_[node] = !isStorage(graph, node) && (startsAnew || isLink) ? node : itemOf_[parent];
       }
       const Node item = itemOf_[node];
-      if (item == kNone) continue;
+      if (item == kNone || (samplingInterval_ > 0 && !isOnHeap(graph.nodeId[item]))) continue;
       if (item == node) {
         if (const auto interval = intervalOf(graph.ticks, graph.nodeId[node]);
             interval && isOnHeap(graph.nodeId[node])) {
@@ -144,11 +156,38 @@ class Gatherer {
     for (const Node node : paths.tree.order) {
       const uint32_t at = growth_.holderOfDead(node);
       if (at >= tallies_.size()) continue;
+      const bool isOwnStore = isStore(paths, match_.inAfter, node);
+      if (samplingInterval_ > 0 && !isOwnStore) continue;
       count(tallies_[at], paths, node, -1);
       LeakEvidence& evidence = tallies_[at].evidence;
       evidence.diedBytes += before_.graph.nodeBytes[node];
-      if (isStore(paths, match_.inAfter, node))
-        evidence.storeBytesBefore += before_.graph.nodeBytes[node];
+      if (isOwnStore) evidence.storeBytesBefore += before_.graph.nodeBytes[node];
+    }
+  }
+
+  // No death shows in a census. What was born and is not in the net growth has taken the place of
+  // something that died, unless the chance of sampling explains it.
+  void estimate(Tally& tally, const HolderGrowth& holder) const {
+    LeakEvidence& evidence = tally.evidence;
+    const auto items = static_cast<double>(std::reduce(evidence.itemsByInterval.begin(), evidence.itemsByInterval.end()));
+    const auto storeDelta = static_cast<int64_t>(evidence.storeBytesAfter - evidence.storeBytesBefore);
+    const auto net = static_cast<double>(std::max<int64_t>(0, holder.bytesDelta - storeDelta));
+    const auto sampled = static_cast<double>(evidence.bornBytes - evidence.storeBytesAfter);
+    const double born = net < sampled * std::min(kMaxSampledShare, 1 - kDeviations / std::sqrt(items)) ? sampled : net;
+    evidence.bornBytes = evidence.storeBytesAfter + std::llround(born);
+    evidence.diedBytes = evidence.storeBytesBefore + std::llround(born - net);
+    evidence.countDelta = born > 0 ? std::llround(items * net / born) : 0;
+    if (sampled == 0) {
+      tally.classes[after_.classes.nameOf(holder.holder)].bytes += std::llround(net);
+      return;
+    }
+    const auto scale = [&](int64_t& figure) { figure = std::llround(static_cast<double>(figure) * net / sampled); };
+    scale(evidence.objectsDelta);
+    scale(evidence.externalBytesDelta);
+    for (auto& [name, kept] : tally.classes) {
+      if (kept.count == 0) continue;  // Storage, which is exact.
+      scale(kept.count);
+      scale(kept.bytes);
     }
   }
 
@@ -225,7 +264,7 @@ class Gatherer {
     evidence.isChain = holder.isChain;
     evidence.isInternal = holder.isInternal;
     evidence.bytesDelta = holder.bytesDelta;
-    evidence.countDelta = holder.countDelta;
+    if (samplingInterval_ == 0) evidence.countDelta = holder.countDelta;
     const ClassId itemClass = keyOfLargest(tally.bytesOfItemClass, kNone);
     const auto example = tally.firstOfItemClass.find(itemClass);
     evidence.path = foldedPath(
@@ -247,6 +286,7 @@ class Gatherer {
   const Heap& before_;
   const Heap& after_;
   std::string_view ownFolder_;
+  double samplingInterval_;
   IdMatch match_;
   Growth growth_;
   Column<Node> itemOf_;  // For a new node: the item that it hangs from.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/growth.h"
 #include "core/analysis/holder_name.h"
 #include "core/analysis/specimen.h"
 
@@ -49,14 +50,13 @@ struct LeakEvidence {
 };
 
 struct EvidenceQuery {
-  ObjectId start = 0;  // Paths start at this object where they can.
+  GrowthOptions growth;
   // A holder in this folder's scripts is left out, unless the program made what it holds.
   std::string ownFolder;
-  // These holders are charged only for what was born and survives, whatever else of theirs died.
-  std::vector<uint64_t> followedKeys;
 };
 
-// `after` is a timeline that began just after the snapshot `before`. Largest first.
+// `after` is a timeline that began just after the snapshot `before`, or both are censuses. Then the
+// net bytes are exact, the items are those that have a sample, and the rest is estimated. Largest first.
 std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after,
                                              const EvidenceQuery& query, Progress& progress);
 

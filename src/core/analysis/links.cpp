@@ -7,10 +7,6 @@
 namespace heapline {
 namespace {
 
-// With more properties than this, an object is being used as a dictionary.
-constexpr uint32_t kMaxPlainFields = 48;
-constexpr uint32_t kMaxFields = 512;
-
 // Ids, URLs and dates, as opposed to names that someone typed.
 bool looksGenerated(std::string_view key) {
   if (key.starts_with("<symbol")) return false;

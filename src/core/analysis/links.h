@@ -21,6 +21,10 @@ struct Link {
   [[nodiscard]] bool isInCode() const { return kind == Kind::kVariable || kind == Kind::kProperty; }
 };
 
+// With more properties than this, a plain object is being used as a dictionary, and so is any other.
+constexpr uint32_t kMaxPlainFields = 48;
+constexpr uint32_t kMaxFields = 512;
+
 Link describeLink(const HeapGraph& graph, Node source, Edge edge);
 
 // A part of some object that V8 keeps separately: an array's elements, a Map's table, a promise's

@@ -22,7 +22,8 @@ Script scriptOfFunction(const HeapGraph& graph, Node function) {
 
 ScriptIndex::ScriptIndex(const HeapGraph& graph) : graph_(graph) {
   for (const Location& at : graph.locations) {
-    if (graph.nodeType[at.node] == NodeType::kClosure && !byId_.contains(at.scriptId))
+    // In a census, only one function of each script leads to it.
+    if (graph.nodeType[at.node] == NodeType::kClosure && byId_[at.scriptId].file.empty())
       byId_[at.scriptId] = scriptOfFunction(graph, at.node);
   }
 }

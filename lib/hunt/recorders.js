@@ -1,0 +1,87 @@
+'use strict';
+// The two ways to record a window. Both end in a timeline, from which one analysis makes the rows.
+// V8's tracker knows every object, but takes ten times the heap and a second for each ten megabytes.
+// A census takes a twentieth of the time, and knows the totals and a sample.
+const { HEAP } = require('../verdict/policy.js');
+const { stackOfSize } = require('./sampled-stacks.js');
+
+/** @typedef {import('./threads/thread').Thread} Thread */
+/** @typedef {import('./threads/thread').Captured} Captured */
+/** @typedef {import('./course/steps').WindowPlan} WindowPlan */
+/**
+ * @typedef {object} Recording
+ * @property {(label: string) => Promise<unknown>} mark Ends an interval.
+ * @property {() => Promise<unknown>} addStacks
+ * @property {() => Promise<Captured & { stackOf?: (row: import('../verdict/observations').Row) => import('../types').Frame[] }>} capture
+ * @property {() => Promise<unknown>} stop
+ * @property {number} samplingInterval 0 if it knows every object.
+ */
+/** @typedef {{ captureStart: () => Promise<Captured>, start: (plan: WindowPlan) => Promise<Recording> }} Recorder */
+
+/** One sample is taken per quarter of the storage's size, on average, so its successor gets one. */
+const SAMPLES_PER_STORE = 4;
+const MIN_STORE_INTERVAL = 1024;
+/** Enough samples of what survives to tell a rate from chance, and not so many as to slow the runs. */
+const CENSUS_SAMPLES = { wanted: 2000, minInterval: 256, maxInterval: 32_768 };
+
+/**
+ * @param {Thread} thread
+ * @param {import('../native/binding').Output} [output] Where each timeline is kept.
+ * @returns {Recorder}
+ */
+const trackerRecorder = (thread, output) => ({
+  captureStart: () => thread.capture(),
+  async start({ storeBytes }) {
+    const tracker = await thread.call('startTracker');
+    // Storage grows too seldom to be caught by the round with stacks, but V8's sampler sees it, and
+    // knows its exact size.
+    const interval = Math.max(MIN_STORE_INTERVAL, Math.round(storeBytes / SAMPLES_PER_STORE));
+    const sampler = storeBytes > 0 ? await thread.call('startSampler', interval) : undefined;
+    return {
+      samplingInterval: 0,
+      mark: (label) => thread.call('markTracker', tracker, label),
+      addStacks: () => thread.call('addTrackerStacks', tracker),
+      async capture() {
+        const captured = await thread.capture(tracker, output);
+        const profile = sampler && JSON.parse(await thread.call('readSampler', sampler));
+        return { ...captured, stackOf: profile && ((row) => stackOfSize(profile, row.largestStoreBytes)) };
+      },
+      async stop() {
+        await thread.call('stopTracker', tracker);
+        if (sampler) await thread.call('stopSampler', sampler);
+      },
+    };
+  },
+});
+
+/**
+ * @param {Thread} thread
+ * @returns {Recorder}
+ */
+const censusRecorder = (thread) => ({
+  captureStart: () => thread.takeCensus(),
+  async start({ expectedBytes }) {
+    const { wanted, minInterval, maxInterval } = CENSUS_SAMPLES;
+    const samplingInterval = Math.round(Math.min(maxInterval, Math.max(minInterval, expectedBytes / wanted)));
+    const sampler = await thread.call('startSampler', samplingInterval, true);
+    return {
+      samplingInterval,
+      mark: async () => sampler && thread.call('markSampler', sampler),
+      addStacks: async () => {},
+      capture: () => thread.takeCensus(sampler),
+      stop: async () => sampler && thread.call('stopSampler', sampler),
+    };
+  },
+});
+
+/**
+ * A timeline that is to be kept has to be V8's.
+ * @param {Thread} thread
+ * @param {{ output?: import('../native/binding').Output, engine?: string }} wishes
+ */
+async function chooseRecorder(thread, { output, engine = 'auto' }) {
+  const isWanted = engine === 'auto' ? (await thread.call('heapBytes')) >= HEAP.censusBytes : engine === 'walker';
+  return isWanted && !output && (await thread.call('canTakeCensus')) ? censusRecorder(thread) : trackerRecorder(thread, output);
+}
+
+module.exports = { chooseRecorder };

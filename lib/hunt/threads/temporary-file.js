@@ -1,0 +1,24 @@
+'use strict';
+// A capture that reaches the hunt through a file.
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+
+/**
+ * @param {(file: string) => unknown} write
+ * @returns {Promise<import('./thread').Captured>}
+ */
+async function inTemporaryFile(write) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-'));
+  const release = () => fs.rmSync(folder, { recursive: true, force: true });
+  const source = path.join(folder, 'hunt.heaptimeline');
+  try {
+    await write(source);
+  } catch (error) {
+    release();
+    throw error;
+  }
+  return { source, release };
+}
+
+module.exports = { inTemporaryFile };

@@ -1,0 +1,28 @@
+#include "core/system/shared_memory.h"
+
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace heapline {
+
+#ifdef __linux__
+
+SharedMemory::SharedMemory(size_t bytes)
+    : bytes_(bytes),
+      data_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+  if (data_ == MAP_FAILED) throw std::bad_alloc();
+}
+
+SharedMemory::~SharedMemory() { munmap(data_, bytes_); }
+
+#else
+
+SharedMemory::SharedMemory(size_t bytes) : bytes_(bytes) { throw std::bad_alloc(); }
+SharedMemory::~SharedMemory() = default;
+
+#endif
+
+}  // namespace heapline

@@ -1,0 +1,127 @@
+#include "walker/census_choice.h"
+
+#include <queue>
+#include <unordered_map>
+
+namespace heapline::walker {
+namespace {
+
+// The heaviest come first, so it is the smallest that a heap with more of them goes without.
+constexpr size_t kMaxHeavyObjects = 40'000;
+constexpr uint64_t kMinHeavyBytes = 2048;
+constexpr uint64_t kMinInternalBytes = 65'536;
+constexpr size_t kMaxSamples = 20'000;
+
+// V8's sampler has a weak handle for each sampled object, whose parameter is this record.
+struct SampleRecord {
+  uint64_t bytes;
+  Address call;
+  Address handle;
+  Address profiler;
+  uint64_t ordinal;
+};
+
+// The sampled objects that are alive, by ordinal.
+std::unordered_map<uint64_t, Word> findSampled(const LiveHeap& heap) {
+  std::unordered_map<uint64_t, Word> found;
+  heap.roots.forEachWeakHandle([&](Address handle, Address parameter) {
+    if (parameter % kWordBytes != 0 || !heap.space.canRead(parameter, sizeof(SampleRecord))) return;
+    const auto record = load<SampleRecord>(parameter);
+    if (record.handle == handle && heap.live.has(load(handle)) &&
+        heap.space.canRead(record.profiler, kWordBytes) &&
+        load(record.profiler) == heap.reader.handover.isolate)
+      found.emplace(record.ordinal, load(handle));
+  });
+  return found;
+}
+
+class Chooser {
+ public:
+  Chooser(GraphView& graph, const HolderTree& tree, CensusChoice& choice)
+      : graph_(graph), live_(graph.heap.live), tree_(tree), choice_(choice) {}
+
+  void keepNamed(std::span<const NamedObject> named) {
+    for (const auto [object, id] : named) {
+      if (isReached(object) && !tree_.isBeyondDepth(live_.nodeOf(object)))
+        choice_.objects[live_.nodeOf(object)] = {object, id, false};
+    }
+    for (const auto [object, id] : named) {
+      if (choice_.objects.contains(live_.nodeOf(object))) addPathTo(tree_.parentOf(live_.nodeOf(object)));
+    }
+  }
+
+  void addHeavy() {
+    std::priority_queue<std::pair<uint64_t, Word>> heaviest;
+    std::vector<bool> isQueued(live_.endOfNodes());
+    const auto consider = [&](Word object, Node node) {
+      const bool isInternal = tree_.rankOf(node) == PathRank::kInternal;
+      if (tree_.bytesFrom(node) < (isInternal ? kMinInternalBytes : kMinHeavyBytes) ||
+          tree_.isBeyondDepth(node) || isQueued[node])
+        return;
+      isQueued[node] = true;
+      heaviest.emplace(tree_.bytesFrom(node), object);
+    };
+    for (const Word top : tree_.tops) consider(top, live_.nodeOf(top));
+    for (size_t count = 0; count < kMaxHeavyObjects && !heaviest.empty(); count++) {
+      const Word object = heaviest.top().second;
+      const Node node = live_.nodeOf(object);
+      heaviest.pop();
+      addPathTo(node);
+      graph_.forEachEdge<EdgeNames::kLeftOut>(
+          graph_.subject(object), [&](EdgeType, uint32_t, Word target) {
+            const Node child = isStrong(target) ? live_.nodeOf(target) : kRoot;
+            if (child != kRoot && tree_.parentOf(child) == node) consider(target, child);
+          });
+    }
+  }
+
+  // They are numbered before the heavy ones, of which they can be a part.
+  void addSamples(const AllocationProfile& profile) {
+    const auto sampled = findSampled(graph_.heap);
+    std::unordered_map<uint32_t, uint32_t> callById;
+    for (uint32_t at = 0; at < profile.calls.size(); at++) callById[profile.calls[at].id] = at;
+    const auto endInterval = [&] {
+      choice_.ticks.push_back({static_cast<double>(choice_.ticks.size()), choice_.nextId - 1});
+    };
+    const auto& intervals = profile.notes.intervals;
+    size_t count = 0;
+    endInterval();
+    for (const AllocationProfile::Sample& sample : profile.samples) {
+      while (choice_.ticks.size() <= intervals.size() &&
+             sample.ordinal > intervals[choice_.ticks.size() - 1].lastOrdinal)
+        endInterval();
+      const auto found = sampled.find(sample.ordinal);
+      if (found == sampled.end() || !isReached(found->second) || count++ >= kMaxSamples) continue;
+      addPathTo(live_.nodeOf(found->second));
+      choice_.objects[live_.nodeOf(found->second)].call = callById.at(sample.callId);
+    }
+    while (choice_.ticks.size() < intervals.size() + 2) endInterval();
+  }
+
+ private:
+  [[nodiscard]] bool isReached(Word object) const {
+    return live_.has(object) && tree_.rankOf(live_.nodeOf(object)) != PathRank::kUnreached;
+  }
+
+  void addPathTo(Node node) {
+    for (; node >= kFirstHeapNode && !choice_.objects.contains(node); node = tree_.parentOf(node))
+      choice_.objects[node] = {live_.objectOf(node), choice_.takeId(true)};
+  }
+
+  GraphView& graph_;
+  const LiveSet& live_;
+  const HolderTree& tree_;
+  CensusChoice& choice_;
+};
+
+}  // namespace
+
+CensusChoice::CensusChoice(GraphView& graph, const HolderTree& tree, const CensusOrder& order)
+    : nextId(order.firstId) {
+  Chooser chooser(graph, tree, *this);
+  chooser.keepNamed(order.named);
+  chooser.addSamples(order.profile);
+  chooser.addHeavy();
+}
+
+}  // namespace heapline::walker

@@ -1,0 +1,38 @@
+// What a census is told, and what it gives back beside its file.
+//
+// A census is a pruned graph of the heap: the objects from which much hangs, the sampled objects,
+// and the paths to both. All else is folded into totals. It is small enough to be read back into the
+// process, and has no string's contents. docs/architecture.md says how two are compared.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "core/graph/allocation_profile.h"
+#include "core/graph/heap_graph.h"
+#include "walker/words.h"
+
+namespace heapline::walker {
+
+struct NamedObject {
+  Word object;
+  ObjectId id;
+};
+
+// In memory that the child shares with its parent.
+struct CensusReturn {
+  ObjectId nextId;
+  uint32_t count;
+  // Those that got their id in this census, and that it is safe to make a handle for.
+  std::array<NamedObject, size_t{1} << 18U> objects;
+};
+
+struct CensusOrder {
+  Word start;                          // Paths begin at this object where they can.
+  std::span<const NamedObject> named;  // By earlier censuses. They keep their ids.
+  ObjectId firstId;                    // No earlier census has used this or a higher one.
+  const AllocationProfile& profile;    // Of V8's sampler just now. It may be empty.
+  CensusReturn& out;
+};
+
+}  // namespace heapline::walker

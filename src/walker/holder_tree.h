@@ -1,0 +1,67 @@
+// One path to every live object, and the bytes that hang from each. It ranks edges as
+// core/analysis/path_tree.h does, so that bytes go to the holder that a snapshot would name.
+// O(references), and 14 bytes for each object.
+#pragma once
+
+#include <deque>
+
+#include "core/analysis/path_tree.h"
+#include "walker/backing_stores.h"
+#include "walker/graph_view.h"
+
+namespace heapline::walker {
+
+constexpr Node nodeOfGroup(RootGroup group) { return 2 + static_cast<Node>(group); }
+
+class HolderTree {
+ public:
+  // An object that is deeper than this counts as a child of its ancestor at this depth. So a long
+  // chain is a few links with a heavy end.
+  static constexpr uint8_t kMaxDepth = 200;
+
+  HolderTree(GraphView& graph, Word start);
+
+  // kRoot for the start and the global objects. What only V8's own structures lead to hangs from the
+  // strong roots, so that compiled code is not charged to the program's holders.
+  [[nodiscard]] Node parentOf(Node node) const { return parent_[node]; }
+  [[nodiscard]] uint64_t bytesFrom(Node node) const { return uint64_t{words_[node]} * kWordBytes; }
+  [[nodiscard]] PathRank rankOf(Node node) const { return state_[node].rank; }
+  // False if the path starts on the stack, where a word can be stale and lead to what is dead.
+  [[nodiscard]] bool isCertain(Node node) const { return state_[node].isCertain; }
+  [[nodiscard]] bool isBeyondDepth(Node node) const { return state_[node].isBeyondDepth; }
+  // Without what hangs from it, and without a buffer's contents.
+  [[nodiscard]] uint64_t ownBytes(const Subject& subject) const;
+
+  // The objects whose parent is a root.
+  std::vector<Word> tops;
+
+ private:
+  struct State {
+    PathRank rank;
+    bool isCertain : 1;
+    bool isBeyondDepth : 1;
+  };
+  struct Visit {
+    Word object : 56;
+    Word depth : 8;
+  };
+
+  void offer(Word object, Node parent, State state, uint8_t depth);
+  void offerRoots(Word start);
+  [[nodiscard]] PathRank rankOnStack(Word object) const;
+  [[nodiscard]] PathRank rankOfEdge(const Subject& source, EdgeType type, uint32_t name,
+                                    Word target) const;
+  void visit(Visit next, PathRank rank);
+
+  GraphView& graph_;
+  const LiveHeap& heap_;
+  const StringId proto_, globalObject_, cell_;
+  BackingStores stores_;
+  std::vector<State> state_;
+  Column<Node> parent_;
+  Column<uint32_t> words_;
+  Column<Node> order_;
+  std::array<std::deque<Visit>, static_cast<size_t>(PathRank::kUnreached)> waiting_;
+};
+
+}  // namespace heapline::walker
