@@ -116,7 +116,7 @@ const VERDICT = {
 
 const HEAP = {
   /** From this size on, V8's snapshots take too long and too much memory, and a hunt takes censuses. */
-  censusBytes: 48 * MB,
+  censusBytes: 24 * MB,
   /** From this size on, a measurement is one collection and not several, and there are fewer. */
   largeBytes: 128 * MB,
 };
