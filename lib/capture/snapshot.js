@@ -36,7 +36,8 @@ const SNAPSHOT_RULES = {
 };
 
 /** @param {string} caller */
-const engineFromEnvironment = (caller) => optionsFromEnvironment(caller, ENGINE_VARIABLES, ENGINE_RULES);
+const engineFromEnvironment = (caller) =>
+  optionsFromEnvironment(caller, ENGINE_VARIABLES, ENGINE_RULES);
 
 /** @param {string} mode */
 function shouldFork(mode) {

@@ -37,7 +37,8 @@ const ADVICE = {
  * @param {number} rate
  */
 function adviceOnBound(bound, rate) {
-  const what = 'limit' in bound ? `a limit of ${count(bound.limit)}` : `a lifetime of ${duration(bound.ms)}`;
+  const what =
+    'limit' in bound ? `a limit of ${count(bound.limit)}` : `a lifetime of ${duration(bound.ms)}`;
   return bound.state === 'broken'
     ? `Its code has ${what}, but it grew on beyond that. Check that eviction runs, and that it removes the very key that was stored.`
     : `Its code has ${what}, but that comes to about ${bytes(rate * bound.span)}, which the heap cannot hold. Lower it.`;

@@ -49,7 +49,8 @@ class Caller {
     new Promise((resolve, reject) => {
       if (first === 0) void this.#watch();
       this.#fail = reject;
-      this.#lanes.run(first, count)
+      this.#lanes
+        .run(first, count)
         .finally(() => (this.#fail = undefined))
         .then(resolve, reject);
     });

@@ -24,9 +24,13 @@ async function collectOnce(thread, isGentle) {
  * @param {boolean} [isGentle]
  */
 async function measureThread(thread, isGentle) {
-  const memory = (isGentle ?? (await isLarge(thread)))
-    ? await delay(1).then(() => thread.call('collectGently'))
-    : await settleWith(() => thread.call('collect'), ({ usedBytes }) => usedBytes);
+  const memory =
+    (isGentle ?? (await isLarge(thread)))
+      ? await delay(1).then(() => thread.call('collectGently'))
+      : await settleWith(
+          () => thread.call('collect'),
+          ({ usedBytes }) => usedBytes,
+        );
   const codeBytes = await thread.call('codeBytes');
   return { ...memory, codeBytes, bytes: memory.usedBytes - codeBytes };
 }

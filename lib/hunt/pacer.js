@@ -95,7 +95,7 @@ class Pacer {
       rss: watchesRss ? process.memoryUsage.rss() : 0,
     });
     const atFirst = await read();
-    for (let before = atFirst; seen.at < last; ) {
+    for (let before = atFirst; seen.at < last;) {
       const count = Math.min(this.#batch, last - seen.at);
       const startMs = now();
       await this.#runBatch(seen.at, count);
@@ -107,7 +107,8 @@ class Pacer {
       const after = await read();
       this.#resizeBatch(count, tookMs, Math.max(after.heap - before.heap, after.rss - before.rss));
       before = after;
-      const hasRisen = after.heap - atFirst.heap > rawBytes || after.rss - atFirst.rss > RSS_STEP_BYTES;
+      const hasRisen =
+        after.heap - atFirst.heap > rawBytes || after.rss - atFirst.rss > RSS_STEP_BYTES;
       if (now() >= endMs || hasRisen || (await this.#hasGrownBy(bytes, after.heap))) break;
     }
     return seen.at - first;

@@ -24,8 +24,14 @@ async function tryCache(thread, pacer, { rounds, span, ms }) {
       await pacer.run({ span, ms, rawBytes: CACHED_ROUND_BYTES });
       points.push({ at: pacer.seen.at, bytes: (await thread.call('collectGently')).usedBytes });
     }
-    const stack = sampler ? heaviestStack(JSON.parse(await thread.call('readSampler', sampler))) : [];
-    return { points, stack, releasedBytes: points[rounds].bytes - (await pacer.measure()).usedBytes };
+    const stack = sampler
+      ? heaviestStack(JSON.parse(await thread.call('readSampler', sampler)))
+      : [];
+    return {
+      points,
+      stack,
+      releasedBytes: points[rounds].bytes - (await pacer.measure()).usedBytes,
+    };
   } finally {
     if (sampler) await thread.call('stopSampler', sampler);
   }

@@ -32,7 +32,11 @@ class Probe {
 
   /** Maps and syntax trees are on the heap under test, so they are kept only until it is measured again. */
   sources = () =>
-    (this.#sources ??= runningSources(this.#thread, this.#windows.latest, this.#settings.sourceMaps));
+    (this.#sources ??= runningSources(
+      this.#thread,
+      this.#windows.latest,
+      this.#settings.sourceMaps,
+    ));
 
   /**
    * A Worker's memory is the process's too, and is judged in that Worker.
@@ -81,7 +85,7 @@ class Probe {
       case 'try':
         return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
       case 'begin':
-        return this.#windows.begin();
+        return this.#windows.begin(step.waitMs);
       case 'window':
         return this.#addWindow(step);
       case 'read':

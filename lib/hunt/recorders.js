@@ -44,7 +44,10 @@ const trackerRecorder = (thread, output) => ({
       async capture() {
         const captured = await thread.capture(tracker, output);
         const profile = sampler && JSON.parse(await thread.call('readSampler', sampler));
-        return { ...captured, stackOf: profile && ((row) => stackOfSize(profile, row.largestStoreBytes)) };
+        return {
+          ...captured,
+          stackOf: profile && ((row) => stackOfSize(profile, row.largestStoreBytes)),
+        };
       },
       async stop() {
         await thread.call('stopTracker', tracker);
@@ -62,7 +65,9 @@ const censusRecorder = (thread) => ({
   captureStart: () => thread.takeCensus(),
   async start({ expectedBytes }) {
     const { wanted, minInterval, maxInterval } = CENSUS_SAMPLES;
-    const samplingInterval = Math.round(Math.min(maxInterval, Math.max(minInterval, expectedBytes / wanted)));
+    const samplingInterval = Math.round(
+      Math.min(maxInterval, Math.max(minInterval, expectedBytes / wanted)),
+    );
     const sampler = await thread.call('startSampler', samplingInterval, true);
     return {
       samplingInterval,
@@ -80,8 +85,11 @@ const censusRecorder = (thread) => ({
  * @param {{ output?: import('../native/binding').Output, engine?: string }} wishes
  */
 async function chooseRecorder(thread, { output, engine = 'auto' }) {
-  const isWanted = engine === 'auto' ? (await thread.call('heapBytes')) >= HEAP.censusBytes : engine === 'walker';
-  return isWanted && !output && (await thread.call('canTakeCensus')) ? censusRecorder(thread) : trackerRecorder(thread, output);
+  const isWanted =
+    engine === 'auto' ? (await thread.call('heapBytes')) >= HEAP.censusBytes : engine === 'walker';
+  return isWanted && !output && (await thread.call('canTakeCensus'))
+    ? censusRecorder(thread)
+    : trackerRecorder(thread, output);
 }
 
 module.exports = { chooseRecorder };

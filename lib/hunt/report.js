@@ -37,7 +37,12 @@ const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }) => ({
  * @param {Sources} sources
  * @returns {import('../types').Because}
  */
-function becauseOf(grounds, { at, limit }, { warmup, minRuns = SCREEN.leastSpan, maxRuns }, sources) {
+function becauseOf(
+  grounds,
+  { at, limit },
+  { warmup, minRuns = SCREEN.leastSpan, maxRuns },
+  sources,
+) {
   if (grounds.code === 'growing')
     return {
       ...grounds,
@@ -101,7 +106,8 @@ function writeUp(seen, settings, { sources, tracedFrames, unit, file, threadId }
  */
 function joinReports(earlier, later) {
   const severity = { clean: 0, inconclusive: 1, leak: 2 };
-  const isLaterWorse = later.verdict !== 'clean' && severity[later.verdict] >= severity[earlier.verdict];
+  const isLaterWorse =
+    later.verdict !== 'clean' && severity[later.verdict] >= severity[earlier.verdict];
   const report = {
     ...(isLaterWorse ? later : earlier),
     runs: later.runs,

@@ -61,11 +61,14 @@ class Windows {
     return /** @type {Heap} */ (await load(source, { signal: this.#signal }).finally(release));
   }
 
-  /** Takes the snapshot that the next window starts from. */
-  async begin() {
+  /**
+   * Takes the snapshot that the next window starts from.
+   * @param {number} waitMs
+   */
+  async begin(waitMs) {
     this.close();
-    await this.#quiesce(0);
-    this.#hasWaited = false;
+    await this.#quiesce(waitMs);
+    this.#hasWaited = waitMs > 0;
     this.latest = await this.#load(await (await this.#recorder()).captureStart());
   }
 
@@ -103,7 +106,11 @@ class Windows {
     const recording = await (await this.#recorder()).start(plan);
     try {
       const rounds = await this.#makeRounds(plan, recording);
-      return { ...rounds, captured: await recording.capture(), samplingInterval: recording.samplingInterval };
+      return {
+        ...rounds,
+        captured: await recording.capture(),
+        samplingInterval: recording.samplingInterval,
+      };
     } finally {
       await recording.stop();
     }

@@ -142,7 +142,9 @@ class Approaches {
       .filter(Boolean)
       .map((part) => ({ script, node: part }));
     if (node.type === 'Identifier') {
-      const writes = script.syntax?.variableOf(node)?.references.flatMap((use) => use.writeExpr ?? []);
+      const writes = script.syntax
+        ?.variableOf(node)
+        ?.references.flatMap((use) => use.writeExpr ?? []);
       if (writes?.length === 1) parts = [{ script, node: writes[0] }];
     } else if (node.type === 'MemberExpression') {
       const getters = search([script], (one) => one.kind === 'get' && keyOf(one) === keyOf(node));

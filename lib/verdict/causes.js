@@ -40,9 +40,12 @@ function excuseOf({ row, traced }) {
 function belongsTo(cause, finding) {
   const members = [cause, ...cause.others];
   if (finding.status === 'bounded') return false;
-  if (cause.status !== 'leak' && !(cause.status === 'claimed' && finding.status === 'claimed')) return false;
+  if (cause.status !== 'leak' && !(cause.status === 'claimed' && finding.status === 'claimed'))
+    return false;
   // A holder that is excused or has a bound goes only with those that keep the very same objects.
-  const isAlike = cause.excuse === excuseOf(finding) && (cause.status === 'claimed') === (finding.status === 'claimed');
+  const isAlike =
+    cause.excuse === excuseOf(finding) &&
+    (cause.status === 'claimed') === (finding.status === 'claimed');
   return members.some((one) => (isAlike ? haveOneCause : keepTheSame)(one, finding));
 }
 
@@ -73,7 +76,8 @@ function withBounds(seen, findings) {
       bounds[at] ??
       bounds.find((other, position) => other && goesWith(finding, findings[position], other));
     if (!bound || finding.status === 'bounded') return finding;
-    const isTooFar = bound.state === 'untested' && finding.rate * bound.spanLeft > seen.heapRoomBytes;
+    const isTooFar =
+      bound.state === 'untested' && finding.rate * bound.spanLeft > seen.heapRoomBytes;
     if (bound.state === 'broken' || isTooFar) return { ...finding, bound };
     return { ...finding, bound, status: bound.state === 'passed' ? 'open' : 'claimed' };
   });
@@ -133,7 +137,9 @@ function historyOf(seen) {
     );
     for (const cause of didExpire ? causes : wasOvertaken ? leaks : [])
       if (cause.status !== 'claimed') cause.status = 'open';
-    const hasPassedLimit = seen.claims.some((claim) => claim.window <= at && dueAt(claim) > window.from && dueAt(claim) <= next?.from);
+    const hasPassedLimit = seen.claims.some(
+      (claim) => claim.window <= at && dueAt(claim) > window.from && dueAt(claim) <= next?.from,
+    );
     findings = didExpire || wasOvertaken || hasPassedLimit ? [] : judged;
     return { causes, didExpire };
   });

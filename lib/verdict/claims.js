@@ -47,15 +47,22 @@ function comesBack({ curve, windows }, laps) {
 /**
  * @param {Observations} seen
  * @param {Claim[]} claims
- * @param {import('./observations').Window} window
+ * @param {Finding} finding
  * @returns {Bound | undefined}
  */
-function countBound(seen, claims, window) {
-  const laps = claims.filter((claim) => claim.limit);
+function countBound(seen, claims, { window, status }) {
+  // A count that stands at its limit is news only if the holder has just looked like a leak.
+  const laps = claims.filter(
+    ({ limit }, at) => limit && (limit.spanLeft > 0 || (at === 0 && status === 'leak')),
+  );
   const last = laps.at(-1);
   if (!last?.limit) return undefined;
   const due = dueAt(last);
-  const bound = { limit: last.limit.limit, span: dueAt(laps[0]), spanLeft: Math.max(0, due - seen.at) };
+  const bound = {
+    limit: last.limit.limit,
+    span: dueAt(laps[0]),
+    spanLeft: Math.max(0, due - seen.at),
+  };
   if (comesBack(seen, laps)) return { ...bound, state: 'kept' };
   if (due > seen.at && laps.length < BOUNDS.laps) return { ...bound, state: 'untested' };
   if (window.from >= dueAt(laps[0])) return { ...bound, state: 'broken' };
@@ -72,14 +79,21 @@ function countBound(seen, claims, window) {
 function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
   const lifetime = claims.findLast((claim) => claim.lifetime)?.lifetime;
   const keys = [row.key, ...claims.map((claim) => claim.row.key)];
-  const test = windows.findLast(({ waited }) => waited?.holders.some(({ key }) => keys.includes(key)) && waited.ms >= (lifetime?.ms ?? 0));
+  const test = windows.findLast(
+    ({ waited }) =>
+      waited?.holders.some(({ key }) => keys.includes(key)) && waited.ms >= (lifetime?.ms ?? 0),
+  );
   const ms = lifetime?.ms ?? test?.waited?.ms;
   if (ms === undefined || ms > BOUNDS.maxLifetimeMs) return undefined;
   const span = (ms * at) / elapsedMs;
   const bound = { ms, span, spanLeft: span };
   if (!test) return lifetime?.isSure ? { ...bound, state: 'untested' } : undefined;
-  const after = findSame(test.rows.map((one) => ({ row: one })), row)?.row;
-  if (!after || (isFollowed(after, test) && survivorsOf(after, test) <= BOUNDS.maxStragglers)) return { ...bound, state: 'kept' };
+  const after = findSame(
+    test.rows.map((one) => ({ row: one })),
+    row,
+  )?.row;
+  if (!after || (isFollowed(after, test) && survivorsOf(after, test) <= BOUNDS.maxStragglers))
+    return { ...bound, state: 'kept' };
   // Before the test, it is the test's own finding that counts.
   return lifetime && window.from >= test.from ? { ...bound, state: 'broken' } : undefined;
 }
@@ -92,7 +106,7 @@ function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
 function boundOf(seen, finding) {
   const { row, window } = finding;
   const claims = claimsOn(seen, row, seen.windows.indexOf(window));
-  const bounds = [countBound(seen, claims, window), timeBound(seen, claims, finding)];
+  const bounds = [countBound(seen, claims, finding), timeBound(seen, claims, finding)];
   const order = ['kept', 'passed', 'untested', 'broken'];
   return bounds
     .flatMap((bound) => bound ?? [])

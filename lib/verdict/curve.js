@@ -59,7 +59,8 @@ function isLevel(curve) {
   const bytes = points.map((point) => point.bytes);
   return (
     points.length > 2 &&
-    Math.max(...bytes) - Math.min(...bytes) <= floorBytes(points[points.length - 1].at - points[0].at)
+    Math.max(...bytes) - Math.min(...bytes) <=
+      floorBytes(points[points.length - 1].at - points[0].at)
   );
 }
 
@@ -81,7 +82,23 @@ function isFlat({ curve, parts }) {
  */
 function isOvertaken({ curve, window: { from, span } }, rate) {
   const last = since(curve, from + span).slice(-2);
-  return rate > 0 && last.length === 2 && last[1].at - last[0].at > span / 4 && slopeOf(last) < BOUNDS.overtakenShare * rate;
+  return (
+    rate > 0 &&
+    last.length === 2 &&
+    last[1].at - last[0].at > span / 4 &&
+    slopeOf(last) < BOUNDS.overtakenShare * rate
+  );
 }
 
-module.exports = { isOvertaken, sum, floorBytes, lastStretch, since, until, slopeOf, greatestFall, isLevel, isFlat };
+module.exports = {
+  isOvertaken,
+  sum,
+  floorBytes,
+  lastStretch,
+  since,
+  until,
+  slopeOf,
+  greatestFall,
+  isLevel,
+  isFlat,
+};

@@ -19,7 +19,10 @@ const haveOneName = (a, b) => isDeepStrictEqual(a.row?.holder, b.row.holder);
 function excuseFor({ excuse, status, pattern, rate, bound }, { isLatest, isTolerated }) {
   if (excuse) return { code: excuse };
   if (status === 'claimed' && bound) {
-    const ceiling = { ceilingBytes: Math.round(rate * bound.span), isTested: bound.state === 'kept' };
+    const ceiling = {
+      ceilingBytes: Math.round(rate * bound.span),
+      isTested: bound.state === 'kept',
+    };
     return 'limit' in bound
       ? { code: 'limit', limit: bound.limit, ...ceiling }
       : { code: 'expires', ms: Math.round(bound.ms), ...ceiling };

@@ -53,6 +53,17 @@ function survivorsOf(row, { waited, spans }) {
 }
 
 /**
+ * What a holder took and what it dropped, without its storage.
+ * @param {Row} row
+ * @param {Window} window
+ */
+function turnoverOf(row, window) {
+  const diedBytes = isFollowed(row, window) ? 0 : row.diedBytes - row.storeBytesBefore;
+  const bornBytes = row.bornBytes - row.storeBytesAfter;
+  return { bornBytes, diedBytes, dropsLittle: diedBytes <= HOLDER.maxSteadyTurnover * bornBytes };
+}
+
+/**
  * @param {Row} row
  * @param {Window} window
  * @returns {Pattern}
@@ -60,15 +71,22 @@ function survivorsOf(row, { waited, spans }) {
 function patternOf(row, window) {
   const items = itemsOf(row);
   const spans = window.spans.slice(0, -1);
-  const diedBytes = isFollowed(row, window) ? 0 : row.diedBytes - row.storeBytesBefore;
-  const bornBytes = row.bornBytes - row.storeBytesAfter;
-  const dropsLittle = diedBytes <= HOLDER.maxSteadyTurnover * bornBytes;
+  const { bornBytes, diedBytes, dropsLittle } = turnoverOf(row, window);
   const { diedShare, countShare, minItems } = HOLDER.turnover;
-  if (sum(items) >= minItems && diedBytes >= diedShare * bornBytes && row.countDelta <= countShare * sum(items))
+  if (
+    sum(items) >= minItems &&
+    diedBytes >= diedShare * bornBytes &&
+    row.countDelta <= countShare * sum(items)
+  )
     // An array can grow without end although its slots are emptied. A table cannot.
-    return row.holder.container === 'Array' && row.storeBytesAfter > row.storeBytesBefore ? 'regrown' : 'full';
+    return row.holder.container === 'Array' && row.storeBytesAfter > row.storeBytesBefore
+      ? 'regrown'
+      : 'full';
   const isSparse =
-    sum(items) > 0 && sum(items) < Math.min(HOLDER.sparseItems, sum(spans) / 2) && dropsLittle && bornBytes > row.bytesDelta / 2;
+    sum(items) > 0 &&
+    sum(items) < Math.min(HOLDER.sparseItems, sum(spans) / 2) &&
+    dropsLittle &&
+    bornBytes > row.bytesDelta / 2;
   if (sum(items) <= HOLDER.maxReplacedItems) return isSparse ? 'sparse' : 'regrown';
   if (items[0] === 0) return isSparse ? 'sparse' : 'recent';
   const isEven = items.every((count, at) => keepsUp(count, (sum(items) * spans[at]) / sum(spans)));
@@ -77,7 +95,8 @@ function patternOf(row, window) {
     (sum(items.slice(0, 2)) * sum(spans.slice(2))) / sum(spans.slice(0, 2)),
   );
   const isEnough = sum(items) >= Math.min(HOLDER.minSteadyItems, sum(spans));
-  if (isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2) return 'steady';
+  if (isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2)
+    return 'steady';
   return isSparse ? 'sparse' : 'uneven';
 }
 
@@ -135,8 +154,12 @@ function isSlowing(curve, { from }) {
  * @param {Point[]} curve
  */
 function swellsWithMemory({ row, rate, window }, curve) {
-  const ratio = steadyRate(lastStretch(until(curve, window.from)).slice(0, -1).concat(curve.slice(-1)), 0) / rate;
-  return row.bytesDelta >= HOLDER.hugeBytes && ratio > 1 / HOLDER.maxDrift && ratio < HOLDER.maxDrift;
+  const ratio =
+    steadyRate(lastStretch(until(curve, window.from)).slice(0, -1).concat(curve.slice(-1)), 0) /
+    rate;
+  return (
+    row.bytesDelta >= HOLDER.hugeBytes && ratio > 1 / HOLDER.maxDrift && ratio < HOLDER.maxDrift
+  );
 }
 
 /**
@@ -152,7 +175,25 @@ function statusOfSparse({ row, window, earlier }) {
   // The earlier count is chance too, so the two are held against their common rate.
   const keptUp = keepsUp(count, ((items + count) * window.span) / (span + window.span));
   if (!keptUp) return count > HOLDER.maxReplacedItems && !earlier?.earlier ? 'open' : 'bounded';
-  return count + items >= HOLDER.minSteadyItems && count > HOLDER.maxReplacedItems ? 'leak' : 'open';
+  return count + items >= HOLDER.minSteadyItems && count > HOLDER.maxReplacedItems
+    ? 'leak'
+    : 'open';
+}
+
+/**
+ * By what factor a holder's rate has fallen. Where entries come steadily, a step of the storage in
+ * just one of the two windows is no sign of slowing.
+ * @param {Omit<Finding, 'status'>} finding
+ * @param {Finding} earlier
+ */
+function slowdownOf(finding, earlier) {
+  /** @param {Omit<Finding, 'status'>} one */
+  const entryRate = ({ row, window }) => turnoverOf(row, window).bornBytes / window.span;
+  const areSteady = finding.pattern === 'steady' && earlier.pattern === 'steady';
+  return Math.min(
+    earlier.rate / finding.rate,
+    areSteady ? entryRate(earlier) / entryRate(finding) : Infinity,
+  );
 }
 
 /**
@@ -163,19 +204,21 @@ function statusOfSparse({ row, window, earlier }) {
 function statusOf(finding, curve) {
   const { pattern, earlier, rate, row, window } = finding;
   if (pattern === 'full') return 'bounded';
-  if (isFollowed(row, window)) return survivorsOf(row, window) >= HOLDER.minSteadyItems ? 'leak' : 'open';
+  if (isFollowed(row, window))
+    return survivorsOf(row, window) >= HOLDER.minSteadyItems ? 'leak' : 'open';
   // A batch that is filling looks steady too, but memory fell when the one before was flushed.
   const neverFell =
     greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
     row.bytesDelta * HOLDER.fallShare;
   if (!earlier) {
-    const isPlain = pattern === 'steady' || (pattern === 'regrown' && swellsWithMemory(finding, curve));
+    const isPlain =
+      pattern === 'steady' || (pattern === 'regrown' && swellsWithMemory(finding, curve));
     return isPlain && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
   }
   if (pattern === 'sparse') return neverFell || earlier.earlier ? statusOfSparse(finding) : 'open';
   // An earlier rate from a few objects is no measure for this one.
   if (earlier.pattern === 'sparse' && pattern === 'steady') return 'leak';
-  const slowdown = earlier.rate / rate;
+  const slowdown = slowdownOf(finding, earlier);
   if (pattern === 'recent') {
     // A string that is flattened now and then has only recent parts too, but its rate holds.
     if (slowdown > HOLDER.maxDrift || slowdown < 1 / HOLDER.maxDrift) return 'bounded';
@@ -187,10 +230,13 @@ function statusOf(finding, curve) {
     return neverFell || earlier.earlier ? 'leak' : 'open';
   }
   // A leak can lie under a cache that has just filled.
-  if (slowdown > HOLDER.maxSlowdown) return pattern === 'steady' && !earlier.earlier ? 'open' : 'bounded';
+  if (slowdown > HOLDER.maxSlowdown)
+    return pattern === 'steady' && !earlier.earlier ? 'open' : 'bounded';
   // With this many objects, chance does not explain a falling rate.
   if (slowdown > HOLDER.maxDrift && sum(row.itemsByInterval) >= HOLDER.manyItems) return 'open';
-  return pattern === 'uneven' && earlier.pattern === 'recent' ? 'open' : 'leak';
+  // A holder that has only now begun to drop entries may be a cache that filled during this window.
+  const beganToDrop = earlier.pattern === 'steady' && !turnoverOf(row, window).dropsLittle;
+  return pattern === 'uneven' && (earlier.pattern === 'recent' || beganToDrop) ? 'open' : 'leak';
 }
 
 /**
@@ -233,7 +279,10 @@ function judge(window, earlierFindings, wholeCurve) {
       };
       const status = statusOf(finding, curve);
       // Its entries may have been about to expire.
-      return { ...finding, status: status === 'leak' && window.skippedWaits?.after ? 'open' : status };
+      return {
+        ...finding,
+        status: status === 'leak' && window.skippedWaits?.after ? 'open' : status,
+      };
     });
 }
 

@@ -154,6 +154,8 @@ const WINDOWS = {
   most: 5,
   /** Timers are late on a busy machine. */
   expiryMargin: 1.1,
+  /** A wait of less than this share of the work so far costs less than the further window it may save. */
+  cheapWaitShare: 0.2,
   /** A snapshot's cost grows with the heap, so a window on a fast leak is kept short. */
   fastLeak: { rate: 100, bytes: 4 * MB, ms: 700 },
   /** An array's storage grows by half at each step. */
@@ -181,6 +183,11 @@ const BOUNDS = {
   mostHolders: 10,
   /** Enough work to tell a count's pace to within a few percent. */
   reading: { span: 1000, ms: 150 },
+  /**
+   * A count this near to its limit has reached it, perhaps only as the window ended. Smaller limits
+   * were reached long before, and most comparisons with small numbers are no limits at all.
+   */
+  reached: { nearShare: 0.002, minLimit: 100 },
   /** A limit is put to the test if that takes no more than this. Snapshots are slow on more bytes. */
   reach: { shareOfTime: 0.5, shareOfWork: 0.85, bytes: 128 * MB, margin: 1.1 },
   /** A wait allows for late timers. The work before it is short, since most of the time goes to waiting. */
@@ -194,4 +201,16 @@ const BOUNDS = {
   overtakenShare: 0.25,
 };
 
-module.exports = { STEADY, CURVE, FLAT, HOLDER, UNHELD, HEAP, BOUNDS, VERDICT, SCREEN, TRIAL, WINDOWS };
+module.exports = {
+  STEADY,
+  CURVE,
+  FLAT,
+  HOLDER,
+  UNHELD,
+  HEAP,
+  BOUNDS,
+  VERDICT,
+  SCREEN,
+  TRIAL,
+  WINDOWS,
+};

@@ -91,9 +91,20 @@ const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
 const keepsForOthers = (structure) => ['listener', 'timer'].includes(kindOf(structure));
 
 /** @param {Structure} structure Nobody evicts these by their number. */
-const isNeverBounded = (structure) => ['listener', 'timer', 'promise', 'handle', 'mock'].includes(kindOf(structure));
+const isNeverBounded = (structure) =>
+  ['listener', 'timer', 'promise', 'handle', 'mock'].includes(kindOf(structure));
 
 /** @param {string} script */
 const isRegistry = (script) => REGISTRIES.test(script);
 
-module.exports = { isNeverBounded, TIMER_LISTS, keepsForOthers, isRegistry, isOnStack, isWeakTable, kindOf, eventOrDelayOf, isRunnersRecord };
+module.exports = {
+  isNeverBounded,
+  TIMER_LISTS,
+  keepsForOthers,
+  isRegistry,
+  isOnStack,
+  isWeakTable,
+  kindOf,
+  eventOrDelayOf,
+  isRunnersRecord,
+};

@@ -58,7 +58,9 @@ function judgeTrial({ part, suspectedRate: suspected, points, releasedBytes = 0,
  * @param {Observations} seen
  */
 function growthOfParts(seen) {
-  const findings = [...new Map(seen.trials.map((trial) => [trial.part, judgeTrial(trial)])).values()];
+  const findings = [
+    ...new Map(seen.trials.map((trial) => [trial.part, judgeTrial(trial)])).values(),
+  ];
   /** @param {MemoryPart} part */
   const rateOf = (part) =>
     findings.find((finding) => finding.part === part)?.rate ?? suspectedRate(seen, part);

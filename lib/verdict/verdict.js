@@ -81,7 +81,9 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   const isThreat = seen.growthBytes > seen.allowanceBytes * VERDICT.threatShare;
   const hasMinSpan = seen.at >= minSpan;
   const confirmed = growing.filter(
-    ({ status }) => status === 'leak' && (isThreat || (hasMinSpan && isEnough(seen, seen.at, VERDICT.minLeakSpan))),
+    ({ status }) =>
+      status === 'leak' &&
+      (isThreat || (hasMinSpan && isEnough(seen, seen.at, VERDICT.minLeakSpan))),
   );
   const isTolerated = rateOf(growing) <= toleratedRate;
   const leaks = rateOf(confirmed) > toleratedRate ? confirmed : [];
@@ -106,7 +108,11 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
     outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
   } else if (doubtful) {
     outcome.grounds = { code: 'unheld', rate: doubtful.rate, part: doubtful.part };
-  } else if (isTolerated && hasMinSpan && (hasWindows ? isEnough(seen, span, VERDICT.minCleanSpan) && !mayHideGrowth(seen) : isFlat(seen))) {
+  } else if (
+    isTolerated &&
+    hasMinSpan &&
+    (hasWindows ? isEnough(seen, span, VERDICT.minCleanSpan) && !mayHideGrowth(seen) : isFlat(seen))
+  ) {
     outcome = {
       verdict: 'clean',
       grounds: { code: 'still', span, ...(growing.length > 0 && { toleratedRate }) },
@@ -120,7 +126,12 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
     tolerated: isTolerated ? growing : [],
   });
   if (isSettled)
-    excused.push(...earlyGrowth(seen, rateOf(latest.filter(({ status }) => status === 'leak' || status === 'claimed'))));
+    excused.push(
+      ...earlyGrowth(
+        seen,
+        rateOf(latest.filter(({ status }) => status === 'leak' || status === 'claimed')),
+      ),
+    );
   return { ...outcome, leaks, partLeaks, excused, rate, detectableRate, partRates: parts.rates };
 }
 

@@ -54,7 +54,8 @@ SnapshotOptions snapshotOptionsOf(Napi::Object given) {
   if (const auto limit = given.Get("memoryLimitBytes"); limit.IsNumber())
     options.memoryLimitBytes = limit.As<Napi::Number>().Int64Value();
   if (const auto known = given.Get("knownObjects"); known.IsArray())
-    options.knownObjects = KnownObjects::hold(IsolateState::current().mailbox, asV8(known).As<v8::Array>());
+    options.knownObjects =
+        KnownObjects::hold(IsolateState::current().mailbox, asV8(known).As<v8::Array>());
   return options;
 }
 

@@ -46,7 +46,9 @@ std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object);
 SnapshotOptions snapshotOptionsOf(Napi::Object given);
 
 // A napi_value is a v8::Local in other clothes.
-inline v8::Local<v8::Value> asV8(napi_value value) { return std::bit_cast<v8::Local<v8::Value>>(value); }
+inline v8::Local<v8::Value> asV8(napi_value value) {
+  return std::bit_cast<v8::Local<v8::Value>>(value);
+}
 
 // A native object that JavaScript holds. It goes when the handle is collected or closed, and no
 // work in progress is using it.

@@ -31,13 +31,19 @@ const Censuses* censuses() {
 
 // (value) The id that the latest capture gave it, or 0.
 Napi::Value objectId(const Call& call) {
-  return Napi::Number::New(call.Env(), censuses() != nullptr ? censuses()->idOf(asV8(call[0])) : v8::Isolate::GetCurrent()->GetHeapProfiler()->GetObjectId(asV8(call[0])));
+  return Napi::Number::New(
+      call.Env(), censuses() != nullptr
+                      ? censuses()->idOf(asV8(call[0]))
+                      : v8::Isolate::GetCurrent()->GetHeapProfiler()->GetObjectId(asV8(call[0])));
 }
 
-// (id) The object or string that the latest capture gave that id, or undefined. It may walk the heap.
+// (id) The object or string that the latest capture gave that id, or undefined. It may walk the
+// heap.
 Napi::Value valueWithId(const Call& call) {
   const ObjectId id = countArgument(call, 0);
-  const v8::Local<v8::Value> value = censuses() != nullptr ? censuses()->objectWithId(id) : v8::Isolate::GetCurrent()->GetHeapProfiler()->FindObjectById(id);
+  const v8::Local<v8::Value> value =
+      censuses() != nullptr ? censuses()->objectWithId(id)
+                            : v8::Isolate::GetCurrent()->GetHeapProfiler()->FindObjectById(id);
   if (value.IsEmpty() || !(value->IsString() || value->IsObject())) return {};
   return {call.Env(), std::bit_cast<napi_value>(value)};
 }
@@ -51,8 +57,12 @@ Napi::Value canTakeCensus(const Call& call) {
 // (output, options, start, sampler's ticket?)
 Napi::Value takeCensus(const Call& call) {
   IsolateState& state = IsolateState::current();
-  const AllocationProfile profile = call[3].IsNumber() ? state.sampler.get(countArgument(call, 3)).read() : AllocationProfile();
-  if (state.hunt) state.hunt->censuses.take({destinationArgument(call, 0), snapshotOptionsOf(call[1].As<Napi::Object>())}, asV8(call[2]), profile);
+  const AllocationProfile profile =
+      call[3].IsNumber() ? state.sampler.get(countArgument(call, 3)).read() : AllocationProfile();
+  if (state.hunt)
+    state.hunt->censuses.take(
+        {destinationArgument(call, 0), snapshotOptionsOf(call[1].As<Napi::Object>())},
+        asV8(call[2]), profile);
   return {};
 }
 

@@ -184,7 +184,8 @@ Json leakEvidence(const Question& asked) {
                 "V8 discarded the object ids in mid-hunt, which it does when any debugger or "
                 "inspector session disconnects. Hunt again.");
   }
-  EvidenceQuery query{{asked.arguments.at("start"), {}, asked.arguments.at("samplingInterval")}, asked.arguments.at("ownFolder")};
+  EvidenceQuery query{{asked.arguments.at("start"), {}, asked.arguments.at("samplingInterval")},
+                      asked.arguments.at("ownFolder")};
   for (const std::string key : asked.arguments.at("followedKeys"))
     query.growth.followedKeys.push_back(std::stoull(key));
   const auto found = gatherLeakEvidence(asked.heap, after, query, asked.progress);

@@ -29,7 +29,8 @@ void Censuses::take(SnapshotOrder order, v8::Local<v8::Value> start,
   }
   const SharedMemory memory(sizeof(walker::CensusReturn));
   auto& returned = *static_cast<walker::CensusReturn*>(memory.data());
-  const walker::CensusOrder census{start->IsObject() ? wordOf(start) : 0, named, nextId_, profile, returned};
+  const walker::CensusOrder census{start->IsObject() ? wordOf(start) : 0, named, nextId_, profile,
+                                   returned};
   order.census = &census;
   makeSnapshotJob(state.mailbox, std::move(order))();
 

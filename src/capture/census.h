@@ -1,5 +1,6 @@
-// The censuses of one hunt. It keeps a weak handle for each object that they show, which is how that
-// object has the same id in the next, and how it can be found by its id, with no table of V8's.
+// The censuses of one hunt. It keeps a weak handle for each object that they show, which is how
+// that object has the same id in the next, and how it can be found by its id, with no table of
+// V8's.
 #pragma once
 
 #include <v8.h>

@@ -46,7 +46,8 @@ class Chooser {
         choice_.objects[live_.nodeOf(object)] = {object, id, false};
     }
     for (const auto [object, id] : named) {
-      if (choice_.objects.contains(live_.nodeOf(object))) addPathTo(tree_.parentOf(live_.nodeOf(object)));
+      if (choice_.objects.contains(live_.nodeOf(object)))
+        addPathTo(tree_.parentOf(live_.nodeOf(object)));
     }
   }
 

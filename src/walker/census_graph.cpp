@@ -32,7 +32,9 @@ class CensusBuilder {
     order_.out.nextId = choice_.nextId;
     HeapGraph census = out_.finish(tracesOf(order_.profile));
     census.ticks = choice_.ticks;
-    census.notes = {.isTimeline = true, .idEpoch = "census", .intervals = std::vector<IntervalNote>(census.ticks.size() - 1)};
+    census.notes = {.isTimeline = true,
+                    .idEpoch = "census",
+                    .intervals = std::vector<IntervalNote>(census.ticks.size() - 1)};
     return census;
   }
 
@@ -46,7 +48,8 @@ class CensusBuilder {
   static Traces tracesOf(const AllocationProfile& profile) {
     Traces traces;
     for (const AllocationProfile::Call& call : profile.calls) {
-      traces.calls.push_back({static_cast<uint32_t>(call.parent), static_cast<uint32_t>(traces.frames.size())});
+      traces.calls.push_back(
+          {static_cast<uint32_t>(call.parent), static_cast<uint32_t>(traces.frames.size())});
       traces.frames.push_back(call.frame);
     }
     return traces;
@@ -63,18 +66,23 @@ class CensusBuilder {
 
   Node addNode(Word object, ObjectId id, uint64_t bytes, uint32_t call = kNone) {
     const Subject subject = graph_.subject(object);
-    const NodeName name = hasOwnText(subject.type.kind) ? NodeName{NodeType::kString, 0} : graph_.nameOf(subject);
+    const NodeName name =
+        hasOwnText(subject.type.kind) ? NodeName{NodeType::kString, 0} : graph_.nameOf(subject);
     const bool isData = name.type == NodeType::kRegExp;
-    const Node position = out_.addNode({name.type, isData ? "" : graph_.names.spell(name.name), id, bytes, call});
+    const Node position =
+        out_.addNode({name.type, isData ? "" : graph_.names.spell(name.name), id, bytes, call});
     if (const SourcePosition at = graph_.positionOf(object); at.scriptId >= 0) {
-      out_.addLocation({position, static_cast<uint32_t>(at.scriptId), static_cast<uint32_t>(at.line), static_cast<uint32_t>(at.column)});
+      out_.addLocation({position, static_cast<uint32_t>(at.scriptId),
+                        static_cast<uint32_t>(at.line), static_cast<uint32_t>(at.column)});
       usedScripts_.insert(at.scriptId);
     }
     return position;
   }
 
   // It has no size, and is there for its name.
-  Node addLabel(NodeType type, std::string_view name) { return out_.addNode({type, name, choice_.takeId(false), 0}); }
+  Node addLabel(NodeType type, std::string_view name) {
+    return out_.addNode({type, name, choice_.takeId(false), 0});
+  }
 
   void handOver(Word object, ObjectId id) {
     CensusReturn& out = order_.out;
@@ -85,7 +93,8 @@ class CensusBuilder {
   void addObject(Node node, const Chosen& chosen) {
     const Subject subject = graph_.subject(chosen.object);
     const uint64_t bytes = tree_.ownBytes(subject);
-    shown_[node] = {addNode(chosen.object, chosen.id, bytes, chosen.call), tree_.bytesFrom(node) - bytes};
+    shown_[node] = {addNode(chosen.object, chosen.id, bytes, chosen.call),
+                    tree_.bytesFrom(node) - bytes};
     isChosen_[node] = true;
     // V8 trims arrays in place, which a handle to one would not survive.
     if (chosen.isNew && (isJsObject(subject.type.kind) || subject.type.kind == Kind::kContext))
@@ -108,20 +117,30 @@ class CensusBuilder {
     const bool isTable = kind >= Kind::kFixedArray && kind <= Kind::kWeakMapTable;
     Shown& self = shown_[node];
     // This many show that it is a dictionary, whose keys all count as entries.
-    uint32_t fieldsLeft = !isJsObject(kind) ? kNone : 1 + (graph_.names.spell(graph_.nameOf(subject).name) == "Object" ? kMaxPlainFields : kMaxFields);
+    uint32_t fieldsLeft =
+        !isJsObject(kind)
+            ? kNone
+            : 1 + (graph_.names.spell(graph_.nameOf(subject).name) == "Object" ? kMaxPlainFields
+                                                                               : kMaxFields);
     Word previous = 0;
     graph_.forEachEdge<EdgeNames::kGiven>(subject, [&](EdgeType type, uint32_t name, Word target) {
       const Word before = std::exchange(previous, target);
-      const Node child = isStrong(target) && type != EdgeType::kWeak ? heap_.live.nodeOf(target) : kRoot;
+      const Node child =
+          isStrong(target) && type != EdgeType::kWeak ? heap_.live.nodeOf(target) : kRoot;
       if (child == kRoot) return;
       const bool isOwn = tree_.parentOf(child) == node && !tree_.isBeyondDepth(child);
       const bool isEntry = isTable || isNumbered(type);
       // An ES module's table has each export's name in the slot before its cell.
-      const bool isExport = isOwn && kind == Kind::kHashTable && heap_.isString(before) && graph_.names.spell(graph_.labelOf(target).name) == "system / Cell";
-      if (isExport) link(self.position, type, name, addLabel(NodeType::kString, textOf(heap_, before)));
+      const bool isExport = isOwn && kind == Kind::kHashTable && heap_.isString(before) &&
+                            graph_.names.spell(graph_.labelOf(target).name) == "system / Cell";
+      if (isExport)
+        link(self.position, type, name, addLabel(NodeType::kString, textOf(heap_, before)));
       if (isChosen_[child]) {
-        // A second holder of a new entry shares the leak, and a function's scope shows what it can see.
-        const bool tellsMore = isEntry ? choice_.objects[child].isNew : type == EdgeType::kInternal && heap_.is(target, Kind::kContext);
+        // A second holder of a new entry shares the leak, and a function's scope shows what it can
+        // see.
+        const bool tellsMore =
+            isEntry ? choice_.objects[child].isNew
+                    : type == EdgeType::kInternal && heap_.is(target, Kind::kContext);
         if (isOwn || tellsMore) link(self.position, type, name, shown_[child].position);
         if (isOwn && !shown_[child].isAttached) attach(self, child);
       } else if (isOwn && (isExport || (!isEntry && fieldsLeft > 0)) && !shown_.contains(child)) {
@@ -136,10 +155,12 @@ class CensusBuilder {
   }
 
   void addContents(Shown& buffer, Word object) {
-    const uint64_t bytes = std::min(buffer.restBytes, field(object, heap_.reader.offsets.bufferBytes));
+    const uint64_t bytes =
+        std::min(buffer.restBytes, field(object, heap_.reader.offsets.bufferBytes));
     buffer.restBytes -= bytes;
     out_.addEdge(buffer.position, EdgeType::kInternal, "backing_store",
-                 out_.addNode({NodeType::kNative, "system / JSArrayBufferData", choice_.takeId(false), bytes}));
+                 out_.addNode({NodeType::kNative, "system / JSArrayBufferData",
+                               choice_.takeId(false), bytes}));
   }
 
   // The keys of an object's hidden class tell which literal made it.
@@ -149,12 +170,15 @@ class CensusBuilder {
       known->second = addLabel(NodeType::kShape, "system / Map");
       const Node keys = addLabel(NodeType::kShape, "system / DescriptorArray");
       out_.addEdge(known->second, EdgeType::kInternal, "descriptors", keys);
-      graph_.forEachEdge<EdgeNames::kLeftOut>(graph_.subject(subject.map.map), [&](EdgeType, uint32_t, Word part) {
-        if (!heap_.is(part, Kind::kDescriptors)) return;
-        graph_.forEachEdge<EdgeNames::kLeftOut>(graph_.subject(part), [&](EdgeType, uint32_t, Word key) {
-          if (heap_.isString(key)) out_.addEdge(keys, 0, addLabel(NodeType::kString, textOf(heap_, key)));
-        });
-      });
+      graph_.forEachEdge<EdgeNames::kLeftOut>(
+          graph_.subject(subject.map.map), [&](EdgeType, uint32_t, Word part) {
+            if (!heap_.is(part, Kind::kDescriptors)) return;
+            graph_.forEachEdge<EdgeNames::kLeftOut>(
+                graph_.subject(part), [&](EdgeType, uint32_t, Word key) {
+                  if (heap_.isString(key))
+                    out_.addEdge(keys, 0, addLabel(NodeType::kString, textOf(heap_, key)));
+                });
+          });
     }
     out_.addEdge(position, EdgeType::kInternal, "map", known->second);
   }
@@ -183,7 +207,9 @@ class CensusBuilder {
       const auto scriptId = static_cast<int>(integerOf(field(script, offset::kScriptId)));
       const std::string name = textOf(heap_, field(script, offset::kScriptName));
       const Word source = field(script, offset::kSource);
-      if ((!names.insert(name).second && !usedScripts_.contains(scriptId)) || !heap_.isString(source)) return;
+      if ((!names.insert(name).second && !usedScripts_.contains(scriptId)) ||
+          !heap_.isString(source))
+        return;
       const auto [known, isNew] = idOfSource.try_emplace(source);
       if (isNew) handOver(source, known->second = choice_.takeId(true));
       const Node function = addLabel(NodeType::kClosure, "");
@@ -195,7 +221,9 @@ class CensusBuilder {
       out_.addEdge(named, EdgeType::kInternal, "name", addLabel(NodeType::kString, ""));
       // Nothing leads to these, so the text's bytes are not counted twice.
       const auto [text, isFirst] = sources_.try_emplace(source);
-      if (isFirst) text->second = out_.addNode({NodeType::kString, "", known->second, graph_.subject(source).extent.bytes});
+      if (isFirst)
+        text->second = out_.addNode(
+            {NodeType::kString, "", known->second, graph_.subject(source).extent.bytes});
       out_.addEdge(named, EdgeType::kInternal, "source", text->second);
     });
   }
@@ -203,7 +231,10 @@ class CensusBuilder {
   void addTotals() {
     for (const auto& [node, shown] : shown_) {
       if (shown.restBytes > 0)
-        out_.addEdge(shown.position, 0, out_.addNode({NodeType::kHidden, "system / Entries", choice_.takeId(false), shown.restBytes}), EdgeType::kHidden);
+        out_.addEdge(shown.position, 0,
+                     out_.addNode({NodeType::kHidden, "system / Entries", choice_.takeId(false),
+                                   shown.restBytes}),
+                     EdgeType::kHidden);
     }
   }
 

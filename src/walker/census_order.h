@@ -1,8 +1,8 @@
 // What a census is told, and what it gives back beside its file.
 //
 // A census is a pruned graph of the heap: the objects from which much hangs, the sampled objects,
-// and the paths to both. All else is folded into totals. It is small enough to be read back into the
-// process, and has no string's contents. docs/architecture.md says how two are compared.
+// and the paths to both. All else is folded into totals. It is small enough to be read back into
+// the process, and has no string's contents. docs/architecture.md says how two are compared.
 #pragma once
 
 #include <array>

@@ -83,7 +83,8 @@ PathRank HolderTree::rankOfEdge(const Subject& source, EdgeType type, uint32_t n
     return PathRank::kInternal;
   if (type == EdgeType::kProperty) return name == proto_ ? PathRank::kNative : PathRank::kProgram;
   if (source.type.kind == Kind::kNativeContext)
-    return type == EdgeType::kInternal && name == globalObject_ ? PathRank::kProgram : PathRank::kNative;
+    return type == EdgeType::kInternal && name == globalObject_ ? PathRank::kProgram
+                                                                : PathRank::kNative;
   return label.name == cell_ && source.type.kind != Kind::kHashTable ? PathRank::kNative
                                                                      : PathRank::kProgram;
 }

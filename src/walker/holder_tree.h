@@ -21,8 +21,8 @@ class HolderTree {
 
   HolderTree(GraphView& graph, Word start);
 
-  // kRoot for the start and the global objects. What only V8's own structures lead to hangs from the
-  // strong roots, so that compiled code is not charged to the program's holders.
+  // kRoot for the start and the global objects. What only V8's own structures lead to hangs from
+  // the strong roots, so that compiled code is not charged to the program's holders.
   [[nodiscard]] Node parentOf(Node node) const { return parent_[node]; }
   [[nodiscard]] uint64_t bytesFrom(Node node) const { return uint64_t{words_[node]} * kWordBytes; }
   [[nodiscard]] PathRank rankOf(Node node) const { return state_[node].rank; }

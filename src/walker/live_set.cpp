@@ -46,10 +46,11 @@ void LiveSet::number(Node firstNode) {
 
 Word LiveSet::objectOf(Node node) const {
   const Slice& slice = *std::ranges::upper_bound(slices_, node, {}, &Slice::firstNode)[-1];
-  const size_t block =
-      std::ranges::upper_bound(slice.nodesBefore, node - slice.firstNode) - slice.nodesBefore.begin() - 1;
+  const size_t block = std::ranges::upper_bound(slice.nodesBefore, node - slice.firstNode) -
+                       slice.nodesBefore.begin() - 1;
   uint64_t bits = slice.marks[block];
-  for (Node before = slice.firstNode + slice.nodesBefore[block]; before < node; before++) bits &= bits - 1;
+  for (Node before = slice.firstNode + slice.nodesBefore[block]; before < node; before++)
+    bits &= bits - 1;
   return slice.objectAt(block, std::countr_zero(bits));
 }
 

@@ -42,9 +42,10 @@ std::string Names::spell(StringId id) const {
   if (id < firstText_) return std::to_string(id - firstSlot_);
   if (id >= firstPair_) return "1 / part of key () -> value () pair in WeakMap (table @0)";
   const uint32_t rank = id - firstText_;
-  const Slice& slice = *std::ranges::upper_bound(heap_.live.slices(), rank, {}, &Slice::firstText)[-1];
-  const size_t block =
-      std::ranges::upper_bound(slice.textsBefore, rank - slice.firstText) - slice.textsBefore.begin() - 1;
+  const Slice& slice =
+      *std::ranges::upper_bound(heap_.live.slices(), rank, {}, &Slice::firstText)[-1];
+  const size_t block = std::ranges::upper_bound(slice.textsBefore, rank - slice.firstText) -
+                       slice.textsBefore.begin() - 1;
   uint32_t next = slice.firstText + slice.textsBefore[block];
   Word found = 0;
   slice.forEachIn(block, slice.marks[block], [&](Word object) {

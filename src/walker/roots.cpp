@@ -32,7 +32,8 @@ AddressRange vectorAt(Address at) { return {load(at), load(at + kWordBytes)}; }
 Roots::Roots(const ObjectReader& reader) : reader_(reader), handover_(reader.handover) {
   addTables();
   addStartupCache();
-  forEachGlobalHandleLike(handover_.handles.strong, [&](Address node) { add(RootGroup::kGlobalHandles, load(node)); });
+  forEachGlobalHandleLike(handover_.handles.strong,
+                          [&](Address node) { add(RootGroup::kGlobalHandles, load(node)); });
   addEternalHandles();
   addTracedHandles();
   addHandleScopes();
@@ -109,7 +110,9 @@ void Roots::forEachGlobalHandleLike(Address example, Visit visit) const {
 }
 
 void Roots::forEachWeakHandle(const std::function<void(Address, Address)>& visit) const {
-  forEachGlobalHandleLike(handover_.handles.weak, [&](Address node) { visit(node, load(node + global_handle::kParameter)); });
+  forEachGlobalHandleLike(handover_.handles.weak, [&](Address node) {
+    visit(node, load(node + global_handle::kParameter));
+  });
 }
 
 // The isolate points at their count, and a vector of blocks.

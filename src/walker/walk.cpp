@@ -32,7 +32,9 @@ void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* re
 
 void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink) {
   Progress progress;
-  walk(handover, nullptr, [&](GraphView& graph) { heapline::writeSnapshot(takeCensus(graph, order), sink, progress); });
+  walk(handover, nullptr, [&](GraphView& graph) {
+    heapline::writeSnapshot(takeCensus(graph, order), sink, progress);
+  });
   sink.finish();
 }
 

@@ -68,7 +68,12 @@ class ExpressionValues {
     for (const use of this.#uses.filter(({ script }) => script === code.script)) {
       let at = path.findIndex((step) => step.id === holderId);
       for (let { node } = use; at >= 0; node = node.object, at--) {
-        if (node.type === code.node.type && !node.object && use.script.syntax?.variableOf(node) === variable && node.name === code.node.name)
+        if (
+          node.type === code.node.type &&
+          !node.object &&
+          use.script.syntax?.variableOf(node) === variable &&
+          node.name === code.node.name
+        )
           return path[at].id;
         if (!node.object || (!node.computed && keyOf(node) !== path[at].edge)) break;
       }
@@ -122,7 +127,9 @@ class ExpressionValues {
     const given = parent.init ?? (parent.operator === '=' && parent.right);
     if (given) return evaluate({ script, node: given });
     const whole = parent.parent.type === 'ObjectPattern' && parent.parent.parent.init;
-    return whole ? this.#live.property(await evaluate({ script, node: whole }), keyOf(parent)) : undefined;
+    return whole
+      ? this.#live.property(await evaluate({ script, node: whole }), keyOf(parent))
+      : undefined;
   }
 
   /**
@@ -133,7 +140,8 @@ class ExpressionValues {
     const { callee, arguments: given } = call.node;
     const name = `${callee.object?.name}.${calledName(call.node)}`;
     const first = () => given[0] && evaluate({ ...call, node: given[0] });
-    if (name === 'Object.keys') return this.#live.apply(await first(), (of) => ({ length: Object.keys(of).length }));
+    if (name === 'Object.keys')
+      return this.#live.apply(await first(), (of) => ({ length: Object.keys(of).length }));
     if (/^Math\.(floor|ceil|round|trunc)$/.test(name)) return first();
     const target = given.length === 0 ? targetOf(this.#sources, call) : undefined;
     const results = target ? resultsOf(target) : [];
@@ -171,7 +179,8 @@ class ExpressionValues {
         );
       case 'MemberExpression':
         // The age of whichever entry is first in a list says nothing about how long entries live.
-        if (assumptions.clock && node.computed && typeof node.property.value === 'number') return undefined;
+        if (assumptions.clock && node.computed && typeof node.property.value === 'number')
+          return undefined;
         return this.#live.property(
           await evaluate({ script, node: node.object }),
           keyOf(node) ?? (await evaluate({ script, node: node.property })),
@@ -183,7 +192,9 @@ class ExpressionValues {
       case 'UnaryExpression':
         return ARITHMETIC[node.operator]?.(0, await number(node.argument));
       case 'LogicalExpression':
-        return (await evaluate({ script, node: node.left })) ?? evaluate({ script, node: node.right });
+        return (
+          (await evaluate({ script, node: node.left })) ?? evaluate({ script, node: node.right })
+        );
       case 'AssignmentExpression':
       case 'UpdateExpression':
       case 'ChainExpression':

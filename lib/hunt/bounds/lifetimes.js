@@ -23,7 +23,8 @@ const longestDelay = ({ delays }) => delays.reduce((a, b) => Math.max(a, b));
  * @param {any} holder
  */
 function newestEntry(holder) {
-  const entries = typeof holder.values === 'function' ? [...holder.values()] : Object.values(holder);
+  const entries =
+    typeof holder.values === 'function' ? [...holder.values()] : Object.values(holder);
   const newest = entries[entries.length - 1];
   return Array.isArray(newest) ? newest[newest.length - 1] : newest;
 }
@@ -46,7 +47,9 @@ const asksIfEmpty = (test) =>
 function filterOf({ script, node }) {
   const callback = node.right && calledName(node.right) === 'filter' && node.right.arguments[0];
   if (!callback) return [];
-  return isFunction(callback) ? resultsOf({ script, node: callback }) : [{ script, node: callback }];
+  return isFunction(callback)
+    ? resultsOf({ script, node: callback })
+    : [{ script, node: callback }];
 }
 
 class Lifetimes {
@@ -83,9 +86,17 @@ class Lifetimes {
    * @param {AstNode} operand
    */
   async #ofNewest(operand) {
-    const newest = await this.#live.apply(await this.#live.withId(this.#code.row.holderId), newestEntry);
-    const value = typeof newest === 'object' ? await this.#live.property(newest, keyOf(operand) ?? operand.name) : newest;
-    return Number(typeof value === 'object' ? await this.#live.apply(value, (date) => +date) : value);
+    const newest = await this.#live.apply(
+      await this.#live.withId(this.#code.row.holderId),
+      newestEntry,
+    );
+    const value =
+      typeof newest === 'object'
+        ? await this.#live.property(newest, keyOf(operand) ?? operand.name)
+        : newest;
+    return Number(
+      typeof value === 'object' ? await this.#live.apply(value, (date) => +date) : value,
+    );
   }
 
   /**
@@ -100,7 +111,8 @@ class Lifetimes {
     /** @type {(aheadMs: number, unknown: (operand: AstNode) => Promise<number>) => Promise<number>} */
     const gap = async (aheadMs, unknown) => {
       const assumptions = { clock: (/** @type {number} */ ms) => (now ??= ms) + aheadMs, unknown };
-      const side = (/** @type {AstNode} */ part) => this.#values.numberOf({ script, node: part }, assumptions);
+      const side = (/** @type {AstNode} */ part) =>
+        this.#values.numberOf({ script, node: part }, assumptions);
       return (await side(node.left)) - (await side(node.right));
     };
     await gap(0, async () => 0);
@@ -110,7 +122,11 @@ class Lifetimes {
       isOfEntry = true;
       const value = await this.#ofNewest(operand);
       // What is subtracted from the time is when the entry was made.
-      return Number.isNaN(value) && operand.parent.operator === '-' && operand.parent.right === operand ? Number(now) : value;
+      return Number.isNaN(value) &&
+        operand.parent.operator === '-' &&
+        operand.parent.right === operand
+        ? Number(now)
+        : value;
     };
     const [present, later] = [await gap(0, ofEntry), await gap(STEP_MS, ofEntry)];
     // A time that is not the newest entry's may have been running since the hunt began.
@@ -123,7 +139,10 @@ class Lifetimes {
       const ages = [];
       for (const comparison of this.#code.approaches.comparisonsIn(test))
         ages.push(await this.#timeToFlip(comparison));
-      this.#ages.set(test.node, ages.find((age) => age !== undefined));
+      this.#ages.set(
+        test.node,
+        ages.find((age) => age !== undefined),
+      );
     }
     return this.#ages.get(test.node);
   }
@@ -159,7 +178,10 @@ class Lifetimes {
     }
     if (timers.comeWithWork && !timers.repeats) return { ms: longestDelay(timers), isSure: true };
     const isPlain = tests.every(
-      ({ node }, at) => Number.isFinite(ages[at]) || asksIfEmpty(node) || (known.length > 0 && ages[at] === undefined),
+      ({ node }, at) =>
+        Number.isFinite(ages[at]) ||
+        asksIfEmpty(node) ||
+        (known.length > 0 && ages[at] === undefined),
     );
     return {
       ms: longestDelay(timers) * this.#generations(change) + ageMs,
@@ -178,7 +200,11 @@ class Lifetimes {
         enclosingFunction(node) === enclosingFunction(change.node) &&
         (node.parent.operator === '=' || node.parent.type === 'ArrayExpression'),
     );
-    return isMoved || /^(Identifier|MemberExpression|ArrayExpression)$/.test(change.node.right?.type) && change.node.right.elements?.length !== 0 ? 2 : 1;
+    return isMoved ||
+      (/^(Identifier|MemberExpression|ArrayExpression)$/.test(change.node.right?.type) &&
+        change.node.right.elements?.length !== 0)
+      ? 2
+      : 1;
   }
 
   /**
@@ -205,8 +231,11 @@ class Lifetimes {
     if (kindOf(this.#code.row) === 'timer') return this.#ofTimers(pending);
     const found = [];
     for (const change of this.#removals)
-      for (const approach of change.approaches) found.push(await this.#lifetimeBy(change, approach, pending));
-    return found.flatMap((one) => one ?? []).sort((a, b) => Number(b.isSure) - Number(a.isSure) || a.ms - b.ms)[0];
+      for (const approach of change.approaches)
+        found.push(await this.#lifetimeBy(change, approach, pending));
+    return found
+      .flatMap((one) => one ?? [])
+      .sort((a, b) => Number(b.isSure) - Number(a.isSure) || a.ms - b.ms)[0];
   }
 }
 

@@ -3,6 +3,7 @@
 // and whose one side is moving toward the other.
 const { calledName, enclosingFunction, ownNodes } = require('../../source/syntax.js');
 const { textOf } = require('../../source/changes.js');
+const { BOUNDS } = require('../../verdict/policy.js');
 
 /** @typedef {import('../../source/syntax.js').AstNode} AstNode */
 /** @typedef {import('./holder-code.js').HolderCode} HolderCode */
@@ -21,7 +22,8 @@ const contains = (outer, inner) => outer?.start <= inner.start && inner.end <= o
  * @returns {Gauge}
  */
 function gaugeOf({ script, node }) {
-  const { left, right, operator } = [node.left, node.right].find((side) => side.operator === '%') ?? node;
+  const { left, right, operator } =
+    [node.left, node.right].find((side) => side.operator === '%') ?? node;
   return { script, left, right, wraps: operator === '%' };
 }
 
@@ -36,7 +38,9 @@ function builtInGauges({ script, node, use, effect }) {
     const index = node.left?.computed && node.left.property;
     if (!index) return [];
     const steps = ownNodes(enclosingFunction(node)).filter(
-      (one) => one.operator === '=' && textOf({ script, node: one.left }) === textOf({ script, node: index }),
+      (one) =>
+        one.operator === '=' &&
+        textOf({ script, node: one.left }) === textOf({ script, node: index }),
     );
     return [index, ...steps.map((step) => step.right)]
       .filter((one) => one.operator === '%')
@@ -51,12 +55,36 @@ function builtInGauges({ script, node, use, effect }) {
   );
 }
 
+/** @typedef {{ count: number, limit: number }} Reading */
+
+/**
+ * How much more work takes a count to its limit, from two readings with this span between them.
+ * @param {Reading[]} readings
+ * @param {number} span
+ * @param {boolean} [wraps]
+ * @returns {CountLimit | undefined}
+ */
+function projectLimit(readings, span, wraps) {
+  // The code may have the limit on either side.
+  const [before, { count, limit }] =
+    readings[0].count === readings[1].count
+      ? readings.map((one) => ({ count: one.limit, limit: one.count }))
+      : readings;
+  const { minLimit, nearShare } = BOUNDS.reached;
+  const wasEmptied = before.count > limit / 2 && before.count <= limit && count < before.count / 2;
+  if (limit >= minLimit && !wraps && (wasEmptied || Math.abs(limit - count) <= nearShare * limit))
+    return { limit, spanLeft: 0 };
+  const gap = wraps ? limit - (count % limit) : limit - count;
+  const spanLeft = (span * gap) / (count - limit - (before.count - before.limit));
+  return spanLeft > 0 && spanLeft < Infinity ? { limit, spanLeft } : undefined;
+}
+
 class Limits {
   #live;
   #values;
   /** For each change and each approach to it: each condition's gauges. */
   #changes;
-  /** @type {Map<Gauge, { count: number, limit: number }[]>} */
+  /** @type {Map<Gauge, Reading[]>} */
   #readings = new Map();
 
   /**
@@ -71,7 +99,8 @@ class Limits {
     const byTest = new Map();
     /** @param {import('../../source/approaches.js').Condition} test */
     const gaugesOf = (test) => {
-      if (!byTest.has(test.node)) byTest.set(test.node, approaches.comparisonsIn(test).map(gaugeOf));
+      if (!byTest.has(test.node))
+        byTest.set(test.node, approaches.comparisonsIn(test).map(gaugeOf));
       return byTest.get(test.node) ?? [];
     };
     this.#changes = changes.map((change) => {
@@ -79,8 +108,14 @@ class Limits {
       /** @param {import('../../source/approaches.js').Condition} test */
       const decides = ({ script, otherwise }) =>
         change.effect !== 'adds' ||
-        !changes.some((other) => other.effect === 'adds' && other.script === script && contains(otherwise, other.node));
-      const ways = change.approaches.map(({ conditions }) => [builtIn, ...conditions.filter(decides).map(gaugesOf)]);
+        !changes.some(
+          (other) =>
+            other.effect === 'adds' && other.script === script && contains(otherwise, other.node),
+        );
+      const ways = change.approaches.map(({ conditions }) => [
+        builtIn,
+        ...conditions.filter(decides).map(gaugesOf),
+      ]);
       return { change, ways };
     });
     for (const gauge of this.#changes.flatMap(({ ways }) => ways.flat(2)))
@@ -113,15 +148,13 @@ class Limits {
    * @returns {Promise<CountLimit[]>}
    */
   async #limitOf(gauge, span) {
-    const [before, after] = this.#readings.get(gauge) ?? [];
-    if (!after) return [];
-    const { count, limit } = after;
-    const gap = gauge.wraps ? limit - (count % limit) : limit - count;
-    const spanLeft = (span * gap) / (count - limit - (before.count - before.limit));
-    if (!(spanLeft > 0 && spanLeft < Infinity)) return [];
+    const readings = this.#readings.get(gauge) ?? [];
+    const limit = readings.length > 1 && projectLimit(readings, span, gauge.wraps);
+    if (!limit) return [];
     // Code that would evict and is never called is among the commonest faults.
-    if (!(await this.#live.hasRun({ script: gauge.script, node: enclosingFunction(gauge.left) }))) return [];
-    return [{ limit: count === before.count ? count : limit, spanLeft }];
+    if (!(await this.#live.hasRun({ script: gauge.script, node: enclosingFunction(gauge.left) })))
+      return [];
+    return [limit];
   }
 
   /**
@@ -155,7 +188,8 @@ class Limits {
         ofAdding.push(nearestFirst(limits)[0]);
     }
     // A limit on adding counts only if there is no way around it.
-    if (!ofAdding.includes(undefined)) found.push(...nearestFirst(ofAdding.flatMap((one) => one ?? [])).slice(-1));
+    if (!ofAdding.includes(undefined))
+      found.push(...nearestFirst(ofAdding.flatMap((one) => one ?? [])).slice(-1));
     return nearestFirst(found)[0];
   }
 }

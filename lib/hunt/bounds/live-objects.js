@@ -15,7 +15,9 @@ const objectGroup = 'heapline-bounds';
  */
 function toValue(remote) {
   if (remote?.objectId) return { objectId: remote.objectId };
-  return remote?.unserializableValue ? Number(remote.unserializableValue) : (remote?.value ?? undefined);
+  return remote?.unserializableValue
+    ? Number(remote.unserializableValue)
+    : (remote?.value ?? undefined);
 }
 
 class LiveObjects {
@@ -35,7 +37,8 @@ class LiveObjects {
 
   /** @param {number} id As in the last snapshot. */
   async withId(id) {
-    if (!this.#byId.has(id)) this.#byId.set(id, await this.evaluate(expressionFor('valueWithId', [id])));
+    if (!this.#byId.has(id))
+      this.#byId.set(id, await this.evaluate(expressionFor('valueWithId', [id])));
     return this.#byId.get(id);
   }
 
@@ -85,7 +88,8 @@ class LiveObjects {
   /** @type {(object: Value, key: Value) => Promise<Value>} */
   async property(object, key) {
     if (typeof object === 'string') return key === 'length' ? object.length : undefined;
-    if (typeof key === 'string' && key.startsWith('#')) return (await this.#fieldsOf(object)).get(key);
+    if (typeof key === 'string' && key.startsWith('#'))
+      return (await this.#fieldsOf(object)).get(key);
     return key === undefined ? undefined : this.apply(object, (of, name) => of[name], key);
   }
 
@@ -111,7 +115,10 @@ class LiveObjects {
       this.#functionsThatRan = new Set(
         scripts.flatMap(({ url, functions }) =>
           functions
-            .filter(({ ranges: [{ count, startOffset }], functionName }) => count > 0 && (startOffset > 0 || functionName))
+            .filter(
+              ({ ranges: [{ count, startOffset }], functionName }) =>
+                count > 0 && (startOffset > 0 || functionName),
+            )
             .map(({ ranges }) => `${ranges[0].endOffset} ${toFile(url)}`),
         ),
       );

@@ -23,14 +23,20 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
   const holders = rows.map((row) => {
     const code = readHolderCode(sources, row);
     const values = new ExpressionValues(live, code);
-    return { row, code, limits: new Limits(live, values, code), lifetimes: new Lifetimes(live, values, code, seen.elapsedMs) };
+    return {
+      row,
+      code,
+      limits: new Limits(live, values, code),
+      lifetimes: new Lifetimes(live, values, code, seen.elapsedMs),
+    };
   });
   /** @param {(typeof holders)[0]} holder */
   const blank = ({ row, code: { changes }, limits }) => ({
     row,
     window: seen.windows.length - 1,
     at: seen.at,
-    onlyGains: changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !limits.hasGauges,
+    onlyGains:
+      changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !limits.hasGauges,
   });
   try {
     for (const { limits } of holders) await limits.read();
@@ -39,8 +45,13 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
     const timersBefore = mayExpire ? await pendingTimers(live) : [];
     const span = await pacer.run({ span: wanted, ms });
     const pending = (mayExpire ? await pendingTimers(live) : []).map((timers) => {
-      const before = timersBefore.find(({ text, name }) => text === timers.text && name === timers.name);
-      return { ...timers, comeWithWork: timers.count > Math.min(before?.count ?? 0, Math.max(1, span / 2)) };
+      const before = timersBefore.find(
+        ({ text, name }) => text === timers.text && name === timers.name,
+      );
+      return {
+        ...timers,
+        comeWithWork: timers.count > Math.min(before?.count ?? 0, Math.max(1, span / 2)),
+      };
     });
     /** @type {Claim[]} */
     const claims = [];
@@ -48,7 +59,11 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
       const { limits, lifetimes } = holder;
       const lifetime = await lifetimes.shortest(pending);
       await limits.read();
-      claims.push({ ...blank(holder), lifetime, limit: await limits.nearest(span, lifetimes.isByAge) });
+      claims.push({
+        ...blank(holder),
+        lifetime,
+        limit: await limits.nearest(span, lifetimes.isByAge),
+      });
     }
     return claims;
   } finally {

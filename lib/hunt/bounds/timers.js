@@ -25,7 +25,13 @@ function describeTimers(lists) {
     for (let timer = list._idleNext; timer && timer !== list; timer = timer._idleNext) {
       if (typeof timer._onTimeout !== 'function') continue;
       const [text, name] = [`${timer._onTimeout}`, `${timer._onTimeout.name}`];
-      const group = (byCallback[name + text] ??= { text, name, count: 0, delays: [], repeats: false });
+      const group = (byCallback[name + text] ??= {
+        text,
+        name,
+        count: 0,
+        delays: [],
+        repeats: false,
+      });
       group.count++;
       group.repeats ||= timer._repeat !== null;
       if (group.delays.at(-1) !== list.msecs) group.delays.push(list.msecs);
@@ -41,7 +47,12 @@ function describeTimers(lists) {
  */
 async function pendingTimers(live) {
   const setTimer = await live.evaluate('require("node:timers").setTimeout');
-  const described = await live.apply(await live.variable(setTimer, TIMER_LISTS.byDelay), describeTimers, undefined, false);
+  const described = await live.apply(
+    await live.variable(setTimer, TIMER_LISTS.byDelay),
+    describeTimers,
+    undefined,
+    false,
+  );
   return typeof described === 'string' ? JSON.parse(described) : [];
 }
 
@@ -76,7 +87,11 @@ function goesRound({ script, node }) {
     ownNodes(node).some(
       (one) => LOOP.test(one.type) && ownNodes(one).some(({ type }) => type === 'AwaitExpression'),
     ) ||
-    (name !== '' && search([script], (one) => one.name === name && one.start > node.body.start && one.end < node.end).length > 0)
+    (name !== '' &&
+      search(
+        [script],
+        (one) => one.name === name && one.start > node.body.start && one.end < node.end,
+      ).length > 0)
   );
 }
 

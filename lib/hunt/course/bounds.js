@@ -15,7 +15,12 @@ const { isNeverBounded } = require('../../verdict/structures.js');
 /** @param {Observations} seen */
 const growing = (seen) =>
   latestCauses(seen)
-    .filter(({ excuse, status, rate, window }) => !excuse && status !== 'bounded' && (status !== 'open' || rate * window.span >= VERDICT.notableBytes))
+    .filter(
+      ({ excuse, status, row }) =>
+        !excuse &&
+        status !== 'bounded' &&
+        (status !== 'open' || row.bornBytes >= VERDICT.notableBytes),
+    )
     .flatMap((cause) => [cause, ...cause.others]);
 
 /**
@@ -28,8 +33,10 @@ function* readBounds(seen, { maxRuns, maxMs }) {
   const rows = growing(seen)
     .slice(0, BOUNDS.mostHolders)
     .filter(({ row, bound }) => {
-      const last = claimsOn(seen, row).at(-1);
-      return !last || (bound?.state !== 'kept' && dueAt(last) <= seen.at);
+      const claims = claimsOn(seen, row);
+      const last = claims.at(-1);
+      const staysAtLimit = claims.length > 1 && last?.limit?.spanLeft === 0;
+      return !last || (bound?.state !== 'kept' && !staysAtLimit && dueAt(last) <= seen.at);
     })
     .map(({ row, traced }) => ({ ...row, stack: traced.stack }));
   if (rows.length === 0) return;
@@ -48,13 +55,24 @@ function* readBounds(seen, { maxRuns, maxMs }) {
  * @param {{ span: number, windowMs: number }} need
  */
 function canReach(seen, { maxRuns, maxMs }, { span, windowMs }) {
-  const ms = (span * seen.workMs) / seen.at;
-  const bytes = span * sum(growing(seen).filter((one) => 'others' in one).map(({ rate }) => rate));
+  const runMs = seen.workMs / seen.at;
+  const ms = span * runMs;
+  const bytes =
+    span *
+    sum(
+      growing(seen)
+        .filter((one) => 'others' in one)
+        .map(({ rate }) => rate),
+    );
   return (
     seen.at + span < maxRuns * BOUNDS.reach.shareOfWork &&
     ms < maxMs * BOUNDS.reach.shareOfTime &&
-    seen.elapsedMs + ms + 2 * windowMs < maxMs &&
-    bytes < Math.min(BOUNDS.reach.bytes, seen.allowanceBytes * WINDOWS.shareOfAllowance - seen.growthBytes)
+    seen.elapsedMs + ms + 2 * (windowMs + VERDICT.minCleanSpan * runMs) < maxMs &&
+    bytes <
+      Math.min(
+        BOUNDS.reach.bytes,
+        seen.allowanceBytes * WINDOWS.shareOfAllowance - seen.growthBytes,
+      )
   );
 }
 
@@ -69,11 +87,20 @@ function* passLimits(seen, budget, windowMs) {
   // Beside a leak, a bound cannot change the verdict.
   while (counted(latestCauses(seen), 'leak').length === 0) {
     const spans = growing(seen)
-      .flatMap(({ bound }) => (bound?.state === 'untested' && 'limit' in bound ? bound.spanLeft * BOUNDS.reach.margin + 1 : []))
+      .flatMap(({ bound }) =>
+        bound?.state === 'untested' && 'limit' in bound
+          ? bound.spanLeft * BOUNDS.reach.margin + 1
+          : [],
+      )
       .filter((span) => canReach(seen, budget, { span, windowMs }));
     if (spans.length === 0) return;
     const end = seen.at + Math.round(Math.max(...spans));
-    yield { do: 'work', span: end - seen.at, ms: budget.maxMs - seen.elapsedMs - 2 * windowMs, watchesRss: true };
+    yield {
+      do: 'work',
+      span: end - seen.at,
+      ms: budget.maxMs - seen.elapsedMs - 2 * windowMs,
+      watchesRss: true,
+    };
     yield* readBounds(seen, budget);
     if (seen.at < end) return;
   }
@@ -92,8 +119,13 @@ function planLongWait(seen, { maxMs }, windowMs) {
   const spareMs = maxMs - seen.elapsedMs - 2 * windowMs;
   const waits = all
     .filter(({ bound }) => !bound || bound.state === 'untested')
-    .flatMap(({ row }) => claimsOn(seen, row).findLast((claim) => claim.lifetime)?.lifetime?.ms ?? [])
-    .filter((ms) => ms <= BOUNDS.maxLifetimeMs && !seen.windows.some(({ waited }) => Number(waited?.ms) >= ms))
+    .flatMap(
+      ({ row }) => claimsOn(seen, row).findLast((claim) => claim.lifetime)?.lifetime?.ms ?? [],
+    )
+    .filter(
+      (ms) =>
+        ms <= BOUNDS.maxLifetimeMs && !seen.windows.some(({ waited }) => Number(waited?.ms) >= ms),
+    )
     .map((ms) => ms * BOUNDS.wait.margin + BOUNDS.wait.extraMs)
     .filter((ms) => ms < spareMs);
   if (waits.length === 0) return undefined;
@@ -102,7 +134,13 @@ function planLongWait(seen, { maxMs }, windowMs) {
     waitMs,
     waitsFromRate: 0,
     ms: Math.min(BOUNDS.wait.workMs, spareMs - waitMs + windowMs / 2),
-    waited: { ms: waitMs, holders: all.map(({ row, window }) => ({ key: row.key, itemRate: sum(row.itemsByInterval) / window.span })) },
+    waited: {
+      ms: waitMs,
+      holders: all.map(({ row, window }) => ({
+        key: row.key,
+        itemRate: sum(row.itemsByInterval) / window.span,
+      })),
+    },
     followedKeys: all.filter(({ pattern }) => pattern !== 'regrown').map(({ row }) => row.key),
   };
 }
@@ -116,12 +154,18 @@ function planLongWait(seen, { maxMs }, windowMs) {
  */
 function* runOn(seen, budget, windowMs) {
   const leaks = counted(latestCauses(seen), 'leak');
-  const isSure = leaks.some(({ bound, row }) => bound ?? (claimsOn(seen, row).at(-1)?.onlyGains || isNeverBounded(row)));
+  const isSure = leaks.some(
+    ({ bound, row }) => bound ?? (claimsOn(seen, row).at(-1)?.onlyGains || isNeverBounded(row)),
+  );
   if (leaks.length === 0 || isSure) return;
   const { span: farthest, ms, bytes, steps } = BOUNDS.runOn;
   const rate = sum(leaks.map((leak) => leak.rate));
-  const span = Math.min(farthest - seen.at, (ms * seen.at) / seen.workMs, bytes / rate);
-  if (span < seen.at || !canReach(seen, budget, { span, windowMs })) return;
+  const span = Math.min(
+    Math.max(farthest - seen.at, seen.at),
+    (ms * seen.at) / seen.workMs,
+    bytes / rate,
+  );
+  if (seen.at > farthest || span < seen.at || !canReach(seen, budget, { span, windowMs })) return;
   for (const share of steps) {
     const end = seen.at + Math.round(span * share);
     yield { do: 'work', span: span * share, ms: 2 * ms * share, watchesRss: true };

@@ -18,7 +18,10 @@ function* course(seen, budget) {
   if (!isFlat(seen) || budget.needsWindow) {
     // Windows see only the heap's growth, so native code's has to be bounded by their runs.
     const affordable = Math.ceil(seen.allowanceBytes / 2 / growthOfParts(seen).rates.native);
-    yield* investigate(seen, { ...budget, maxRuns: Math.min(budget.maxRuns, seen.at + affordable) });
+    yield* investigate(seen, {
+      ...budget,
+      maxRuns: Math.min(budget.maxRuns, seen.at + affordable),
+    });
   }
   yield* tryWhatIsLeft(seen, budget);
 }

@@ -1,8 +1,8 @@
 'use strict';
 // The second part of a hunt: windows, until every holder that grows is explained or the budget ends.
 const { counted, historyOf, latestCauses, leakedBytes } = require('../../verdict/causes.js');
-const { greatestFall, lastStretch, since, slopeOf } = require('../../verdict/curve.js');
-const { CURVE, WINDOWS } = require('../../verdict/policy.js');
+const { greatestFall, lastStretch, since, slopeOf, until } = require('../../verdict/curve.js');
+const { CURVE, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 const { strayRate } = require('../../verdict/unheld.js');
 const { isShort, mayHideGrowth } = require('../../verdict/verdict.js');
 const { passLimits, planLongWait, readBounds, runOn } = require('./bounds.js');
@@ -36,6 +36,19 @@ function wantedSpan(seen, slope) {
 }
 
 /**
+ * Entries that had time to expire at only one end of a window look like growth, or hide some. So no
+ * wait is skipped once one has let memory fall, or where it is short beside the work.
+ * @param {Observations} seen
+ * @param {number} waitMs
+ */
+const alwaysWaits = ({ windows, curve, workMs }, waitMs) =>
+  waitMs < workMs * WINDOWS.cheapWaitShare ||
+  windows.some(({ from, span, skippedWaits }) => {
+    const [before, after] = until(curve, from + span).slice(-2);
+    return !skippedWaits?.after && before.bytes - after.bytes > VERDICT.notableBytes;
+  });
+
+/**
  * @param {Observations} seen
  * @param {Budget} budget
  * @param {number} waitMs
@@ -57,7 +70,8 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
     ms: Math.max(0, maxMs - seen.elapsedMs - waitMs) * (last ? 0.8 : 0.5),
     waitMs,
     // Most faint growth is warm-up, which needs no wait to be cleared.
-    waitsFromRate: counted(causes, 'open').length > 0 ? 0 : CURVE.faintRate,
+    waitsFromRate:
+      counted(causes, 'open').length > 0 || alwaysWaits(seen, waitMs) ? 0 : CURVE.faintRate,
     followedKeys: [],
     stackEffort: lacksStack ? 4 : !last && Math.abs(slope) < CURVE.faintRate ? 0.2 : 1,
     storeBytes: stores.length > 0 ? Math.min(...stores.map(({ row }) => row.largestStoreBytes)) : 0,
@@ -124,7 +138,7 @@ function* investigate(seen, budget) {
   /** @type {ReturnType<typeof planLongWait>} */
   let longWait;
   while (!(seen.limit = limitReached(seen, budget, waitMs))) {
-    if (needsStart) yield { do: 'begin' };
+    if (needsStart) yield { do: 'begin', waitMs: alwaysWaits(seen, waitMs) ? waitMs : 0 };
     const idleMs = seen.elapsedMs - seen.workMs + (longWait?.waitMs ?? waitMs) - waitMs;
     yield { do: 'window', ...planWindow(seen, budget, waitMs), ...longWait };
     const windowMs = seen.elapsedMs - seen.workMs - idleMs;

@@ -34,7 +34,8 @@ function* screen(seen, { warmup, minRuns, maxRuns, maxMs }) {
       Math.min(least - warmup, (maxRuns - warmup) * 0.7),
     );
   const bytes = seen.allowanceBytes * SCREEN.shareOfAllowance;
-  const msLeft = () => maxMs * (isOwed() ? SCREEN.shareForMinRuns : SCREEN.shareOfBudget) - seen.elapsedMs;
+  const msLeft = () =>
+    maxMs * (isOwed() ? SCREEN.shareForMinRuns : SCREEN.shareOfBudget) - seen.elapsedMs;
   const { firstSpan, ratio } = seen.isHeapLarge ? SCREEN.large : SCREEN;
   if (warmup > 0) yield { do: 'work', span: warmup, ms: msLeft(), bytes };
   for (let next = seen.at + Math.min(firstSpan, last / 8); ; next = seen.at * ratio) {

@@ -53,7 +53,7 @@ export type Step =
   | { do: 'measure' }
   | ({ do: 'try' } & TrialPlan)
   /** Takes the snapshot that the next window starts from. */
-  | { do: 'begin' }
+  | { do: 'begin'; waitMs: number }
   | ({ do: 'window' } & WindowPlan)
   /** Adds to `claims`. */
   | ({ do: 'read' } & ReadingPlan)

@@ -54,7 +54,14 @@ function* tryBeforeWindows(seen, budget) {
   const scriptRate = suspectedRate(seen, 'scripts');
   if (scriptRate > 0 && canTry(seen, budget)) {
     const round = roundOf(seen, budget, TRIAL.scripts / scriptRate);
-    yield { do: 'try', part: 'cached', suspectedRate: 0, rounds: TRIAL.rounds, waitMs: 0, ...round };
+    yield {
+      do: 'try',
+      part: 'cached',
+      suspectedRate: 0,
+      rounds: TRIAL.rounds,
+      waitMs: 0,
+      ...round,
+    };
   }
   // Beside a heap that grows faster, it is the heap's holder that has to be found first.
   const heldRate = suspectedRate(seen, 'heap') + suspectedRate(seen, 'buffers');
@@ -69,7 +76,12 @@ function* tryBeforeWindows(seen, budget) {
  */
 function* tryWhatIsLeft(seen, budget) {
   // A holder that still grows explains the code and the native memory that its objects own.
-  if (latestCauses(seen).some(({ status, excuse }) => status === 'leak' || status === 'claimed' || excuse)) return;
+  if (
+    latestCauses(seen).some(
+      ({ status, excuse }) => status === 'leak' || status === 'claimed' || excuse,
+    )
+  )
+    return;
   for (const part of /** @type {const} */ (['native', 'code', 'unexplained']))
     yield* tryPart(seen, budget, part);
 }

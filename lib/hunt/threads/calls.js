@@ -20,7 +20,12 @@ function describe(memory) {
   };
 }
 
-const censusOrder = () => ({ forks: true, force: true, engine: 'walker', knownObjects: makeKnownObjects() });
+const censusOrder = () => ({
+  forks: true,
+  force: true,
+  engine: 'walker',
+  knownObjects: makeKnownObjects(),
+});
 
 module.exports = {
   tryBeginHunt: () => native.tryBeginHunt(),
@@ -77,7 +82,8 @@ module.exports = {
    * @param {number} [sampler]
    * @param {unknown} [start] The object that paths should begin at, if it leads to the holder.
    */
-  takeCensus: (file, sampler, start) => native.takeCensus({ file, gzip: false }, censusOrder(), start, sampler),
+  takeCensus: (file, sampler, start) =>
+    native.takeCensus({ file, gzip: false }, censusOrder(), start, sampler),
 
   /** @param {number} id Of the last capture. The one call whose result is not plain data. */
   valueWithId: (id) => native.valueWithId(id),

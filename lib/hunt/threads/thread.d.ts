@@ -27,4 +27,3 @@ export interface Thread {
   /** The text of a string in the last capture, if that can be had. */
   stringWithId(id: number): string | undefined;
 }
-

@@ -108,11 +108,14 @@ function leakView(leak, at, { curve }, unit) {
         'div.columns',
         null,
         fact('Growth', curveView(curve, unit, leak.bytesPerRun)),
-        leak.path.length > 0 && fact(
-          'Held by',
-          pathView(fromLastVariable(leak.path)),
-          leak.alsoHeldBy.map((holder) => h('p.quiet', null, 'Also in ', h('code', null, holder))),
-        ),
+        leak.path.length > 0 &&
+          fact(
+            'Held by',
+            pathView(fromLastVariable(leak.path)),
+            leak.alsoHeldBy.map((holder) =>
+              h('p.quiet', null, 'Also in ', h('code', null, holder)),
+            ),
+          ),
         kept.length > 0 && fact(`Kept per ${unit}`, h('table.plain', null, kept)),
         fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
       ),

@@ -78,10 +78,13 @@ class SlotFinder {
 };
 
 uint64_t newBytes(const HeapGraph& graph, Node node, const GrowthOptions& options) {
-  return static_cast<uint64_t>(static_cast<double>(graph.nodeBytes[node]) * birthsOf(graph, node, options.samplingInterval));
+  return static_cast<uint64_t>(static_cast<double>(graph.nodeBytes[node]) *
+                               birthsOf(graph, node, options.samplingInterval));
 }
 
-bool isFollowed(const GrowthOptions& options, uint64_t key) { return std::ranges::count(options.followedKeys, key) > 0; }
+bool isFollowed(const GrowthOptions& options, uint64_t key) {
+  return std::ranges::count(options.followedKeys, key) > 0;
+}
 
 }  // namespace
 
@@ -154,8 +157,8 @@ class Growth::Groups {
   std::unordered_map<uint64_t, uint32_t> byOwner_;
 };
 
-Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, const GrowthOptions& options,
-               Progress& progress)
+Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match,
+               const GrowthOptions& options, Progress& progress)
     : before_(before),
       after_(after),
       isFull_(findFull(before.graph, after.graph, match)),
@@ -163,7 +166,8 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, cons
           before, match.inAfter, [&](Node node) { return bool{isFull_[match.inAfter[node]]}; },
           options.start, progress)),
       treeAfter_(buildTree(
-          after, match.inBefore, [&](Node node) { return bool{isFull_[node]}; }, options.start, progress)),
+          after, match.inBefore, [&](Node node) { return bool{isFull_[node]}; }, options.start,
+          progress)),
       groupOfBorn_(after.graph.nodeCount(), kNone),
       groupOfDead_(before.graph.nodeCount(), kNone) {
   progress.report("comparing", 0);
@@ -182,7 +186,8 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match, cons
   finalOfGroup_ = std::move(groupOfSlot);
 }
 
-void Growth::chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights, Groups& slots) {
+void Growth::chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights,
+                        Groups& slots) {
   SlotFinder finder(pathsAfter());
   for (const Node node : treeAfter_.order) {
     const Node earlier = match.inBefore[node];

@@ -58,7 +58,8 @@ class Growth {
   [[nodiscard]] uint32_t finalOf(uint32_t group) const {
     return group == kNone ? kNone : finalOfGroup_[group];
   }
-  void chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights, Groups& slots);
+  void chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights,
+                  Groups& slots);
   void chargeDead(const IdMatch& match, const GrowthOptions& options, Groups& slots);
   [[nodiscard]] HolderGrowth holderOf(const Group& group, const Places& places,
                                       const Weights& weights) const;

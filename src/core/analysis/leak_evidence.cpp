@@ -15,7 +15,8 @@ constexpr size_t kMaxHolders = 32;
 constexpr size_t kMaxKeptClasses = 5;
 constexpr int64_t kMinBytes = 1024;
 constexpr double kDeviations = 3;
-// Optimized code allocates several objects as one, which can overstate a holder's samples by a third.
+// Optimized code allocates several objects as one, which can overstate a holder's samples by a
+// third.
 constexpr double kMaxSampledShare = 0.6;
 
 template <typename Map>
@@ -115,7 +116,10 @@ class Gatherer {
       const bool isOwnStore = isStore(paths, match_.inBefore, node);
       // A buffer's contents are not sampled, but the buffer is.
       const bool isContents = graph.nodeType[node] == NodeType::kNative;
-      const double births = isOwnStore ? 1 : birthsOf(graph, isContents ? paths.tree.parent[node] : node, samplingInterval_);
+      const double births =
+          isOwnStore
+              ? 1
+              : birthsOf(graph, isContents ? paths.tree.parent[node] : node, samplingInterval_);
       count(tally, paths, node, births);
       tally.evidence.bornBytes += std::llround(births * static_cast<double>(bytes));
       if (isOwnStore) {
@@ -129,7 +133,9 @@ class Gatherer {
       const Node parent = paths.tree.parent[node];
       // A census shows only a long chain's first links, and its samples stand for the others.
       const bool isLink =
-          holder.isChain && (samplingInterval_ > 0 ? births > 0 : after_.classes.ofNode[node] == after_.classes.ofNode[holder.holder]);
+          holder.isChain && (samplingInterval_ > 0 ? births > 0
+                                                   : after_.classes.ofNode[node] ==
+                                                         after_.classes.ofNode[holder.holder]);
       const bool startsAnew =
           itemOf_[parent] == kNone || (parent == holder.holder && !holder.isChain);
       if (node == holder.holder && !holder.isChain) {
@@ -169,11 +175,15 @@ class Gatherer {
   // something that died, unless the chance of sampling explains it.
   void estimate(Tally& tally, const HolderGrowth& holder) const {
     LeakEvidence& evidence = tally.evidence;
-    const auto items = static_cast<double>(std::reduce(evidence.itemsByInterval.begin(), evidence.itemsByInterval.end()));
-    const auto storeDelta = static_cast<int64_t>(evidence.storeBytesAfter - evidence.storeBytesBefore);
+    const auto items = static_cast<double>(
+        std::reduce(evidence.itemsByInterval.begin(), evidence.itemsByInterval.end()));
+    const auto storeDelta =
+        static_cast<int64_t>(evidence.storeBytesAfter - evidence.storeBytesBefore);
     const auto net = static_cast<double>(std::max<int64_t>(0, holder.bytesDelta - storeDelta));
     const auto sampled = static_cast<double>(evidence.bornBytes - evidence.storeBytesAfter);
-    const double born = net < sampled * std::min(kMaxSampledShare, 1 - kDeviations / std::sqrt(items)) ? sampled : net;
+    const double born =
+        net < sampled * std::min(kMaxSampledShare, 1 - kDeviations / std::sqrt(items)) ? sampled
+                                                                                       : net;
     evidence.bornBytes = evidence.storeBytesAfter + std::llround(born);
     evidence.diedBytes = evidence.storeBytesBefore + std::llround(born - net);
     evidence.countDelta = born > 0 ? std::llround(items * net / born) : 0;
@@ -181,7 +191,9 @@ class Gatherer {
       tally.classes[after_.classes.nameOf(holder.holder)].bytes += std::llround(net);
       return;
     }
-    const auto scale = [&](int64_t& figure) { figure = std::llround(static_cast<double>(figure) * net / sampled); };
+    const auto scale = [&](int64_t& figure) {
+      figure = std::llround(static_cast<double>(figure) * net / sampled);
+    };
     scale(evidence.objectsDelta);
     scale(evidence.externalBytesDelta);
     for (auto& [name, kept] : tally.classes) {
@@ -295,7 +307,8 @@ class Gatherer {
 
 }  // namespace
 
-std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after, const EvidenceQuery& query, Progress& progress) {
+std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after,
+                                             const EvidenceQuery& query, Progress& progress) {
   return Gatherer(before, after, query, progress).gather();
 }
 

@@ -56,7 +56,8 @@ struct EvidenceQuery {
 };
 
 // `after` is a timeline that began just after the snapshot `before`, or both are censuses. Then the
-// net bytes are exact, the items are those that have a sample, and the rest is estimated. Largest first.
+// net bytes are exact, the items are those that have a sample, and the rest is estimated. Largest
+// first.
 std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after,
                                              const EvidenceQuery& query, Progress& progress);
 

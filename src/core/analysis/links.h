@@ -21,7 +21,8 @@ struct Link {
   [[nodiscard]] bool isInCode() const { return kind == Kind::kVariable || kind == Kind::kProperty; }
 };
 
-// With more properties than this, a plain object is being used as a dictionary, and so is any other.
+// With more properties than this, a plain object is being used as a dictionary, and so is any
+// other.
 constexpr uint32_t kMaxPlainFields = 48;
 constexpr uint32_t kMaxFields = 512;
 
