@@ -25,6 +25,8 @@ class Pacer {
   #baseBytes;
   #reportedMs = -Infinity;
   #batch = 1;
+  /** Over the batches that no collection fell into. */
+  #allocated = { bytes: 0, runs: 0 };
 
   /**
    * @param {import('./threads/thread').Thread} thread
@@ -59,6 +61,11 @@ class Pacer {
       windows: [],
       claims: [],
     };
+  }
+
+  /** Garbage included. */
+  get allocatedBytesPerRun() {
+    return this.#allocated.bytes / Math.max(1, this.#allocated.runs);
   }
 
   noteTime() {
@@ -106,6 +113,10 @@ class Pacer {
       this.report('running', false);
       const after = await read();
       this.#resizeBatch(count, tookMs, Math.max(after.heap - before.heap, after.rss - before.rss));
+      if (after.heap > before.heap) {
+        this.#allocated.bytes += after.heap - before.heap;
+        this.#allocated.runs += count;
+      }
       before = after;
       const hasRisen =
         after.heap - atFirst.heap > rawBytes || after.rss - atFirst.rss > RSS_STEP_BYTES;

@@ -16,13 +16,16 @@ const { stackOfSize } = require('./sampled-stacks.js');
  * @property {() => Promise<unknown>} stop
  * @property {number} samplingInterval 0 if it knows every object.
  */
-/** @typedef {{ captureStart: () => Promise<Captured>, start: (plan: WindowPlan) => Promise<Recording> }} Recorder */
+/** @typedef {{ captureStart: () => Promise<Captured>, start: (plan: WindowPlan, allocatedBytesPerRun: number) => Promise<Recording> }} Recorder */
 
 /** One sample is taken per quarter of the storage's size, on average, so its successor gets one. */
 const SAMPLES_PER_STORE = 4;
 const MIN_STORE_INTERVAL = 1024;
-/** Enough samples of what survives to tell a rate from chance, and not so many as to slow the runs. */
-const CENSUS_SAMPLES = { wanted: 2000, minInterval: 256, maxInterval: 32_768 };
+/**
+ * Enough samples of what survives are `wanted` to tell a rate from chance. But garbage is sampled too,
+ * at up to 40 µs for each stack, so only so many in all are `affordable`.
+ */
+const CENSUS_SAMPLES = { wanted: 2000, affordable: 50_000, minInterval: 256, maxInterval: 32_768 };
 
 /**
  * @param {Thread} thread
@@ -63,10 +66,17 @@ const trackerRecorder = (thread, output) => ({
  */
 const censusRecorder = (thread) => ({
   captureStart: () => thread.takeCensus(),
-  async start({ expectedBytes }) {
-    const { wanted, minInterval, maxInterval } = CENSUS_SAMPLES;
+  async start({ span, expectedBytes, stackEffort }, allocatedBytesPerRun) {
+    const { wanted, affordable, minInterval, maxInterval } = CENSUS_SAMPLES;
     const samplingInterval = Math.round(
-      Math.min(maxInterval, Math.max(minInterval, expectedBytes / wanted)),
+      Math.min(
+        maxInterval,
+        Math.max(
+          minInterval,
+          expectedBytes / wanted,
+          (span * allocatedBytesPerRun) / (affordable * Math.max(1, stackEffort)),
+        ),
+      ),
     );
     const sampler = await thread.call('startSampler', samplingInterval, true);
     return {

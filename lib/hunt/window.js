@@ -103,7 +103,7 @@ class Windows {
 
   /** @param {WindowPlan} plan */
   async #record(plan) {
-    const recording = await (await this.#recorder()).start(plan);
+    const recording = await (await this.#recorder()).start(plan, this.#pacer.allocatedBytesPerRun);
     try {
       const rounds = await this.#makeRounds(plan, recording);
       return {

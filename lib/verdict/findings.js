@@ -4,7 +4,7 @@ const { isDeepStrictEqual } = require('node:util');
 const { floorBytes, greatestFall, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { HOLDER, VERDICT } = require('./policy.js');
 const { keepsUp, steadyRate } = require('./steady.js');
-const { isOnStack, isWeakTable } = require('./structures.js');
+const { isOnStack, isV8sOwn, isWeakTable } = require('./structures.js');
 
 /** @typedef {import('./observations').Row} Row */
 /** @typedef {import('./observations').Window} Window */
@@ -129,7 +129,7 @@ function isWorthJudging(row, { span }) {
   if (row.bytesDelta < floorBytes(span)) return false;
   // While a snapshot is taken, the frames on the stack are the observer's own, and have its notes.
   if (isOnStack(row) && row.bytesDelta < VERDICT.notableBytes) return false;
-  if (row.isInternal || isOnStack(row))
+  if (isV8sOwn(row) || isOnStack(row))
     return row.objectsDelta >= Math.max(HOLDER.minSteadyItems, span * HOLDER.minInternalObjectRate);
   // A weak table is sized for what it held between two collections.
   return !isWeakTable(row) || row.bytesDelta > row.storeBytesAfter;
@@ -181,6 +181,14 @@ function statusOfSparse({ row, window, earlier }) {
 }
 
 /**
+ * Whether a holder has many objects, all of them recent. A leak has older ones too, unless it is a
+ * string that is flattened.
+ * @param {Omit<Finding, 'status'>} finding
+ */
+const isBatch = ({ pattern, row }) =>
+  pattern === 'recent' && row.objectsDelta > 0 && sum(itemsOf(row)) >= HOLDER.turnover.minItems;
+
+/**
  * By what factor a holder's rate has fallen. Where entries come steadily, a step of the storage in
  * just one of the two windows is no sign of slowing.
  * @param {Omit<Finding, 'status'>} finding
@@ -210,6 +218,7 @@ function statusOf(finding, curve) {
   const neverFell =
     greatestFall(since(curve, (earlier?.window ?? window).from / 2)) <
     row.bytesDelta * HOLDER.fallShare;
+  if (!neverFell && isBatch(finding)) return 'bounded';
   if (!earlier) {
     const isPlain =
       pattern === 'steady' || (pattern === 'regrown' && swellsWithMemory(finding, curve));
@@ -286,4 +295,4 @@ function judge(window, earlierFindings, wholeCurve) {
     });
 }
 
-module.exports = { judge, findSame, isFollowed, survivorsOf };
+module.exports = { judge, findSame, itemsOf, isFollowed, survivorsOf };

@@ -104,6 +104,8 @@ const VERDICT = {
   minCleanSpan: 100,
   /** Work so slow that this span took this long gets a verdict too. The report says what it covers. */
   slow: { span: 20, ms: 3000 },
+  /** After this much work, a further window would more than double a wait that is already long. */
+  dearMs: 5000,
   /** With less work in all, warm-up is not over. Growth that threatens the process is a leak regardless. */
   minLeakSpan: 100,
   /** Growth by this share of the allowance threatens the process. */
@@ -116,7 +118,7 @@ const VERDICT = {
 
 const HEAP = {
   /** From this size on, V8's snapshots take too long and too much memory, and a hunt takes censuses. */
-  censusBytes: 24 * MB,
+  censusBytes: 8 * MB,
   /** From this size on, a measurement is one collection and not several, and there are fewer. */
   largeBytes: 128 * MB,
 };
@@ -145,6 +147,8 @@ const TRIAL = {
   shareOfTime: 0.3,
   shareOfWork: 0.7,
   bytes: 64 * MB,
+  /** Slower native growth is tried after the windows, which mostly show that it was warm-up. */
+  urgentRate: 1 * KB,
   /** Even the smallest scripts fill a megabyte of the compilation cache with this many. */
   scripts: 900,
 };

@@ -7,6 +7,8 @@
 
 /** What V8 calls the frames of the functions that are running. */
 const STACK_ROOTS = '(Stack roots)';
+/** Where V8 keeps its caches and hidden classes for a global object. */
+const NATIVE_CONTEXT = 'system / NativeContext';
 const WEAK_TABLES = ['WeakMap', 'WeakSet'];
 /** Node's timers by their delay, and by when they are due. */
 const TIMER_LISTS = { byDelay: 'timerListMap', byTime: 'timerListQueue' };
@@ -84,6 +86,9 @@ function isRunnersRecord({ script, stack, path }) {
 /** @param {{ holder: HolderParts }} row */
 const isOnStack = ({ holder }) => holder.root.name === STACK_ROOTS;
 
+/** @param {{ isInternal: boolean, path: import('../types').Step[] }} row */
+const isV8sOwn = ({ isInternal, path }) => isInternal || path.at(-1)?.name === NATIVE_CONTEXT;
+
 /** @param {{ holder: HolderParts }} row */
 const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
 
@@ -103,6 +108,7 @@ module.exports = {
   keepsForOthers,
   isRegistry,
   isOnStack,
+  isV8sOwn,
   isWeakTable,
   kindOf,
   eventOrDelayOf,

@@ -3,7 +3,8 @@
 const { historyOf } = require('./causes.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
-const { VERDICT } = require('./policy.js');
+const { itemsOf } = require('./findings.js');
+const { HOLDER, VERDICT } = require('./policy.js');
 const { growthOfParts, strayRate } = require('./unheld.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -47,13 +48,38 @@ function mayHideGrowth({ windows, curve }) {
 }
 
 /**
- * How much work the last look covered, and the smallest steady leak that it would have shown.
+ * Whether a further window would take long. What it could add is then stated as out of reach.
  * @param {Observations} seen
  */
-function reachOf({ windows, curve, at }) {
-  const span = windows.at(-1)?.span ?? at - lastStretch(curve)[0].at;
-  const unseen = isShort(windows.at(-1)) ? VERDICT.unseenStoreRate : 0;
-  return { span, detectableRate: Math.max(floorBytes(span) / Math.max(1, span), unseen) };
+const isWorkDear = ({ workMs }) => workMs >= VERDICT.dearMs;
+
+/**
+ * Whether all that a holder did was to gain or replace a small thing or two, as lazy set-up does.
+ * @param {Cause} cause
+ */
+const isOneOff = ({ status, row }) =>
+  status === 'open' &&
+  row.bytesDelta < VERDICT.notableBytes &&
+  sum(itemsOf(row)) <= HOLDER.maxReplacedItems;
+
+/**
+ * How much work the last look covered, and the smallest steady leak that it would have shown.
+ * @param {Observations} seen
+ * @param {Cause[]} latest
+ */
+function reachOf(seen, latest) {
+  const { windows, curve, at } = seen;
+  // A window that mostly waits only tests what the one before it found.
+  const [window] = windows.slice(windows.at(-1)?.waited ? -2 : -1).sort((a, b) => b.span - a.span);
+  const span = window?.span ?? at - lastStretch(curve)[0].at;
+  const unseen = isShort(window) ? VERDICT.unseenStoreRate : 0;
+  const oneOffs = latest
+    .filter((cause) => isWorkDear(seen) && isOneOff(cause))
+    .map(({ rate }) => rate + 1);
+  return {
+    span,
+    detectableRate: Math.max(floorBytes(span) / Math.max(1, span), unseen, ...oneOffs),
+  };
 }
 
 /**
@@ -72,7 +98,7 @@ const isEnough = ({ at, workMs }, span, least) =>
 function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   const history = historyOf(seen).map(({ causes }) => causes);
   const latest = history.at(-1) ?? [];
-  const { span, detectableRate } = reachOf(seen);
+  const { span, detectableRate } = reachOf(seen, latest);
   // Unconfirmed growth below what the report admits it could miss does not hold up a verdict.
   const growing = latest.filter(
     ({ excuse, status, rate }) =>
@@ -135,4 +161,4 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   return { ...outcome, leaks, partLeaks, excused, rate, detectableRate, partRates: parts.rates };
 }
 
-module.exports = { decide, isShort, mayHideGrowth };
+module.exports = { decide, isOneOff, isShort, isWorkDear, mayHideGrowth };

@@ -118,7 +118,7 @@ function planLongWait(seen, { maxMs }, windowMs) {
   const all = growing(seen).filter(({ pattern }) => pattern !== 'sparse');
   const spareMs = maxMs - seen.elapsedMs - 2 * windowMs;
   const waits = all
-    .filter(({ bound }) => !bound || bound.state === 'untested')
+    .filter(({ bound }) => !bound || (bound.state === 'untested' && 'ms' in bound))
     .flatMap(
       ({ row }) => claimsOn(seen, row).findLast((claim) => claim.lifetime)?.lifetime?.ms ?? [],
     )

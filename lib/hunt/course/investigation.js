@@ -4,7 +4,7 @@ const { counted, historyOf, latestCauses, leakedBytes } = require('../../verdict
 const { greatestFall, lastStretch, since, slopeOf, until } = require('../../verdict/curve.js');
 const { CURVE, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 const { strayRate } = require('../../verdict/unheld.js');
-const { isShort, mayHideGrowth } = require('../../verdict/verdict.js');
+const { isOneOff, isShort, isWorkDear, mayHideGrowth } = require('../../verdict/verdict.js');
 const { passLimits, planLongWait, readBounds, runOn } = require('./bounds.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
@@ -100,10 +100,10 @@ function wantsAnotherWindow(seen, lastWindowMs) {
   // A window that was kept short for a fast leak, and found none, could have missed a slow one.
   if (leaks.length === 0)
     return (
-      open.length > 0 ||
+      open.some((cause) => !(isWorkDear(seen) && isOneOff(cause))) ||
       mayHideGrowth(seen) ||
       (strayRate(seen) > 0 && windows.length < 3) ||
-      (windows.length === 1 && isShort(windows[0]))
+      (windows.length === 1 && isShort(windows[0]) && !isWorkDear(seen))
     );
   const isQuick = elapsedMs + workMs * CURVE.stretch + lastWindowMs < WINDOWS.followUp.untilMs;
   const lacksStack = windows.length < 3 && leaks[0].traced.stack.length === 0;

@@ -1,8 +1,8 @@
 'use strict';
 // Tests the parts of memory that grew in the screen and that no snapshot shows.
-const { latestCauses } = require('../../verdict/causes.js');
+const { historyOf, latestCauses } = require('../../verdict/causes.js');
 const { isFlat } = require('../../verdict/curve.js');
-const { TRIAL, UNHELD, WINDOWS } = require('../../verdict/policy.js');
+const { TRIAL, UNHELD, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 const { judgeTrial, lastingRate, suspectedRate } = require('../../verdict/unheld.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
@@ -25,20 +25,40 @@ const canTry = ({ at, elapsedMs }, { maxMs, maxRuns }) =>
   maxRuns - at > 2 * TRIAL.rounds && elapsedMs < maxMs;
 
 /**
+ * Whether the growth that a trial found may have belonged to the entries of a cache that has filled since.
+ * @param {Observations} seen
+ * @param {import('../../verdict/observations').Trial} trial
+ */
+const mayBeOutdated = (seen, trial) =>
+  judgeTrial(trial).status !== 'cleared' &&
+  historyOf(seen).some(({ causes }) =>
+    causes.some(({ row }) => row.bytesDelta >= VERDICT.notableBytes),
+  );
+
+/**
  * @param {Observations} seen
  * @param {Budget} budget
  * @param {'native' | 'code' | 'unexplained'} part
  * @returns {Course}
  */
 function* tryPart(seen, budget, part) {
-  const rate = lastingRate(seen, part);
-  if (rate === 0 || seen.trials.some((trial) => trial.part === part)) return;
-  const wanted = Math.max(seen.at, (2 * UNHELD.trials[part].sureBytes) / rate);
+  const last = seen.trials.findLast((trial) => trial.part === part);
+  if (last && !mayBeOutdated(seen, last)) return;
+  const rate = last ? last.suspectedRate : lastingRate(seen, part);
+  if (rate === 0) return;
+  const { sureBytes, likelyBytes } = UNHELD.trials[part];
+  const wanted = Math.max(seen.at, (2 * sureBytes) / rate);
   const span = Math.min(wanted, TRIAL.bytes / rate);
   // Most growth is warm-up, which one round without any wait is enough to show.
   for (const rounds of [1, TRIAL.rounds]) {
     if (!canTry(seen, budget)) return;
-    const round = roundOf(seen, budget, rounds === 1 ? span / 2 : span);
+    const round = roundOf(
+      seen,
+      budget,
+      rounds === 1
+        ? Math.min(span / 2, Math.max(seen.at / 2, (TRIAL.rounds * likelyBytes) / rate))
+        : span,
+    );
     const waitMs = rounds === 1 ? 0 : Math.min(budget.expiryMs * WINDOWS.expiryMargin, round.ms);
     yield { do: 'try', part, suspectedRate: rate, rounds, waitMs, ...round };
     if (judgeTrial(seen.trials[seen.trials.length - 1]).status === 'cleared') return;
@@ -65,7 +85,7 @@ function* tryBeforeWindows(seen, budget) {
   }
   // Beside a heap that grows faster, it is the heap's holder that has to be found first.
   const heldRate = suspectedRate(seen, 'heap') + suspectedRate(seen, 'buffers');
-  if (isFlat(seen) || suspectedRate(seen, 'native') >= heldRate)
+  if (isFlat(seen) || suspectedRate(seen, 'native') >= Math.max(heldRate, TRIAL.urgentRate))
     yield* tryPart(seen, budget, 'native');
 }
 
@@ -76,12 +96,7 @@ function* tryBeforeWindows(seen, budget) {
  */
 function* tryWhatIsLeft(seen, budget) {
   // A holder that still grows explains the code and the native memory that its objects own.
-  if (
-    latestCauses(seen).some(
-      ({ status, excuse }) => status === 'leak' || status === 'claimed' || excuse,
-    )
-  )
-    return;
+  if (latestCauses(seen).some(({ status, excuse }) => status === 'leak' || excuse)) return;
   for (const part of /** @type {const} */ (['native', 'code', 'unexplained']))
     yield* tryPart(seen, budget, part);
 }
