@@ -42,6 +42,7 @@ const CLOSE_TO_V8 = [
   'walker',
   'walker-oracle',
   'heap-limit',
+  'hunt-census',
 ];
 
 const allFiles = () =>

@@ -11,8 +11,8 @@ const { investigate } = require('./course/investigation.js');
 const { collectOnce } = require('./measure.js');
 const { Pacer } = require('./pacer.js');
 const { Probe } = require('./probe.js');
-const { chooseRecorder } = require('./recorders.js');
-const { joinReports, writeUp } = require('./report.js');
+const { createRecorder } = require('./recorders.js');
+const { joinReports, withUnmeasuredWorker, writeUp } = require('./report.js');
 const { ownThread } = require('./threads/own-thread.js');
 const { Workers } = require('./threads/workers.js');
 const { inTurn } = require('./turn.js');
@@ -44,7 +44,7 @@ async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soF
   await thread.call('readParts'); // Its first call loads and compiles.
   const pacer = new Pacer(thread, runBatch, settings, { ...soFar, ...(await collectOnce(thread)) });
   const { seen } = pacer;
-  const recorder = () => chooseRecorder(thread, { output, engine: settings.engine });
+  const recorder = createRecorder(thread, { output, engine: settings.engine });
   const windows = new Windows(thread, pacer, { recorder, signal: settings.signal });
   const probe = new Probe({ thread, pacer, windows, settings, workers });
   try {
@@ -87,9 +87,9 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
       seen = found.seen;
       report = joinReports(report, found.report);
     } catch (error) {
-      if (!isCoded(error, 'WORKER_UNREACHABLE')) throw error;
+      if (!isCoded(error, 'WORKER_UNREACHABLE') && !isCoded(error, 'UNWRITABLE')) throw error;
       // One that has ended took its memory with it.
-      if (worker.isAlive) report.notes.push(error.message);
+      if (worker.isAlive) report = withUnmeasuredWorker(report, worker.threadId, error.message);
     }
   }
   return report;

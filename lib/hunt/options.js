@@ -18,7 +18,7 @@ const isKnownLeak = rule('{ holder } or { package }', (value) => {
   return (
     Object.keys(rest).length === 0 &&
     Boolean(holder || name) &&
-    is.pattern.accepts(holder ?? '') &&
+    (!holder || isName.accepts(holder)) &&
     is.string.accepts(name ?? '')
   );
 });

@@ -2,6 +2,7 @@
 // The two ways to record a window. Both end in a timeline, from which one analysis makes the rows.
 // V8's tracker knows every object, but takes ten times the heap and a second for each ten megabytes.
 // A census takes a twentieth of the time, and knows the totals and a sample.
+const { isCoded } = require('../errors.js');
 const { HEAP } = require('../verdict/policy.js');
 const { stackOfSize } = require('./sampled-stacks.js');
 
@@ -90,16 +91,41 @@ const censusRecorder = (thread) => ({
 });
 
 /**
- * A timeline that is to be kept has to be V8's.
+ * Chooses by the heap as it is at the first snapshot, and then keeps to its choice, since the two
+ * number objects differently. A timeline that is to be kept has to be V8's.
  * @param {Thread} thread
  * @param {{ output?: import('../native/binding').Output, engine?: string }} wishes
+ * @returns {Recorder}
  */
-async function chooseRecorder(thread, { output, engine = 'auto' }) {
-  const isWanted =
-    engine === 'auto' ? (await thread.call('heapBytes')) >= HEAP.censusBytes : engine === 'walker';
-  return isWanted && !output && (await thread.call('canTakeCensus'))
-    ? censusRecorder(thread)
-    : trackerRecorder(thread, output);
+function createRecorder(thread, { output, engine = 'auto' }) {
+  let chosen = trackerRecorder(thread, output);
+  let isFirst = true;
+
+  async function tryCensus() {
+    const isWanted =
+      engine === 'auto'
+        ? (await thread.call('heapBytes')) >= HEAP.censusBytes
+        : engine === 'walker';
+    if (!isWanted || output || !(await thread.call('canTakeCensus'))) return undefined;
+    try {
+      const captured = await thread.takeCensus();
+      chosen = censusRecorder(thread);
+      return captured;
+    } catch (error) {
+      // The tracker needs no file, no fork and no knowledge of V8's layout.
+      if (engine === 'auto' && isCoded(error)) return undefined;
+      throw error;
+    }
+  }
+
+  return {
+    async captureStart() {
+      const census = isFirst ? await tryCensus() : undefined;
+      isFirst = false;
+      return census ?? chosen.captureStart();
+    },
+    start: (plan, allocatedBytesPerRun) => chosen.start(plan, allocatedBytesPerRun),
+  };
 }
 
-module.exports = { chooseRecorder };
+module.exports = { createRecorder };

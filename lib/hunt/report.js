@@ -121,4 +121,18 @@ function joinReports(earlier, later) {
   return { ...report, reason: reasonText(report, 'run') };
 }
 
-module.exports = { writeUp, joinReports, REPORT_VERSION };
+/**
+ * A Worker's memory was not flat, and then it could not be looked into. That rules out `clean`.
+ * @param {import('../types').LeakReport} earlier
+ * @param {number} threadId
+ * @param {string} failure
+ * @returns {import('../types').LeakReport}
+ */
+function withUnmeasuredWorker(earlier, threadId, failure) {
+  const report = { ...earlier, notes: [...new Set([...earlier.notes, failure])] };
+  if (report.verdict === 'clean')
+    Object.assign(report, { verdict: 'inconclusive', because: { code: 'unmeasured', threadId } });
+  return { ...report, reason: reasonText(report, 'run') };
+}
+
+module.exports = { writeUp, joinReports, withUnmeasuredWorker, REPORT_VERSION };

@@ -18,9 +18,7 @@ const RUNS_AFTER_WAIT = 2;
 class Windows {
   #thread;
   #pacer;
-  #chooseRecorder;
-  /** @type {Promise<import('./recorders.js').Recorder> | undefined} */
-  #chosen;
+  #recorder;
   #signal;
   #hasWaited = false;
   /** @type {Heap | undefined} The last snapshot, until `close()`. */
@@ -31,17 +29,14 @@ class Windows {
   /**
    * @param {import('./threads/thread').Thread} thread
    * @param {import('./pacer.js').Pacer} pacer
-   * @param {{ recorder: () => Promise<import('./recorders.js').Recorder>, signal?: AbortSignal }} options
+   * @param {{ recorder: import('./recorders.js').Recorder, signal?: AbortSignal }} options
    */
   constructor(thread, pacer, { recorder, signal }) {
     this.#thread = thread;
     this.#pacer = pacer;
-    this.#chooseRecorder = recorder;
+    this.#recorder = recorder;
     this.#signal = signal;
   }
-
-  /** Chosen by the heap as it is at the first snapshot, and then kept: their ids differ. */
-  #recorder = () => (this.#chosen ??= this.#chooseRecorder());
 
   /**
    * Lets what expires do so before a snapshot.
@@ -69,7 +64,7 @@ class Windows {
     this.close();
     await this.#quiesce(waitMs);
     this.#hasWaited = waitMs > 0;
-    this.latest = await this.#load(await (await this.#recorder()).captureStart());
+    this.latest = await this.#load(await this.#recorder.captureStart());
   }
 
   /**
@@ -103,7 +98,7 @@ class Windows {
 
   /** @param {WindowPlan} plan */
   async #record(plan) {
-    const recording = await (await this.#recorder()).start(plan, this.#pacer.allocatedBytesPerRun);
+    const recording = await this.#recorder.start(plan, this.#pacer.allocatedBytesPerRun);
     try {
       const rounds = await this.#makeRounds(plan, recording);
       return {

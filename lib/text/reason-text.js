@@ -53,19 +53,31 @@ function remarksOnParts({ growth, leaks }, unit) {
 }
 
 /**
+ * What else could look like the leak that was found, and how to rule that out.
+ * @param {Extract<LeakReport['because'], { code: 'growing' }>} because
+ * @param {number} runs
+ * @param {Unit} unit
+ */
+function doubtText({ isThreat, limit, mayBeCache }, runs, unit) {
+  if (isThreat) return 'The hunt ended early, before memory ran out.';
+  if (!mayBeCache) return '';
+  const doubt = `This could also be a cache that takes more than ${counted(runs, unit)} to fill, if heapline could not read its limit.`;
+  if (limit)
+    return `${doubt} To check, raise ${optionName(limit === 'work' ? 'maxRuns' : 'maxMs', unit)}.`;
+  return `${doubt} To check, set ${optionName('minRuns', unit)} beyond that limit.`;
+}
+
+/**
  * @param {LeakReport} report
  * @param {Unit} unit
  */
 function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) {
   const effort = `${counted(runs, unit)} in ${duration(elapsedMs)}`;
   switch (because.code) {
-    case 'growing': {
-      const option = because.limit ? (because.limit === 'work' ? 'maxRuns' : 'maxMs') : 'minRuns';
-      const doubt = 'A bound that takes longer to reach would look the same';
-      return because.isThreat
-        ? `Memory was still growing steadily after ${effort}. The hunt ended early, before memory ran out. ${doubt}.`
-        : `Memory was still growing steadily after ${effort}. ${doubt}: if it has one, raise ${optionName(option, unit)} beyond it.`;
-    }
+    case 'growing':
+      return `Memory was still growing steadily after ${effort}. ${doubtText(because, runs, unit)}`.trim();
+    case 'unmeasured':
+      return `Memory was not flat in Worker ${because.threadId}, and the hunt could not look into it. The notes say why. Call findLeaks inside that Worker, or end it before the hunt.`;
     case 'unheld':
       return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures or in native code"}. Raise ${optionName('minRuns', unit)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', unit)}.`;
     case 'still': {

@@ -86,8 +86,9 @@ export type Excuse =
 
 /** The same for the verdict. A `span` is a number of runs, and a `limit` is what ran out. */
 export type Because =
-  | { code: 'growing'; isThreat: boolean; limit?: 'work' | 'time' }
+  | { code: 'growing'; isThreat: boolean; mayBeCache: boolean; limit?: 'work' | 'time' }
   | { code: 'unheld'; rate: number; part?: 'native' | 'code' | 'cached' | 'unexplained' }
+  | { code: 'unmeasured'; threadId: number }
   | { code: 'still'; span: number; toleratedRate?: number }
   | { code: 'unsettled'; limit: 'work' | 'time' | 'memory' | 'windows'; holderParts?: HolderParts };
 

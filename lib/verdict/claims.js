@@ -4,6 +4,7 @@
 const { sum, until } = require('./curve.js');
 const { findSame, isFollowed, survivorsOf } = require('./findings.js');
 const { BOUNDS } = require('./policy.js');
+const { isNeverBounded } = require('./structures.js');
 
 /** @typedef {import('./observations').Observations} Observations */
 /** @typedef {import('./observations').Claim} Claim */
@@ -113,4 +114,12 @@ function boundOf(seen, finding) {
     .sort((a, b) => order.indexOf(a.state) - order.indexOf(b.state) || a.span - b.span)[0];
 }
 
-module.exports = { boundOf, claimsOn, dueAt };
+/**
+ * Whether more work could not turn a leak into a cache: its bound has failed, or it cannot have one.
+ * @param {Observations} seen
+ * @param {Finding} leak
+ */
+const isSurelyUnbounded = (seen, { bound, row }) =>
+  Boolean(bound ?? (claimsOn(seen, row).at(-1)?.onlyGains || isNeverBounded(row)));
+
+module.exports = { boundOf, claimsOn, dueAt, isSurelyUnbounded };

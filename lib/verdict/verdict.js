@@ -1,6 +1,7 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
 const { historyOf } = require('./causes.js');
+const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
 const { itemsOf } = require('./findings.js');
@@ -10,7 +11,7 @@ const { growthOfParts, strayRate } = require('./unheld.js');
 /** @typedef {import('./causes.js').Cause} Cause */
 /** @typedef {import('./observations').Observations} Observations */
 /**
- * @typedef {{ code: 'growing', isThreat: boolean }
+ * @typedef {{ code: 'growing', isThreat: boolean, mayBeCache: boolean }
  *   | { code: 'unheld', rate: number, part?: import('./observations').Trial['part'] }
  *   | { code: 'still', span: number, toleratedRate?: number }
  *   | { code: 'unsettled', row?: Cause['row'] }} Grounds
@@ -128,7 +129,8 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   let outcome = { verdict: 'inconclusive', grounds: { code: 'unsettled', row: growing[0]?.row } };
   let rate = Math.max(0, slopeOf(lastStretch(seen.curve)));
   if (leaks.length + partLeaks.length > 0) {
-    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat } };
+    const mayBeCache = partLeaks.length > 0 || leaks.some((leak) => !isSurelyUnbounded(seen, leak));
+    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat, mayBeCache } };
     rate = rateOf([...leaks, ...partLeaks]);
   } else if (strayRate(seen) > toleratedRate) {
     outcome.grounds = { code: 'unheld', rate: strayRate(seen) };

@@ -2,10 +2,9 @@
 // What a hunt does between windows to tell a bound from a leak: it reads the limits and timers beside
 // the holders that grow, and puts them to the test where it can afford to.
 const { counted, latestCauses } = require('../../verdict/causes.js');
-const { claimsOn, dueAt } = require('../../verdict/claims.js');
+const { claimsOn, dueAt, isSurelyUnbounded } = require('../../verdict/claims.js');
 const { sum } = require('../../verdict/curve.js');
 const { BOUNDS, VERDICT, WINDOWS } = require('../../verdict/policy.js');
-const { isNeverBounded } = require('../../verdict/structures.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 /** @typedef {import('../../verdict/findings.js').Finding} Finding */
@@ -154,10 +153,7 @@ function planLongWait(seen, { maxMs }, windowMs) {
  */
 function* runOn(seen, budget, windowMs) {
   const leaks = counted(latestCauses(seen), 'leak');
-  const isSure = leaks.some(
-    ({ bound, row }) => bound ?? (claimsOn(seen, row).at(-1)?.onlyGains || isNeverBounded(row)),
-  );
-  if (leaks.length === 0 || isSure) return;
+  if (leaks.length === 0 || leaks.some((leak) => isSurelyUnbounded(seen, leak))) return;
   const { span: farthest, ms, bytes, steps } = BOUNDS.runOn;
   const rate = sum(leaks.map((leak) => leak.rate));
   const span = Math.min(

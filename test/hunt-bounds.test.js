@@ -1,0 +1,54 @@
+'use strict';
+// One size of each bounded store, sound and broken, with real hunts. bench/bounds.js sweeps the sizes.
+const assert = require('node:assert/strict');
+const { describe, test } = require('node:test');
+const groups = require('./fixtures/cases/bounds.js');
+const { assertNear } = require('./support/assert.js');
+const { node, resultOf } = require('./support/process.js');
+
+const SCRIPT = require.resolve('./fixtures/cases/bounds.js');
+const BOUND = { Count: 30_000, Time: 3000 };
+
+async function hunt(group, name, bound, { runMs = 0, ...options } = {}) {
+  const settings = JSON.stringify({ maxMs: 120_000, ...options });
+  const report = resultOf(await node([SCRIPT, group, name, bound, runMs, settings].map(String)));
+  const rows = [...report.leaks, ...report.excused].map((row) => [row.holder, row.because]);
+  return { ...report, summary: JSON.stringify([report.reason, rows]) };
+}
+
+describe('bounds are told from leaks', { concurrency: 4 }, () => {
+  for (const [group, shapes] of Object.entries(groups)) {
+    const verdict = group.startsWith('by') ? 'clean' : 'leak';
+    const isByTime = group.endsWith('Time');
+    for (const name of Object.keys(shapes))
+      test(`${name} is ${verdict === 'clean' ? 'clean' : 'a leak'}`, async () => {
+        const report = await hunt(group, name, isByTime ? BOUND.Time : BOUND.Count, {
+          // What a run keeps for three seconds is little only if the runs take some time.
+          ...(isByTime ? { runMs: 1 } : { expiryMs: 0 }),
+        });
+        assert.equal(report.verdict, verdict, report.summary);
+        if (group === 'brokenByTime') assert.match(report.leaks[0].advice, /grew on beyond that/);
+      });
+  }
+
+  test('a limit that is too far away is read, and excused with its ceiling', async () => {
+    const options = { maxRuns: 5000, expiryMs: 0 };
+    const report = await hunt('byCount', 'a Map that drops its oldest', 100_000, options);
+    assert.equal(report.verdict, 'clean', report.summary);
+    const { because, ceilingBytes, reason } = report.excused.find((row) => row.holder === 'pages');
+    assert.deepEqual([because.code, because.limit, because.isTested], ['limit', 100_000, false]);
+    // An entry is an object, two strings and a slot: about 270 bytes.
+    assertNear(ceilingBytes, 27e6, 9e6);
+    assert.match(reason, /limits it to 100,000.*did not get that far/);
+  });
+
+  test('a lifetime that is too long to wait for is read, and one of over a minute is a leak', async () => {
+    const options = { maxMs: 40_000, expiryMs: 0 };
+    const [minute, hour] = await Promise.all(
+      [60_000, 3_600_000].map((ms) => hunt('byTime', 'a timer for each entry', ms, options)),
+    );
+    assert.deepEqual([minute.verdict, hour.verdict], ['clean', 'leak'], minute.summary);
+    const { because } = minute.excused.find((row) => row.because.code === 'expires');
+    assert.deepEqual([because.ms, because.isTested], [60_000, false]);
+  });
+});

@@ -1,0 +1,62 @@
+'use strict';
+// Hunts by census, which large heaps get. It must tell what V8's tracker tells, in little memory.
+const assert = require('node:assert/strict');
+const { describe, test } = require('node:test');
+const checkCase = require('./fixtures/cases/check.js');
+const cases = require('./fixtures/cases/index.js');
+const { hasWalker, inChild, node, resultOf } = require('./support/process.js');
+
+const MB = 2 ** 20;
+// Each has a shape of its own in a census: entries, a bare store, a string, a chain, turnover.
+const CASES = [
+  'lodash memoize',
+  'twenty bytes a run',
+  'flattened string',
+  'promise chain',
+  'one object in two indexes',
+  'cache of a thousand large entries',
+];
+
+describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
+  for (const name of CASES)
+    test(`${name} is ${cases[name].leaks ? 'found and explained' : 'no leak'}`, async () => {
+      const args = [
+        require.resolve('./fixtures/cases/run.js'),
+        name,
+        '{"maxMs":120000,"expiryMs":0}',
+      ];
+      checkCase(cases[name], resultOf(await node(args, { env: { HEAPLINE_ENGINE: 'walker' } })));
+    });
+
+  test('gives way to the tracker where no file can be written', async () => {
+    const { leaks } = await inChild(
+      ({ findLeaks }) => {
+        globalThis.catalogue = Array.from({ length: 200_000 }, (_, id) => ({ id }));
+        const openCarts = [];
+        return findLeaks((i) => void openCarts.push(new Array(40).fill(i)), { expiryMs: 0 });
+      },
+      { env: { TMPDIR: '/no/such/folder' } },
+    );
+    assert.equal(leaks[0].holder, 'openCarts');
+  });
+
+  test('finds a leak and its line beside a large heap, in less memory than that heap', async () => {
+    const { leaks, heapBytes, extraBytes } = await inChild(async ({ findLeaks }) => {
+      globalThis.catalogue = Array.from({ length: 600_000 }, (_, id) => ({
+        id,
+        prices: new Array(16).fill(id),
+      }));
+      const openCarts = new Map();
+      const { rss, heapUsed } = process.memoryUsage();
+      const addToCart = (i) => void openCarts.set(i, { lines: new Array(40).fill(i) });
+      const report = await findLeaks(addToCart, { expiryMs: 0, maxMs: 120_000 });
+      const peak = process.resourceUsage().maxRSS * 1024;
+      return { ...report, heapBytes: heapUsed, extraBytes: peak - rss };
+    });
+    assert.deepEqual(
+      leaks.map(({ holder, site }) => [holder, site.exact]),
+      [['openCarts', true]],
+    );
+    assert.ok(heapBytes > 128 * MB && extraBytes < heapBytes, `${extraBytes} beside ${heapBytes}`);
+  });
+});
