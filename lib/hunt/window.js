@@ -117,7 +117,7 @@ class Windows {
    */
   async next(plan) {
     const from = this.#pacer.seen.at;
-    const { captured, samplingInterval, ...rounds } = await this.#record(plan);
+    const { captured, ...rounds } = await this.#record(plan);
     const before = /** @type {Heap} */ (this.latest);
     const { followedKeys, waited } = plan;
     try {
@@ -127,7 +127,7 @@ class Windows {
         start: this.#thread.startId(),
         ownFolder: OWN_FOLDER,
         followedKeys,
-        samplingInterval,
+        samplingInterval: rounds.samplingInterval,
         signal: this.#signal,
       });
       for (const row of rows) {

@@ -4,7 +4,7 @@ const { isDeepStrictEqual } = require('node:util');
 const { floorBytes, greatestFall, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { HOLDER, VERDICT } = require('./policy.js');
 const { keepsUp, steadyRate } = require('./steady.js');
-const { isOnStack, isV8sOwn, isWeakTable } = require('./structures.js');
+const { isOnStack, isV8sOwn, isWeakTable, kindOf } = require('./structures.js');
 
 /** @typedef {import('./observations').Row} Row */
 /** @typedef {import('./observations').Window} Window */
@@ -82,20 +82,24 @@ function patternOf(row, window) {
     return row.holder.container === 'Array' && row.storeBytesAfter > row.storeBytesBefore
       ? 'regrown'
       : 'full';
-  const isSparse =
+  const hasFewItems =
     sum(items) > 0 &&
     sum(items) < Math.min(HOLDER.sparseItems, sum(spans) / 2) &&
     dropsLittle &&
-    bornBytes > row.bytesDelta / 2;
+    bornBytes > row.bytesDelta / 2 &&
+    // A census does not see a string's old text die when it is flattened.
+    !(kindOf(row) === 'string' && sum(items.slice(0, -1)) === 0);
+  // Few samples of a few bytes do not mean few objects, and only the bytes can be compared.
+  const isSparse = hasFewItems && bornBytes >= HOLDER.sparseItems * (window.samplingInterval ?? 0);
   if (sum(items) <= HOLDER.maxReplacedItems) return isSparse ? 'sparse' : 'regrown';
-  if (items[0] === 0) return isSparse ? 'sparse' : 'recent';
+  if (items[0] === 0 && !hasFewItems) return 'recent';
   const isEven = items.every((count, at) => keepsUp(count, (sum(items) * spans[at]) / sum(spans)));
   const isSustained = keepsUp(
     sum(items.slice(2)),
     (sum(items.slice(0, 2)) * sum(spans.slice(2))) / sum(spans.slice(0, 2)),
   );
   const isEnough = sum(items) >= Math.min(HOLDER.minSteadyItems, sum(spans));
-  if (isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2)
+  if (items[0] > 0 && isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2)
     return 'steady';
   return isSparse ? 'sparse' : 'uneven';
 }

@@ -68,6 +68,8 @@ export interface Window {
   /** The work in each interval. The last is the little that follows the wait for expiry. */
   spans: number[];
   rows: Row[];
+  /** If set, the rows' bytes are totals, but their items are samples: one for about this many bytes. */
+  samplingInterval?: number;
   /** Whether the look at either end was taken without letting entries expire first. */
   skippedWaits?: { before: boolean; after: boolean };
   /** After each of the first intervals. */

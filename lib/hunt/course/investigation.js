@@ -91,9 +91,10 @@ function mayExpireLate(seen) {
 
 /**
  * @param {Observations} seen
+ * @param {Budget} budget
  * @param {number} lastWindowMs What the last window took beyond its work.
  */
-function wantsAnotherWindow(seen, lastWindowMs) {
+function wantsAnotherWindow(seen, { maxMs }, lastWindowMs) {
   const causes = latestCauses(seen);
   const [leaks, open] = [counted(causes, 'leak'), counted(causes, 'open')];
   const { windows, elapsedMs, workMs } = seen;
@@ -105,6 +106,8 @@ function wantsAnotherWindow(seen, lastWindowMs) {
       (strayRate(seen) > 0 && windows.length < 3) ||
       (windows.length === 1 && isShort(windows[0]) && !isWorkDear(seen))
     );
+  // A window that the time cuts short would put less evidence in place of more.
+  if (elapsedMs + workMs > maxMs) return false;
   const isQuick = elapsedMs + workMs * CURVE.stretch + lastWindowMs < WINDOWS.followUp.untilMs;
   const lacksStack = windows.length < 3 && leaks[0].traced.stack.length === 0;
   const mayBeLarger = open.some(({ rate }) => rate > leaks[0].rate);
@@ -150,9 +153,9 @@ function* investigate(seen, budget) {
     yield* readBounds(seen, budget);
     yield* passLimits(seen, budget, windowMs);
     longWait = planLongWait(seen, budget, windowMs);
-    if (!longWait && !wantsAnotherWindow(seen, windowMs)) {
+    if (!longWait && !wantsAnotherWindow(seen, budget, windowMs)) {
       yield* runOn(seen, budget, windowMs);
-      if (!wantsAnotherWindow(seen, Infinity)) break;
+      if (!wantsAnotherWindow(seen, budget, Infinity)) break;
     }
     needsStart = didExpire || seen.at > end;
   }
