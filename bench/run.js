@@ -8,6 +8,7 @@ const ON_REQUEST = [
   'engine-scale',
   'hunts',
   'hunt-apps',
+  'hunt-large',
   'walker',
   'fork',
   'overhead',

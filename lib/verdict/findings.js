@@ -99,7 +99,14 @@ function patternOf(row, window) {
     (sum(items.slice(0, 2)) * sum(spans.slice(2))) / sum(spans.slice(0, 2)),
   );
   const isEnough = sum(items) >= Math.min(HOLDER.minSteadyItems, sum(spans));
-  if (items[0] > 0 && isEven && isSustained && dropsLittle && isEnough && items.filter(Boolean).length > 2)
+  if (
+    items[0] > 0 &&
+    isEven &&
+    isSustained &&
+    dropsLittle &&
+    isEnough &&
+    items.filter(Boolean).length > 2
+  )
     return 'steady';
   return isSparse ? 'sparse' : 'uneven';
 }
