@@ -5,7 +5,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { open } = require('heapline');
-const { startArmed } = require('./support/armed.js');
+const { snapshotChildrenOf, startArmed } = require('./support/armed.js');
+const { hasWalker } = require('./support/process.js');
 
 // What each call keeps.
 const LEAKS = {
@@ -96,6 +97,24 @@ describe('at the heap limit', { concurrency: 2, skip: process.platform === 'win3
         startLimited(t, programOf(LEAKS.arrays, DRIVERS['in optimized code']), env),
       ));
   }
+
+  test(
+    "V8's generator runs in the process itself if its children get stuck",
+    { skip: !hasWalker },
+    async (t) => {
+      const source = programOf(LEAKS['small objects'], DRIVERS['in optimized code']);
+      const app = startLimited(t, source, { HEAPLINE_ENGINE: 'v8' });
+      const stopped = new Set();
+      const stopper = setInterval(() => {
+        for (const pid of snapshotChildrenOf(app.child.pid).filter((one) => !stopped.has(one))) {
+          process.kill(pid, 'SIGSTOP');
+          stopped.add(pid);
+        }
+      }, 5);
+      await assertDiesWithFile(app).finally(() => clearInterval(stopper));
+      assert.ok(stopped.size > 0);
+    },
+  );
 
   test("Node's own --heapsnapshot-near-heap-limit still gets its turn", async (t) => {
     const source = `process.chdir(__dirname); console.log(__dirname); ${programOf(LEAKS.arrays, DRIVERS['from a timer'])}`;

@@ -110,7 +110,7 @@ describe('Workers', { concurrency: 3 }, () => {
 
   test('one that grows and cannot be looked into is inconclusive', async () => {
     // A Worker's snapshot goes through a temporary file.
-    const env = { TMPDIR: '/no/such/folder' };
+    const env = { TMPDIR: '/no/such/folder', HEAPLINE_ENGINE: 'auto' };
     const report = await hunt(feedingWorker, { args: [KEEPS], env });
     assert.deepEqual([report.verdict, report.because.code], ['inconclusive', 'unmeasured']);
     assert.match(report.notes.join(), /no\/such\/folder.*Set TMPDIR/);

@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const path = require('node:path');
 const { describe, test } = require('node:test');
-const { node, resultOf, root, scratch } = require('./support/process.js');
+const { hasWalker, node, resultOf, root, scratch } = require('./support/process.js');
 
 const folder = path.join(root, 'test/fixtures/sites');
 
@@ -19,10 +19,14 @@ function minified() {
 }
 
 describe('at least 80% of sites are exact, and none of those is wrong', { concurrency: 2 }, () => {
-  for (const [name, build] of Object.entries({ 'as written': () => [], minified })) {
-    test(name, async (t) => {
+  const variants = Object.entries({ 'as written': () => [], minified }).flatMap((variant) =>
+    ['v8', ...(hasWalker ? ['walker'] : [])].map((engine) => [...variant, engine]),
+  );
+  for (const [name, build, engine] of variants) {
+    test(`${name}, with the engine ${engine}`, async (t) => {
+      const env = { HEAPLINE_ENGINE: engine };
       const marks = Object.entries(
-        resultOf(await node([path.join(folder, 'score.js'), ...build()])),
+        resultOf(await node([path.join(folder, 'score.js'), ...build()], { env })),
       );
       const wrong = marks.filter(([, { site, store }]) => /wrong/.test(site + store));
       assert.deepEqual(wrong, []);

@@ -1,7 +1,7 @@
 'use strict';
 // Weighs the bounds that were read beside a holder. Each is only a claim: it stands while the work
 // has not got as far as the bound, and falls if the holder is seen to grow beyond it.
-const { sum, until } = require('./curve.js');
+const { gainOf, until } = require('./curve.js');
 const { findSame, isFollowed, survivorsOf } = require('./findings.js');
 const { BOUNDS } = require('./policy.js');
 const { isNeverBounded } = require('./structures.js');
@@ -38,7 +38,7 @@ function comesBack({ curve, windows }, laps) {
   return laps.slice(1).some((claim, at) => {
     const before = laps[at];
     const { rows, span } = windows[before.window];
-    const rate = sum(rows.map((row) => row.bytesDelta)) / span;
+    const rate = gainOf(rows) / span;
     /** @param {Claim} one */
     const peak = (one) => Number(until(curve, one.at).at(-1)?.bytes) + rate * (dueAt(one) - one.at);
     return peak(claim) - peak(before) < BOUNDS.maxPeakRise * rate * (dueAt(claim) - dueAt(before));

@@ -8,6 +8,9 @@ const { BOUNDS, CURVE, FLAT } = require('./policy.js');
 /** @param {number[]} values */
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+/** @param {import('./observations').Row[]} rows Some may have shrunk. */
+const gainOf = (rows) => sum(rows.map(({ bytesDelta }) => Math.max(0, bytesDelta)));
+
 /**
  * Growth below this is not looked into.
  * @param {number} span
@@ -93,6 +96,7 @@ function isOvertaken({ curve, window: { from, span } }, rate) {
 module.exports = {
   isOvertaken,
   sum,
+  gainOf,
   floorBytes,
   lastStretch,
   since,

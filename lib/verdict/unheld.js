@@ -1,7 +1,7 @@
 'use strict';
 // Growth that no holder accounts for: in a part of memory that snapshots do not show, or in V8's
 // own structures.
-const { lastStretch, since, slopeOf, sum, until } = require('./curve.js');
+const { gainOf, lastStretch, since, slopeOf, until } = require('./curve.js');
 const { HOLDER, UNHELD } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
@@ -81,7 +81,7 @@ function growthOfParts(seen) {
  */
 function strayRateIn(wholeCurve, { from, span, rows }) {
   const curve = until(wholeCurve, from + span);
-  const heldBytes = sum(rows.map((row) => (row.isInternal ? 0 : row.bytesDelta)));
+  const heldBytes = gainOf(rows.filter((row) => !row.isInternal));
   // By the slower of two intervals, since a snapshot itself can leave one step of V8's tables behind.
   const within = since(curve, from + 1);
   // And by the whole window, which starts and ends with expired entries gone.

@@ -14,6 +14,7 @@ namespace heapline {
 namespace {
 
 constexpr int kMaxAttempts = 5;
+constexpr int kMaxAttemptsAtLimit = 2;
 // One failed check can come from a stale word on the stack. This many mean that it is the layout.
 constexpr int kMaxMisreadings = 3;
 constexpr double kParkingMs = 3000;
@@ -119,6 +120,10 @@ class Job {
       ending = tryFork();
       outcome_.attempts++;
       if (ending.mishap.empty()) return;
+      // There the thread stands still in a collection, so what held up one child can hold up all.
+      if (order_.occasion == Occasion::kHeapLimit && !walker_ && !ending.isOwnFault &&
+          outcome_.attempts >= kMaxAttemptsAtLimit)
+        return writeInPlace();
       if (walker_ && ending.isOwnFault && ++misreadings_ == kMaxMisreadings &&
           options_.engine == "auto") {
         walker_.reset();

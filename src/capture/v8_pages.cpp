@@ -38,9 +38,7 @@ V8Pages::V8Pages() : betweenFiles_(1) {
       return;
     }
     betweenFiles_.back().end = range.end;
-    if (!mapping.isKeptFromChildren) return;
-    if (ranges_.empty() || ranges_.back().end != range.start) ranges_.push_back(range);
-    ranges_.back().end = range.end;
+    if (mapping.isKeptFromChildren) append(ranges_, range);
   });
   if (!isListed) {
     throw Error("CAPTURE_FAILED",

@@ -7,11 +7,6 @@
 namespace heapline::walker {
 namespace {
 
-void append(std::vector<AddressRange>& ranges, AddressRange range) {
-  if (ranges.empty() || ranges.back().end != range.start) ranges.push_back(range);
-  ranges.back().end = range.end;
-}
-
 bool covers(const std::vector<AddressRange>& ranges, Address start, size_t bytes) {
   const auto range = std::partition_point(ranges.begin(), ranges.end(),
                                           [&](AddressRange one) { return one.end <= start; });

@@ -33,7 +33,7 @@ class CensusBuilder {
     HeapGraph census = out_.finish(tracesOf(order_.profile));
     census.ticks = choice_.ticks;
     census.notes = {.isTimeline = true,
-                    .idEpoch = "census",
+                    .idEpoch = kCensusEpoch,
                     .intervals = std::vector<IntervalNote>(census.ticks.size() - 1)};
     return census;
   }
@@ -129,7 +129,9 @@ class CensusBuilder {
           isStrong(target) && type != EdgeType::kWeak ? heap_.live.nodeOf(target) : kRoot;
       if (child == kRoot) return;
       const bool isOwn = tree_.parentOf(child) == node && !tree_.isBeyondDepth(child);
-      const bool isEntry = isTable || isNumbered(type);
+      // An ES module's generator tells which script the module is.
+      const bool isBody = kind == Kind::kStruct && heap_.is(target, Kind::kGenerator);
+      const bool isEntry = (isTable || isNumbered(type)) && !isBody;
       // An ES module's table has each export's name in the slot before its cell.
       const bool isExport = isOwn && kind == Kind::kHashTable && heap_.isString(before) &&
                             graph_.names.spell(graph_.labelOf(target).name) == "system / Cell";

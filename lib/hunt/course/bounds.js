@@ -3,8 +3,8 @@
 // the holders that grow, and puts them to the test where it can afford to.
 const { counted, latestCauses } = require('../../verdict/causes.js');
 const { claimsOn, dueAt, isSurelyUnbounded } = require('../../verdict/claims.js');
-const { sum } = require('../../verdict/curve.js');
-const { BOUNDS, VERDICT, WINDOWS } = require('../../verdict/policy.js');
+const { greatestFall, since, sum } = require('../../verdict/curve.js');
+const { BOUNDS, HOLDER, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 /** @typedef {import('../../verdict/findings.js').Finding} Finding */
@@ -23,13 +23,40 @@ const growing = (seen) =>
     .flatMap((cause) => [cause, ...cause.others]);
 
 /**
+ * The holders that have not grown, and may have entries that expire later than the wait. Such a
+ * holder's size follows the pace of the work, which can hide the entries that never go.
+ * @param {Observations} seen
+ * @returns {Pick<Finding, 'row' | 'window' | 'traced' | 'pattern' | 'bound'>[]}
+ */
+function turningOver(seen) {
+  const window = seen.windows[seen.windows.length - 1];
+  if (window.waited || greatestFall(since(seen.curve, window.from)) < VERDICT.notableBytes)
+    return [];
+  const grown = growing(seen).map(({ row }) => row);
+  return window.rows
+    .filter((row) => !grown.includes(row) && !row.isIgnored && !row.isInternal)
+    .filter((row) => sum(row.itemsByInterval) >= HOLDER.turnover.minItems)
+    .map((row) => ({ row, window, traced: row, pattern: 'full' }));
+}
+
+/**
+ * Whether it is by their age, and by nothing else, that a holder has been dropping entries.
+ * @param {Observations} seen
+ * @param {Finding['row']} row
+ */
+function dropsByAge(seen, row) {
+  const { lifetime, limit } = claimsOn(seen, row).at(-1) ?? {};
+  return !limit && lifetime?.isSure && lifetime.ms < seen.elapsedMs;
+}
+
+/**
  * Reads beside the holders that have not been read, and those whose limit has been passed.
  * @param {Observations} seen
  * @param {Budget} budget
  * @returns {Course}
  */
 function* readBounds(seen, { maxRuns, maxMs }) {
-  const rows = growing(seen)
+  const rows = [...growing(seen), ...turningOver(seen)]
     .slice(0, BOUNDS.mostHolders)
     .filter(({ row, bound }) => {
       const claims = claimsOn(seen, row);
@@ -114,7 +141,10 @@ function* passLimits(seen, budget, windowMs) {
  * @returns {Partial<import('./steps').WindowPlan> | undefined}
  */
 function planLongWait(seen, { maxMs }, windowMs) {
-  const all = growing(seen).filter(({ pattern }) => pattern !== 'sparse');
+  const all = [
+    ...growing(seen).filter(({ pattern }) => pattern !== 'sparse'),
+    ...turningOver(seen).filter(({ row }) => dropsByAge(seen, row)),
+  ];
   const spareMs = maxMs - seen.elapsedMs - 2 * windowMs;
   const waits = all
     .filter(({ bound }) => !bound || (bound.state === 'untested' && 'ms' in bound))

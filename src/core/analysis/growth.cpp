@@ -288,6 +288,7 @@ void Growth::resolve(const std::vector<Group>& groups, const Places& places, con
     if (found == byKey.end()) continue;
     found->second.countDelta += groups[at].countDelta;
     found->second.bytesDelta += groups[at].bytesDelta;
+    found->second.bornBytes += groups[at].bornBytes;
   }
   for (const auto& entry : byKey) holders_.push_back(entry.second);
   std::sort(holders_.begin(), holders_.end(), [](const HolderGrowth& a, const HolderGrowth& b) {

@@ -23,6 +23,7 @@ struct HolderGrowth {
   bool isInternal = false;  // Only V8's own structures lead to it.
   int64_t countDelta = 0;
   int64_t bytesDelta = 0;
+  uint64_t bornBytes = 0;
 };
 
 struct GrowthOptions {

@@ -14,6 +14,11 @@ namespace {
 constexpr size_t kMaxHolders = 32;
 constexpr size_t kMaxKeptClasses = 5;
 constexpr int64_t kMinBytes = 1024;
+// Holders that have not grown, and have many new objects all the same.
+constexpr size_t kMaxTurningOver = 6;
+constexpr uint64_t kMinTurnoverBytes = 16'384;
+// If this many items should have had a sample and none has, it is not by chance.
+constexpr double kMinExpectedSamples = 4;
 constexpr double kDeviations = 3;
 // Optimized code allocates several objects as one, which can overstate a holder's samples by a
 // third.
@@ -33,10 +38,13 @@ bool isProgramObject(NodeType type) {
 }
 
 struct Tally {
+  HolderGrowth holder;
   LeakEvidence evidence;
   std::map<std::string_view, KeptClass> classes;
   std::map<Node, uint64_t> bytesOfTracedItem;  // With what hangs from it.
   std::map<uint32_t, uint64_t> bytesOfCall;    // Of all that was born, in case no item has a stack.
+  std::map<Node, uint32_t> callOfPart;   // By item: the call that made an object that it refers to.
+  std::map<Node, uint64_t> bytesOfItem;  // Only in a census.
   std::map<ClassId, uint64_t> bytesOfItemClass;
   std::unordered_map<ClassId, Node> firstOfItemClass;
 };
@@ -51,11 +59,15 @@ class Gatherer {
         match_(before, after),
         growth_(before, after, match_, query.growth, progress),
         itemOf_(after.graph.nodeCount(), kNone) {
-    const auto& holders = growth_.holders();
-    const auto grown =
-        std::partition_point(holders.begin(), holders.end(),
-                             [](const HolderGrowth& h) { return h.bytesDelta >= kMinBytes; });
-    tallies_.resize(std::min(kMaxHolders, static_cast<size_t>(grown - holders.begin())));
+    size_t turningOver = 0;
+    for (const HolderGrowth& holder : growth_.holders()) {
+      const bool isWanted =
+          holder.bytesDelta >= kMinBytes
+              ? tallies_.size() < kMaxHolders
+              : holder.bornBytes >= kMinTurnoverBytes && turningOver++ < kMaxTurningOver;
+      tallyOfHolder_.push_back(isWanted ? static_cast<uint32_t>(tallies_.size()) : kNone);
+      if (isWanted) tallies_.emplace_back().holder = holder;
+    }
   }
 
   std::vector<LeakEvidence> gather() {
@@ -65,7 +77,10 @@ class Gatherer {
     std::vector<LeakEvidence> found;
     std::vector<uint32_t> positions;
     for (uint32_t at = 0; at < tallies_.size(); at++) {
-      if (samplingInterval_ > 0) estimate(tallies_[at], growth_.holders()[at]);
+      if (samplingInterval_ > 0) {
+        estimate(tallies_[at]);
+        preferLinks(tallies_[at]);
+      }
       describe(at);
       // The hunt's own async functions keep whatever the program chains to their context.
       const LeakEvidence& evidence = tallies_[at].evidence;
@@ -81,6 +96,14 @@ class Gatherer {
   }
 
  private:
+  // Positions in tallies_, or kNone.
+  [[nodiscard]] uint32_t tallyOf(uint32_t holder) const {
+    return holder == kNone ? kNone : tallyOfHolder_[holder];
+  }
+  [[nodiscard]] uint32_t tallyOfBorn(Node node) const {
+    return tallyOf(growth_.holderOfBorn(node));
+  }
+
   // Adds a node for the objects that were born (positive) or died (negative).
   static void count(Tally& tally, const HeapPaths& paths, Node node, double objects) {
     const HeapGraph& graph = paths.graph;
@@ -108,10 +131,10 @@ class Gatherer {
     const HeapPaths paths = growth_.pathsAfter();
     const HeapGraph& graph = after_.graph;
     for (const Node node : paths.tree.order) {
-      const uint32_t at = growth_.holderOfBorn(node);
-      if (at >= tallies_.size()) continue;
+      const uint32_t at = tallyOfBorn(node);
+      if (at == kNone) continue;
       Tally& tally = tallies_[at];
-      const HolderGrowth& holder = growth_.holders()[at];
+      const HolderGrowth& holder = tally.holder;
       const uint64_t bytes = graph.nodeBytes[node];
       const bool isOwnStore = isStore(paths, match_.inBefore, node);
       // A buffer's contents are not sampled, but the buffer is.
@@ -154,14 +177,18 @@ class Gatherer {
       }
       tally.bytesOfItemClass[after_.classes.ofNode[item]] += bytes;
       if (callOf(graph, item) != kNone) tally.bytesOfTracedItem[item] += bytes;
+      if (samplingInterval_ == 0) continue;
+      tally.bytesOfItem[item] += bytes;
+      if (parent == item && callOf(graph, node) != kNone)
+        tally.callOfPart[item] = callOf(graph, node);
     }
   }
 
   void countDead() {
     const HeapPaths paths = growth_.pathsBefore();
     for (const Node node : paths.tree.order) {
-      const uint32_t at = growth_.holderOfDead(node);
-      if (at >= tallies_.size()) continue;
+      const uint32_t at = tallyOf(growth_.holderOfDead(node));
+      if (at == kNone) continue;
       const bool isOwnStore = isStore(paths, match_.inAfter, node);
       if (samplingInterval_ > 0 && !isOwnStore) continue;
       count(tallies_[at], paths, node, -1);
@@ -173,7 +200,8 @@ class Gatherer {
 
   // No death shows in a census. What was born and is not in the net growth has taken the place of
   // something that died, unless the chance of sampling explains it.
-  void estimate(Tally& tally, const HolderGrowth& holder) const {
+  void estimate(Tally& tally) const {
+    const HolderGrowth& holder = tally.holder;
     LeakEvidence& evidence = tally.evidence;
     const auto items = static_cast<double>(
         std::reduce(evidence.itemsByInterval.begin(), evidence.itemsByInterval.end()));
@@ -201,6 +229,15 @@ class Gatherer {
       scale(kept.count);
       scale(kept.bytes);
     }
+  }
+
+  // Any sample in a chain counts as an item. Those that are links say most about it.
+  void preferLinks(Tally& tally) const {
+    const ClassId link = after_.classes.ofNode[tally.holder.holder];
+    const auto isLink = [&](const auto& item) { return after_.classes.ofNode[item.first] == link; };
+    if (!tally.holder.isChain || std::ranges::none_of(tally.bytesOfTracedItem, isLink)) return;
+    std::erase_if(tally.bytesOfTracedItem, std::not_fn(isLink));
+    std::erase_if(tally.bytesOfItemClass, [&](const auto& one) { return one.first != link; });
   }
 
   // Up to the hunt's own frames.
@@ -238,14 +275,27 @@ class Gatherer {
     auto items = tally.bytesOfTracedItem;
     std::erase_if(items,
                   [&](const auto& item) { return callOf(after_.graph, item.first) != call; });
-    if (items.empty()) return std::nullopt;
-    return describeSpecimen(after_, keyOfLargest(items, kNone));
+    const Node item = items.empty() ? findFoldedItem(tally, call) : keyOfLargest(items, kNone);
+    return item == kNone ? std::nullopt : std::optional(describeSpecimen(after_, item));
+  }
+
+  // Optimized code allocates an item and its parts as one block, and a sample goes to the block's
+  // first object. So items that never get one were made by the call that made such a part.
+  [[nodiscard]] Node findFoldedItem(const Tally& tally, uint32_t call) const {
+    double expectedSamples = 0;
+    for (const auto& [item, bytes] : tally.bytesOfItem)
+      expectedSamples += static_cast<double>(after_.graph.nodeBytes[item]) /
+                         static_cast<double>(std::max<uint64_t>(1, bytes));
+    const auto part =
+        std::ranges::find_if(tally.callOfPart, [&](const auto& one) { return one.second == call; });
+    const bool isFolded = tally.bytesOfTracedItem.empty() && expectedSamples >= kMinExpectedSamples;
+    return isFolded && part != tally.callOfPart.end() ? part->first : kNone;
   }
 
   // The holder to which most of this one's new entries were charged, if that is another.
   [[nodiscard]] uint32_t findSharer(uint32_t at) const {
     const HeapGraph& graph = after_.graph;
-    const Node holder = growth_.holders()[at].holder;
+    const Node holder = tallies_[at].holder.holder;
     const Node table = graph.internalTarget(holder, "table");
     std::map<uint32_t, uint64_t> entries;
     uint64_t total = 0;
@@ -254,8 +304,8 @@ class Gatherer {
       if (itemOf_[target] != target || graph.edgeType[edge] == EdgeType::kWeak) continue;
       total++;
       // Two leaks can well share a string, such as a request's id.
-      if (growth_.holderOfBorn(target) != at && !isText(graph.nodeType[target]))
-        entries[growth_.holderOfBorn(target)]++;
+      if (tallyOfBorn(target) != at && !isText(graph.nodeType[target]))
+        entries[tallyOfBorn(target)]++;
     }
     const uint32_t other = keyOfLargest(entries, kNone);
     return other != kNone && entries[other] * 5 >= total * 2 ? other : kNone;
@@ -263,8 +313,8 @@ class Gatherer {
 
   void describe(uint32_t at) {
     const HeapPaths paths = growth_.pathsAfter();
-    const HolderGrowth& holder = growth_.holders()[at];
     Tally& tally = tallies_[at];
+    const HolderGrowth& holder = tally.holder;
     LeakEvidence& evidence = tally.evidence;
     evidence.key = holder.key;
     evidence.holder = nameHolder(paths, holder.holder, holder.isOneOfMany);
@@ -303,6 +353,7 @@ class Gatherer {
   Growth growth_;
   Column<Node> itemOf_;  // For a new node: the item that it hangs from.
   std::vector<Tally> tallies_;
+  std::vector<uint32_t> tallyOfHolder_;
 };
 
 }  // namespace

@@ -19,6 +19,18 @@ PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) 
   return kNone;
 }
 
+// A census has no descriptions of scopes, so there it is the function that leads to the scope.
+uint64_t identityOfScope(const HeapPaths& paths, Node scope) {
+  const HeapGraph& graph = paths.graph;
+  if (!graph.notes || graph.notes->idEpoch != kCensusEpoch) {
+    const Node description = graph.internalTarget(scope, "scope_info");
+    return description == kNone ? 0 : graph.nodeId[description];
+  }
+  while (isScope(graph, scope)) scope = paths.tree.parent[scope];
+  const Location* at = graph.location(scope);
+  return at == nullptr ? 0 : mixHashes(mixHashes(at->scriptId, at->line), at->column);
+}
+
 }  // namespace
 
 Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
@@ -33,10 +45,8 @@ Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
     if (link.isInCode() || !isStorage(paths.graph, node)) {
       uint64_t step = mixHashes(hashLink(link), hashKind(paths.graph, node));
       if (keys == Keys::kOfThisProcess && link.kind == Link::Kind::kVariable &&
-          link.name.size() <= 2) {
-        const Node scope = paths.graph.internalTarget(paths.tree.parent[node], "scope_info");
-        if (scope != kNone) step = mixHashes(step, paths.graph.nodeId[scope]);
-      }
+          link.name.size() <= 2)
+        step = mixHashes(step, identityOfScope(paths, paths.tree.parent[node]));
       const auto [entry, isNew] = byKey.try_emplace(mixHashes(all[place].key, step));
       if (isNew) entry->second = findLoop(all, place, step);
       if (entry->second == kNone) {

@@ -8,12 +8,16 @@ namespace {
 constexpr size_t kMaxNeighbours = 24;
 constexpr uint32_t kMaxScopesOut = 6;
 
-std::optional<VariableHint> hintAtExport(const HeapGraph& graph, Node module) {
+std::optional<VariableHint> hintAtExport(const Heap& heap, Node module) {
+  const HeapGraph& graph = heap.graph;
   for (const Edge edge : graph.edges(module)) {
     const Node part = graph.edgeTarget[edge];
     const Node ofGenerator = graph.internalTarget(part, "function");
     const Script script = scriptOfFunction(graph, ofGenerator == kNone ? part : ofGenerator);
     if (!script.file.empty()) return VariableHint{{{}, script.file}, 0, {}, true};
+    // A census has the location of the module's generator, and not what leads on from it.
+    if (const auto origin = heap.scripts().originOf(part))
+      return VariableHint{{{}, origin->file}, 0, {}, true};
   }
   return std::nullopt;
 }
@@ -47,7 +51,7 @@ std::optional<VariableHint> hintAtVariable(const Heap& heap, const PathTree& tre
   const HeapGraph& graph = heap.graph;
   const Node scope = tree.parent[node];
   if (scope == kRoot) return std::nullopt;
-  if (!isScope(graph, scope)) return hintAtExport(graph, tree.parent[scope]);
+  if (!isScope(graph, scope)) return hintAtExport(heap, tree.parent[scope]);
   const Viewer viewer = findViewer(graph, tree, scope);
   const auto origin =
       viewer.closure == kNone ? std::nullopt : heap.scripts().originOf(viewer.closure);

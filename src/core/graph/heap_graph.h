@@ -150,6 +150,8 @@ struct IntervalNote {
   std::optional<std::string> label;
 };
 
+constexpr const char* kCensusEpoch = "census";
+
 // The `heapline` key of a file's header.
 struct CaptureNotes {
   bool isTimeline = false;

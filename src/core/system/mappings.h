@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 namespace heapline {
 
@@ -14,6 +15,12 @@ struct AddressRange {
   Address end = 0;
   [[nodiscard]] bool contains(Address address) const { return address >= start && address < end; }
 };
+
+// Joins it to the last one if they touch.
+inline void append(std::vector<AddressRange>& ranges, AddressRange range) {
+  if (ranges.empty() || ranges.back().end != range.start) ranges.push_back(range);
+  ranges.back().end = range.end;
+}
 
 struct Mapping {
   AddressRange range;
