@@ -221,7 +221,7 @@ function slowdownOf(finding, earlier) {
  * @returns {Finding['status']}
  */
 function statusOf(finding, curve) {
-  const { pattern, earlier, rate, row, window } = finding;
+  const { pattern, earlier, row, window } = finding;
   if (pattern === 'full') return 'bounded';
   if (isFollowed(row, window))
     return survivorsOf(row, window) >= HOLDER.minSteadyItems ? 'leak' : 'open';

@@ -29,6 +29,7 @@ class CensusBuilder {
     attachLoose();
     addScripts();
     addTotals();
+    addKeptInternals();
     order_.out.nextId = choice_.nextId;
     HeapGraph census = out_.finish(tracesOf(order_.profile));
     census.ticks = choice_.ticks;
@@ -238,6 +239,21 @@ class CensusBuilder {
                                    shown.restBytes}),
                      EdgeType::kHidden);
     }
+  }
+
+  // These bytes are in the strong roots' total too. Only a weak edge leads here, so they count
+  // once.
+  void addKeptInternals() {
+    std::map<Node, uint64_t> bytesByKeeper;
+    for (auto [internal, keeper] : tree_.cuts) {
+      while (keeper >= kFirstHeapNode && !isChosen_[keeper]) keeper = tree_.parentOf(keeper);
+      if (keeper >= kFirstHeapNode && choice_.objects[keeper].isNew &&
+          tree_.rankOf(internal) == PathRank::kInternal)
+        bytesByKeeper[keeper] += tree_.bytesFrom(internal);
+    }
+    for (const auto [keeper, bytes] : bytesByKeeper)
+      out_.addEdge(shown_[keeper].position, EdgeType::kWeak, kKeptInternals,
+                   out_.addNode({NodeType::kHidden, "", choice_.takeId(false), bytes}));
   }
 
   GraphView& graph_;

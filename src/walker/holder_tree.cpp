@@ -108,8 +108,10 @@ void HolderTree::visit(Visit next, PathRank rank) {
     const Node child = heap_.live.nodeOf(target);
     if (child == kRoot || state_[child].rank <= rank) return;
     const PathRank offered = std::max(rank, rankOfEdge(subject, type, name, target));
-    if (offered == PathRank::kInternal && rank != offered)
+    if (offered == PathRank::kInternal && rank != offered) {
+      if (offered < state_[child].rank) cuts.push_back({child, node});
       return offer(target, nodeOfGroup(RootGroup::kStrong), {offered, own.isCertain, false}, 0);
+    }
     offer(target, own.isBeyondDepth ? parent_[node] : node, {offered, own.isCertain, isAtBottom},
           depth);
   });

@@ -34,6 +34,12 @@ class HolderTree {
 
   // The objects whose parent is a root.
   std::vector<Word> tops;
+  // Where the path to one of V8's own objects was cut, and which object it had come through.
+  struct Cut {
+    Node internal;
+    Node referrer;
+  };
+  std::deque<Cut> cuts;
 
  private:
   struct State {

@@ -19,6 +19,7 @@ constexpr size_t kMaxTurningOver = 6;
 constexpr uint64_t kMinTurnoverBytes = 16'384;
 // If this many items should have had a sample and none has, it is not by chance.
 constexpr double kMinExpectedSamples = 4;
+constexpr size_t kMinItemsForMedian = 3;
 constexpr double kDeviations = 3;
 // Optimized code allocates several objects as one, which can overstate a holder's samples by a
 // third.
@@ -45,6 +46,7 @@ struct Tally {
   std::map<uint32_t, uint64_t> bytesOfCall;    // Of all that was born, in case no item has a stack.
   std::map<Node, uint32_t> callOfPart;   // By item: the call that made an object that it refers to.
   std::map<Node, uint64_t> bytesOfItem;  // Only in a census.
+  std::map<Node, uint64_t> internalBytesOfItem;
   std::map<ClassId, uint64_t> bytesOfItemClass;
   std::unordered_map<ClassId, Node> firstOfItemClass;
 };
@@ -74,13 +76,14 @@ class Gatherer {
     for (Tally& tally : tallies_) tally.evidence.itemsByInterval.resize(after_.timeline.size());
     countBorn();
     countDead();
+    if (samplingInterval_ > 0) {
+      for (Tally& tally : tallies_) estimate(tally);
+      for (Tally& tally : tallies_) chargeInternals(tally);
+      for (Tally& tally : tallies_) preferLinks(tally);
+    }
     std::vector<LeakEvidence> found;
     std::vector<uint32_t> positions;
     for (uint32_t at = 0; at < tallies_.size(); at++) {
-      if (samplingInterval_ > 0) {
-        estimate(tallies_[at]);
-        preferLinks(tallies_[at]);
-      }
       describe(at);
       // The hunt's own async functions keep whatever the program chains to their context.
       const LeakEvidence& evidence = tallies_[at].evidence;
@@ -179,6 +182,10 @@ class Gatherer {
       if (callOf(graph, item) != kNone) tally.bytesOfTracedItem[item] += bytes;
       if (samplingInterval_ == 0) continue;
       tally.bytesOfItem[item] += bytes;
+      for (const Edge edge : graph.edges(node)) {
+        if (graph.edgeType[edge] == EdgeType::kWeak && graph.edgeText(edge) == kKeptInternals)
+          tally.internalBytesOfItem[item] += graph.nodeBytes[graph.edgeTarget[edge]];
+      }
       if (parent == item && callOf(graph, node) != kNone)
         tally.callOfPart[item] = callOf(graph, node);
     }
@@ -228,6 +235,34 @@ class Gatherer {
       if (kept.count == 0) continue;  // Storage, which is exact.
       scale(kept.count);
       scale(kept.bytes);
+    }
+  }
+
+  // A census charges all code and hidden classes to V8, or warm-up would look like a holder's
+  // growth. But where most items have some of their own, as compiled templates do, it is the
+  // holder's.
+  void chargeInternals(Tally& tally) {
+    std::vector<double> ratios;
+    for (const auto& [item, bytes] : tally.bytesOfItem)
+      ratios.push_back(static_cast<double>(tally.internalBytesOfItem[item]) /
+                       static_cast<double>(std::max<uint64_t>(1, bytes)));
+    if (tally.holder.isInternal || ratios.size() < kMinItemsForMedian) return;
+    std::ranges::sort(ratios);
+    LeakEvidence& evidence = tally.evidence;
+    const auto storeDelta =
+        static_cast<int64_t>(evidence.storeBytesAfter - evidence.storeBytesBefore);
+    int64_t owed = std::llround(ratios[ratios.size() / 2] *
+                                static_cast<double>(tally.holder.bytesDelta - storeDelta));
+    for (Tally& other : tallies_) {
+      int64_t& gain = other.holder.bytesDelta;
+      if (!other.holder.isInternal || gain <= 0 || owed <= 0) continue;
+      // What an estimate leaves over is no finding of its own.
+      const int64_t taken = owed > gain - gain / 4 ? gain : owed;
+      gain -= taken;
+      owed -= taken;
+      tally.holder.bytesDelta += taken;
+      evidence.bornBytes += taken;
+      tally.classes["(system)"].bytes += taken;
     }
   }
 

@@ -151,6 +151,8 @@ struct IntervalNote {
 };
 
 constexpr const char* kCensusEpoch = "census";
+// In a census, a weak edge from a new object to the total of V8's own objects that it keeps.
+constexpr const char* kKeptInternals = "kept internals";
 
 // The `heapline` key of a file's header.
 struct CaptureNotes {
