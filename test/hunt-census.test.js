@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
 const checkCase = require('./fixtures/cases/check.js');
 const cases = require('./fixtures/cases/index.js');
+const { assertNear } = require('./support/assert.js');
 const { hasWalker, inChild, node, resultOf } = require('./support/process.js');
 
 const MB = 2 ** 20;
@@ -26,6 +27,27 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
         '{"maxMs":120000,"expiryMs":0}',
       ];
       checkCase(cases[name], resultOf(await node(args, { env: { HEAPLINE_ENGINE: 'walker' } })));
+    });
+
+  for (const kind of ['functions', 'hidden classes'])
+    test(`counts the ${kind} that each entry owns, as the tracker does`, async () => {
+      const hunt = ({ findLeaks }, kind) => {
+        const templates = [];
+        const compile = (i) => new Function('page', `return ${`page.a${i} + `.repeat(60)}0`);
+        const make = kind === 'functions' ? compile : (i) => ({ [`a${i}`]: 1, [`b${i}`]: 2 });
+        return findLeaks((i) => void templates.push(make(i)), { expiryMs: 0, maxRuns: 6000 });
+      };
+      const [census, tracker] = await Promise.all(
+        ['walker', 'v8'].map((name) =>
+          inChild(hunt, { args: [kind], env: { HEAPLINE_ENGINE: name } }),
+        ),
+      );
+      assert.equal(census.leaks[0].holder, 'templates');
+      assertNear(
+        census.leaks[0].bytesPerRun,
+        tracker.leaks[0].bytesPerRun,
+        tracker.bytesPerRun / 2,
+      );
     });
 
   test('gives way to the tracker where no file can be written', async () => {

@@ -85,6 +85,18 @@ describe('outside the heap', { concurrency: 3, skip: process.platform !== 'linux
       assert.ok(rss < 1000 * MB);
     });
 
+  test('a small native leak on slow runs is never clean', async () => {
+    const { verdict, reason } = await inChild(
+      ({ findLeaks }, file) => {
+        const { leak } = require(file);
+        const run = () => new Promise((resolve) => setTimeout(resolve, 5, leak(200)));
+        return findLeaks(run, { expiryMs: 0, maxRuns: 1500, maxMs: 120_000 });
+      },
+      { args: [troublemaker()] },
+    );
+    assert.notEqual(verdict, 'clean', reason);
+  });
+
   test('a native cache that fills is clean, and an ignored leak is still mentioned', async () => {
     assert.equal((await huntMalloc(4000, 1800)).verdict, 'clean');
     const { verdict, reason } = await huntMalloc(4000, 1e9, { ignore: ['native code'] });

@@ -65,7 +65,10 @@ function countBound(seen, claims, { window, status }) {
     spanLeft: Math.max(0, due - seen.at),
   };
   if (comesBack(seen, laps)) return { ...bound, state: 'kept' };
-  if (due > seen.at && laps.length < BOUNDS.laps) return { ...bound, state: 'untested' };
+  // Work for other ends can pass a limit too, but tells nothing until the count is read again.
+  const isUnread = last === claims.at(-1) && due > last.at && window.from < due;
+  if ((due > seen.at || isUnread) && laps.length < BOUNDS.laps)
+    return { ...bound, state: 'untested' };
   if (window.from >= dueAt(laps[0])) return { ...bound, state: 'broken' };
   // If it had gone on growing in a later window, that window's finding would be the one that counts.
   return { ...bound, state: window === seen.windows.at(-1) ? 'passed' : 'kept' };

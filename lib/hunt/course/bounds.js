@@ -127,8 +127,9 @@ function* passLimits(seen, budget, windowMs) {
       ms: budget.maxMs - seen.elapsedMs - 2 * windowMs,
       watchesRss: true,
     };
+    // It ends early when memory has risen far, and then what is within reach is worked out anew.
+    if (seen.at < end) yield { do: 'measure' };
     yield* readBounds(seen, budget);
-    if (seen.at < end) return;
   }
 }
 

@@ -96,9 +96,11 @@ function* tryBeforeWindows(seen, budget) {
  */
 function* tryWhatIsLeft(seen, budget) {
   // A holder that still grows explains the code and the native memory that its objects own.
-  if (latestCauses(seen).some(({ status, excuse }) => status === 'leak' || excuse)) return;
-  for (const part of /** @type {const} */ (['native', 'code', 'unexplained']))
-    yield* tryPart(seen, budget, part);
+  const causes = latestCauses(seen);
+  if (causes.some(({ status, excuse }) => status === 'leak' || excuse)) return;
+  yield* tryPart(seen, budget, 'native');
+  if (!causes.some(({ status }) => status === 'claimed')) yield* tryPart(seen, budget, 'code');
+  yield* tryPart(seen, budget, 'unexplained');
 }
 
 module.exports = { tryBeforeWindows, tryWhatIsLeft };

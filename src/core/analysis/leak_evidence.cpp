@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
-#include <unordered_map>
 
 #include "core/analysis/allocations.h"
+#include "core/analysis/census_estimates.h"
 
 namespace heapline {
 namespace {
@@ -17,13 +16,6 @@ constexpr int64_t kMinBytes = 1024;
 // Holders that have not grown, and have many new objects all the same.
 constexpr size_t kMaxTurningOver = 6;
 constexpr uint64_t kMinTurnoverBytes = 16'384;
-// If this many items should have had a sample and none has, it is not by chance.
-constexpr double kMinExpectedSamples = 4;
-constexpr size_t kMinItemsForMedian = 3;
-constexpr double kDeviations = 3;
-// Optimized code allocates several objects as one, which can overstate a holder's samples by a
-// third.
-constexpr double kMaxSampledShare = 0.6;
 
 template <typename Map>
 auto keyOfLargest(const Map& totals, typename Map::key_type none) {
@@ -37,19 +29,6 @@ bool isProgramObject(NodeType type) {
   return type == NodeType::kObject || type == NodeType::kClosure || type == NodeType::kSymbol ||
          type == NodeType::kRegExp;
 }
-
-struct Tally {
-  HolderGrowth holder;
-  LeakEvidence evidence;
-  std::map<std::string_view, KeptClass> classes;
-  std::map<Node, uint64_t> bytesOfTracedItem;  // With what hangs from it.
-  std::map<uint32_t, uint64_t> bytesOfCall;    // Of all that was born, in case no item has a stack.
-  std::map<Node, uint32_t> callOfPart;   // By item: the call that made an object that it refers to.
-  std::map<Node, uint64_t> bytesOfItem;  // Only in a census.
-  std::map<Node, uint64_t> internalBytesOfItem;
-  std::map<ClassId, uint64_t> bytesOfItemClass;
-  std::unordered_map<ClassId, Node> firstOfItemClass;
-};
 
 class Gatherer {
  public:
@@ -73,14 +52,11 @@ class Gatherer {
   }
 
   std::vector<LeakEvidence> gather() {
-    for (Tally& tally : tallies_) tally.evidence.itemsByInterval.resize(after_.timeline.size());
+    for (HolderTally& tally : tallies_)
+      tally.evidence.itemsByInterval.resize(after_.timeline.size());
     countBorn();
     countDead();
-    if (samplingInterval_ > 0) {
-      for (Tally& tally : tallies_) estimate(tally);
-      for (Tally& tally : tallies_) chargeInternals(tally);
-      for (Tally& tally : tallies_) preferLinks(tally);
-    }
+    if (samplingInterval_ > 0) estimateFromSamples(after_, tallies_);
     std::vector<LeakEvidence> found;
     std::vector<uint32_t> positions;
     for (uint32_t at = 0; at < tallies_.size(); at++) {
@@ -108,7 +84,7 @@ class Gatherer {
   }
 
   // Adds a node for the objects that were born (positive) or died (negative).
-  static void count(Tally& tally, const HeapPaths& paths, Node node, double objects) {
+  static void count(HolderTally& tally, const HeapPaths& paths, Node node, double objects) {
     const HeapGraph& graph = paths.graph;
     const int64_t sign = std::llround(objects);
     const int64_t bytes = std::llround(objects * static_cast<double>(graph.nodeBytes[node]));
@@ -136,7 +112,7 @@ class Gatherer {
     for (const Node node : paths.tree.order) {
       const uint32_t at = tallyOfBorn(node);
       if (at == kNone) continue;
-      Tally& tally = tallies_[at];
+      HolderTally& tally = tallies_[at];
       const HolderGrowth& holder = tally.holder;
       const uint64_t bytes = graph.nodeBytes[node];
       const bool isOwnStore = isStore(paths, match_.inBefore, node);
@@ -180,14 +156,7 @@ class Gatherer {
       }
       tally.bytesOfItemClass[after_.classes.ofNode[item]] += bytes;
       if (callOf(graph, item) != kNone) tally.bytesOfTracedItem[item] += bytes;
-      if (samplingInterval_ == 0) continue;
-      tally.bytesOfItem[item] += bytes;
-      for (const Edge edge : graph.edges(node)) {
-        if (graph.edgeType[edge] == EdgeType::kWeak && graph.edgeText(edge) == kKeptInternals)
-          tally.internalBytesOfItem[item] += graph.nodeBytes[graph.edgeTarget[edge]];
-      }
-      if (parent == item && callOf(graph, node) != kNone)
-        tally.callOfPart[item] = callOf(graph, node);
+      if (samplingInterval_ > 0) noteSampledPart(paths, node, item, tally);
     }
   }
 
@@ -205,76 +174,6 @@ class Gatherer {
     }
   }
 
-  // No death shows in a census. What was born and is not in the net growth has taken the place of
-  // something that died, unless the chance of sampling explains it.
-  void estimate(Tally& tally) const {
-    const HolderGrowth& holder = tally.holder;
-    LeakEvidence& evidence = tally.evidence;
-    const auto items = static_cast<double>(
-        std::reduce(evidence.itemsByInterval.begin(), evidence.itemsByInterval.end()));
-    const auto storeDelta =
-        static_cast<int64_t>(evidence.storeBytesAfter - evidence.storeBytesBefore);
-    const auto net = static_cast<double>(std::max<int64_t>(0, holder.bytesDelta - storeDelta));
-    const auto sampled = static_cast<double>(evidence.bornBytes - evidence.storeBytesAfter);
-    const double born =
-        net < sampled * std::min(kMaxSampledShare, 1 - kDeviations / std::sqrt(items)) ? sampled
-                                                                                       : net;
-    evidence.bornBytes = evidence.storeBytesAfter + std::llround(born);
-    evidence.diedBytes = evidence.storeBytesBefore + std::llround(born - net);
-    evidence.countDelta = born > 0 ? std::llround(items * net / born) : 0;
-    if (sampled == 0) {
-      tally.classes[after_.classes.nameOf(holder.holder)].bytes += std::llround(net);
-      return;
-    }
-    const auto scale = [&](int64_t& figure) {
-      figure = std::llround(static_cast<double>(figure) * net / sampled);
-    };
-    scale(evidence.objectsDelta);
-    scale(evidence.externalBytesDelta);
-    for (auto& [name, kept] : tally.classes) {
-      if (kept.count == 0) continue;  // Storage, which is exact.
-      scale(kept.count);
-      scale(kept.bytes);
-    }
-  }
-
-  // A census charges all code and hidden classes to V8, or warm-up would look like a holder's
-  // growth. But where most items have some of their own, as compiled templates do, it is the
-  // holder's.
-  void chargeInternals(Tally& tally) {
-    std::vector<double> ratios;
-    for (const auto& [item, bytes] : tally.bytesOfItem)
-      ratios.push_back(static_cast<double>(tally.internalBytesOfItem[item]) /
-                       static_cast<double>(std::max<uint64_t>(1, bytes)));
-    if (tally.holder.isInternal || ratios.size() < kMinItemsForMedian) return;
-    std::ranges::sort(ratios);
-    LeakEvidence& evidence = tally.evidence;
-    const auto storeDelta =
-        static_cast<int64_t>(evidence.storeBytesAfter - evidence.storeBytesBefore);
-    int64_t owed = std::llround(ratios[ratios.size() / 2] *
-                                static_cast<double>(tally.holder.bytesDelta - storeDelta));
-    for (Tally& other : tallies_) {
-      int64_t& gain = other.holder.bytesDelta;
-      if (!other.holder.isInternal || gain <= 0 || owed <= 0) continue;
-      // What an estimate leaves over is no finding of its own.
-      const int64_t taken = owed > gain - gain / 4 ? gain : owed;
-      gain -= taken;
-      owed -= taken;
-      tally.holder.bytesDelta += taken;
-      evidence.bornBytes += taken;
-      tally.classes["(system)"].bytes += taken;
-    }
-  }
-
-  // Any sample in a chain counts as an item. Those that are links say most about it.
-  void preferLinks(Tally& tally) const {
-    const ClassId link = after_.classes.ofNode[tally.holder.holder];
-    const auto isLink = [&](const auto& item) { return after_.classes.ofNode[item.first] == link; };
-    if (!tally.holder.isChain || std::ranges::none_of(tally.bytesOfTracedItem, isLink)) return;
-    std::erase_if(tally.bytesOfTracedItem, std::not_fn(isLink));
-    std::erase_if(tally.bytesOfItemClass, [&](const auto& one) { return one.first != link; });
-  }
-
   // Up to the hunt's own frames.
   [[nodiscard]] Stack programStack(uint32_t call) const {
     Stack stack = stackOfCall(after_.graph, call);
@@ -287,7 +186,7 @@ class Gatherer {
 
   // The call that made most of the items' bytes. One that passes through the program is preferred,
   // even if it made only what hangs from them.
-  [[nodiscard]] uint32_t chooseCall(const Tally& tally) const {
+  [[nodiscard]] uint32_t chooseCall(const HolderTally& tally) const {
     std::map<uint32_t, uint64_t> ofItems;
     for (const auto& [item, bytes] : tally.bytesOfTracedItem)
       ofItems[callOf(after_.graph, item)] += bytes;
@@ -306,25 +205,14 @@ class Gatherer {
   }
 
   // The heaviest of the items that the call made.
-  [[nodiscard]] std::optional<Specimen> findSpecimen(const Tally& tally, uint32_t call) const {
+  [[nodiscard]] std::optional<Specimen> findSpecimen(const HolderTally& tally,
+                                                     uint32_t call) const {
     auto items = tally.bytesOfTracedItem;
     std::erase_if(items,
                   [&](const auto& item) { return callOf(after_.graph, item.first) != call; });
-    const Node item = items.empty() ? findFoldedItem(tally, call) : keyOfLargest(items, kNone);
+    const Node item =
+        items.empty() ? findFoldedItem(after_.graph, tally, call) : keyOfLargest(items, kNone);
     return item == kNone ? std::nullopt : std::optional(describeSpecimen(after_, item));
-  }
-
-  // Optimized code allocates an item and its parts as one block, and a sample goes to the block's
-  // first object. So items that never get one were made by the call that made such a part.
-  [[nodiscard]] Node findFoldedItem(const Tally& tally, uint32_t call) const {
-    double expectedSamples = 0;
-    for (const auto& [item, bytes] : tally.bytesOfItem)
-      expectedSamples += static_cast<double>(after_.graph.nodeBytes[item]) /
-                         static_cast<double>(std::max<uint64_t>(1, bytes));
-    const auto part =
-        std::ranges::find_if(tally.callOfPart, [&](const auto& one) { return one.second == call; });
-    const bool isFolded = tally.bytesOfTracedItem.empty() && expectedSamples >= kMinExpectedSamples;
-    return isFolded && part != tally.callOfPart.end() ? part->first : kNone;
   }
 
   // The holder to which most of this one's new entries were charged, if that is another.
@@ -348,7 +236,7 @@ class Gatherer {
 
   void describe(uint32_t at) {
     const HeapPaths paths = growth_.pathsAfter();
-    Tally& tally = tallies_[at];
+    HolderTally& tally = tallies_[at];
     const HolderGrowth& holder = tally.holder;
     LeakEvidence& evidence = tally.evidence;
     evidence.key = holder.key;
@@ -387,7 +275,7 @@ class Gatherer {
   IdMatch match_;
   Growth growth_;
   Column<Node> itemOf_;  // For a new node: the item that it hangs from.
-  std::vector<Tally> tallies_;
+  std::vector<HolderTally> tallies_;
   std::vector<uint32_t> tallyOfHolder_;
 };
 

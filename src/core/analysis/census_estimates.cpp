@@ -1,0 +1,124 @@
+#include "core/analysis/census_estimates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "core/analysis/allocations.h"
+
+namespace heapline {
+namespace {
+
+// If this many items should have had a sample and none has, it is not by chance.
+constexpr double kMinExpectedSamples = 4;
+constexpr size_t kMinItemsForMedian = 3;
+constexpr double kDeviations = 3;
+// Optimized code allocates several objects as one, which can overstate a holder's samples by a
+// third.
+constexpr double kMaxSampledShare = 0.6;
+
+// The holder's growth without that of its storage.
+int64_t netEntryBytes(const HolderTally& tally) {
+  const auto storeDelta =
+      static_cast<int64_t>(tally.evidence.storeBytesAfter - tally.evidence.storeBytesBefore);
+  return std::max<int64_t>(0, tally.holder.bytesDelta - storeDelta);
+}
+
+// No death shows in a census. What was born and is not in the net growth has taken the place of
+// something that died, unless the chance of sampling explains it.
+void estimateTurnover(const Heap& after, HolderTally& tally) {
+  const HolderGrowth& holder = tally.holder;
+  LeakEvidence& evidence = tally.evidence;
+  const auto items = static_cast<double>(
+      std::reduce(evidence.itemsByInterval.begin(), evidence.itemsByInterval.end()));
+  const auto net = static_cast<double>(netEntryBytes(tally));
+  const auto sampled = static_cast<double>(evidence.bornBytes - evidence.storeBytesAfter);
+  const double born = net < sampled * std::min(kMaxSampledShare, 1 - kDeviations / std::sqrt(items))
+                          ? sampled
+                          : net;
+  evidence.bornBytes = evidence.storeBytesAfter + std::llround(born);
+  evidence.diedBytes = evidence.storeBytesBefore + std::llround(born - net);
+  evidence.countDelta = born > 0 ? std::llround(items * net / born) : 0;
+  if (sampled == 0) {
+    tally.classes[after.classes.nameOf(holder.holder)].bytes += std::llround(net);
+    return;
+  }
+  const auto scale = [&](int64_t& figure) {
+    figure = std::llround(static_cast<double>(figure) * net / sampled);
+  };
+  scale(evidence.objectsDelta);
+  scale(evidence.externalBytesDelta);
+  for (auto& [name, kept] : tally.classes) {
+    if (kept.count == 0) continue;  // Storage, which is exact.
+    scale(kept.count);
+    scale(kept.bytes);
+  }
+}
+
+// A census charges all code and hidden classes to V8, or warm-up would look like a holder's
+// growth. But where most items have some of their own, as compiled templates do, it is the
+// holder's.
+void chargeInternals(HolderTally& tally, std::span<HolderTally> tallies) {
+  std::vector<double> ratios;
+  for (const auto& [item, bytes] : tally.bytesOfItem)
+    ratios.push_back(static_cast<double>(tally.internalBytesOfItem[item]) /
+                     static_cast<double>(std::max<uint64_t>(1, bytes)));
+  if (tally.holder.isInternal || ratios.size() < kMinItemsForMedian) return;
+  std::ranges::sort(ratios);
+  LeakEvidence& evidence = tally.evidence;
+  int64_t owed =
+      std::llround(ratios[ratios.size() / 2] * static_cast<double>(netEntryBytes(tally)));
+  for (HolderTally& other : tallies) {
+    int64_t& gain = other.holder.bytesDelta;
+    if (!other.holder.isInternal || gain <= 0 || owed <= 0) continue;
+    // What an estimate leaves over is no finding of its own.
+    const int64_t taken = owed > gain - gain / 4 ? gain : owed;
+    gain -= taken;
+    owed -= taken;
+    tally.holder.bytesDelta += taken;
+    evidence.bornBytes += taken;
+    tally.classes["(system)"].bytes += taken;
+  }
+}
+
+// Any sample in a chain counts as an item. Those that are links say most about it.
+void preferLinks(const Heap& after, HolderTally& tally) {
+  const ClassId link = after.classes.ofNode[tally.holder.holder];
+  const auto isLink = [&](const auto& item) { return after.classes.ofNode[item.first] == link; };
+  if (!tally.holder.isChain || std::ranges::none_of(tally.bytesOfTracedItem, isLink)) return;
+  std::erase_if(tally.bytesOfTracedItem, std::not_fn(isLink));
+  std::erase_if(tally.bytesOfItemClass, [&](const auto& one) { return one.first != link; });
+}
+
+}  // namespace
+
+void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& tally) {
+  const HeapGraph& graph = paths.graph;
+  tally.bytesOfItem[item] += graph.nodeBytes[node];
+  for (const Edge edge : graph.edges(node)) {
+    if (graph.edgeType[edge] == EdgeType::kWeak && graph.edgeText(edge) == kKeptInternals)
+      tally.internalBytesOfItem[item] += graph.nodeBytes[graph.edgeTarget[edge]];
+  }
+  if (paths.tree.parent[node] == item && callOf(graph, node) != kNone)
+    tally.callOfPart[item] = callOf(graph, node);
+}
+
+void estimateFromSamples(const Heap& after, std::span<HolderTally> tallies) {
+  for (HolderTally& tally : tallies) estimateTurnover(after, tally);
+  for (HolderTally& tally : tallies) chargeInternals(tally, tallies);
+  for (HolderTally& tally : tallies) preferLinks(after, tally);
+}
+
+Node findFoldedItem(const HeapGraph& graph, const HolderTally& tally, uint32_t call) {
+  double expectedSamples = 0;
+  for (const auto& [item, bytes] : tally.bytesOfItem)
+    expectedSamples += static_cast<double>(graph.nodeBytes[item]) /
+                       static_cast<double>(std::max<uint64_t>(1, bytes));
+  const auto part =
+      std::ranges::find_if(tally.callOfPart, [&](const auto& one) { return one.second == call; });
+  const bool isFolded = tally.bytesOfTracedItem.empty() && expectedSamples >= kMinExpectedSamples;
+  return isFolded && part != tally.callOfPart.end() ? part->first : kNone;
+}
+
+}  // namespace heapline
