@@ -52,6 +52,21 @@ describe('what our own measuring clears or leaves out', { concurrency: 3 }, () =
     assert.equal(verdict, 'clean', reason);
   });
 
+  test('compiled code that keeps growing, with no holder that does, is not clean', async () => {
+    const report = await hunt(
+      () => {
+        // V8 compiles each of these when it is first called.
+        const rule = (id) => `function (a) { return ${`a * ${id} + `.repeat(150)}0; }`;
+        const rules = new Function(
+          `return [${Array.from({ length: 12_000 }, (_, id) => rule(id))}]`,
+        )();
+        return (i) => rules[i](i);
+      },
+      { maxRuns: 12_000, flags: ['--no-flush-bytecode'] },
+    );
+    assert.notEqual(report.verdict, 'clean', report.reason);
+  });
+
   test("state that is chained through the caller's async context", async () => {
     const report = await hunt(() => {
       const context = new (require('node:async_hooks').AsyncLocalStorage)();

@@ -3,7 +3,7 @@
 const { boundOf, dueAt } = require('./claims.js');
 const { isOvertaken, sum, until } = require('./curve.js');
 const { judge } = require('./findings.js');
-const { HOLDER } = require('./policy.js');
+const { HOLDER, UNHELD } = require('./policy.js');
 const { isRunnersRecord } = require('./structures.js');
 
 /** @typedef {import('./findings.js').Finding} Finding */
@@ -126,7 +126,8 @@ function historyOf(seen) {
   /** @type {Finding[]} */
   let findings = [];
   return windows.map((window, at) => {
-    const judged = judge(window, findings, curve);
+    const pastLimit = seen.claims.filter((claim) => dueAt(claim) <= window.from);
+    const judged = judge(window, findings, curve, pastLimit);
     const causes = joinCauses(withBounds(seen, judged));
     const next = windows[at + 1];
     const didExpire = Number(window.lateFallBytes) > leakedBytes(causes) * HOLDER.fallShare;
@@ -148,4 +149,11 @@ function historyOf(seen) {
 /** @param {import('./observations').Observations} seen */
 const latestCauses = (seen) => historyOf(seen).at(-1)?.causes ?? [];
 
-module.exports = { historyOf, latestCauses, counted, leakedBytes };
+/**
+ * The rate below which growth outside the heap is V8's own cost of the holders that are filling up.
+ * @param {Cause[]} causes
+ */
+const overheadRate = (causes) =>
+  UNHELD.overheadShare * sum(causes.map(({ status, rate }) => (status === 'claimed' ? rate : 0)));
+
+module.exports = { overheadRate, historyOf, latestCauses, counted, leakedBytes };

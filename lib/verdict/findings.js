@@ -218,9 +218,10 @@ function slowdownOf(finding, earlier) {
 /**
  * @param {Omit<Finding, 'status'>} finding
  * @param {Point[]} curve
+ * @param {boolean} isPastLimit Then it cannot be a cache that is still filling.
  * @returns {Finding['status']}
  */
-function statusOf(finding, curve) {
+function statusOf(finding, curve, isPastLimit) {
   const { pattern, earlier, row, window } = finding;
   if (pattern === 'full') return 'bounded';
   if (isFollowed(row, window))
@@ -233,7 +234,7 @@ function statusOf(finding, curve) {
   if (!earlier) {
     const isPlain =
       pattern === 'steady' || (pattern === 'regrown' && swellsWithMemory(finding, curve));
-    return isPlain && neverFell && !isSlowing(curve, window) ? 'leak' : 'open';
+    return isPlain && neverFell && (isPastLimit || !isSlowing(curve, window)) ? 'leak' : 'open';
   }
   if (pattern === 'sparse') return neverFell || earlier.earlier ? statusOfSparse(finding) : 'open';
   // An earlier rate from a few objects is no measure for this one.
@@ -280,9 +281,10 @@ function findSame(findings, { holder, holderId, key, script }) {
  * @param {Window} window
  * @param {Finding[]} earlierFindings Those of the window before.
  * @param {Point[]} wholeCurve
+ * @param {{ row: Row }[]} pastLimit The holders whose limit was passed before this window.
  * @returns {Finding[]}
  */
-function judge(window, earlierFindings, wholeCurve) {
+function judge(window, earlierFindings, wholeCurve, pastLimit) {
   const curve = until(wholeCurve, window.from + window.span);
   return window.rows
     .filter((row) => isWorthJudging(row, window))
@@ -297,7 +299,7 @@ function judge(window, earlierFindings, wholeCurve) {
         // Entries that were replaced during a long wait look new, but are no gain.
         rate: Math.min(rateOf(row, window), (isFollowed(row, window) && earlier?.rate) || Infinity),
       };
-      const status = statusOf(finding, curve);
+      const status = statusOf(finding, curve, Boolean(findSame(pastLimit, row)));
       // Its entries may have been about to expire.
       return {
         ...finding,

@@ -75,6 +75,8 @@ const UNHELD = {
   /** V8's feedback and hidden classes stay under this once a program is warm. */
   strayRate: 200,
   strayBytes: 512 * KB,
+  /** V8 takes about 1% of the heap from malloc, for its notes on each page. */
+  overheadShare: 0.03,
   /** The least growth of each part that is worth a rate. The last two come from RSS, which is noisy. */
   minBytes: {
     heap: 64 * KB,

@@ -1,6 +1,6 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
-const { historyOf } = require('./causes.js');
+const { historyOf, overheadRate } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
@@ -79,7 +79,12 @@ function reachOf(seen, latest) {
     .map(({ rate }) => rate + 1);
   return {
     span,
-    detectableRate: Math.max(floorBytes(span) / Math.max(1, span), unseen, ...oneOffs),
+    detectableRate: Math.max(
+      floorBytes(span) / Math.max(1, span),
+      unseen,
+      overheadRate(latest),
+      ...oneOffs,
+    ),
   };
 }
 

@@ -1,6 +1,6 @@
 'use strict';
 // Tests the parts of memory that grew in the screen and that no snapshot shows.
-const { historyOf, latestCauses } = require('../../verdict/causes.js');
+const { historyOf, latestCauses, overheadRate } = require('../../verdict/causes.js');
 const { isFlat } = require('../../verdict/curve.js');
 const { TRIAL, UNHELD, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 const { judgeTrial, lastingRate, suspectedRate } = require('../../verdict/unheld.js');
@@ -45,7 +45,7 @@ function* tryPart(seen, budget, part) {
   const last = seen.trials.findLast((trial) => trial.part === part);
   if (last && !mayBeOutdated(seen, last)) return;
   const rate = last ? last.suspectedRate : lastingRate(seen, part);
-  if (rate === 0) return;
+  if (rate <= overheadRate(latestCauses(seen))) return;
   const { sureBytes, likelyBytes } = UNHELD.trials[part];
   const wanted = Math.max(seen.at, (2 * sureBytes) / rate);
   const span = Math.min(wanted, TRIAL.bytes / rate);
