@@ -7,6 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { promisify } = require('node:util');
+const { isProgram } = require('../lib/source/packages.js');
 const { runInLanes } = require('../lib/hunt/lanes.js');
 
 const BYTES_PER_SECOND = 2 ** 19;
@@ -27,7 +28,7 @@ async function drive(file, variant) {
   for (; !leak && elapsedMs() < SECONDS[variant] * 1000; await sleep(20))
     for (const endMs = elapsedMs() + 50; runs < perMs * elapsedMs() && elapsedMs() < endMs;)
       await run(runs++);
-  const maker = leak?.stack.find(({ file }) => file && !file.startsWith('node:'))?.functionName;
+  const maker = leak?.stack.find(isProgram)?.functionName;
   const figures =
     variant === 'leaky' ? { 'MB leaked': ((runs * bytesPerRun) / 2 ** 20).toFixed(1) } : {};
   const row = {

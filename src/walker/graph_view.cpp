@@ -34,9 +34,6 @@ NodeName GraphView::nameOfOther(const Subject& subject) {
   };
   const NodeType type = subject.label.nodeType;
   switch (subject.type.kind) {
-    case Kind::kSequentialString:
-    case Kind::kExternalString:
-    case Kind::kThinString: return {type, names.ofValue(object)};
     case Kind::kFunction: return {type, ofFunction(field(object, heap.reader.offsets.shared))};
     case Kind::kSharedFunction: return {type, ofFunction(object)};
     case Kind::kScript: return {type, names.ofScript(field(object, offset::kScriptName))};

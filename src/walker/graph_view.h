@@ -49,6 +49,7 @@ class GraphView {
     return labels_[MapView{mapOf(object)}.instanceType()];
   }
 
+  // Not for a string that has text of its own.
   NodeName nameOf(const Subject& subject) {
     if (subject.label.nodeType == NodeType::kObject && isJsObject(subject.type.kind))
       return {NodeType::kObject, shapes_.classOf(subject.object, shapes_.of(subject.object)).name};

@@ -29,6 +29,7 @@ struct HolderName {
     Kind kind;
     std::string name = {};
     bool isKey = false;  // The name is from the program's data, and not from its code.
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that <=> is compared with.
     auto operator<=>(const Segment&) const = default;
   };
 
@@ -36,6 +37,7 @@ struct HolderName {
   std::string rootName;
   std::vector<Segment> segments;
   std::string container;  // The holder's own class.
+  // NOLINTNEXTLINE(modernize-use-nullptr)
   auto operator<=>(const HolderName&) const = default;
 };
 
