@@ -42,6 +42,18 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
     assert.match(reason, /limits it to 100,000.*did not get that far/);
   });
 
+  for (const name of Object.keys(groups.byCount).filter((one) => /^(tiny-lru|mnemonist)/.test(one)))
+    test(`the limit of ${name} is read`, async () => {
+      const report = await hunt('byCount', name, 100_000, { maxRuns: 5000, expiryMs: 0 });
+      assert.equal(report.verdict, 'clean', report.summary);
+    });
+
+  test('two generations of a minute each are no leak', async () => {
+    const options = { maxMs: 40_000, maxRuns: 5000, expiryMs: 0 };
+    const report = await hunt('byTime', 'two generations on a timer', 120_000, options);
+    assert.equal(report.verdict, 'clean', report.summary);
+  });
+
   test('a lifetime that is too long to wait for is read, and one of over a minute is a leak', async () => {
     const options = { maxMs: 40_000, expiryMs: 0 };
     const [minute, hour] = await Promise.all(

@@ -1,6 +1,7 @@
 'use strict';
 // Joins the holders that have one cause, and follows the causes from window to window.
-const { boundOf, dueAt } = require('./claims.js');
+const { isDeepStrictEqual } = require('node:util');
+const { boundOf, claimsOn, dueAt } = require('./claims.js');
 const { isOvertaken, sum, until } = require('./curve.js');
 const { judge } = require('./findings.js');
 const { HOLDER, UNHELD } = require('./policy.js');
@@ -65,6 +66,35 @@ const goesWith = (finding, other, bound) =>
       finding.row.parentId === other.row.parentId;
 
 /**
+ * Whether a library fills a holder together with one that was read: both are in one object, or the
+ * function that fills the one goes on to fill the other.
+ * @param {Finding} finding
+ * @param {import('./observations').Row} other
+ */
+function isFilledWith({ row, traced }, other) {
+  const filler = traced.stack.find(({ file }) => file === row.script);
+  return (
+    Boolean(row.owner) &&
+    ((row.holder.segments.length > 0 && row.parentId === other.parentId) ||
+      other.stack.some((frame) => isDeepStrictEqual(frame, filler)))
+  );
+}
+
+/**
+ * The bound of such a partner, until it has been tested. It holds only if entries can be dropped here
+ * too. The partner need not have grown in this window, since storage grows in steps.
+ * @param {import('./observations').Observations} seen
+ * @param {Finding} finding
+ */
+function partnersBound(seen, finding) {
+  if (!claimsOn(seen, finding.row).at(-1)?.mayDrop) return undefined;
+  return seen.claims
+    .filter(({ row }) => isFilledWith(finding, row))
+    .map(({ row }) => boundOf(seen, { ...finding, row }))
+    .find((bound) => bound?.state === 'untested' || bound?.state === 'passed');
+}
+
+/**
  * @param {import('./observations').Observations} seen
  * @param {Finding[]} findings Of one window.
  * @returns {Finding[]}
@@ -74,7 +104,8 @@ function withBounds(seen, findings) {
   return findings.map((finding, at) => {
     const bound =
       bounds[at] ??
-      bounds.find((other, position) => other && goesWith(finding, findings[position], other));
+      bounds.find((other, position) => other && goesWith(finding, findings[position], other)) ??
+      partnersBound(seen, finding);
     if (!bound || finding.status === 'bounded') return finding;
     const isTooFar =
       bound.state === 'untested' && finding.rate * bound.spanLeft > seen.heapRoomBytes;
@@ -138,8 +169,13 @@ function historyOf(seen) {
     );
     for (const cause of didExpire ? causes : wasOvertaken ? leaks : [])
       if (cause.status !== 'claimed') cause.status = 'open';
+    // A store that is emptied at its limit passes it again and again, and only the first time is news.
     const hasPassedLimit = seen.claims.some(
-      (claim) => claim.window <= at && dueAt(claim) > window.from && dueAt(claim) <= next?.from,
+      (claim) =>
+        claim.window <= at &&
+        dueAt(claim) > window.from &&
+        dueAt(claim) <= next?.from &&
+        !pastLimit.some(({ limit }) => limit?.limit === claim.limit?.limit),
     );
     findings = didExpire || wasOvertaken || hasPassedLimit ? [] : judged;
     return { causes, didExpire };

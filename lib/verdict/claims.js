@@ -28,6 +28,9 @@ const claimsOn = ({ claims }, row, window = Infinity) =>
 /** @param {Claim} claim Where the work reaches its limit. */
 const dueAt = ({ at, limit }) => at + Number(limit?.spanLeft);
 
+/** @param {import('./observations').Lifetime} lifetime */
+const isShortLived = ({ ms, periodMs = ms }) => periodMs <= BOUNDS.maxLifetimeMs;
+
 /**
  * A holder that is emptied at its limit grows again. It is bounded if memory is heading for the same
  * peak as in the lap before.
@@ -88,7 +91,7 @@ function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
       waited?.holders.some(({ key }) => keys.includes(key)) && waited.ms >= (lifetime?.ms ?? 0),
   );
   const ms = lifetime?.ms ?? test?.waited?.ms;
-  if (ms === undefined || ms > BOUNDS.maxLifetimeMs) return undefined;
+  if (ms === undefined || (lifetime && !isShortLived(lifetime))) return undefined;
   const span = (ms * at) / elapsedMs;
   const bound = { ms, span, spanLeft: span };
   if (!test) return lifetime?.isSure ? { ...bound, state: 'untested' } : undefined;
@@ -99,7 +102,7 @@ function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
   if (!after || (isFollowed(after, test) && survivorsOf(after, test) <= BOUNDS.maxStragglers))
     return { ...bound, state: 'kept' };
   // Before the test, it is the test's own finding that counts.
-  return lifetime && window.from >= test.from ? { ...bound, state: 'broken' } : undefined;
+  return lifetime?.isSure && window.from >= test.from ? { ...bound, state: 'broken' } : undefined;
 }
 
 /**
@@ -125,4 +128,4 @@ function boundOf(seen, finding) {
 const isSurelyUnbounded = (seen, { bound, row }) =>
   Boolean(bound ?? (claimsOn(seen, row).at(-1)?.onlyGains || isNeverBounded(row)));
 
-module.exports = { boundOf, claimsOn, dueAt, isSurelyUnbounded };
+module.exports = { boundOf, claimsOn, dueAt, isShortLived, isSurelyUnbounded };

@@ -16,11 +16,11 @@ const haveOneName = (a, b) => isDeepStrictEqual(a.row?.holder, b.row.holder);
  * @param {{ isLatest: boolean, isTolerated: boolean }} standing
  * @returns {Excuse}
  */
-function excuseFor({ excuse, status, pattern, rate, bound }, { isLatest, isTolerated }) {
+function excuseFor({ excuse, status, pattern, rate, bound, row }, { isLatest, isTolerated }) {
   if (excuse) return { code: excuse };
   if (status === 'claimed' && bound) {
     const ceiling = {
-      ceilingBytes: Math.round(rate * bound.span),
+      ceilingBytes: Math.round(Math.max(rate * bound.span, row.bytesDelta)),
       isTested: bound.state === 'kept',
     };
     return 'limit' in bound

@@ -94,6 +94,8 @@ export interface CountLimit {
 /** How long a holder's entries should live. Unless `isSure`, the code has conditions that were not understood. */
 export interface Lifetime {
   ms: number;
+  /** The longest delay or age in the code, where `ms` adds up several. */
+  periodMs?: number;
   isSure: boolean;
 }
 
@@ -104,6 +106,8 @@ export interface Claim {
   at: number;
   /** The code that adds to it was found, does so whatever the count, and nothing takes from it. */
   onlyGains: boolean;
+  /** Some code takes from it, or writes over its entries. */
+  mayDrop?: boolean;
   limit?: CountLimit;
   lifetime?: Lifetime;
 }

@@ -185,6 +185,8 @@ const BOUNDS = {
   laps: 3,
   /** From lap to lap, memory's peak may rise by this share of a lap's growth: storage grows in steps. */
   maxPeakRise: 0.2,
+  /** An array with fewer of its slots filled was made at that length. One that doubles is fuller. */
+  maxFilledShare: 0.24,
   /** Reading costs parsing, so only the largest holders are read. */
   mostHolders: 10,
   /** Enough work to tell a count's pace to within a few percent. */

@@ -57,6 +57,8 @@ class Lifetimes {
   #values;
   #code;
   #elapsedMs;
+  /** Reading takes time, and the newest entry ages meanwhile. */
+  #sinceWorkMs = () => 0;
   /** @type {Map<AstNode, number | undefined>} By test. */
   #ages = new Map();
 
@@ -83,13 +85,14 @@ class Lifetimes {
 
   /**
    * An operand that cannot be read belongs to the entry being looked at, so take the newest's.
+   * One that is turned into a number is a key, in a dictionary by time.
    * @param {AstNode} operand
    */
   async #ofNewest(operand) {
-    const newest = await this.#live.apply(
-      await this.#live.withId(this.#code.row.holderId),
-      newestEntry,
-    );
+    const holder = await this.#live.withId(this.#code.row.holderId);
+    if (operand.callee?.name === 'Number' || operand.operator === '+')
+      return Number(await this.#live.apply(holder, (times) => Object.keys(times).pop()));
+    const newest = await this.#live.apply(holder, newestEntry);
     const value =
       typeof newest === 'object'
         ? await this.#live.property(newest, keyOf(operand) ?? operand.name)
@@ -110,7 +113,10 @@ class Lifetimes {
     let isOfEntry = false;
     /** @type {(aheadMs: number, unknown: (operand: AstNode) => Promise<number>) => Promise<number>} */
     const gap = async (aheadMs, unknown) => {
-      const assumptions = { clock: (/** @type {number} */ ms) => (now ??= ms) + aheadMs, unknown };
+      const assumptions = {
+        clock: (/** @type {number} */ ms) => (now ??= ms - this.#sinceWorkMs()) + aheadMs,
+        unknown,
+      };
       const side = (/** @type {AstNode} */ part) =>
         this.#values.numberOf({ script, node: part }, assumptions);
       return (await side(node.left)) - (await side(node.right));
@@ -148,10 +154,10 @@ class Lifetimes {
   }
 
   /**
-   * Whether only entries of some age are dropped this way. It knows once `shortest()` has run.
-   * @param {Approach} approach
+   * Whether a test looks at the clock. It knows once `shortest()` has run.
+   * @param {Code} test
    */
-  isByAge = ({ conditions }) => conditions.some(({ node }) => this.#ages.get(node) !== undefined);
+  isByAge = ({ node }) => this.#ages.get(node) !== undefined;
 
   /**
    * @param {HolderCode['changes'][0]} change
@@ -173,7 +179,7 @@ class Lifetimes {
       const sweeps = dropsAll && known.length > 0 && known.every(Number.isFinite);
       const { script, node } = tests[ages.findIndex((age) => age !== undefined)] ?? {};
       return sweeps && (await this.#live.hasRun({ script, node: enclosingFunction(node) }))
-        ? { ms: ageMs * this.#generations(change), isSure: true }
+        ? { ms: ageMs * this.#generations(change), periodMs: ageMs, isSure: true }
         : undefined;
     }
     if (timers.comeWithWork && !timers.repeats) return { ms: longestDelay(timers), isSure: true };
@@ -185,6 +191,7 @@ class Lifetimes {
     );
     return {
       ms: longestDelay(timers) * this.#generations(change) + ageMs,
+      periodMs: Math.max(longestDelay(timers), ageMs),
       isSure: dropsAll && isPlain,
     };
   }
@@ -224,12 +231,29 @@ class Lifetimes {
   }
 
   /**
+   * Entries that each have a timer may be dropped by it in a way that cannot be followed, as by an event.
    * @param {Timers[]} pending
+   * @returns {Lifetime | undefined}
+   */
+  #ofKeptTimers(pending) {
+    const own = pending.filter(({ comeWithWork, repeats }) => comeWithWork && !repeats);
+    if (own.length === 0 || this.#removals.length === 0 || this.#code.row.itemClass !== 'Timeout')
+      return undefined;
+    return {
+      ms: Math.max(...own.map(longestDelay)),
+      isSure: own.every(({ text }) => /\bdelete\b/.test(text)),
+    };
+  }
+
+  /**
+   * @param {Timers[]} pending
+   * @param {() => number} sinceWorkMs
    * @returns {Promise<Lifetime | undefined>} A sure one, if there is any.
    */
-  async shortest(pending) {
+  async shortest(pending, sinceWorkMs) {
+    this.#sinceWorkMs = sinceWorkMs;
     if (kindOf(this.#code.row) === 'timer') return this.#ofTimers(pending);
-    const found = [];
+    const found = [this.#ofKeptTimers(pending)];
     for (const change of this.#removals)
       for (const approach of change.approaches)
         found.push(await this.#lifetimeBy(change, approach, pending));

@@ -159,7 +159,7 @@ class Limits {
 
   /**
    * @param {number} span The work between the two readings.
-   * @param {(approach: import('../../source/approaches.js').Approach) => boolean} isByAge
+   * @param {(test: import('../../source/approaches.js').Condition) => boolean} isByAge
    * @returns {Promise<CountLimit | undefined>} The nearest.
    */
   async nearest(span, isByAge) {
@@ -173,9 +173,11 @@ class Limits {
       /** @type {CountLimit[]} */
       const limits = [];
       for (const [at, way] of ways.entries()) {
-        if (change.effect !== 'adds' && isByAge(change.approaches[at])) continue;
+        // A count that only decides when to look for old entries is no limit.
+        const ageAt =
+          change.effect === 'adds' ? -1 : change.approaches[at].conditions.findIndex(isByAge);
         const met = [];
-        for (const gauges of way) {
+        for (const gauges of ageAt < 0 ? way : way.slice(0, ageAt && ageAt + 1)) {
           const each = [];
           for (const gauge of gauges) each.push(...(await this.#limitOf(gauge, span)));
           met.push(...nearestFirst(each).slice(0, 1));
@@ -194,4 +196,4 @@ class Limits {
   }
 }
 
-module.exports = { Limits };
+module.exports = { Limits, projectLimit };

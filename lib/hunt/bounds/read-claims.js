@@ -1,10 +1,12 @@
 'use strict';
 // Reads what the code and the state around some growing holders say about their bounds.
+const { now } = require('../../native/loop.js');
 const { ExpressionValues } = require('./expression-values.js');
 const { readHolderCode } = require('./holder-code.js');
 const { Lifetimes } = require('./lifetimes.js');
 const { Limits } = require('./limits.js');
 const { LiveObjects } = require('./live-objects.js');
+const { limitOfSlots, readSlots } = require('./slots.js');
 const { pendingTimers } = require('./timers.js');
 
 /** @typedef {import('../../verdict/observations').Claim} Claim */
@@ -37,13 +39,22 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
     at: seen.at,
     onlyGains:
       changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !limits.hasGauges,
+    mayDrop: changes.some(
+      ({ effect, node }) =>
+        effect !== 'adds' || (row.holder.container === 'Array' && node.left?.computed),
+    ),
   });
   try {
     for (const { limits } of holders) await limits.read();
+    /** @type {Map<Claim['row'], import('./limits.js').Reading | undefined>} */
+    const slots = new Map();
+    for (const row of rows) slots.set(row, await readSlots(live, row));
+    const hasCounts = holders.some(({ row, limits }) => limits.hasGauges || slots.get(row));
     const mayExpire = holders.some(({ lifetimes }) => lifetimes.mayHaveOne);
-    if (!mayExpire && !holders.some(({ limits }) => limits.hasGauges)) return holders.map(blank);
+    if (!mayExpire && !hasCounts) return holders.map(blank);
     const timersBefore = mayExpire ? await pendingTimers(live) : [];
     const span = await pacer.run({ span: wanted, ms });
+    const workEndMs = now();
     const pending = (mayExpire ? await pendingTimers(live) : []).map((timers) => {
       const before = timersBefore.find(
         ({ text, name }) => text === timers.text && name === timers.name,
@@ -56,13 +67,15 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
     /** @type {Claim[]} */
     const claims = [];
     for (const holder of holders) {
-      const { limits, lifetimes } = holder;
-      const lifetime = await lifetimes.shortest(pending);
+      const { row, limits, lifetimes } = holder;
+      const lifetime = await lifetimes.shortest(pending, () => now() - workEndMs);
       await limits.read();
       claims.push({
         ...blank(holder),
         lifetime,
-        limit: await limits.nearest(span, lifetimes.isByAge),
+        limit:
+          (await limits.nearest(span, lifetimes.isByAge)) ??
+          limitOfSlots([slots.get(row), slots.get(row) && (await readSlots(live, row))], span),
       });
     }
     return claims;

@@ -59,7 +59,7 @@ async function pendingTimers(live) {
 /** @type {(timers: Timers, code: Code) => boolean} */
 const willCall = ({ text, name }, code) =>
   name.startsWith('bound ')
-    ? name === `bound ${nameOf(code.node)}`
+    ? nameOf(code.node) !== '' && name === `bound ${nameOf(code.node)}`
     : // A method's text starts at its name, and its node at its parameters.
       text.endsWith(textOf(code));
 

@@ -2,7 +2,7 @@
 // What a hunt does between windows to tell a bound from a leak: it reads the limits and timers beside
 // the holders that grow, and puts them to the test where it can afford to.
 const { counted, latestCauses } = require('../../verdict/causes.js');
-const { claimsOn, dueAt, isSurelyUnbounded } = require('../../verdict/claims.js');
+const { claimsOn, dueAt, isShortLived, isSurelyUnbounded } = require('../../verdict/claims.js');
 const { greatestFall, since, sum } = require('../../verdict/curve.js');
 const { BOUNDS, HOLDER, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 
@@ -149,13 +149,10 @@ function planLongWait(seen, { maxMs }, windowMs) {
   const spareMs = maxMs - seen.elapsedMs - 2 * windowMs;
   const waits = all
     .filter(({ bound }) => !bound || (bound.state === 'untested' && 'ms' in bound))
-    .flatMap(
-      ({ row }) => claimsOn(seen, row).findLast((claim) => claim.lifetime)?.lifetime?.ms ?? [],
-    )
-    .filter(
-      (ms) =>
-        ms <= BOUNDS.maxLifetimeMs && !seen.windows.some(({ waited }) => Number(waited?.ms) >= ms),
-    )
+    .flatMap(({ row }) => claimsOn(seen, row).findLast((claim) => claim.lifetime)?.lifetime ?? [])
+    .filter(isShortLived)
+    .map(({ ms }) => ms)
+    .filter((ms) => !seen.windows.some(({ waited }) => Number(waited?.ms) >= ms))
     .map((ms) => ms * BOUNDS.wait.margin + BOUNDS.wait.extraMs)
     .filter((ms) => ms < spareMs);
   if (waits.length === 0) return undefined;
