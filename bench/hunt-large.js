@@ -11,7 +11,10 @@ const carts = new Map();
 const addCart = (i) => carts.set(i, { lines: new Array(40).fill(i) });
 const RUNS = {
   'a leak': addCart,
-  'a cache of 50,000': (i) => addCart(i).size > 50_000 && carts.delete(i - 50_000),
+  'a cache of 50,000': (i) => {
+    addCart(i);
+    if (carts.size > 50_000) carts.delete(i - 50_000);
+  },
   'nothing kept': (i) => addCart(i).delete(i),
 };
 

@@ -107,7 +107,7 @@ const VERDICT = {
   /** Work so slow that this span took this long gets a verdict too. The report says what it covers. */
   slow: { span: 20, ms: 3000 },
   /** After this much work, a further window would more than double a wait that is already long. */
-  dearMs: 5000,
+  dearMs: 3000,
   /** With less work in all, warm-up is not over. Growth that threatens the process is a leak regardless. */
   minLeakSpan: 100,
   /** Growth by this share of the allowance threatens the process. */
