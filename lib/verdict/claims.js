@@ -54,7 +54,7 @@ function comesBack({ curve, windows }, laps) {
  * @param {Finding} finding
  * @returns {Bound | undefined}
  */
-function countBound(seen, claims, { window, status }) {
+function countBound(seen, claims, { window, status, pattern }) {
   // A count that stands at its limit is news only if the holder has just looked like a leak.
   const laps = claims.filter(
     ({ limit }, at) => limit && (limit.spanLeft > 0 || (at === 0 && status === 'leak')),
@@ -73,6 +73,9 @@ function countBound(seen, claims, { window, status }) {
   if ((due > seen.at || isUnread) && laps.length < BOUNDS.laps)
     return { ...bound, state: 'untested' };
   if (window.from >= dueAt(laps[0])) return { ...bound, state: 'broken' };
+  // It has stopped at its limit and begun to drop entries, and the budget allows no further look.
+  if (seen.limit && claims.at(-1)?.limit?.spanLeft === 0 && pattern === 'uneven')
+    return { ...bound, state: 'untested' };
   // If it had gone on growing in a later window, that window's finding would be the one that counts.
   return { ...bound, state: window === seen.windows.at(-1) ? 'passed' : 'kept' };
 }
