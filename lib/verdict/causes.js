@@ -88,10 +88,13 @@ function isFilledWith({ row, traced }, other) {
  */
 function partnersBound(seen, finding) {
   if (!claimsOn(seen, finding.row).at(-1)?.mayDrop) return undefined;
-  return seen.claims
+  const bound = seen.claims
     .filter(({ row }) => isFilledWith(finding, row))
     .map(({ row }) => boundOf(seen, { ...finding, row }))
-    .find((bound) => bound?.state === 'untested' || bound?.state === 'passed');
+    .find((one) => one?.state === 'untested' || one?.state === 'passed');
+  // A partner that has not grown is not read again, so the work alone tells that its limit is behind.
+  const isPassed = bound?.spanLeft === 0 && !seen.limit;
+  return isPassed ? { ...bound, state: /** @type {const} */ ('passed') } : bound;
 }
 
 /**

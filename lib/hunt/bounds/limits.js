@@ -176,8 +176,10 @@ class Limits {
         // A count that only decides when to look for old entries is no limit.
         const ageAt =
           change.effect === 'adds' ? -1 : change.approaches[at].conditions.findIndex(isByAge);
+        if (ageAt === 0) continue;
         const met = [];
-        for (const gauges of ageAt < 0 ? way : way.slice(0, ageAt && ageAt + 1)) {
+        // The way starts with the change's own gauges, and then has each condition's, innermost first.
+        for (const gauges of ageAt < 0 ? way : way.slice(0, ageAt + 1)) {
           const each = [];
           for (const gauge of gauges) each.push(...(await this.#limitOf(gauge, span)));
           met.push(...nearestFirst(each).slice(0, 1));

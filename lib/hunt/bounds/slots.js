@@ -9,7 +9,12 @@ const { projectLimit } = require('./limits.js');
  * Runs in the thread under test.
  * @param {unknown[]} array
  */
-const countFilled = (array) => Object.values(array).filter((one) => (one ?? null) !== null).length;
+function countFilled(array) {
+  const isFilled = (/** @type {unknown} */ slot) => slot !== undefined && slot !== null;
+  return isFilled(array[array.length - 1])
+    ? array.length
+    : Object.values(array).filter(isFilled).length;
+}
 
 /**
  * @param {import('./live-objects.js').LiveObjects} live

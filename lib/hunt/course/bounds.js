@@ -114,7 +114,7 @@ function* passLimits(seen, budget, windowMs) {
   while (counted(latestCauses(seen), 'leak').length === 0) {
     const spans = growing(seen)
       .flatMap(({ bound }) =>
-        bound?.state === 'untested' && 'limit' in bound
+        bound?.state === 'untested' && 'limit' in bound && bound.spanLeft > 0
           ? bound.spanLeft * BOUNDS.reach.margin + 1
           : [],
       )
