@@ -1,8 +1,8 @@
 'use strict';
 // The second part of a hunt: windows, until every holder that grows is explained or the budget ends.
 const { counted, historyOf, latestCauses, leakedBytes } = require('../../verdict/causes.js');
-const { greatestFall, lastStretch, since, slopeOf, until } = require('../../verdict/curve.js');
-const { CURVE, VERDICT, WINDOWS } = require('../../verdict/policy.js');
+const { greatestFall, lastStretch, since, slopeOf, sum, until } = require('../../verdict/curve.js');
+const { CURVE, HOLDER, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 const { strayRate } = require('../../verdict/unheld.js');
 const { isOneOff, isShort, isWorkDear, mayHideGrowth } = require('../../verdict/verdict.js');
 const { passLimits, planLongWait, readBounds, runOn } = require('./bounds.js');
@@ -84,7 +84,12 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
  */
 function mayExpireLate(seen) {
   const causes = latestCauses(seen);
-  const hasTurnover = counted(causes, 'leak').some(({ pattern }) => pattern === 'uneven');
+  // A few samples are uneven by chance.
+  const hasTurnover = counted(causes, 'leak').some(
+    ({ pattern, row }) =>
+      pattern === 'uneven' &&
+      (row.diedBytes > row.storeBytesBefore || sum(row.itemsByInterval) >= HOLDER.sparseItems),
+  );
   const bytes = leakedBytes(causes);
   return bytes > 0 && (hasTurnover || greatestFall(seen.curve) >= bytes / 10);
 }
