@@ -68,7 +68,8 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
           globalThis.graph = require('./fixtures/walker/random-heap.js').buildRandomHeap(seed);
           return globalThis.graph.made;
         },
-        { args: [seed] },
+        // A compiler's job that ends between the two captures would let go of objects.
+        { args: [seed], flags: ['--no-concurrent-recompilation'] },
       );
       assertSame(comparison, /^Random\d/);
       assertAlike(comparison);
