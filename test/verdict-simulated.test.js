@@ -181,6 +181,17 @@ test('native growth is a leak, also when it is small and the runs are slow', () 
   });
 });
 
+test("chance in malloc's total does not clear native growth when few runs are left", () => {
+  const program = {
+    stores: fc.constant([]),
+    nativeBytesPerRun: whole(200, 400),
+    nativeNoiseBytes: fc.constant(6000),
+    runMs: between(2, 8),
+    options: fc.record({ maxRuns: whole(1500, 3000), maxMs: fc.constant(120_000) }),
+  };
+  forAll(program, ({ verdict }) => assert.notEqual(verdict, 'clean'));
+});
+
 test('a hunt keeps to its budget, and gives no verdict before minRuns', () => {
   const subject = store('subject', {
     bytes: whole(20, 1000),

@@ -195,4 +195,10 @@ const latestCauses = (seen) => historyOf(seen).at(-1)?.causes ?? [];
 const overheadRate = (causes) =>
   UNHELD.overheadShare * sum(causes.map(({ status, rate }) => (status === 'claimed' ? rate : 0)));
 
-module.exports = { overheadRate, historyOf, latestCauses, counted, leakedBytes };
+/**
+ * Whether a holder still grows, which explains the code and the native memory that its objects own.
+ * @param {Cause[]} causes
+ */
+const ownsOtherParts = (causes) => causes.some(({ status, excuse }) => status === 'leak' || excuse);
+
+module.exports = { ownsOtherParts, overheadRate, historyOf, latestCauses, counted, leakedBytes };

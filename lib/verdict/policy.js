@@ -77,6 +77,10 @@ const UNHELD = {
   strayBytes: 512 * KB,
   /** V8 takes about 1% of the heap from malloc, for its notes on each page. */
   overheadShare: 0.03,
+  /** Two readings of malloc's total differ by up to this by chance, which in little work hides a rate. */
+  noiseBytes: 8 * KB,
+  /** V8's own use of malloc creeps up by less than this in the screen, so less counts only after a trial. */
+  untriedBytes: 64 * KB,
   /** The least growth of each part that is worth a rate. The last two come from RSS, which is noisy. */
   minBytes: {
     heap: 64 * KB,

@@ -2,7 +2,7 @@
 // Growth that no holder accounts for: in a part of memory that snapshots do not show, or in V8's
 // own structures.
 const { gainOf, lastStretch, since, slopeOf, until } = require('./curve.js');
-const { HOLDER, UNHELD } = require('./policy.js');
+const { HOLDER, STEADY, UNHELD } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
 /** @typedef {import('./observations').Observations} Observations */
@@ -19,18 +19,66 @@ const curveOf = (readings, part) => readings.map((one) => ({ at: one.at, bytes: 
  * @param {Observations} seen
  * @param {keyof typeof UNHELD.minBytes} part
  */
-const suspectedRate = ({ parts }, part) =>
-  parts.length > 0 ? steadyRate(curveOf(lastStretch(parts), part), UNHELD.minBytes[part]) : 0;
+function suspectedRate({ parts }, part) {
+  if (parts.length === 0) return 0;
+  const points = curveOf(lastStretch(parts), part);
+  // A compiler job that is under way adds to one reading of malloc's total, so any one may be off.
+  const withoutOne = part === 'native' ? points.map((_, at) => points.toSpliced(at, 1)) : [];
+  const rates = [points, ...withoutOne].map((some) => steadyRate(some, UNHELD.minBytes[part]));
+  return rates.find((rate) => rate > 0) ?? 0;
+}
 
 /**
- * The same, unless the last window showed that the part has slowed down since.
+ * Whether growth at this rate would stand out from chance in this much work.
+ * @type {(rate: number, span: number) => boolean}
+ */
+const wouldShow = (rate, span) => rate * span >= 2 * UNHELD.noiseBytes;
+
+/**
+ * Whether a part may have kept up an earlier rate, over all the points and in their last step.
+ * @param {import('./observations').Point[]} points
+ * @param {number} rate
+ */
+function holdsUp(points, rate) {
+  /** @type {(some: typeof points, rate: number, share: number) => boolean} */
+  const fallsShort = (some, rate, share) => {
+    const span = some[some.length - 1].at - some[0].at;
+    return wouldShow(rate, span) && slopeOf(some) < share * rate - UNHELD.noiseBytes / span;
+  };
+  return (
+    !fallsShort(points, rate, 1 / HOLDER.maxDrift) &&
+    !fallsShort(points.slice(-2), slopeOf(points), STEADY.stepShare)
+  );
+}
+
+/**
+ * The suspected rate, unless the last window showed that the part has slowed down since.
  * @param {Observations} seen
  * @param {Exclude<Trial['part'], 'cached'>} part
  */
 function lastingRate(seen, part) {
   const rate = suspectedRate(seen, part);
   const lately = seen.windows.at(-1)?.parts;
-  return lately && steadyRate(curveOf(lately, part), 0) < rate / HOLDER.maxDrift ? 0 : rate;
+  return lately && !holdsUp(curveOf(lately, part), rate) ? 0 : rate;
+}
+
+/**
+ * Whether native memory grew by more in the screen than V8's own use of malloc explains.
+ * @param {Observations} seen
+ */
+function isNativeNotable({ parts }) {
+  const points = parts.length > 0 ? lastStretch(parts) : [];
+  return Number(points.at(-1)?.native) - points[0]?.native >= UNHELD.untriedBytes;
+}
+
+/**
+ * Native growth that went on, and for whose trial no time or work was left.
+ * @param {Observations} seen
+ * @returns {PartFinding[]}
+ */
+function untriedGrowth(seen) {
+  const isUntried = isNativeNotable(seen) && !seen.trials.some(({ part }) => part === 'native');
+  return isUntried ? [{ part: 'native', rate: lastingRate(seen, 'native'), status: 'open' }] : [];
 }
 
 /**
@@ -46,11 +94,12 @@ function judgeTrial({ part, suspectedRate: suspected, points, releasedBytes = 0,
     const isLeak = releasedBytes >= sureBytes && rate > UNHELD.strayRate;
     return { part, rate: isLeak ? rate : 0, status: isLeak ? 'leak' : 'cleared', stack };
   }
-  const slope = slopeOf(points);
-  const holdsUp = slope >= suspected / HOLDER.maxDrift && slopeOf(points.slice(-2)) >= slope / 2;
-  const rate = steadyRate(points, holdsUp ? likelyBytes : sureBytes);
+  const hasHeldUp = holdsUp(points, suspected);
+  const rate = steadyRate(points, hasHeldUp ? likelyBytes : sureBytes);
   if (rate > 0) return { part, rate, status: 'leak' };
-  return holdsUp ? { part, rate: slope, status: 'open' } : { part, rate: 0, status: 'cleared' };
+  return hasHeldUp
+    ? { part, rate: Math.max(slopeOf(points), suspected / HOLDER.maxDrift), status: 'open' }
+    : { part, rate: 0, status: 'cleared' };
 }
 
 /**
@@ -63,7 +112,8 @@ function growthOfParts(seen) {
   ];
   /** @param {MemoryPart} part */
   const rateOf = (part) =>
-    findings.find((finding) => finding.part === part)?.rate ?? suspectedRate(seen, part);
+    findings.find((finding) => finding.part === part)?.rate ??
+    (part === 'native' && !isNativeNotable(seen) ? 0 : suspectedRate(seen, part));
   /** @type {Record<MemoryPart, number>} */
   const rates = {
     heap: rateOf('heap'),
@@ -103,4 +153,12 @@ function strayRate({ curve, windows }) {
   return isNotable && latest > earlier / 2 ? latest : 0;
 }
 
-module.exports = { suspectedRate, lastingRate, judgeTrial, growthOfParts, strayRate };
+module.exports = {
+  suspectedRate,
+  wouldShow,
+  lastingRate,
+  judgeTrial,
+  growthOfParts,
+  untriedGrowth,
+  strayRate,
+};

@@ -1,12 +1,12 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
-const { historyOf, overheadRate } = require('./causes.js');
+const { historyOf, overheadRate, ownsOtherParts } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
 const { itemsOf } = require('./findings.js');
 const { HOLDER, VERDICT } = require('./policy.js');
-const { growthOfParts, strayRate } = require('./unheld.js');
+const { growthOfParts, strayRate, untriedGrowth } = require('./unheld.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
 /** @typedef {import('./observations').Observations} Observations */
@@ -120,7 +120,10 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   const isTolerated = rateOf(growing) <= toleratedRate;
   const leaks = rateOf(confirmed) > toleratedRate ? confirmed : [];
   const parts = growthOfParts(seen);
-  const unheld = parts.findings.filter(
+  const untried = ownsOtherParts(latest)
+    ? []
+    : untriedGrowth(seen).filter(({ rate }) => rate > overheadRate(latest));
+  const unheld = [...parts.findings, ...untried].filter(
     ({ part, rate }) => rate > toleratedRate && !ignoredParts.includes(part),
   );
   // With a leak on the heap, native memory and code are most likely what its objects own.

@@ -2,7 +2,7 @@
 // A probe without a process: it takes the steps of a hunt's course on a program that is only
 // arithmetic, and writes down what a real probe would have seen.
 //
-// A program is { runMs, warmUpBytes, nativeBytesPerRun, stores, seed }. A store is a Map that gains
+// A program is { runMs, stores } and any of DEFAULTS below. A store is a Map that gains
 // an entry of `bytes` on one run in `every`, and drops its oldest beyond `limit` entries or after
 // `lifetimeMs`. With `isBroken` it drops none, and with `isReadable` its code shows its bound.
 const { course } = require('../../lib/hunt/course/course.js');
@@ -11,6 +11,7 @@ const MB = 2 ** 20;
 const HEAP_ROOM_BYTES = 4096 * MB;
 const COST_MS = { measure: 30, snapshot: 400, read: 100 };
 const ROUNDS = 3;
+const DEFAULTS = { warmUpBytes: 0, nativeBytesPerRun: 0, nativeNoiseBytes: 0, seed: 1 };
 const BUDGET = { warmup: 0, maxRuns: 500_000, maxMs: 30_000, expiryMs: 1000, needsWindow: false };
 
 // A number in [0, 1) that depends on nothing but the two arguments.
@@ -131,7 +132,7 @@ class SimulatedProbe {
   };
 
   constructor({ stores = [], ...program }, budget) {
-    Object.assign(this, { warmUpBytes: 0, nativeBytesPerRun: 0, seed: 1, ...program, budget });
+    Object.assign(this, DEFAULTS, program, { budget });
     this.stores = stores.map((shape, at) => new Store(shape, this.seed + at));
   }
 
@@ -140,6 +141,11 @@ class SimulatedProbe {
     const { at } = this.seen;
     const warmUp = this.warmUpBytes * (1 - Math.exp(-at / 150)) + 400 * chance(this.seed, at);
     return Math.round(this.stores.reduce((total, store) => total + store.heldBytes, warmUp));
+  }
+
+  #nativeBytes() {
+    const { at } = this.seen;
+    return Math.round(at * this.nativeBytesPerRun + this.nativeNoiseBytes * chance(this.seed, at));
   }
 
   #pass(ms) {
@@ -169,7 +175,7 @@ class SimulatedProbe {
     this.seen.heapRoomBytes = HEAP_ROOM_BYTES - heap;
     curve.push({ at, bytes: heap });
     const others = { buffers: 0, fragmentation: 0, unexplained: 0, code: 0, scripts: 0 };
-    return { at, workMs, heap, native: at * this.nativeBytesPerRun, ...others };
+    return { at, workMs, heap, native: this.#nativeBytes(), ...others };
   }
 
   #quiesce(waitMs) {
@@ -226,7 +232,7 @@ class SimulatedProbe {
     for (let round = 0; round <= rounds; round++) {
       if (round > 0) this.#run({ span, ms });
       this.#pass(waitMs + COST_MS.measure);
-      points.push({ at: this.seen.at, bytes: this.seen.at * this.nativeBytesPerRun });
+      points.push({ at: this.seen.at, bytes: this.#nativeBytes() });
     }
     this.seen.trials.push({ part, suspectedRate, points });
   }

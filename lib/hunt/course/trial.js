@@ -1,9 +1,14 @@
 'use strict';
 // Tests the parts of memory that grew in the screen and that no snapshot shows.
-const { historyOf, latestCauses, overheadRate } = require('../../verdict/causes.js');
+const {
+  historyOf,
+  latestCauses,
+  overheadRate,
+  ownsOtherParts,
+} = require('../../verdict/causes.js');
 const { isFlat } = require('../../verdict/curve.js');
 const { TRIAL, UNHELD, VERDICT, WINDOWS } = require('../../verdict/policy.js');
-const { judgeTrial, lastingRate, suspectedRate } = require('../../verdict/unheld.js');
+const { judgeTrial, lastingRate, suspectedRate, wouldShow } = require('../../verdict/unheld.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 /** @typedef {import('./steps').Budget} Budget */
@@ -59,6 +64,8 @@ function* tryPart(seen, budget, part) {
         ? Math.min(span / 2, Math.max(seen.at / 2, (TRIAL.rounds * likelyBytes) / rate))
         : span,
     );
+    if (!wouldShow(rate, rounds * Math.min(round.span, (round.ms * seen.at) / seen.workMs)))
+      continue;
     const waitMs = rounds === 1 ? 0 : Math.min(budget.expiryMs * WINDOWS.expiryMargin, round.ms);
     yield { do: 'try', part, suspectedRate: rate, rounds, waitMs, ...round };
     if (judgeTrial(seen.trials[seen.trials.length - 1]).status === 'cleared') return;
@@ -95,9 +102,8 @@ function* tryBeforeWindows(seen, budget) {
  * @returns {Course}
  */
 function* tryWhatIsLeft(seen, budget) {
-  // A holder that still grows explains the code and the native memory that its objects own.
   const causes = latestCauses(seen);
-  if (causes.some(({ status, excuse }) => status === 'leak' || excuse)) return;
+  if (ownsOtherParts(causes)) return;
   yield* tryPart(seen, budget, 'native');
   if (!causes.some(({ status }) => status === 'claimed')) yield* tryPart(seen, budget, 'code');
   yield* tryPart(seen, budget, 'unexplained');
