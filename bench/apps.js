@@ -68,10 +68,9 @@ const APPS = {
   },
 };
 
-const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1', HOST: '127.0.0.1' };
+const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1', NUXT_TELEMETRY_DISABLED: '1', HOST: '127.0.0.1' };
 
-function buildApp(name) {
-  const { packages, type, files, build, start } = APPS[name];
+function buildApp(name, { packages, type, files, build, start } = APPS[name]) {
   const cwd = path.join(cache, 'apps', name.split(' ')[0].toLowerCase());
   const stamp = path.join(cwd, '.built');
   if (!fs.existsSync(stamp)) {
@@ -87,4 +86,4 @@ function buildApp(name) {
   return { cwd, env, command: [process.execPath, ...start] };
 }
 
-module.exports = { APP_NAMES: Object.keys(APPS), buildApp };
+module.exports = { APPS, APP_NAMES: Object.keys(APPS), buildApp };
