@@ -9,8 +9,8 @@ class FrameTable {
   #positions = new Map();
 
   /** @param {import('../types').Frame} frame */
-  positionOf = ({ functionName, file, line, column }) => {
-    const frame = { functionName, file, line, column };
+  positionOf = ({ functionName, file, line, column, isThirdParty }) => {
+    const frame = { functionName, file, line, column, ...(isThirdParty && { isThirdParty }) };
     const key = frameKey(frame);
     if (!this.#positions.has(key)) this.#positions.set(key, this.frames.push(frame) - 1);
     return Number(this.#positions.get(key));

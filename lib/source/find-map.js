@@ -1,6 +1,7 @@
 'use strict';
 // Finds a script's source map: in the folders given, inline, beside it, or in Node's own cache.
 const path = require('node:path');
+const { unescape } = require('node:querystring');
 const { pathToFileURL } = require('node:url');
 const { findCopy, isLocalFile, readText, toFile } = require('./disk.js');
 
@@ -11,16 +12,15 @@ const { findCopy, isLocalFile, readText, toFile } = require('./disk.js');
  * @property {boolean} [isOfOtherText] A loader compiled the file, so the map is not of its text.
  */
 
-const COMMENT = /\/[/*][#@] ?sourceMappingURL=([^\s'"`*]+)[ \t]*(?:\*\/[ \t]*)?$/my;
+const COMMENT = /(?<=\/[/*][#@]\s*)sourceMappingURL=([^\s'"`*]+)[^\S\n]*(?:\*\/[^\S\n]*)?$/my;
 
 /**
  * Only the last mention counts, and only as a comment that ends its line.
  * @param {string} code
  */
 function mapUrlIn(code) {
-  const at = code.lastIndexOf('sourceMappingURL=');
-  COMMENT.lastIndex = at - (code[at - 1] === ' ' ? 4 : 3);
-  return at < 0 ? undefined : COMMENT.exec(code)?.[1];
+  COMMENT.lastIndex = code.lastIndexOf('sourceMappingURL=');
+  return COMMENT.exec(code)?.[1];
 }
 
 /** @param {string} url */
@@ -28,7 +28,7 @@ function decodeDataUrl(url) {
   const comma = url.indexOf(',');
   return url.slice(0, comma).endsWith(';base64')
     ? Buffer.from(url.slice(comma + 1), 'base64').toString()
-    : require('node:querystring').unescape(url.slice(comma + 1));
+    : unescape(url.slice(comma + 1));
 }
 
 /**
@@ -60,7 +60,7 @@ function findMap(name, code, folders) {
   const named = url && URL.canParse(url, base) ? new URL(url, base) : undefined;
   const mapFile =
     findCopy(folders, `${file}.map`) ??
-    (named && findCopy(folders, named.pathname)) ??
+    (named && findCopy(folders, unescape(named.pathname))) ??
     [named ? toFile(named.href) : '', `${file}.map`].find(isLocalFile);
   const payload = mapFile && readText(mapFile);
   if (mapFile && payload !== undefined) return { payload, bases: [path.dirname(mapFile), home] };

@@ -33,11 +33,10 @@ function findName(code, start, name) {
 
 /**
  * Minifiers drop a name that nothing uses, but the original's line still has it.
- * @param {import('./script.js').Script} script
  * @param {import('./source-map.js').Original} original
  */
-function declaredName(script, original) {
-  const line = script.map?.textOf(original)?.lineAt(original.line) ?? '';
+function declaredName(original) {
+  const line = original.source.text()?.lineAt(original.line) ?? '';
   if (line.length > 1000) return undefined;
   const declaration = [...line.matchAll(DECLARATION)].findLast(
     ({ index, 0: text }) => index < original.column && original.column <= index + text.length,
@@ -62,7 +61,7 @@ function restoreFunctionName(script, frame, original) {
       : undefined;
   const restored =
     (offset === undefined ? undefined : script.nameAt(offset, name)) ??
-    declaredName(script, original) ??
+    declaredName(original) ??
     // Some minifiers map a function that they moved to the name that stood in its place.
     (!name && original.slack === -'function'.length && original.name !== 'function'
       ? original.name

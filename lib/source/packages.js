@@ -1,10 +1,32 @@
 'use strict';
 // Whose code a script is: the user's, an npm package's or Node's.
-const fs = require('node:fs');
 const path = require('node:path');
-const { toFile } = require('./disk.js');
+const { isUsersFrame, packageInPath } = require('../text/whose-code.js');
+const { readText, toFile } = require('./disk.js');
 
-const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/.][^\\/]*)(?=[\\/])/;
+/** @typedef {import('../types').Frame} Frame */
+
+/** pnpm and Yarn keep each version in a folder of its own: `rxjs@7.8.1`, `rxjs-npm-7.8.1-41c443a75b`. */
+const VERSION_IN_FOLDER =
+  /(?:@(\d+\.\d+\.\d+[^\\/_(]*)[^\\/]*|-npm-(\d+\.\d+\.\d+)[^\\/]*)[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+$/;
+
+/** @param {string} file */
+const packageFolderOf = (file) => packageInPath(file)?.folder;
+
+/**
+ * A deployed bundle has no package.json for the packages in it, and the name is worth having without.
+ * @param {string} folder
+ */
+function versionIn(folder) {
+  try {
+    return String(
+      JSON.parse(readText(path.join(folder, 'package.json')) ?? '').version ?? 'unknown',
+    );
+  } catch {
+    const [, ofPnpm, ofYarn] = VERSION_IN_FOLDER.exec(folder) ?? [];
+    return ofPnpm ?? ofYarn ?? 'unknown';
+  }
+}
 
 /**
  * Undefined for the program's own code.
@@ -13,32 +35,20 @@ const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/.][^\\/
  */
 function packageOf(script) {
   if (script.startsWith('node:')) return { name: 'node', version: process.versions.node };
-  const [folder, name] = PACKAGE_FOLDER.exec(toFile(script)) ?? [];
-  if (!folder) return undefined;
-  let version = 'unknown';
-  try {
-    version = String(
-      JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8')).version ?? version,
-    );
-  } catch {
-    // A deploy can strip package.json, and the name is worth having without it.
-  }
-  return { name: name.replace('\\', '/'), version };
+  const found = packageInPath(toFile(script));
+  return found && { name: found.name, version: versionIn(found.folder) };
 }
 
 /**
  * True for the program and its packages, false for V8 and Node.
- * @param {import('../types').Frame} frame
+ * @param {Frame} frame
  */
 const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
 
-/** @param {import('../types').Frame} frame */
-const isUsersFrame = (frame) => isProgram(frame) && !PACKAGE_FOLDER.test(frame.file);
-
 /**
  * The function to charge: `Array.prototype.push` or `Buffer.alloc` tells nobody where to look.
- * @param {import('../types').Frame[]} stack
+ * @param {Frame[]} stack
  */
 const makerOf = (stack) => stack.find(isProgram) ?? stack.find((frame) => frame.file);
 
-module.exports = { packageOf, isProgram, isUsersFrame, makerOf };
+module.exports = { packageOf, packageFolderOf, isProgram, isUsersFrame, makerOf };

@@ -3,6 +3,7 @@
 const { findCopy, readText, toFile } = require('./disk.js');
 const { findMap } = require('./find-map.js');
 const { restoreFunctionName } = require('./function-names.js');
+const { isUsersFrame } = require('./packages.js');
 const { SourceText } = require('./source-text.js');
 
 /** @typedef {import('../types').Frame} Frame */
@@ -24,6 +25,10 @@ class Script {
   #syntax;
   #isRunningCode;
   #complain;
+  /** It was built, and no map tells which of its lines are the user's. */
+  #isUnmapped = false;
+  /** Its map has no mappings, and names nothing of the user's. */
+  #isThirdParty = false;
 
   /**
    * @param {string} name As V8 has it.
@@ -35,7 +40,10 @@ class Script {
     this.name = name;
     this.file = toFile(name);
     this.#isRunningCode = runningCode !== undefined;
-    this.#complain = complain;
+    this.#complain = (/** @type {string} */ problem) => {
+      this.#isUnmapped = true;
+      complain(problem);
+    };
     const text =
       runningCode ?? readText(this.file) ?? readText(findCopy(folders || [], this.file) ?? '');
     if (text !== undefined) this.code = new SourceText(text);
@@ -48,10 +56,15 @@ class Script {
     if (typeof found !== 'object') return;
     if (found.isOfOtherText && !this.#isRunningCode) this.code = undefined;
     try {
-      this.map = new (require('./source-map.js').SourceMap)(found);
+      this.map = new (require('./source-map.js').SourceMap)(found, this.#complain);
     } catch {
       this.#complain('is broken');
     }
+    if (!this.map?.isEmpty) return;
+    if (this.map.hasUsersCode)
+      this.#complain('has no mappings (under Nitro, set experimental.sourcemapMinify to false)');
+    else this.#isThirdParty = true;
+    this.map = undefined;
   }
 
   /** Null if it cannot be parsed. */
@@ -77,7 +90,7 @@ class Script {
     if (!map) {
       if (offset === undefined && /\.[cm]?[jt]sx$|\.[cm]?ts$/.test(this.file))
         this.#complain('existed only in the process that ran: record with mapLocations');
-      else if (frame.column > MINIFIED_LINE && !this.file.includes('node_modules'))
+      else if (frame.column > MINIFIED_LINE && !this.#isThirdParty && isUsersFrame(this))
         this.#complain('is missing');
       return;
     }
@@ -98,13 +111,27 @@ class Script {
    * @returns {Frame}
    */
   frameOf(frame) {
-    const generated = { ...frame, file: this.file };
-    if (frame.line === 0) return generated;
+    if (frame.line === 0) return { ...frame, file: this.file };
     this.#checkAgainst(frame);
     const original = this.map?.originalOf(frame) ?? this.map?.originalOf(frame, 20);
-    if (!original) return generated;
-    const { file, line, column } = original;
-    return { functionName: restoreFunctionName(this, frame, original), file, line, column };
+    return {
+      functionName: original ? restoreFunctionName(this, frame, original) : frame.functionName,
+      ...this.#placeOf(frame, original),
+    };
+  }
+
+  /**
+   * What a map passes over is the bundler's own code.
+   * @param {Position} position
+   * @param {import('./source-map.js').Original | undefined} original
+   */
+  #placeOf(position, original) {
+    const { line, column } = original ?? position;
+    const { file, isThirdParty } = original?.source ?? {
+      file: this.file,
+      isThirdParty: (this.#isThirdParty || Boolean(this.map)) && isUsersFrame(this),
+    };
+    return { file, line, column, ...(isThirdParty && { isThirdParty }) };
   }
 
   /**
@@ -115,7 +142,7 @@ class Script {
   nameAt(offset, generated) {
     const original = this.code && this.map?.originalOf(this.code.positionOf(offset));
     if (!original || original.slack !== 0) return undefined;
-    const line = this.map?.textOf(original)?.lineAt(original.line) ?? '';
+    const line = original.source.text()?.lineAt(original.line) ?? '';
     const written = /^#?[\p{ID_Continue}$]+/u.exec(line.slice(original.column - 1))?.[0];
     // With several tools in a row, the map's name can be one from halfway.
     const isWrittenBetter = original.name
@@ -126,6 +153,7 @@ class Script {
 
   /**
    * Where a piece of the code is in the original. `isSure` is false if the map skips it.
+   * `isAsWritten` is false if the place is in what a build made, for want of a map.
    * @param {{ start: number, end: number }} range
    */
   locate({ start, end }) {
@@ -140,16 +168,18 @@ class Script {
           ? new SourceText(written)
           : code;
       return {
-        place: { file: this.file, ...position },
+        place: this.#placeOf(position, undefined),
         excerpt: text.excerpt(position),
         isSure: true,
+        isAsWritten: !this.#isUnmapped && !this.map && position.column <= MINIFIED_LINE,
       };
     }
-    const { file, line, column, slack } = original;
+    const isAsWritten = original.source.lineShift !== undefined;
     return {
-      place: { file, line, column },
-      excerpt: this.map?.textOf(original)?.excerpt(original),
-      isSure: slack >= 0,
+      place: this.#placeOf(position, original),
+      excerpt: original.source.text()?.excerpt(original),
+      isSure: original.slack >= 0 && isAsWritten,
+      isAsWritten,
     };
   }
 }

@@ -1,39 +1,32 @@
 'use strict';
 // One script's map: from an offset in the code that ran to a place and a name in the original.
-const path = require('node:path');
 const { AnyMap, decodedMappings } = require('@jridgewell/trace-mapping');
 const { countWhile } = require('../sorted.js');
-const { isLocalFile, readText, toFile } = require('./disk.js');
+const { readText } = require('./disk.js');
+const { findMap } = require('./find-map.js');
+const { MapSources } = require('./map-sources.js');
+const { isUsersFrame, packageFolderOf } = require('./packages.js');
 const { SourceText } = require('./source-text.js');
 
 /** @typedef {import('./source-text.js').Position} Position */
-/** @typedef {Position & { file: string, source: number, name?: string, slack: number }} Original `slack` is how far from the place asked for the mapping starts. */
+/**
+ * One of a map's sources, as it was found.
+ * @typedef {object} Source
+ * @property {string} file
+ * @property {boolean} isThirdParty
+ * @property {() => SourceText | undefined} text
+ * @property {number | undefined} lineShift How far down the file the map's first line is. Undefined
+ *   if its lines are not the user's to open: they are what a build made of the file.
+ * @property {SourceMap} [map] If it was built from other files in turn.
+ */
+/** @typedef {Position & { source: Source, name?: string, slack: number }} Original `slack` is how far from the place asked for the mapping starts. */
 
 const WORD = /[\w$]/;
 /** Around a place, this many mappings are compared with the code. */
 const CHECKED_MAPPINGS = 40;
 const MAX_MISFIT_SHARE = 0.2;
-/** What bundlers put before a path from the project's root. */
-const BUNDLER_PREFIX = /^(?:webpack:\/\/(?:@[^/]*\/)?[^/]*\/|turbopack:\/\/\/?(?:\[project\]\/)?)/;
-
-/**
- * @param {string} source
- * @param {string[]} bases
- */
-function resolveSource(source, bases) {
-  const inProject = source.replace(BUNDLER_PREFIX, '');
-  if (inProject !== source) {
-    const relative = path.normalize(inProject.replace(/\?[^/]*$/, ''));
-    for (let folder = String(bases.at(-1)); ; folder = path.dirname(folder)) {
-      if (isLocalFile(path.join(folder, relative))) return path.join(folder, relative);
-      if (folder === path.dirname(folder)) return relative;
-    }
-  }
-  if (/^[a-z][\w+.-]+:/i.test(source)) return toFile(source);
-  const spellings = [source, require('node:querystring').unescape(source)];
-  const files = bases.flatMap((base) => spellings.map((one) => path.resolve(base, one)));
-  return files.find(isLocalFile) ?? path.resolve(String(bases.at(-1)), source);
-}
+/** A build may bundle what another has compiled. This also ends a cycle of maps. */
+const MAX_BUILDS = 4;
 
 /**
  * @param {any} map
@@ -49,23 +42,38 @@ const isWellFormed = (map) =>
 class SourceMap {
   #map;
   #lines;
-  #bases;
-  /** @type {Map<number, string>} */
-  #files = new Map();
-  /** @type {Map<number, SourceText | undefined>} */
-  #texts = new Map();
+  #names;
+  #complain;
+  #builds;
+  /** @type {Map<number, Source>} */
+  #sources = new Map();
 
   /**
    * Throws if the map is broken.
    * @param {import('./find-map.js').FoundMap} found
+   * @param {(problem: string) => void} complain
+   * @param {number} [builds] How many maps lead here, with this one.
    */
-  constructor({ payload, bases }) {
+  constructor({ payload, bases }, complain, builds = 1) {
     const json =
       typeof payload === 'string' ? JSON.parse(payload.replace(/^\uFEFF|^\)\]\}'.*/, '')) : payload;
     if (!isWellFormed(json)) throw new Error('not a source map');
     this.#map = new AnyMap(json);
     this.#lines = decodedMappings(this.#map);
-    this.#bases = bases;
+    this.#names = new MapSources(bases);
+    this.#complain = complain;
+    this.#builds = builds;
+  }
+
+  /** Nitro empties the maps of the chunks that have a package in them, unless it is told not to. */
+  get isEmpty() {
+    return this.#lines.every((line) => line.length === 0);
+  }
+
+  get hasUsersCode() {
+    return this.#map.sources.some((_, index) =>
+      isUsersFrame(this.#sourceAt(index) ?? { file: '' }),
+    );
   }
 
   /**
@@ -96,38 +104,85 @@ class SourceMap {
     const isNextBetter = segments[at]?.[0] !== start && segments[at + 1]?.[0] <= start + reach;
     const segment = segments[isNextBetter ? at + 1 : at];
     if (!segment || segment.length === 1) return undefined;
-    const [column, source, line, originalColumn, name] = segment;
-    const file = this.#fileOf(source);
-    if (!file || line < 0 || originalColumn < 0) return undefined;
-    return {
-      file,
+    const [column, index, line, originalColumn, name] = segment;
+    const source = this.#sourceAt(index);
+    if (!source || line < 0 || originalColumn < 0) return undefined;
+    const original = {
       source,
-      line: line + 1,
+      line: line + 1 + (source.lineShift ?? 0),
       column: originalColumn + 1,
       name: name === undefined ? undefined : this.#map.names[name],
       slack: column - start,
     };
+    if (!source.map) return original;
+    const first = source.map.originalOf(original, reach);
+    if (!first) return undefined;
+    const slack = first.slack < 0 ? first.slack : original.slack || first.slack;
+    return { ...first, name: first.name ?? original.name, slack };
   }
 
-  /** @param {number} source */
-  #fileOf(source) {
+  /** @param {number} index */
+  #sourceAt(index) {
     const { sourceRoot, sources } = this.#map;
-    const name = sources[source];
+    const name = sources[index];
     if (typeof name !== 'string' || name === '') return undefined;
-    if (!this.#files.has(source)) {
+    if (!this.#sources.has(index)) {
       const root = sourceRoot && !/^\/|^\w+:/.test(name) ? sourceRoot.replace(/\/?$/, '/') : '';
-      this.#files.set(source, resolveSource(root + name, this.#bases));
+      this.#sources.set(index, this.#readSource(index, this.#names.resolve(root + name)));
     }
-    return this.#files.get(source);
+    return this.#sources.get(index);
   }
 
-  /** @param {Original} original */
-  textOf({ source, file }) {
-    if (!this.#texts.has(source)) {
-      const text = this.#map.sourcesContent?.[source] ?? readText(file);
-      this.#texts.set(source, typeof text === 'string' ? new SourceText(text) : undefined);
+  /**
+   * @param {number} index
+   * @param {import('./map-sources.js').MapSource} named
+   * @returns {Source}
+   */
+  #readSource(index, { file, hasQuery, ...named }) {
+    const given = this.#map.sourcesContent?.[index];
+    const content = typeof given === 'string' ? given : undefined;
+    const { ignoreList } = this.#map;
+    const isThirdParty =
+      !packageFolderOf(file) &&
+      (named.isThirdParty || (Array.isArray(ignoreList) && ignoreList.includes(index)));
+    /** @type {SourceText | undefined} */
+    let text;
+    const whole = hasQuery && content !== undefined ? readText(file) : undefined;
+    const start = whole?.indexOf(String(content)) ?? 0;
+    /** @type {Source} */
+    const source = {
+      file,
+      isThirdParty,
+      lineShift: start < 0 ? undefined : (whole ?? '').slice(0, start).split('\n').length - 1,
+      text() {
+        const written = text
+          ? undefined
+          : ((start < 0 ? content : whole) ?? content ?? readText(file));
+        return (text ??= written === undefined ? undefined : new SourceText(written));
+      },
+    };
+    return isUsersFrame(source) && !hasQuery ? this.#withItsOwnMap(source) : source;
+  }
+
+  /**
+   * SvelteKit's adapter, for one, bundles what Vite built, and its map leads only as far as that.
+   * @param {Source} source
+   * @returns {Source}
+   */
+  #withItsOwnMap(source) {
+    const text = source.text()?.text;
+    if (!text?.includes('sourceMappingURL=') || this.#builds >= MAX_BUILDS) return source;
+    const found = findMap(source.file, text, []);
+    if (found === undefined || (typeof found === 'object' && found.isOfOtherText)) return source;
+    const isOfThisBuild = (readText(source.file) ?? text) === text;
+    try {
+      if (typeof found === 'object' && isOfThisBuild)
+        return { ...source, map: new SourceMap(found, this.#complain, this.#builds + 1) };
+    } catch {
+      // It is broken, and so as good as missing.
     }
-    return this.#texts.get(source);
+    this.#complain(`leads to ${source.file}, whose own map is missing or from another build`);
+    return { ...source, lineShift: undefined };
   }
 
   /**

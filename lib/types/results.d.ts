@@ -4,6 +4,8 @@ export interface Frame {
   file: string;
   line: number;
   column: number;
+  /** Set where a source map says that a file outside `node_modules` is not the user's own. */
+  isThirdParty?: boolean;
 }
 
 export interface Excerpt {

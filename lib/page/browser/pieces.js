@@ -2,6 +2,7 @@
 // What several views show: the answer, paths, stacks and code.
 const { describeEdge, describeItem, describeRepeat, isPlumbing } = require('../../text/steps.js');
 const { counted } = require('../../text/units.js');
+const { isUsersFrame: isUsers, packageInPath } = require('../../text/whose-code.js');
 const { h } = require('./dom.js');
 
 /** @typedef {import('../../types').Frame} Frame */
@@ -9,9 +10,6 @@ const { h } = require('./dom.js');
 
 /** @param {Frame} frame */
 const place = ({ file, line, column }) => (file && line > 0 ? `${file}:${line}:${column}` : file);
-
-/** @param {Frame} frame */
-const isUsers = ({ file }) => file !== '' && !/^node:|node_modules/.test(file);
 
 /** @param {Frame} frame */
 const frameView = (frame) => [
@@ -74,8 +72,8 @@ function stackView(stack) {
   /** @param {Frame} frame */
   const row = (frame) => h(isUsers(frame) ? 'div' : 'div.foreign', null, frameView(frame));
   /** @param {Frame} frame */
-  const owner = ({ file }) =>
-    /.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(file)?.[1] ?? 'Node';
+  const owner = ({ file, isThirdParty }) =>
+    packageInPath(file)?.name ?? (isThirdParty ? 'bundled code' : 'Node');
   /** @param {Frame[]} frames */
   const folded = (frames) =>
     h(

@@ -1,0 +1,20 @@
+'use strict';
+// Whose code a file is, from its name alone. The report page uses this file too.
+
+/** A folder such as `node_modules/.cache` has the user's own code, compiled. */
+const PACKAGE_FOLDER = /^(?:.*[\\/])?node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/.][^\\/]*)(?=[\\/])/;
+
+/**
+ * @param {string} file Absolute, or from a project's root.
+ * @returns {{ name: string, folder: string } | undefined}
+ */
+function packageInPath(file) {
+  const [folder, name] = PACKAGE_FOLDER.exec(file) ?? [];
+  return folder ? { name: name.replace('\\', '/'), folder } : undefined;
+}
+
+/** @param {{ file: string, isThirdParty?: boolean }} frame */
+const isUsersFrame = ({ file, isThirdParty }) =>
+  file !== '' && !file.startsWith('node:') && !isThirdParty && !PACKAGE_FOLDER.test(file);
+
+module.exports = { packageInPath, isUsersFrame };
