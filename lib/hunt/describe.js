@@ -57,17 +57,15 @@ function describeLeak(cause, sources, tracedFrames) {
   const kind = kindOf({ ...row, holder, path });
   const { traced } = all.find((one) => one.traced.stack.length > 0) ?? cause;
   const { SiteFinder } = require('../source/site.js');
-  const code = new SiteFinder(sources, tracedFrames).find({
-    ...row,
-    kind,
-    stack: traced.stack,
-    specimen: traced.specimen,
-  });
+  const clues = { ...row, kind, stack: traced.stack, specimen: traced.specimen };
+  const { code, ...lines } = new SiteFinder(sources, tracedFrames).find(clues);
   // The rate smooths out the steps in which storage grows, and the classes should add up to it.
   const scale = others.reduce((rate, other) => rate - other.rate, bytesPerRun) / row.bytesDelta;
   const owner = packageOf(script);
   const alsoHeldByParts = others.map((other) => originalHolder(sources, other.row).holder);
-  return {
+  const items = row.kept.find(({ name }) => name === row.itemClass)?.count;
+  const itemRate = items ? items / window.span : bytesPerRun / 8;
+  const leak = {
     bytesPerRun,
     externalBytesPerRun:
       Math.max(
@@ -84,10 +82,33 @@ function describeLeak(cause, sources, tracedFrames) {
       countPerRun: kept.count / window.span,
       bytesPerRun: kept.bytes * scale,
     })),
-    ...code,
+    ...lines,
     ...(owner && { package: owner }),
     advice: cause.bound ? adviceOnBound(cause.bound, bytesPerRun) : ADVICE[kind],
   };
+  return { leak, subject: { clues, code, script, itemRate } };
+}
+
+async function describeLeaks(causes, tracedFrames, means) {
+  const read = causes.map((cause) => describeLeak(cause, means.sources, tracedFrames));
+  const open = read.filter(({ leak }) => !leak.callSite?.exact);
+  const { traceCallers } = require('./tracing/call-sites.js');
+  const t = Date.now();
+  const found = await traceCallers(
+    open.map(({ subject }) => subject),
+    means,
+  );
+  if (process.env.DBG)
+    console.error(
+      Date.now() - t,
+      'ms',
+      found.map((f) => f && { ...f, callSite: f.callSite?.line, store: f.store?.line }),
+    );
+  open.forEach(({ leak }, at) => {
+    if (found[at]?.callSite) leak.callSite = found[at].callSite;
+    leak.store ??= found[at]?.store;
+  });
+  return read.map(({ leak }) => leak);
 }
 
 /**
@@ -108,4 +129,4 @@ const describePartLeak = ({ part, rate, stack = [] }, sources) => ({
   advice: PART_WORDS[part].advice,
 });
 
-module.exports = { describeLeak, describePartLeak };
+module.exports = { describeLeaks, describePartLeak };

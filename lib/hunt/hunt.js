@@ -51,10 +51,13 @@ async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soF
     await probe.follow(steps(seen, { ...settings, needsWindow: Boolean(output) }));
     observed.publish(seen);
     const { latest } = windows;
-    const [sources, { threadId }] = [await probe.sources(), thread];
+    const sources = await probe.sources();
     const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
     const file = seen.windows.length > 0 ? output?.file : undefined;
-    const report = writeUp(seen, settings, { sources, tracedFrames, unit, file, threadId });
+    const report = await writeUp(
+      { thread, pacer, sources, settings },
+      { tracedFrames, unit, file },
+    );
     if (output && latest?.file && settings.mapLocations) {
       const opened = /** @type {import('../types').Opened} */ (latest);
       await writeRelocated(opened, output, {}, sources.frame);

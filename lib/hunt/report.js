@@ -7,7 +7,7 @@ const { excuseText, reasonText } = require('../text/reason-text.js');
 const { sum } = require('../verdict/curve.js');
 const { SCREEN } = require('../verdict/policy.js');
 const { decide } = require('../verdict/verdict.js');
-const { describeLeak, describePartLeak } = require('./describe.js');
+const { describeLeaks, describePartLeak } = require('./describe.js');
 const { isIgnored } = require('./ignore-list.js');
 
 /** @typedef {import('../verdict/observations').Observations} Observations */
@@ -62,10 +62,16 @@ function becauseOf(
  * @param {{ sources: Sources, tracedFrames: import('../types').Frame[], unit: import('../types').Unit, file?: string, threadId?: number }} context
  * @returns {import('../types').LeakReport}
  */
-function writeUp(seen, settings, { sources, tracedFrames, unit, file, threadId }) {
+async function writeUp(means, { tracedFrames, unit, file }) {
+  const {
+    sources,
+    settings,
+    pacer: { seen },
+    thread: { threadId },
+  } = means;
   const decision = decide(seen, termsOf(settings));
   const leaks = [
-    ...decision.leaks.map((cause) => describeLeak(cause, sources, tracedFrames)),
+    ...(await describeLeaks(decision.leaks, tracedFrames, means)),
     ...decision.partLeaks.map((finding) => describePartLeak(finding, sources)),
   ]
     .map((leak) => (threadId ? { ...leak, thread: { pid: process.pid, threadId } } : leak))

@@ -1,47 +1,25 @@
 'use strict';
 // From the function that made a leak's objects to the expression, and to the statement that stores
 // them. docs/source.md gives the rules. Where the code leaves any doubt, the site is not exact.
+const { readCallSite } = require('./call-site.js');
 const { targetOf } = require('./calls.js');
 const { toFile } = require('./disk.js');
 const { expressionsThatFit } = require('./expressions.js');
 const { isProgram, makerOf } = require('./packages.js');
+const { functionOf, placeOf, recordedFrame, startOfFunction } = require('./places.js');
 const { frameKey } = require('./sources.js');
 const { findStores } = require('./stores.js');
-const { enclosingFunction, isClass, nameOf, ownNodes, startOf } = require('./syntax.js');
+const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./shapes.js').Specimen} Specimen */
-/** @typedef {import('./stores.js').Holder & { stack: Frame[], specimen: Specimen | null, itemClass: string }} Clues All as V8 has them. */
+/** @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string }} Clues All as V8 has them. */
+/** @typedef {{ made?: Code, stores: import('./stores.js').Store[] }} FoundCode `made` is the expression at an exact site. */
 
 const MAX_FRAMES = 8;
 /** V8 inlines only small functions. */
 const INLINED = { depth: 4, length: 4000 };
-
-/**
- * The frame that V8 would record for the function.
- * @param {Code} code
- * @returns {Frame}
- */
-function recordedFrame({ script, node }) {
-  const code = /** @type {import('./source-text.js').SourceText} */ (script.code);
-  return {
-    functionName: nameOf(node),
-    file: script.name,
-    ...code.positionOf(startOf(node, code.text)),
-  };
-}
-
-/**
- * A call in a chain starts where the whole chain does, so it is shown by its method's name.
- * @param {import('./syntax.js').AstNode} node
- */
-function pointOf(node) {
-  let receiver = node.type === 'CallExpression' && node.callee.object;
-  while (receiver?.object) receiver = receiver.object;
-  const isChained = receiver && !/^(Identifier|ThisExpression|Super)$/.test(receiver.type);
-  return isChained ? { start: node.callee.property.start, end: node.end } : node;
-}
 
 class SiteFinder {
   #sources;
@@ -59,16 +37,6 @@ class SiteFinder {
   /** @param {Frame} frame */
   #keyOf(frame) {
     return frameKey({ ...frame, functionName: '', file: toFile(frame.file) });
-  }
-
-  /**
-   * @param {Frame | undefined | null} frame
-   * @returns {Code | undefined}
-   */
-  #functionOf(frame) {
-    const script = frame && this.#sources.script(frame.file);
-    const node = frame && script?.syntax?.functionAt(script.code?.offsetOf(frame));
-    return script && node ? { script, node } : undefined;
   }
 
   /**
@@ -99,7 +67,7 @@ class SiteFinder {
   #withoutConstructors({ stack, specimen }) {
     const origin = specimen?.type === 'object' && specimen.origin;
     const at = origin ? stack.findIndex((frame) => this.#keyOf(frame) === this.#keyOf(origin)) : -1;
-    const node = at < 0 ? undefined : this.#functionOf(stack[at])?.node;
+    const node = at < 0 ? undefined : functionOf(this.#sources, stack[at])?.node;
     const owner = node?.parent?.kind === 'constructor' ? node.parent.parent.parent : node;
     return owner?.superClass ? stack.slice(at + 1) : stack;
   }
@@ -116,30 +84,9 @@ class SiteFinder {
     return [maker, ...this.#calleesOf(maker, mayBeInlined)];
   }
 
-  /** @param {Code} code */
-  #describe(code) {
-    const { place, excerpt, isSure } = code.script.locate(pointOf(code.node));
-    const { functionName } = this.#sources.frame(
-      recordedFrame({ ...code, node: enclosingFunction(code.node) }),
-    );
-    return { where: { functionName, ...place, ...(excerpt && { excerpt }) }, isSure };
-  }
-
-  /**
-   * @param {Frame} maker
-   * @returns {NonNullable<import('../types').Leak['site']>}
-   */
-  #startOfFunction(maker) {
-    const script = this.#sources.script(maker.file);
-    const start = script?.code?.offsetOf(maker);
-    const excerpt =
-      start === undefined ? undefined : script?.locate({ start, end: start + 1 }).excerpt;
-    return { ...this.#sources.frame(maker), exact: false, ...(excerpt && { excerpt }) };
-  }
-
   /**
    * @param {Clues} clues
-   * @returns {Pick<import('../types').Leak, 'site' | 'store' | 'stack'>}
+   * @returns {Pick<import('../types').Leak, 'site' | 'store' | 'callSite' | 'stack'> & { code: FoundCode }}
    */
   find(clues) {
     // Mapping first finds out which maps are stale.
@@ -149,7 +96,11 @@ class SiteFinder {
     } catch {
       // Code that defeats the search, by its depth for one, must not cost the user the verdict.
       const maker = makerOf(clues.stack);
-      return { stack, ...(maker && { site: { ...this.#sources.frame(maker), exact: false } }) };
+      return {
+        stack,
+        code: { stores: [] },
+        ...(maker && { site: { ...this.#sources.frame(maker), exact: false } }),
+      };
     }
   }
 
@@ -160,11 +111,11 @@ class SiteFinder {
   #findIn(clues, stack) {
     const frames = this.#withoutConstructors(clues);
     const makerAt = frames.findIndex(isProgram);
-    const maker = this.#functionOf(frames[makerAt]);
+    const maker = functionOf(this.#sources, frames[makerAt]);
     const onStack = clues.stack
       .filter(isProgram)
       .slice(0, MAX_FRAMES)
-      .flatMap((frame) => this.#functionOf(frame) ?? []);
+      .flatMap((frame) => functionOf(this.#sources, frame) ?? []);
     const nearby = [
       ...onStack,
       ...onStack.slice(0, 3).flatMap((code) => this.#calleesOf(code, () => true, 2)),
@@ -174,7 +125,8 @@ class SiteFinder {
     ]);
 
     const item = clues.specimen ?? clues.path.at(-1);
-    const closure = item?.type === 'closure' && clues.itemClass && this.#functionOf(item.origin);
+    const closure =
+      item?.type === 'closure' && clues.itemClass && functionOf(this.#sources, item.origin);
     /** @type {Code[]} */
     let fitting = [];
     if (closure && closure.node.parent) {
@@ -192,11 +144,11 @@ class SiteFinder {
       fitting = stores.filter(({ node }) => enclosingFunction(node) === maker.node);
     }
 
-    const exact = fitting.length === 1 ? this.#describe(fitting[0]) : undefined;
+    const exact = fitting.length === 1 ? placeOf(this.#sources, fitting[0]) : undefined;
     const fallback = frames[makerAt] ?? clues.stack.find((frame) => frame.file);
     const site = exact?.isSure
       ? { ...exact.where, exact: true }
-      : fallback && this.#startOfFunction(fallback);
+      : fallback && { ...startOfFunction(this.#sources, fallback), exact: false };
     if (
       exact?.isSure &&
       maker &&
@@ -207,8 +159,16 @@ class SiteFinder {
       if (!clues.stack.some((frame) => this.#keyOf(frame) === this.#keyOf(inlined)))
         stack.splice(clues.stack.indexOf(frames[makerAt]), 0, this.#sources.frame(inlined));
     }
-    const store = stores.length === 1 ? this.#describe(stores[0]) : undefined;
-    return { stack, ...(site && { site }), ...(store?.isSure && { store: store.where }) };
+    const store = stores.length === 1 ? placeOf(this.#sources, stores[0]) : undefined;
+    const code = { made: exact && fitting[0], stores };
+    const callSite = readCallSite(this.#sources, clues, code);
+    return {
+      stack,
+      code,
+      ...(site && { site }),
+      ...(store?.isSure && { store: store.where }),
+      ...(callSite && { callSite }),
+    };
   }
 }
 

@@ -11,7 +11,7 @@ const { findVariables } = require('./variables.js');
 /** @typedef {Code & { values: AstNode[] }} Store */
 /** @typedef {import('./path-names.js').RecordedHolder & { kind: import('../types').LeakKind }} Holder */
 
-const ADDS = /^(push|unshift|splice|set|add|then|catch|finally)$/;
+const ADDS = /^(push|unshift|splice|set|add|register|then|catch|finally)$/;
 const CALLS_BY_KIND = /** @type {Record<string, RegExp | undefined>} */ ({
   listener: /^(on|once|addListener|prependListener|prependOnceListener|addEventListener)$/,
   timer: /^set(Interval|Timeout)$/,

@@ -54,6 +54,11 @@ function formatLeak(leak, at, unit, paint) {
   const kept = leak.kept.filter((row) => row.bytesPerRun >= leak.bytesPerRun / 50);
   /** @type {[string, string | undefined | false][]} */
   const facts = [
+    [
+      'Call',
+      leak.callSite &&
+        formatCode(leak.callSite, paint, { remark: leak.callSite.exact ? '' : 'not exact' }),
+    ],
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
     ['Worker', leak.thread && `thread ${leak.thread.threadId} of process ${leak.thread.pid}`],
     ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint)],

@@ -65,6 +65,11 @@ export interface Leak extends Held {
   site?: CodePlace & { exact: boolean };
   /** The statement that puts it into the holder, if there is just one. */
   store?: CodePlace;
+  /** The innermost line of the user's own code that leads to the leak, such as the call of
+   * `subscribe`. Unless `exact`, it is the likeliest line, or the start of its function. */
+  callSite?: CodePlace & { exact: boolean };
+  /** Where the holder is declared or made. */
+  declaredAt?: CodePlace;
   /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
   package?: { name: string; version: string };
   /** The Worker whose heap it is in. */

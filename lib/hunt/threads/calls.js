@@ -107,4 +107,6 @@ module.exports = {
   readSampler: (ticket) => native.readSampler(ticket),
   /** @type {typeof native.stopSampler} */
   stopSampler: (ticket) => native.stopSampler(ticket),
+
+  ...require('../tracing/trace.js'),
 };

@@ -1,0 +1,122 @@
+'use strict';
+// Once the verdict is in, makes a few more runs and watches who adds to each leak's holder. A
+// profiler's stack has functions, and only where an object was made. This has the line that stored it.
+const { now } = require('../../native/loop.js');
+const { judgeTrace } = require('./callers.js');
+const { choosePoints } = require('./points.js');
+
+/**
+ * @typedef {object} Subject
+ * @property {import('../../source/site.js').Clues} clues
+ * @property {import('../../source/site.js').FoundCode} code
+ * @property {string} script The original file whose code has the holder.
+ * @property {number} itemRate How many entries it gains in a run, at most.
+ */
+/** @typedef {import('./callers.js').Callers} Callers */
+/** @typedef {{ subject: Subject, points?: import('./points.js').Point[], callers?: Callers }} Case */
+/**
+ * @typedef {object} Means
+ * @property {import('../threads/thread').Thread} thread
+ * @property {import('../pacer.js').Pacer} pacer
+ * @property {import('../../source/sources.js').Sources} sources
+ * @property {import('../options.js').Settings} settings
+ */
+
+const ENOUGH_ADDITIONS = 12;
+/** One round's runs end after this long, unless they are fewer than `ENOUGH_ADDITIONS`. */
+const ROUND_MS = 500;
+const MAX_ROUND_MS = 3000;
+
+class Tracer {
+  #means;
+
+  /** @param {Means} means */
+  constructor(means) {
+    this.#means = means;
+  }
+
+  /** Of the hunt's own allowance, which has to have runs and memory left too. */
+  get #msLeft() {
+    const { pacer, settings } = this.#means;
+    const { at, growthBytes, allowanceBytes } = pacer.seen;
+    pacer.noteTime();
+    const hasRoom = at < settings.maxRuns && growthBytes < allowanceBytes;
+    return hasRoom ? settings.maxMs - pacer.seen.elapsedMs : 0;
+  }
+
+  /**
+   * @param {Case[]} cases
+   * @param {number} runs
+   */
+  async #read(cases, runs) {
+    const { thread, sources } = this.#means;
+    if (cases.some(({ points }) => points)) await thread.call('collect');
+    const traces = await thread.call('readTrace');
+    return cases.map(({ subject, points }, at) =>
+      judgeTrace(sources, subject, { ...traces[at], points, runs }),
+    );
+  }
+
+  /**
+   * @param {Case[]} cases
+   * @param {boolean} followsAsync
+   */
+  async round(cases, followsAsync = false) {
+    const { thread, pacer, settings } = this.#means;
+    const ms = Math.min(MAX_ROUND_MS, this.#msLeft);
+    if (cases.length === 0 || ms <= 0) return;
+    const holders = cases.map(({ subject, points }) => ({
+      holderId: Number(subject.clues.holderId),
+      points,
+    }));
+    const rate = Math.min(1, ...cases.map(({ subject }) => subject.itemRate));
+    try {
+      await thread.call('startTrace', { holders, followsAsync, ms });
+      const endMs = now() + ROUND_MS;
+      let runs = await pacer.run({ span: ENOUGH_ADDITIONS, ms });
+      const span = ENOUGH_ADDITIONS / rate - runs;
+      if (span >= 1 && now() < endMs && this.#msLeft > 0)
+        runs += await pacer.run({ span, ms: Math.min(endMs - now(), this.#msLeft) });
+      let found = await this.#read(cases, runs);
+      // Additions that are about to expire look like those that stay.
+      if (found.some((callers) => callers && !callers.isClear)) {
+        await pacer.idle(Math.min(settings.expiryMs, this.#msLeft));
+        found = await this.#read(cases, runs);
+      }
+      for (const [at, one] of cases.entries()) one.callers = found[at] ?? one.callers;
+    } finally {
+      await thread.call('stopTrace');
+    }
+  }
+}
+
+/**
+ * Each round costs more than the one before, and takes only the holders that are still unexplained.
+ * @param {Subject[]} subjects
+ * @param {Means} means
+ * @returns {Promise<(Callers | undefined)[]>}
+ */
+async function traceCallers(subjects, means) {
+  const tracer = new Tracer(means);
+  /** @type {Case[]} */
+  const cases = subjects.map((subject) => ({ subject }));
+  try {
+    await tracer.round(
+      cases.filter(({ subject }) => /(Array|Map|Set)$/.test(subject.clues.holder.container)),
+    );
+    const unwatched = cases.filter(({ callers }) => !callers?.isClear && !callers?.callSite);
+    for (const one of unwatched) one.points = choosePoints(means.sources, one.subject);
+    await tracer.round(unwatched.filter(({ points }) => points?.length));
+    await tracer.round(
+      cases.filter(({ callers }) => callers?.isAsync),
+      true,
+    );
+  } catch (error) {
+    // The verdict stands, whatever goes wrong with a run or a Worker now.
+    if (process.env.DBG) console.error(error);
+    if (means.settings.signal?.aborted) throw error;
+  }
+  return cases.map(({ callers }) => callers);
+}
+
+module.exports = { traceCallers };

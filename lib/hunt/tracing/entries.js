@@ -1,0 +1,64 @@
+'use strict';
+// Looks into a holder while the program runs: which entries it has, and which call adds one.
+const { isMap, isProxy, isSet } = require('node:util').types;
+
+/** @param {any} holder */
+const collectionOf = (holder) => (isMap(holder) ? Map : isSet(holder) ? Set : undefined);
+
+/**
+ * An array's elements, and the keys of anything else. None of the program's code runs.
+ * @param {any} holder
+ * @returns {unknown[]}
+ */
+function entriesOf(holder) {
+  if (typeof holder !== 'object' || isProxy(holder) || ArrayBuffer.isView(holder)) return [];
+  const collection = /** @type {SetConstructor | undefined} */ (collectionOf(holder));
+  if (collection) return [...collection.prototype.keys.call(holder)];
+  return Array.isArray(holder) ? Object.values(holder) : Reflect.ownKeys(holder);
+}
+
+/**
+ * For each method that can add to the holder, the new entries among its arguments.
+ * @param {any} holder
+ * @returns {Record<string, (args: unknown[]) => unknown[]>}
+ */
+function addingMethodsOf(holder) {
+  if (Array.isArray(holder))
+    return { push: (args) => args, unshift: (args) => args, splice: (args) => args.slice(2) };
+  const collection = collectionOf(holder);
+  if (!collection) return {};
+  return {
+    [collection === Map ? 'set' : 'add']: ([key]) =>
+      collection.prototype.has.call(holder, key) ? [] : [key],
+  };
+}
+
+/**
+ * Has an array, a Map or a Set tell of what it is given, by a method of its own that is not
+ * enumerable and passes each call on. Any other holder is left as it is.
+ * @param {any} holder
+ * @param {(entries: unknown[]) => void} onAdd
+ * @returns {() => void} Takes the methods off again.
+ */
+function watchAdditions(holder, onAdd) {
+  if (isProxy(holder) || !Object.isExtensible(holder)) return () => {};
+  const watched = Object.entries(addingMethodsOf(holder))
+    .filter(([name]) => !Object.hasOwn(holder, name) && typeof holder[name] === 'function')
+    .map(([name, newEntries]) => {
+      const inherited = holder[name];
+      /** @type {(this: unknown, ...args: unknown[]) => unknown} */
+      const value = function (...args) {
+        const entries = this === holder ? newEntries(args) : [];
+        if (entries.length > 0) onAdd(entries);
+        return Reflect.apply(inherited, this, args);
+      };
+      Object.defineProperty(holder, name, { value, configurable: true, writable: true });
+      return { name, value };
+    });
+  return () => {
+    for (const { name, value } of watched)
+      if (holder[name] === value) Reflect.deleteProperty(holder, name);
+  };
+}
+
+module.exports = { entriesOf, watchAdditions };

@@ -1,0 +1,149 @@
+'use strict';
+// Runs in the thread under test. It notes the stack each time the program adds to a leak's holder,
+// and later tells which of those additions are still there.
+const { native } = require('../../native/load.js');
+const { now } = require('../../native/loop.js');
+const { Breakpoints } = require('./breakpoints.js');
+const { entriesOf, watchAdditions } = require('./entries.js');
+const { StackReader } = require('./stacks.js');
+
+/** @typedef {import('./stacks.js').Stack} Stack */
+/**
+ * @typedef {object} Order
+ * @property {{ holderId: number, points?: import('./breakpoints.js').Point[] }[]} holders One without
+ *   points is watched through its own methods.
+ * @property {boolean} followsAsync
+ * @property {number} ms After this long, nothing more is noted.
+ */
+/**
+ * @typedef {object} Hit
+ * @property {Stack} stack
+ * @property {number} [point] Its position in the order.
+ * @property {unknown[]} entries What the holder gained by it.
+ * @property {WeakRef<object>[]} values The objects that the statement was about to store.
+ */
+/**
+ * The hits that have one stack, and whose additions may still be there.
+ * @typedef {{ stack: Stack, point?: number, count: number }} Addition
+ */
+/**
+ * @typedef {object} Traced
+ * @property {number} gained How many more entries the holder has. If it has more, the additions are
+ *   known by their entries. If not, they are the hits whose values are all still alive.
+ * @property {Addition[]} additions
+ */
+
+const MAX_HITS = 2000;
+
+class HolderTrace {
+  #holder;
+  #stacks;
+  #endMs;
+  #countAtStart;
+  /** @type {Hit[]} */
+  #hits = [];
+  /** @type {{ hit: Hit, before: unknown[] } | undefined} The point that is doing its work. */
+  #open;
+
+  /**
+   * @param {unknown} holder
+   * @param {StackReader} stacks
+   * @param {number} endMs
+   */
+  constructor(holder, stacks, endMs) {
+    this.#holder = holder;
+    this.#stacks = stacks;
+    this.#endMs = endMs;
+    this.#countAtStart = entriesOf(holder).length;
+  }
+
+  /** @param {Partial<Hit>} facts */
+  #note(facts) {
+    if (this.#hits.length >= MAX_HITS || now() > this.#endMs) return undefined;
+    const hit = { stack: this.#stacks.read(), entries: [], values: [], ...facts };
+    this.#hits.push(hit);
+    return hit;
+  }
+
+  watch() {
+    return watchAdditions(this.#holder, (entries) => this.#note({ entries }));
+  }
+
+  /**
+   * @param {number} point
+   * @param {any[]} values
+   */
+  enter(point, values) {
+    this.leave();
+    const objects = values.filter((value) => Object(value) === value);
+    const hit = this.#note({ point, values: objects.map((value) => new WeakRef(value)) });
+    this.#open = hit && { hit, before: entriesOf(this.#holder) };
+  }
+
+  leave() {
+    if (!this.#open) return;
+    const { hit, before } = this.#open;
+    this.#open = undefined;
+    const after = entriesOf(this.#holder);
+    if (after.length <= before.length) return;
+    const old = new Set(before);
+    hit.entries = after.filter((entry) => !old.has(entry));
+    // An array can gain what it has already.
+    if (hit.entries.length === 0) hit.entries = after.slice(before.length);
+  }
+
+  /** @returns {Traced} */
+  read() {
+    const entries = entriesOf(this.#holder);
+    const present = new Set(entries);
+    const gained = entries.length - this.#countAtStart;
+    /** @type {Map<string, Addition>} */
+    const additions = new Map();
+    for (const hit of this.#hits) {
+      const count =
+        gained > 0 || hit.point === undefined
+          ? hit.entries.filter((entry) => present.has(entry)).length
+          : Number(hit.values.every((value) => value.deref()));
+      if (count === 0) continue;
+      const key = JSON.stringify([hit.point, hit.stack]);
+      const addition = additions.get(key) ?? { stack: hit.stack, point: hit.point, count: 0 };
+      additions.set(key, { ...addition, count: addition.count + count });
+    }
+    return { gained, additions: [...additions.values()] };
+  }
+}
+
+/** @type {{ traces: HolderTrace[], undo: (() => void)[] } | undefined} */
+let running;
+
+/** @param {Order} order */
+function startTrace({ holders, followsAsync, ms }) {
+  const values = holders.map(({ holderId }) => native.valueWithId(holderId));
+  const stacks = new StackReader({ followsAsync });
+  const breakpoints = new Breakpoints();
+  running = { traces: [], undo: [() => stacks.close(), () => breakpoints.close()] };
+  /** @type {import('./breakpoints.js').WatchedPoint[]} */
+  const watched = [];
+  for (const [at, { points }] of holders.entries()) {
+    const trace = new HolderTrace(values[at], stacks, now() + ms);
+    running.traces.push(trace);
+    if (!points) running.undo.push(trace.watch());
+    for (const [index, point] of points?.entries() ?? [])
+      watched.push({
+        ...point,
+        enter: (stored) => trace.enter(index, stored),
+        leave: () => trace.leave(),
+      });
+  }
+  breakpoints.set(watched);
+}
+
+/** For the values to tell, a collection has to come first. */
+const readTrace = () => running?.traces.map((trace) => trace.read()) ?? [];
+
+function stopTrace() {
+  for (const undo of running?.undo ?? []) undo();
+  running = undefined;
+}
+
+module.exports = { startTrace, readTrace, stopTrace };

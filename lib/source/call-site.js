@@ -1,0 +1,76 @@
+'use strict';
+// The user's line that leads to a leak, as far as the code and the recorded stack show it. Where they
+// leave a doubt, lib/hunt/tracing asks the running program.
+const { originsOf } = require('./flow.js');
+const { isUsersFrame } = require('./packages.js');
+const { functionOf, placeOf, startOfFunction } = require('./places.js');
+const { calledName, ownNodes } = require('./syntax.js');
+
+/** @typedef {import('./calls.js').Code} Code */
+/** @typedef {import('./sources.js').Sources} Sources */
+/** @typedef {import('./site.js').Clues} Clues */
+/** @typedef {import('./site.js').FoundCode} FoundCode */
+
+/**
+ * The statements that are given what `made` makes.
+ * @template {Code & { values: Code['node'][] }} Taker
+ * @param {Sources} sources
+ * @param {Taker[]} takers
+ * @param {Code} made
+ */
+const given = (sources, takers, made) =>
+  takers.filter(
+    ({ script, node, values }) =>
+      node === made.node ||
+      originsOf(
+        sources,
+        values.map((value) => ({ script, node: value })),
+      ).has(made.node),
+  );
+
+/**
+ * The calls that may lead on from the user's innermost function on the stack.
+ * @param {Sources} sources
+ * @param {Code} caller
+ * @param {import('../types').Frame | undefined} callee The frame inside the caller's, if it has one.
+ * @param {Code | undefined} made
+ * @returns {Code[]}
+ */
+function callsFrom(sources, { script, node }, callee, made) {
+  const calls = ownNodes(node)
+    .filter((inner) => inner.callee)
+    .map((call) => ({ script, node: call, values: call.arguments }));
+  const takers = made ? given(sources, calls, made) : [];
+  if (takers.length > 0) return takers;
+  const name = callee?.functionName.replace(/.*[. ]/, '');
+  return calls.filter((call) => calledName(call.node) === name);
+}
+
+/**
+ * @param {Sources} sources
+ * @param {Clues} clues
+ * @param {FoundCode} code
+ * @returns {import('../types').Leak['callSite']}
+ */
+function readCallSite(sources, { stack, kind }, { made, stores }) {
+  /** @type {(candidates: Code[], isProven: boolean) => import('../types').Leak['callSite']} */
+  const onlyOne = (candidates, isProven) => {
+    const place = candidates.length === 1 ? placeOf(sources, candidates[0]) : undefined;
+    return place && isUsersFrame(place.where)
+      ? { ...place.where, exact: isProven && place.isSure && place.isAsWritten }
+      : undefined;
+  };
+  // Node holds a handle from the moment that it is made.
+  const isHeldOnceMade = kind === 'handle' && made?.node.callee;
+  const takers = isHeldOnceMade ? [made] : made ? given(sources, stores, made) : [];
+  const found = onlyOne(takers, true) ?? onlyOne(stores, false);
+  if (found) return found;
+
+  const at = stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
+  if (at < 0) return undefined;
+  const caller = functionOf(sources, stack[at]);
+  const calls = caller ? callsFrom(sources, caller, stack[at - 1], made) : [];
+  return onlyOne(calls, false) ?? { ...startOfFunction(sources, stack[at]), exact: false };
+}
+
+module.exports = { readCallSite };
