@@ -144,7 +144,11 @@ class CensusBuilder {
         const bool tellsMore =
             isEntry ? choice_.objects[child].isNew
                     : type == EdgeType::kInternal && heap_.is(target, Kind::kContext);
-        if (isOwn || tellsMore) link(self.position, type, name, shown_[child].position);
+        if (kind == Kind::kWeakMapTable && graph_.names.isPair(name) && (isOwn || tellsMore)) {
+          out_.addEdge(self.position, type, Names::spellPair(chosen.id), shown_[child].position);
+        } else if (isOwn || tellsMore) {
+          link(self.position, type, name, shown_[child].position);
+        }
         if (isOwn && !shown_[child].isAttached) attach(self, child);
       } else if (isOwn && (isExport || (!isEntry && fieldsLeft > 0)) && !shown_.contains(child)) {
         fieldsLeft--;

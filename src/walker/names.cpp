@@ -37,10 +37,14 @@ std::string Names::redacted(std::string_view text) const {
   return text.empty() ? "" : "redacted_" + std::to_string(redaction_->pseudonyms.of(text));
 }
 
+std::string Names::spellPair(ObjectId table) {
+  return "1 / part of key () -> value () pair in WeakMap (table @" + std::to_string(table) + ")";
+}
+
 std::string Names::spell(StringId id) const {
   if (id < firstSlot_ || id >= firstSlot_ + skipped_) return text(id);
   if (id < firstText_) return std::to_string(id - firstSlot_);
-  if (id >= firstPair_) return "1 / part of key () -> value () pair in WeakMap (table @0)";
+  if (isPair(id)) return spellPair(0);
   const uint32_t rank = id - firstText_;
   const Slice& slice =
       *std::ranges::upper_bound(heap_.live.slices(), rank, {}, &Slice::firstText)[-1];

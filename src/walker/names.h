@@ -54,6 +54,11 @@ class Names {
   [[nodiscard]] const std::string& text(StringId id) const {
     return interned_[id < firstSlot_ ? id : id - skipped_];
   }
+  [[nodiscard]] bool isPair(StringId id) const {
+    return id >= firstPair_ && id < firstSlot_ + skipped_;
+  }
+  // The wording of a pair's name. By the table's id, a reader tells its edge from the key's.
+  static std::string spellPair(ObjectId table);
   // Of any name. That of a WeakMap's pair has the wording alone.
   [[nodiscard]] std::string spell(StringId id) const;
 

@@ -1,5 +1,7 @@
 #include "core/analysis/paths.h"
 
+#include <algorithm>
+
 #include "core/base/text.h"
 
 namespace heapline {
@@ -24,6 +26,17 @@ void cutMiddle(std::vector<Shown>& shown) {
   const auto last = shown.end() - kMaxSteps / 3;
   last->skipped = last->at - (first - 1)->at - 1;
   shown.erase(first, last);
+}
+
+Step stepInto(const HeapPaths& paths, Node node) {
+  const Edge edge = paths.tree.via[node];
+  const Link link = paths.linkInto(node);
+  const bool isVariable = link.kind == Link::Kind::kVariable;
+  Step step{node, edgeLabel(paths.heap, paths.tree.parent[node], edge),
+            isVariable ? EdgeType::kContext : paths.graph.edgeType[edge]};
+  step.isKey = link.kind == Link::Kind::kEntry && !link.name.empty();
+  if (isVariable) step.variable = hintAtVariable(paths.heap, paths.tree, node);
+  return step;
 }
 
 }  // namespace
@@ -80,16 +93,19 @@ std::vector<Step> foldedPath(const HeapPaths& paths, Node node) {
 
   std::vector<Step> steps;
   for (const Shown& one : shown) {
-    Step& step = steps.emplace_back(Step{path[one.at], {}, {}, one.period, one.times, one.skipped});
-    if (one.at == 0) continue;
-    const Edge edge = paths.tree.via[step.node];
-    const Link link = paths.linkInto(step.node);
-    const bool isVariable = link.kind == Link::Kind::kVariable;
-    step.edge = edgeLabel(paths.heap, paths.tree.parent[step.node], edge);
-    step.edgeType = isVariable ? EdgeType::kContext : paths.graph.edgeType[edge];
-    step.isKey = link.kind == Link::Kind::kEntry && !link.name.empty();
-    if (isVariable) step.variable = hintAtVariable(paths.heap, paths.tree, step.node);
+    Step& step = steps.emplace_back(one.at == 0 ? Step{path[0], {}, {}} : stepInto(paths, path[one.at]));
+    step.period = one.period;
+    step.times = one.times;
+    step.skipped = one.skipped;
   }
+  return steps;
+}
+
+std::vector<Step> stepsBetween(const HeapPaths& paths, Node ancestor, Node node) {
+  std::vector<Step> steps;
+  for (; node != ancestor; node = paths.tree.parent[node]) steps.push_back(stepInto(paths, node));
+  steps.push_back({ancestor, {}, {}});
+  std::ranges::reverse(steps);
   return steps;
 }
 

@@ -58,6 +58,9 @@ constexpr size_t kMaxSteps = 30;
 // The root's child first and `node` last, in at most kMaxSteps.
 std::vector<Step> foldedPath(const HeapPaths& paths, Node node);
 
+// The part of the node's path that starts at the ancestor, with nothing left out.
+std::vector<Step> stepsBetween(const HeapPaths& paths, Node ancestor, Node node);
+
 // An edge as a Step names it.
 std::string edgeLabel(const Heap& heap, Node source, Edge edge);
 

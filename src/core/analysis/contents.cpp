@@ -1,0 +1,161 @@
+#include "core/analysis/contents.h"
+
+#include <algorithm>
+#include <map>
+
+namespace heapline {
+namespace {
+
+constexpr size_t kMaxEntries = 256;
+constexpr size_t kMaxNodes = 400'000;
+constexpr uint32_t kMaxDepth = 12;
+constexpr uint32_t kMaxFunctionDepth = 3;
+constexpr size_t kMaxHeavyLinks = 6;
+constexpr double kMinShare = 0.2;
+
+// All that is reached from the entries of one kind by the same names.
+struct Branch {
+  uint32_t parent;
+  uint32_t depth;
+  Node example;
+  Node entry;  // The example's.
+  uint64_t bytes = 0;
+};
+
+class Survey {
+ public:
+  Survey(const HeapPaths& paths, Node holder) : paths_(paths), graph_(paths.graph) {
+    entries_ = heldDirectlyBy(holder);
+    // The latest entries say most about what is being added now.
+    if (entries_.size() > kMaxEntries) entries_.erase(entries_.begin(), entries_.end() - kMaxEntries);
+    for (size_t at = 0; at < std::min(entries_.size(), kMaxEntries) && visited_ < kMaxNodes; at++)
+      weigh(entries_[at]);
+    for (size_t at = branches_.size(); at-- > 0;) {
+      const Branch& branch = branches_[at];
+      (branch.parent == kNone ? total_ : branches_[branch.parent].bytes) += branch.bytes;
+    }
+  }
+
+  [[nodiscard]] Contents describe() const {
+    const auto heaviest = std::ranges::max_element(branches_, {}, &Branch::bytes);
+    if (heaviest == branches_.end() || total_ == 0) return {};
+    return {describeSpecimen(paths_.heap, heaviest->entry),
+            functionIn(static_cast<uint32_t>(heaviest - branches_.begin())), heavyLinks()};
+  }
+
+ private:
+  template <typename Visit>
+  void forEachChild(Node node, Visit visit) const {
+    for (const Edge edge : graph_.edges(node)) {
+      if (paths_.tree.via[graph_.edgeTarget[edge]] == edge) visit(graph_.edgeTarget[edge]);
+    }
+  }
+
+  [[nodiscard]] std::vector<Node> heldDirectlyBy(Node holder) const {
+    std::vector<Node> held;
+    for (std::vector<Node> open{holder}; !open.empty();) {
+      const Node node = open.back();
+      open.pop_back();
+      forEachChild(node, [&](Node child) {
+        if (paths_.tree.rank[child] != PathRank::kInternal)
+          (isStorage(graph_, child) ? open : held).push_back(child);
+      });
+    }
+    return held;
+  }
+
+  // Closures are all of one class, so their place in the code tells them apart.
+  [[nodiscard]] uint64_t kindOf(Node node) const {
+    const uint64_t kind = hashKind(graph_, node);
+    if (graph_.nodeType[node] != NodeType::kClosure) return kind;
+    const Frame origin = paths_.heap.scripts().originOf(node).value_or(Frame{});
+    return mixHashes(mixHashes(hashText(origin.file), origin.line), origin.column);
+  }
+
+  uint32_t branchFor(uint32_t parent, uint64_t key, Node node, Node entry) {
+    const auto [found, isNew] =
+        positions_.try_emplace({parent, key}, static_cast<uint32_t>(branches_.size()));
+    if (isNew)
+      branches_.push_back({parent, parent == kNone ? 0 : branches_[parent].depth + 1, node, entry});
+    return found->second;
+  }
+
+  void weigh(Node entry) {
+    const uint64_t kind = kindOf(entry);
+    std::vector<std::pair<Node, uint32_t>> open{{entry, branchFor(kNone, kind, entry, entry)}};
+    for (; !open.empty() && visited_ < kMaxNodes; visited_++) {
+      const Node node = open.back().first;
+      const uint32_t branch = open.back().second;
+      open.pop_back();
+      branches_[branch].bytes += graph_.nodeBytes[node];
+      forEachChild(node, [&](Node child) {
+        const Link link = paths_.linkInto(child);
+        const bool isNextEntry = node == entry && graph_.nodeType[child] == NodeType::kObject &&
+                                 link.kind != Link::Kind::kEntry && kindOf(child) == kind &&
+                                 leadsOnBy(child, link);
+        if (isNextEntry) return entries_.push_back(child);
+        const bool isTooDeep = branches_[branch].depth == kMaxDepth;
+        open.emplace_back(child, isTooDeep ? branch : branchFor(branch, hashLink(link), child, entry));
+      });
+    }
+  }
+
+  // Whether the node leads on as its parent led to it, which makes it a link of a list.
+  [[nodiscard]] bool leadsOnBy(Node node, const Link& link) const {
+    bool leadsOn = false;
+    forEachChild(node, [&](Node child) { leadsOn |= paths_.linkInto(child).name == link.name; });
+    return leadsOn;
+  }
+
+  [[nodiscard]] std::optional<Frame> functionIn(uint32_t kind) const {
+    std::optional<Frame> found;
+    uint32_t foundDepth = kMaxFunctionDepth + 1;
+    for (const Branch& branch : branches_) {
+      if (branch.depth >= foundDepth || graph_.nodeType[branch.example] != NodeType::kClosure ||
+          kindOf(branch.entry) != kindOf(branches_[kind].entry))
+        continue;
+      const auto origin = paths_.heap.scripts().originOf(branch.example);
+      if (!origin || !origin->isProgram()) continue;
+      found = origin;
+      foundDepth = branch.depth;
+    }
+    return found;
+  }
+
+  [[nodiscard]] bool mayBeUnmeant(Node node) const {
+    const Link link = paths_.linkInto(node);
+    return link.kind == Link::Kind::kVariable || link.name.starts_with("<symbol ") ||
+           graph_.name(node) == "AsyncContextFrame";
+  }
+
+  [[nodiscard]] std::vector<HeavyLink> heavyLinks() const {
+    const auto shareOf = [&](const Branch& branch) {
+      return static_cast<double>(branch.bytes) / static_cast<double>(total_);
+    };
+    std::vector<Branch> heavy;
+    std::ranges::copy_if(branches_, std::back_inserter(heavy), [&](const Branch& branch) {
+      return branch.depth > 0 && shareOf(branch) >= kMinShare && mayBeUnmeant(branch.example);
+    });
+    std::ranges::stable_sort(heavy, {}, &Branch::depth);
+    std::vector<HeavyLink> links;
+    for (size_t at = 0; at < std::min(heavy.size(), kMaxHeavyLinks); at++)
+      links.push_back({shareOf(heavy[at]), stepsBetween(paths_, heavy[at].entry, heavy[at].example)});
+    return links;
+  }
+
+  const HeapPaths& paths_;
+  const HeapGraph& graph_;
+  std::vector<Node> entries_;
+  std::vector<Branch> branches_;  // Each after its parent.
+  std::map<std::pair<uint32_t, uint64_t>, uint32_t> positions_;
+  size_t visited_ = 0;
+  uint64_t total_ = 0;
+};
+
+}  // namespace
+
+Contents describeContents(const HeapPaths& paths, Node holder) {
+  return Survey(paths, holder).describe();
+}
+
+}  // namespace heapline

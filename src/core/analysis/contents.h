@@ -1,0 +1,30 @@
+// What a holder's entries typically are, and where their bytes hang from. It looks at a few hundred
+// of the entries, so its cost does not grow with the heap.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/analysis/paths.h"
+#include "core/analysis/specimen.h"
+
+namespace heapline {
+
+// A reference below the entries that the code may not have meant to make: a variable of a closure's
+// scope, a symbol's property, or an async context.
+struct HeavyLink {
+  double share;            // Of the entries' bytes.
+  std::vector<Step> path;  // From one entry to what the reference leads to.
+};
+
+struct Contents {
+  std::optional<Specimen> entry;  // One of the kind that has most bytes.
+  // The program's function that such an entry is, or has for itself: a listener, a timer's callback.
+  std::optional<Frame> function;
+  std::vector<HeavyLink> heavyLinks;  // The nearest to the entry first.
+};
+
+// An entry is what the holder keeps directly, or a link of the list that starts there.
+Contents describeContents(const HeapPaths& paths, Node holder);
+
+}  // namespace heapline
