@@ -94,7 +94,8 @@ async function checkBudget(work, options) {
     );
   }
   const profiles = typeof work === 'function' ? await record(work, settings) : [work].flat();
-  const now = spendingsOf(profiles);
+  const addsUpNamesakes = old?.addsUpNamesakes && !settings.update;
+  const now = spendingsOf(profiles, { addsUpNamesakes });
   if (now.totalBytes === 0)
     throw codedError(
       'NOT_COMPARABLE',
@@ -114,7 +115,7 @@ async function checkBudget(work, options) {
   }
   const unlistedBytes =
     old.functions.length < KEPT_FUNCTIONS ? 0 : Math.min(...old.functions.map((row) => row.bytes));
-  const comparison = compare(old, now, { ...limits, unlistedBytes });
+  const comparison = compare(old, now, { ...limits, unlistedBytes, addsUpNamesakes });
   const failures = findFailures(comparison, now, { ...settings, fixed });
   return { status: failures.length > 0 ? 'exceeded' : 'within', failures, ...comparison, ...facts };
 }

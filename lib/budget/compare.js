@@ -2,22 +2,34 @@
 // Before and after, for the total and for each function.
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
 const { isProfile } = require('../results/profile.js');
-const { checkAlike, matchFunctions, spendingsOf } = require('./functions.js');
+const { checkAlike, spendingsOf } = require('./functions.js');
+const { matchFunctions } = require('./match.js');
 
 /** @typedef {import('./functions.js').Spendings} Spendings */
+/** @typedef {import('./functions.js').Spending} Spending */
 /** @typedef {import('../types').Change} Change */
 
 const NOISE_RULES = { noisePercent: withDefault(is.number(0), 15) };
 const DEFAULT_INTERVAL = 32768;
 
+/** @param {Spending} spending */
+const identify = ({ functionName, file, line, column, namesakes }) => ({
+  functionName,
+  file,
+  line,
+  column,
+  ...(namesakes && { namesakes }),
+});
+
 /**
  * @param {Spendings} before
  * @param {Spendings} after
- * @param {{ noisePercent: number, interval?: number, unlistedBytes?: number }} limits
- *   A function that `before` lacks had at most `unlistedBytes`.
+ * @param {{ noisePercent: number, interval?: number, unlistedBytes?: number, addsUpNamesakes?: boolean }} options
+ *   A function for which `before` has no bytes had at most `unlistedBytes`.
  * @returns {import('../types').Comparison}
  */
-function compare(before, after, { noisePercent, interval = DEFAULT_INTERVAL, unlistedBytes = 0 }) {
+function compare(before, after, options) {
+  const { noisePercent, interval = DEFAULT_INTERVAL, unlistedBytes = 0, addsUpNamesakes } = options;
   checkAlike(before.includeCollected, after.includeCollected);
   /** @type {(old: number, now: number) => Change['change']} */
   const judge = (old, now) => {
@@ -32,26 +44,19 @@ function compare(before, after, { noisePercent, interval = DEFAULT_INTERVAL, unl
     afterBytes,
     change: judge(beforeBytes, afterBytes),
   });
-  const matches = matchFunctions(before.functions, after.functions);
+  const [earlier, later] = [before, after].map((side) => [...side.functions, ...side.landmarks]);
+  const matches = matchFunctions(earlier, later, { addsUpNamesakes });
   const matched = new Set(matches.values());
-  const present = after.functions.flatMap((now) => {
-    const { bytes, line = 0, column = 0, ...name } = now;
-    const old = matches.get(now);
-    if (old || unlistedBytes === 0)
-      return [{ ...name, line, column, ...change(old?.bytes ?? 0, bytes) }];
-    const atMost = change(unlistedBytes, bytes);
-    return bytes > unlistedBytes
-      ? [{ ...name, line, column, ...atMost, isBeforeAtMost: true }]
-      : [];
+  const present = later.flatMap((now) => {
+    const oldBytes = matches.get(now)?.bytes ?? 0;
+    if (oldBytes > 0) return [{ ...identify(now), ...change(oldBytes, now.bytes) }];
+    if (now.bytes <= unlistedBytes) return [];
+    const bound = unlistedBytes > 0 && { isBeforeAtMost: true };
+    return [{ ...identify(now), ...change(unlistedBytes, now.bytes), ...bound }];
   });
   const gone = before.functions
     .filter((old) => !matched.has(old))
-    .map(({ bytes, line = 0, column = 0, ...name }) => ({
-      ...name,
-      line,
-      column,
-      ...change(bytes, 0),
-    }));
+    .map((old) => ({ ...identify(old), ...change(old.bytes, 0) }));
   return {
     total: change(before.totalBytes, after.totalBytes),
     functions: [...present, ...gone].sort(

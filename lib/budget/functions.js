@@ -1,13 +1,26 @@
 'use strict';
-// What a budget knows of a profile: bytes by function, where a function is its name and its file.
-// Lines are left out because they move.
+// What a comparison knows of a profile: its functions, with their places, callers and bytes.
 const { codedError } = require('../errors.js');
 const { chargedFrame } = require('../results/call-tree.js');
 const { callsOf } = require('../results/profile.js');
+const { ANONYMOUS, frameKey } = require('../source/sources.js');
 
-/** @typedef {{ functionName: string, file: string }} Named */
-/** @typedef {Named & { bytes: number, line?: number, column?: number }} Spending */
-/** @typedef {{ totalBytes: number, includeCollected: boolean | string | null, functions: Spending[] }} Spendings Largest first. */
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('../results/call-tree.js').Call} Call */
+/**
+ * A function, with what it can be recognised by in another version of its file. `callers` are the
+ * names of the nearest named functions on its stacks, with '' for a stack that has none.
+ * @typedef {Frame & { callers: string[], bytes: number, namesakes?: number }} Spending
+ */
+/**
+ * @typedef {object} Spendings
+ * @property {number} totalBytes
+ * @property {boolean | string | null} includeCollected Null if the file does not say.
+ * @property {Spending[]} functions Largest first.
+ * @property {Spending[]} landmarks Functions without bytes, which show how far the lines have moved.
+ */
+
+const MAX_CALLERS = 5;
 
 /** @param {number[]} values */
 function median(values) {
@@ -16,7 +29,7 @@ function median(values) {
 }
 
 /**
- * @param {Spendings['includeCollected']} a Null if the file does not say.
+ * @param {Spendings['includeCollected']} a
  * @param {Spendings['includeCollected']} b
  */
 function checkAlike(a, b) {
@@ -27,86 +40,66 @@ function checkAlike(a, b) {
   );
 }
 
+/** @param {Call} call */
+function namedCaller({ caller }) {
+  while (caller && (caller.frame.file === '' || caller.frame.functionName === ANONYMOUS))
+    caller = caller.caller;
+  return caller?.frame.functionName ?? '';
+}
+
+/** @param {Pick<Frame, 'functionName' | 'file'>} frame Equal for the functions of one name in a file. */
+const namesakeKey = ({ functionName, file }) => `${functionName}\n${file}`;
+
 /**
  * The median over several recordings of the same work.
  * @param {import('../types').Profile[]} profiles
+ * @param {{ addsUpNamesakes?: boolean }} options Whether the functions of one name in a file share a
+ *   row. Such a row has no line, since its bytes belong to none.
  * @returns {Spendings}
  */
-function spendingsOf(profiles) {
-  /** @type {Map<string, { first: import('../types').Frame, bytes: number[] }>} */
-  const byFunction = new Map();
+function spendingsOf(profiles, { addsUpNamesakes = false } = {}) {
+  /** @type {Map<string, { frame: Frame, makers: Map<string, Frame>, callers: Map<string, number>, bytes: number[] }>} */
+  const tallies = new Map();
+  /** @param {Frame} frame */
+  const tallyOf = (frame) => {
+    const key = addsUpNamesakes ? namesakeKey(frame) : frameKey(frame);
+    const tally = tallies.get(key) ?? {
+      frame,
+      makers: new Map(),
+      callers: new Map(),
+      bytes: profiles.map(() => 0),
+    };
+    tallies.set(key, tally);
+    return tally;
+  };
   const includeCollected = profiles[0].includeCollected ?? null;
   for (const [at, profile] of profiles.entries()) {
     checkAlike(includeCollected, profile.includeCollected ?? null);
-    for (const call of callsOf(profile).filter(({ selfBytes }) => selfBytes > 0)) {
-      const frame = chargedFrame(call);
-      const key = `${frame.functionName}\n${frame.file}`;
-      const row = byFunction.get(key) ?? { first: frame, bytes: profiles.map(() => 0) };
-      row.bytes[at] += call.selfBytes;
-      byFunction.set(key, row);
+    for (const call of callsOf(profile).filter(({ totalBytes }) => totalBytes > 0)) {
+      const [{ callers }, caller] = [tallyOf(call.frame), namedCaller(call)];
+      callers.set(caller, (callers.get(caller) ?? 0) + call.totalBytes);
+      if (call.selfBytes === 0) continue;
+      const maker = chargedFrame(call);
+      const { bytes, makers } = tallyOf(maker);
+      bytes[at] += call.selfBytes;
+      makers.set(frameKey(maker), maker);
     }
   }
-  const functions = [...byFunction.values()]
-    .map(({ first: { functionName, file, line, column }, bytes }) => ({
-      functionName,
-      file,
-      line,
-      column,
-      bytes: median(bytes),
-    }))
-    .filter(({ bytes }) => bytes > 0)
-    .sort((a, b) => b.bytes - a.bytes);
+  const rows = [...tallies.values()].map(({ frame, makers, callers, bytes }) => ({
+    ...([...makers.values()][0] ?? frame),
+    ...(makers.size > 1 && { line: 0, column: 0, namesakes: makers.size }),
+    callers: [...callers]
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, MAX_CALLERS)
+      .map(([name]) => name),
+    bytes: median(bytes),
+  }));
   return {
     totalBytes: median(profiles.map((profile) => profile.totalBytes)),
     includeCollected,
-    functions,
+    functions: rows.filter(({ bytes }) => bytes > 0).sort((a, b) => b.bytes - a.bytes),
+    landmarks: rows.filter(({ bytes }) => bytes === 0),
   };
 }
 
-/**
- * How many parts of their paths two files share, from the end. A bundler's hash does not count.
- * @param {string} a
- * @param {string} b
- */
-function sharedParts(a, b) {
-  const [first, second] = [a, b].map((file) =>
-    file
-      .replace(/[.-](?=[\w-]*[\dA-Z])[\w-]{8,20}(?=\.[cm]?js$)/, '')
-      .split(/[\\/]/)
-      .reverse(),
-  );
-  const differs = first.findIndex((part, at) => part !== second[at]);
-  return differs < 0 ? first.length : differs;
-}
-
-/**
- * Pairs the functions of one name whose files agree best, so that checkouts may be anywhere.
- * @param {Spending[]} before
- * @param {Spending[]} after
- * @returns {Map<Spending, Spending>} From after to before.
- */
-function matchFunctions(before, after) {
-  /** @type {Map<string, Spending[]>} */
-  const byName = new Map();
-  for (const old of before)
-    if (!byName.get(old.functionName)?.push(old)) byName.set(old.functionName, [old]);
-  const pairs = after
-    .flatMap((now) =>
-      (byName.get(now.functionName) ?? []).map((old) => ({
-        now,
-        old,
-        shared: sharedParts(old.file, now.file),
-      })),
-    )
-    .filter(({ shared }) => shared > 0)
-    .sort((a, b) => b.shared - a.shared);
-  const [matches, taken] = [new Map(), new Set()];
-  for (const { now, old } of pairs) {
-    if (matches.has(now) || taken.has(old)) continue;
-    matches.set(now, old);
-    taken.add(old);
-  }
-  return matches;
-}
-
-module.exports = { spendingsOf, matchFunctions, checkAlike };
+module.exports = { spendingsOf, checkAlike, namesakeKey };

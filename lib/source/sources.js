@@ -96,4 +96,4 @@ class Sources {
   };
 }
 
-module.exports = { Sources, SOURCE_RULES, frameKey, mapFolders };
+module.exports = { Sources, ANONYMOUS, SOURCE_RULES, frameKey, mapFolders };

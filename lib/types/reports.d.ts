@@ -29,8 +29,15 @@ export interface Change {
 
 export interface Comparison {
   total: Change;
-  /** What grew most comes first. Functions are matched by name and file. */
-  functions: (Frame & Change)[];
+  /**
+   * What grew most comes first. A function has its place in the later profile, if it is there.
+   * What V8's and Node's functions allocate is charged to the function that called them.
+   */
+  functions: (Frame &
+    Change & {
+      /** Against a baseline of version 1: the row is the sum of so many functions, and has no line. */
+      namesakes?: number;
+    })[];
 }
 
 export function compareProfiles(
