@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/analysis/freed_holders.h"
 #include "core/analysis/growth.h"
 #include "core/analysis/object_shapes.h"
 #include "core/analysis/piles.h"
@@ -71,8 +72,16 @@ std::vector<HolderDelta> diffHoldersById(const Heap& before, const Heap& after,
   const Growth growth(before, after, match, {}, progress);
   const HeapPaths paths = growth.pathsAfter();
   std::vector<HolderDelta> deltas;
-  for (const HolderGrowth& grown : growth.holders()) {
+  const std::vector<FreedHolder> freed = findFreedHolders(growth, match);
+  for (size_t at = 0; at < freed.size(); at++) {
+    const HolderGrowth& grown = growth.holders()[at];
     if (grown.isInternal || grown.holder == kRoot) continue;
+    if (const auto [holder, example, isOneOfMany] = freed[at]; holder != kNone) {
+      const HeapPaths earlier = growth.pathsBefore();
+      deltas.push_back({nameHolder(earlier, holder, isOneOfMany), grown.countDelta,
+                        grown.bytesDelta, foldedPath(earlier, example), true});
+      continue;
+    }
     deltas.push_back({nameHolder(paths, grown.holder, grown.isOneOfMany), grown.countDelta,
                       grown.bytesDelta, foldedPath(paths, grown.example)});
   }
