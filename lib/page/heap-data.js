@@ -11,7 +11,7 @@ const { FrameTable } = require('./frame-table.js');
 /**
  * See src/core/analysis/overview.h.
  * @typedef {object} Overview
- * @property {(Pick<import('./page').ClassData, 'paths' | 'bars'> & { stacks: { count: number, bytes: number, stack: Frame[] }[] })[]} classes
+ * @property {(Pick<import('./page').ClassData, 'paths' | 'bars'> & { stacks: (import('./page').Share & { stack: Frame[] })[], own: import('./page').HeapPage['own'] })[]} classes
  * @property {{ frame: Frame, bars: BarShares }[]} functions
  */
 
@@ -46,27 +46,33 @@ async function heapData(heap, maxRows, job) {
   const table = new FrameTable();
   /** @param {Frame} frame */
   const positionOf = (frame) => table.positionOf(toFrame(frame));
+  const listed = classes.flatMap(({ name, location, count, selfBytes, retainedBytes }, at) => {
+    const { paths, stacks, bars, own } = overview.classes[at];
+    if (own.count === count) return [];
+    return {
+      name,
+      location,
+      count: count - own.count,
+      selfBytes: selfBytes - own.bytes,
+      retainedBytes,
+      bars,
+      paths: paths.map((row) => ({ ...row, path: restorePath(sources, row.path) })),
+      stacks: stacks.map((row) => ({
+        ...row,
+        stack: row.stack.slice(0, MAX_STACK_FRAMES).map(positionOf),
+      })),
+    };
+  });
+  /** @param {'count' | 'bytes'} field */
+  const sumOfOwn = (field) => overview.classes.reduce((sum, { own }) => sum + own[field], 0);
   return {
     kind: 'heap',
     totalBytes: heap.totalBytes,
     nodeCount: heap.nodeCount,
     suspects: await heap.suspects(job),
-    classCount: all.length,
-    classes: classes.map(({ name, count, selfBytes, retainedBytes }, at) => {
-      const { paths, stacks, bars } = overview.classes[at];
-      return {
-        name,
-        count,
-        selfBytes,
-        retainedBytes,
-        bars,
-        paths: paths.map((row) => ({ ...row, path: restorePath(sources, row.path) })),
-        stacks: stacks.map((row) => ({
-          ...row,
-          stack: row.stack.slice(0, MAX_STACK_FRAMES).map(positionOf),
-        })),
-      };
-    }),
+    classCount: all.length - (classes.length - listed.length),
+    classes: listed,
+    own: { count: sumOfOwn('count'), bytes: sumOfOwn('bytes') },
     bars,
     hasGreyBars: recording?.hasGreyBars ?? false,
     functions: overview.functions

@@ -1,5 +1,6 @@
 'use strict';
 // The aggregates of a timeline that has no heap: a watcher's, a sampled one, or a running tracker's.
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { condense } = require('../results/intervals.js');
 const { contentsOf } = require('../results/profile.js');
 const { chargedFrame } = require('../results/call-tree.js');
@@ -25,6 +26,7 @@ function gather(intervals, shares, maxRows) {
   /** @type {Map<number, number>[]} By frame, then by bar. */
   const totals = [];
   for (const { interval, frame, bytes } of shares) {
+    if (frame.file.startsWith(OWN_FOLDER)) continue;
     const own = (totals[table.positionOf(frame)] ??= new Map());
     own.set(barOfInterval[interval], (own.get(barOfInterval[interval]) ?? 0) + bytes);
   }

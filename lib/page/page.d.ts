@@ -15,13 +15,21 @@ export type BarShares = [bar: number, count: number, bytes: number][];
 /** Frames are positions in the page's `frames`. */
 export type CallNode = [frame: number, selfBytes: number, totalBytes: number, children: CallNode[]];
 
+/** Some of a class's objects. */
+export interface Share {
+  count: number;
+  bytes: number;
+  bars: BarShares;
+}
+
 export interface ClassData {
   name: string;
+  location?: Frame;
   count: number;
   selfBytes: number;
   retainedBytes: number;
-  paths: { count: number; bytes: number; path: Step[] }[];
-  stacks: { count: number; bytes: number; stack: number[] }[];
+  paths: (Share & { path: Step[] })[];
+  stacks: (Share & { stack: number[] })[];
   bars: BarShares;
 }
 
@@ -37,6 +45,8 @@ export interface HeapPage {
   suspects: Suspect[];
   classCount: number;
   classes: ClassData[];
+  /** heapline's own objects, which `classes` leaves out. */
+  own: { count: number; bytes: number };
   /** Empty for a snapshot. */
   bars: Interval[];
   hasGreyBars: boolean;
@@ -49,6 +59,8 @@ export interface ProfilePage extends Pick<
   'totalBytes' | 'interval' | 'includeCollected' | 'durationMs' | 'gc'
 > {
   kind: 'profile';
+  /** The function that allocated most, with the built-in ones that it called. */
+  leader?: { frame: number; bytes: number };
   topDown: CallNode[];
   bottomUp: CallNode[];
   /** Bytes by stretch of the order in which samples were taken. */
@@ -72,11 +84,17 @@ export interface HuntPage {
   routes: (LeakReport & { url?: string })[];
 }
 
+export interface DiffPage extends Diff {
+  kind: 'diff';
+  /** Over all classes, of which the page may have only some. */
+  totalDelta: number;
+}
+
 export type PageContent =
   | HeapPage
   | ProfilePage
   | HuntPage
-  | ({ kind: 'diff' } & Diff)
+  | DiffPage
   | ({ kind: 'comparison' } & Comparison)
   | IntervalsPage;
 

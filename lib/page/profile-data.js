@@ -1,5 +1,7 @@
 'use strict';
 // The aggregates of a sampling profile.
+const { spendingsOf } = require('../budget/functions.js');
+const { chargedFrame } = require('../results/call-tree.js');
 const { contentsOf } = require('../results/profile.js');
 const { FrameTable } = require('./frame-table.js');
 const { MAX_BARS, bytesOf } = require('./heap-data.js');
@@ -39,7 +41,7 @@ function prune(roots, maxNodes, table) {
  */
 function inOrderOfTime(profile) {
   const { calls, samples } = contentsOf(profile);
-  const frames = new Map(calls.map((call) => [call.id, call.frame]));
+  const frames = new Map(calls.map((call) => [call.id, chargedFrame(call)]));
   const ordinals = samples.filter((_, at) => at % 4 === 2);
   const last = ordinals.reduce((a, b) => Math.max(a, b), 0);
   const bars = Array(Math.min(MAX_BARS / 2, Math.ceil(ordinals.length / 4))).fill(0);
@@ -72,6 +74,7 @@ function profileData(profile, maxRows) {
   const { totalBytes, interval, includeCollected, durationMs, gc } = profile;
   const table = new FrameTable();
   const { bars, functions } = inOrderOfTime(profile);
+  const [leader] = spendingsOf([profile]).functions;
   return {
     kind: 'profile',
     totalBytes,
@@ -79,6 +82,7 @@ function profileData(profile, maxRows) {
     includeCollected,
     durationMs,
     gc,
+    leader: leader && { frame: table.positionOf(leader), bytes: leader.bytes },
     topDown: prune(profile.topDown(), maxRows * NODES_PER_ROW, table),
     bottomUp: prune(
       profile.bottomUp().filter((node) => node.selfBytes > 0),

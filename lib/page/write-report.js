@@ -8,6 +8,12 @@ const { diff } = require('../results/diff.js');
 const { isTimeline } = require('../results/intervals.js');
 const { isProfile } = require('../results/profile.js');
 const { isHeap } = require('../results/questions.js');
+const {
+  bySizeOfChange,
+  bytesDeltaOf,
+  differenceOf,
+  totalDeltaOf,
+} = require('../text/change-text.js');
 const { inWordsOf } = require('../text/reason-text.js');
 const { writeWhole } = require('../whole-file.js');
 const { renderDocument } = require('./document.js');
@@ -28,10 +34,11 @@ const isSeveral = (value, item, most) =>
 
 /** @type {(found: import('../types').Diff, maxRows: number) => PageContent} */
 function diffData({ matchedBy, classes, holders, survivors }, maxRows) {
-  const largest = [...classes].sort((a, b) => Math.abs(b.bytesDelta) - Math.abs(a.bytesDelta));
+  const largest = bySizeOfChange(classes, bytesDeltaOf);
   return {
     kind: 'diff',
     matchedBy,
+    totalDelta: totalDeltaOf(classes),
     holders,
     classes: largest.slice(0, 4 * maxRows),
     survivors: survivors?.slice(0, maxRows),
@@ -54,9 +61,9 @@ const withReasons = (content) =>
 /** @type {(profiles: any[], maxRows: number) => PageContent} */
 function comparisonData([before, after], maxRows) {
   const { total, functions } = compareProfiles(before, after);
-  const largest = functions.sort(
-    (a, b) => b.afterBytes + b.beforeBytes - a.afterBytes - a.beforeBytes,
-  );
+  // Of the functions that changed alike, the larger comes first.
+  functions.sort((a, b) => b.afterBytes - a.afterBytes);
+  const largest = bySizeOfChange(functions, differenceOf);
   return { kind: 'comparison', total, functions: largest.slice(0, 4 * maxRows) };
 }
 

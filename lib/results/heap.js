@@ -4,6 +4,7 @@ const { JOB_RULES } = require('../native/job.js');
 const { native } = require('../native/load.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');
+const { classRows } = require('./class-rows.js');
 const { heldRow } = require('./held-row.js');
 const { Sources } = require('../source/sources.js');
 const { ask, insideOf, setInside } = require('./questions.js');
@@ -78,7 +79,8 @@ class Heap {
     });
     /** @type {import('../types').ClassRow[]} */
     const rows = await ask([this], 'classes', rest);
-    return filter === undefined ? rows : rows.filter((row) => matches(filter, row.name));
+    const wanted = filter === undefined ? rows : rows.filter((row) => matches(filter, row.name));
+    return classRows(insideOf(this).sources, wanted);
   }
 
   /** @type {PublicHeap['instances']} */

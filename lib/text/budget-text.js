@@ -1,47 +1,61 @@
 'use strict';
 // A budget's result and a comparison of profiles, for a terminal or as Markdown.
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
+const { BUILT_INS_NOTE, bySizeOfChange, differenceOf } = require('./change-text.js');
 const { clip, printable } = require('./printable.js');
 const { palette, place, shortPath, table, wantsColour } = require('./terminal.js');
-const { bytes, counted, describeChange } = require('./units.js');
+const { bytes, counted, describeChange, signed } = require('./units.js');
 
 /** @typedef {import('../types').Comparison} Comparison */
 
 const MAX_ROWS = 15;
-const HEADER = ['before', 'after', 'change', 'function', 'file:line'];
+const HEADER = ['difference', 'before', 'after', 'change', 'function', 'file:line'];
+
+/** @param {import('../types').Change} row */
+const figuresOf = (row) => [
+  (row.isBeforeAtMost ? '≥ ' : '') + signed(differenceOf(row), bytes),
+  (row.isBeforeAtMost ? '≤ ' : '') + bytes(row.beforeBytes),
+  bytes(row.afterBytes),
+  describeChange(row),
+];
 
 /**
- * Real changes come first.
+ * Real changes come first, from the greatest.
  * @param {Comparison} comparison
  * @param {number} maxRows
  */
 function rowsOf({ total, functions }, maxRows) {
-  /** @param {import('../types').Change} row */
-  const weight = (row) => Math.abs(row.afterBytes - row.beforeBytes);
-  const changed = functions
-    .filter((row) => row.change !== 'noise')
-    .sort((a, b) => weight(b) - weight(a))
-    .slice(0, maxRows);
+  const changed = bySizeOfChange(functions, differenceOf).filter((row) => row.change !== 'noise');
   const same = functions
     .filter((row) => row.change === 'noise')
     .sort((a, b) => b.afterBytes - a.afterBytes);
   return [
-    [bytes(total.beforeBytes), bytes(total.afterBytes), describeChange(total), 'Total', ''],
-    ...[...functions.filter((row) => changed.includes(row)), ...same]
+    [...figuresOf(total), 'Total', ''],
+    ...[...changed, ...same]
       .slice(0, maxRows)
       .map((row) => [
-        (row.isBeforeAtMost ? '≤ ' : '') + bytes(row.beforeBytes),
-        bytes(row.afterBytes),
-        describeChange(row),
-        clip(row.functionName, 48),
+        ...figuresOf(row),
+        clip(row.functionName, 48) + (row.namesakes ? ` (${row.namesakes} functions)` : ''),
         place(row),
       ]),
   ];
 }
 
 /** @param {Comparison} comparison */
+const footnotesOf = ({ functions }) => [
+  BUILT_INS_NOTE,
+  ...(functions.some((row) => row.namesakes)
+    ? [
+        'This baseline has one sum for the functions of one name in a file. To compare each by itself, write it anew with --update (update: true).',
+      ]
+    : []),
+];
+
+/** @param {Comparison} comparison */
 const formatComparison = (comparison, maxRows = MAX_ROWS) =>
-  table([HEADER, ...rowsOf(comparison, maxRows)], 'rrlll');
+  [table([HEADER, ...rowsOf(comparison, maxRows)], 'rrrlll'), '', ...footnotesOf(comparison)].join(
+    '\n',
+  );
 
 /** @param {string} text */
 const markdownText = (text) =>
@@ -76,11 +90,16 @@ function formatBudget(result, options) {
   if (format === 'markdown') {
     const rows = [
       HEADER,
-      ['--:', '--:', '--', '--', '--'],
+      ['--:', '--:', '--:', '--', '--', '--'],
       ...rowsOf(result, MAX_ROWS).map((row) => row.map(markdownText)),
     ];
     const body =
-      status === 'written' ? [] : [rows.map((row) => `| ${row.join(' | ')} |`).join('\n')];
+      status === 'written'
+        ? []
+        : [
+            rows.map((row) => `| ${row.join(' | ')} |`).join('\n'),
+            ...footnotesOf(result).map(markdownText),
+          ];
     return [`### ${title}`, ...lines.map(markdownText), ...body].join('\n\n');
   }
   const paint = palette(colour);

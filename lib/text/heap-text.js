@@ -1,5 +1,11 @@
 'use strict';
 // Summaries, objects and diffs, for a terminal. The answer comes first.
+const {
+  bySizeOfChange,
+  bytesDeltaOf,
+  describeHeapChange,
+  totalDeltaOf,
+} = require('./change-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { describeEdge, describeItem } = require('./steps.js');
 const { clip } = require('./printable.js');
@@ -78,7 +84,7 @@ function formatHeapSummary(
       bytes(row.selfBytes),
       count(row.count),
       describeDistance(row.distance),
-      clip(row.name, 70),
+      clip(row.name, 70) + (row.location ? `  ${place(row.location)}` : ''),
     ]);
   const functionRows = allocations
     ?.slice(0, top)
@@ -148,36 +154,33 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
   /** @param {(typeof holders)[number]} row */
   const describeHolder = (row) =>
     `${paint.bold(clip(row.holder, 100))}  ${change(row).join(', ')} objects`;
+  const total = totalDeltaOf(classes);
   // Beside the largest change, a hundredth of it is noise.
-  const floor = Math.max(...holders.map((row) => Math.abs(row.bytesDelta))) / 100;
-  const sections = joinSections(paint, [
+  const floor = Math.max(0, ...holders.map((row) => Math.abs(row.bytesDelta))) / 100;
+  /** @type {(verb: string, sign: number) => [string, string | undefined][]} */
+  const sectionsOf = (verb, sign) => [
     [
-      'Holders that grew',
+      `Holders that ${verb}`,
       withPaths(
-        holders.filter((row) => row.bytesDelta > floor),
+        bySizeOfChange(holders, bytesDeltaOf).filter((row) => sign * row.bytesDelta > floor),
         describeHolder,
       ),
     ],
     [
-      'Holders that shrank',
-      holders
-        .filter((row) => row.bytesDelta < -floor)
-        .reverse()
-        .slice(0, top)
-        .map(describeHolder)
-        .join('\n'),
-    ],
-    [
-      'Classes that grew',
+      `Classes that ${verb}`,
       list(
         ['bytes', 'count', 'class'],
         'rrl',
-        classes
-          .filter((row) => row.bytesDelta > 0)
+        bySizeOfChange(classes, bytesDeltaOf)
+          .filter((row) => sign * row.bytesDelta > (sign * total < 0 ? floor : 0))
           .slice(0, top)
           .map((row) => [...change(row), clip(row.name, 70)]),
       ),
     ],
+  ];
+  const [gains, losses] = [sectionsOf('grew', 1), sectionsOf('shrank', -1)];
+  const sections = joinSections(paint, [
+    ...(total < 0 ? [...losses, ...gains] : [...gains, ...losses]),
     [
       'Born between the first two, alive in the third',
       survivors &&
@@ -189,10 +192,9 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
           'Nothing.'),
     ],
   ]);
-  const total = classes.reduce((sum, row) => sum + row.bytesDelta, 0);
   const method =
     matchedBy === 'id' ? 'matched by object id' : 'matched by path, since the files share no ids';
-  return `The heap ${total < 0 ? 'shrank' : 'grew'} by ${bytes(Math.abs(total))} (${method})\n\n${sections}`.trimEnd();
+  return `${describeHeapChange(total, { classes, holders })} (${method})\n\n${sections}`.trimEnd();
 }
 
 module.exports = { formatHeapSummary, formatObject, formatDiff };

@@ -145,6 +145,8 @@ export interface ClassRow {
   /** Names can repeat; keys cannot. */
   key: string;
   name: string;
+  /** Where its constructor is, if another row has the same name. */
+  location?: Frame;
   count: number;
   selfBytes: number;
   retainedBytes: number;

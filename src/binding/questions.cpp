@@ -42,16 +42,22 @@ struct Question {
 };
 
 Json classes(const Question& asked) {
-  return mapRows(totalByClass(asked.heap, asked.heap.bornIn(asked.range()), asked.progress),
-                 [&](const ClassTotal& total) -> Json {
-                   const ClassIndex::Class& named = asked.heap.classes.classes[total.id];
-                   return {{"key", named.key},
-                           {"name", named.name},
-                           {"count", total.count},
-                           {"selfBytes", total.selfBytes},
-                           {"retainedBytes", total.retainedBytes},
-                           {"distance", total.distance}};
-                 });
+  const Heap& heap = asked.heap;
+  const auto totals = totalByClass(heap, heap.bornIn(asked.range()), asked.progress);
+  return mapRows(totals, [&](const ClassTotal& total) {
+    const ClassIndex::Class& named = heap.classes.classes[total.id];
+    Json row = {{"key", named.key},
+                {"name", named.name},
+                {"count", total.count},
+                {"selfBytes", total.selfBytes},
+                {"retainedBytes", total.retainedBytes},
+                {"distance", total.distance}};
+    // Functions have origins too, but they are all in one class.
+    if (heap.graph.nodeType[total.example] != NodeType::kObject) return row;
+    if (const auto origin = heap.scripts().originOf(total.example))
+      row["origin"] = frameRow(*origin);
+    return row;
+  });
 }
 
 Json instances(const Question& asked) {
@@ -78,20 +84,23 @@ Json overview(const Question& asked) {
                  asked.arguments.at("barOfInterval").get<std::vector<uint32_t>>(),
                  asked.arguments.value("ownFolder", ""), asked.progress);
   const auto barRow = [](const Share& bar) { return Json{bar.of, bar.count, bar.bytes}; };
-  const auto placeRow = [&](const Share& place) -> Json {
+  const auto placeRow = [&](const Example& place) -> Json {
     return {{"count", place.count},
             {"bytes", place.bytes},
+            {"bars", mapRows(place.bars, barRow)},
             {"path", pathRows(asked.heap, foldedPath(paths, place.of))}};
   };
-  const auto callRow = [&](const Share& call) -> Json {
+  const auto callRow = [&](const Example& call) -> Json {
     return {{"count", call.count},
             {"bytes", call.bytes},
+            {"bars", mapRows(call.bars, barRow)},
             {"stack", stackRows(stackOfCall(paths.graph, call.of))}};
   };
   const auto classRow = [&](const ClassOverview& one) -> Json {
     return {{"paths", mapRows(one.places, placeRow)},
             {"stacks", mapRows(one.calls, callRow)},
-            {"bars", mapRows(one.bars, barRow)}};
+            {"bars", mapRows(one.bars, barRow)},
+            {"own", {{"count", one.own.count}, {"bytes", one.own.bytes}}}};
   };
   const auto functionRow = [&](const FunctionOverview& one) -> Json {
     return {{"frame", frameRow(paths.graph.traces.frames[one.frame])},

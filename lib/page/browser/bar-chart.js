@@ -2,6 +2,7 @@
 // Bars over which a range can be dragged, or chosen with the arrow keys. Grey is hatched as well.
 const { bytes } = require('../../text/units.js');
 const { h, percent } = require('./dom.js');
+const { marksView } = require('./marks.js');
 
 /** @typedef {{ total: number, live: number, label?: string }} Bar */
 /** @typedef {[first: number, last: number] | undefined} Range */
@@ -111,29 +112,11 @@ function barChart(bars, tick, selection) {
   };
   selection.listeners.push(paint);
   paint();
-  // Each label has the room back to the mark before it.
-  const marks = bars.flatMap(({ label }, at) =>
-    label === undefined ? [] : [{ label, end: at + 1 }],
-  );
   const every = Math.ceil(bars.length / 8);
   return h(
     'div.chart',
     null,
-    marks.length > 0 &&
-      h(
-        'div.marks',
-        null,
-        marks.map(({ label, end }, at) =>
-          h(
-            'span',
-            {
-              title: label,
-              style: `width:${percent(end - (marks[at - 1]?.end ?? 0), bars.length)}`,
-            },
-            label,
-          ),
-        ),
-      ),
+    marksView(bars, selection),
     h(
       'div.scale',
       null,

@@ -1,11 +1,21 @@
 'use strict';
-// What changed between two heaps, or between two profiles.
-const { bytes, count, describeChange, signed } = require('../../text/units.js');
+// What changed between two heaps.
+const {
+  bySizeOfChange,
+  bytesDeltaOf,
+  describeDelta,
+  describeHeapChange,
+} = require('../../text/change-text.js');
+const { bytes, count, counted, signed } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
-const { answer, frameView, pathView, place } = require('./pieces.js');
+const { answer, pathView } = require('./pieces.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../../types').Diff} Diff */
+
+const NAMED_CLASSES = 3;
+/** Beside the greatest change, one below this share of it is not worth naming. */
+const NOTABLE_SHARE = 0.01;
 
 /** @param {string} name */
 const asCode = (name) => h('code', null, name);
@@ -21,9 +31,52 @@ const CHANGE_COLUMNS = [
   { title: 'Objects', value: (row) => row.countDelta, show: (value) => signed(value, count) },
 ];
 
-/** @param {Diff} diff */
-function diffView({ matchedBy, classes, holders, survivors }) {
-  const total = classes.reduce((sum, row) => sum + row.bytesDelta, 0);
+/**
+ * @template {{ bytesDelta: number }} Row
+ * @param {Row[]} rows
+ */
+function notableOf(rows) {
+  const sorted = bySizeOfChange(rows, bytesDeltaOf);
+  const floor = Math.abs(sorted[0]?.bytesDelta) * NOTABLE_SHARE;
+  return sorted.filter((row) => Math.abs(row.bytesDelta) > floor);
+}
+
+/** @param {Diff['classes']} classes */
+function describeFreed(classes) {
+  const freed = notableOf(classes.filter((row) => row.bytesDelta < 0 && row.countDelta < 0));
+  const names = freed
+    .slice(0, NAMED_CLASSES)
+    .flatMap(({ name, countDelta, bytesDelta }, at) => [
+      at === 0 ? 'Freed: ' : '; ',
+      asCode(name),
+      ` (${counted(-countDelta, 'object')}, ${bytes(-bytesDelta)})`,
+    ]);
+  return names.length > 0 ? [...names, '. '] : [];
+}
+
+/**
+ * Leads with the holder that explains the heap's change, and adds one that went the other way.
+ * @param {import('../page').DiffPage} page
+ */
+function diffAnswer(page) {
+  const { matchedBy, classes, totalDelta } = page;
+  const holders = notableOf(page.holders);
+  const lead = holders.find((row) => row.bytesDelta * totalDelta > 0);
+  const contrary = holders.find((row) => row.bytesDelta * totalDelta <= 0);
+  /** @param {Diff['holders'][0]} row */
+  const describe = (row) => [asCode(row.holder), ` ${describeDelta(row.bytesDelta)}`];
+  const change = describeHeapChange(totalDelta, page);
+  return answer('plain', lead ? describe(lead) : change, [
+    lead && `${change}. `,
+    totalDelta < 0 && describeFreed(classes),
+    contrary && ['However, ', ...describe(contrary), '. '],
+    `Objects are matched by ${matchedBy === 'id' ? 'id' : 'path, since the files share no ids'}.`,
+  ]);
+}
+
+/** @param {import('../page').DiffPage} page */
+function diffView(page) {
+  const { classes, holders, survivors } = page;
   /** @param {any} row */
   const details = (row) =>
     row.path.length > 0 ? pathView(row.path) : h('p.quiet', null, 'Only the largest have a path.');
@@ -46,14 +99,8 @@ function diffView({ matchedBy, classes, holders, survivors }) {
     ],
     { details },
   );
-  const change = `The heap ${total < 0 ? 'shrank' : 'grew'} by ${bytes(Math.abs(total))}`;
-  const grew = holders[0]?.bytesDelta > 0 && total > 0;
   return [
-    answer(
-      'plain',
-      grew ? [asCode(holders[0].holder), ` grew by ${bytes(holders[0].bytesDelta)}`] : change,
-      `${grew ? `${change}. ` : ''}Objects are matched by ${matchedBy === 'id' ? 'id' : 'path, since the files share no ids'}.`,
-    ),
+    diffAnswer(page),
     section('Holders', byHolder.show(holders)),
     section('Classes', byClass.show(classes)),
     survivors &&
@@ -61,36 +108,4 @@ function diffView({ matchedBy, classes, holders, survivors }) {
   ];
 }
 
-/** @param {import('../../types').Comparison} comparison */
-function comparisonView({ total, functions }) {
-  /** @type {Table<(typeof functions)[0]>} */
-  const table = new Table(
-    [
-      {
-        title: 'Function',
-        value: (row) => `${row.functionName} ${place(row)}`,
-        show: (_, row) => frameView(row),
-      },
-      { title: 'Before', value: (row) => row.beforeBytes, show: bytes },
-      { title: 'After', value: (row) => row.afterBytes, show: bytes },
-      {
-        title: 'Change',
-        value: (row) => row.afterBytes - row.beforeBytes,
-        show: (_, row) => describeChange(row),
-        hasMeter: true,
-      },
-    ],
-    { sortBy: 3 },
-  );
-  const tone = /** @type {const} */ ({ grew: 'bad', shrank: 'good', noise: 'plain' })[total.change];
-  const headline =
-    total.change === 'noise'
-      ? 'The total is within sampling noise'
-      : `Allocation ${total.change}: ${describeChange(total)}`;
-  return [
-    answer(tone, headline, `From ${bytes(total.beforeBytes)} to ${bytes(total.afterBytes)}.`),
-    section('Functions', table.show(functions)),
-  ];
-}
-
-module.exports = { diffView, comparisonView };
+module.exports = { diffView };

@@ -38,12 +38,4 @@ const section = (title, ...children) =>
 /** @type {(part: number, whole: number) => string} */
 const percent = (part, whole) => `${(100 * part) / (whole || 1)}%`;
 
-/** The one search field. Tables and the flame graph listen to it. */
-const search = /** @type {HTMLInputElement} */ (
-  h('input', { type: 'search', placeholder: 'Search  /', 'aria-label': 'Search' })
-);
-
-/** @param {string} text */
-const matchesSearch = (text) => text.toLowerCase().includes(search.value.trim().toLowerCase());
-
-module.exports = { h, section, percent, search, matchesSearch };
+module.exports = { h, section, percent };

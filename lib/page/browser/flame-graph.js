@@ -1,8 +1,15 @@
 'use strict';
 // A flame graph, callers on top. Each function is a button, so that a keyboard can zoom too.
-const { bytes } = require('../../text/units.js');
-const { h, matchesSearch, percent, search } = require('./dom.js');
+const { bytes, count } = require('../../text/units.js');
+const { h, percent } = require('./dom.js');
 const { isUsers, place } = require('./pieces.js');
+const {
+  describeMatches,
+  isSearching,
+  matchesSearch,
+  onSearch,
+  reportMatches,
+} = require('./search.js');
 
 /** @typedef {import('../page').CallNode} CallNode */
 
@@ -14,11 +21,19 @@ function flameGraph({ topDown, totalBytes, frames }) {
   /** @type {CallNode} */
   const root = [-1, 0, totalBytes, topDown];
   const graph = h('div.flame');
-  const status = h('p.status', { role: 'status' });
+  const status = h('p.status.steady', { role: 'status' });
+  const searchStatus = h('p.status');
   /** From the root to the function that fills the width. */
   let trail = [root];
   /** @type {Map<CallNode, HTMLElement>} */
   const boxes = new Map();
+
+  const nodes = [...topDown];
+  for (const node of nodes) for (const child of node[3]) nodes.push(child);
+
+  /** @param {CallNode} node */
+  const isMatch = ([at]) =>
+    at >= 0 && isSearching() && matchesSearch(`${frames[at].functionName} ${place(frames[at])}`);
 
   /** @param {CallNode[]} to */
   function zoom(to) {
@@ -62,11 +77,29 @@ function flameGraph({ topDown, totalBytes, frames }) {
       frame.functionName,
     );
     box.classList.toggle('outer', line.length < trail.length);
-    box.classList.toggle(
-      'found',
-      search.value.trim() !== '' && matchesSearch(`${frame.functionName} ${frame.file}`),
-    );
+    box.classList.toggle('found', isMatch(node));
     boxes.set(node, box);
+  }
+
+  /** A match has no box if it is beside the zoomed function, or too narrow. */
+  function drawSearchStatus() {
+    const inZoom = new Set(trail.slice(-1));
+    for (const node of inZoom) for (const child of node[3]) inZoom.add(child);
+    const found = nodes.filter(isMatch);
+    const undrawn = found.filter((node) => !boxes.has(node));
+    const narrow = undrawn.filter((node) => inZoom.has(node)).length;
+    const outside = undrawn.length - narrow;
+    reportMatches(graph, { found: found.length, outside: undrawn.length });
+    const counts = [
+      describeMatches(found.length),
+      outside > 0 && `${count(outside)} outside the zoom`,
+      narrow > 0 && `${count(narrow)} too narrow to draw`,
+    ];
+    searchStatus.hidden = !isSearching();
+    searchStatus.replaceChildren(
+      `${counts.filter(Boolean).join(', ')}. `,
+      outside > 0 ? h('button', { onclick: () => zoom([root]) }, 'Zoom out') : '',
+    );
   }
 
   function draw() {
@@ -85,13 +118,14 @@ function flameGraph({ topDown, totalBytes, frames }) {
     }
     graph.style.height = `${pending[pending.length - 1].line.length * ROW_PX}px`;
     graph.replaceChildren(...boxes.values());
+    drawSearchStatus();
   }
 
-  search.addEventListener('input', draw);
+  onSearch(draw);
   status.textContent =
     'Click a function to zoom in, and one above it to zoom out. Your own code is in bold.';
   draw();
-  return [status, h('div.scroll', null, graph)];
+  return [searchStatus, status, h('div.scroll', null, graph)];
 }
 
 module.exports = { flameGraph };

@@ -5,10 +5,14 @@ const { Selection, barChart, selectionStatus } = require('./bar-chart.js');
 const { h, section } = require('./dom.js');
 const { flameGraph } = require('./flame-graph.js');
 const { answer, frameView, place } = require('./pieces.js');
+const { choosesRange } = require('./range-scope.js');
 const { Table } = require('./table.js');
 const { functionTable, intervalsView } = require('./timeline-view.js');
 
 /** @typedef {import('../page').ProfilePage} ProfilePage */
+
+const OWN_ROWS_NOTE =
+  "Here V8's and Node's functions, such as Array.from, keep what they allocate. The headline and comparisons charge it to their callers.";
 
 /**
  * @param {ProfilePage} page
@@ -35,7 +39,9 @@ function orderSection(page) {
   /** @param {number} at */
   const tick = (at) => `${Math.round((100 * at) / page.bars.length)}%`;
   const isChurn = page.includeCollected === true;
-  return section(
+  /** @param {[number, number]} range */
+  const nameRange = ([first, last]) => `${tick(first)} to ${tick(last + 1)}`;
+  const part = section(
     'Allocation in order of time',
     h(
       'p.quiet',
@@ -52,30 +58,31 @@ function orderSection(page) {
     ),
     selectionStatus(
       selection,
-      ([first, last]) => `From ${tick(first)} to ${tick(last + 1)}. `,
+      (range) => `From ${nameRange(range)}. `,
       'Drag over the bars to see who allocated then.',
     ),
-    functionTable(page, selection, 'Self'),
+    functionTable(page, selection, 'Bytes'),
   );
+  return choosesRange(part, selection, nameRange);
 }
 
 /** @param {ProfilePage} page */
 function profileView(page) {
-  const { totalBytes, includeCollected, interval, durationMs, gc, frames, bottomUp } = page;
-  if (bottomUp.length === 0)
-    return [answer('unsure', 'No samples', 'Record for longer, or lower the interval.')];
+  const { totalBytes, includeCollected, interval, durationMs, gc, frames, leader } = page;
+  if (!leader) return [answer('unsure', 'No samples', 'Record for longer, or lower the interval.')];
   const what =
     includeCollected === undefined ? 'sampled' : includeCollected ? 'allocated' : 'still live';
-  const [at, selfBytes] = bottomUp[0];
+  const frame = frames[leader.frame];
   return [
     answer(
       'plain',
       [
-        h('code', null, frames[at].functionName),
-        ` made ${Math.round((100 * selfBytes) / totalBytes)}% of the ${bytes(totalBytes)} ${what}`,
+        h('code', null, frame.functionName),
+        ` made ${Math.round((100 * leader.bytes) / totalBytes)}% of the ${bytes(totalBytes)} ${what}`,
       ],
       [
-        h('span.place', null, place(frames[at])),
+        h('span.place', null, place(frame)),
+        " That includes what V8's and Node's functions allocated for it.",
         interval
           ? ` Sizes are estimated from one sample per ${bytes(interval)}.`
           : ' Sizes are estimated from samples.',
@@ -87,18 +94,18 @@ function profileView(page) {
       ],
     ),
     ...(page.timeline ? intervalsView(page.timeline).slice(1) : []),
-    section('Flame graph', flameGraph(page)),
+    section('Flame graph', flameGraph(page), h('p.quiet', null, OWN_ROWS_NOTE)),
+    !page.timeline && page.bars.length > 0 && orderSection(page),
     section(
       'Bottom-up',
-      h('p.quiet', null, 'Open a function for its callers.'),
-      callTable(page, 1).show(bottomUp),
+      h('p.quiet', null, `Open a function for its callers. ${OWN_ROWS_NOTE}`),
+      callTable(page, 1).show(page.bottomUp),
     ),
     section(
       'Top-down',
-      h('p.quiet', null, 'Open a function for what it calls.'),
+      h('p.quiet', null, `Open a function for what it calls. ${OWN_ROWS_NOTE}`),
       callTable(page, 2).show(page.topDown),
     ),
-    !page.timeline && page.bars.length > 0 && orderSection(page),
   ];
 }
 

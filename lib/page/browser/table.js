@@ -1,13 +1,21 @@
 'use strict';
 // A table that sorts, follows the search field, and opens rows to their details or their children.
 const { count } = require('../../text/units.js');
-const { h, matchesSearch, percent, search } = require('./dom.js');
+const { h, percent } = require('./dom.js');
+const {
+  describeMatches,
+  isSearching,
+  matchesSearch,
+  onSearch,
+  reportMatches,
+} = require('./search.js');
 
 /**
  * @template Row
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: Row) => string | number} value What it sorts by. Texts are searched.
+ * @property {(row: Row) => string | number} value What it sorts by. Texts are searched. Numbers
+ *   sort by their size, so that a great fall is beside a great rise.
  * @property {(value: any, row: Row) => import('./dom.js').Child} [show]
  * @property {boolean} [hasMeter]
  */
@@ -21,8 +29,12 @@ class Table {
   #options;
   /** @type {Row[]} */
   #rows = [];
+  /** @type {Row[]} Those that the chosen range leaves out. A search still counts them. */
+  #outOfRange = [];
   /** @type {Set<unknown>} */
   #open = new Set();
+  /** @type {Set<unknown>} Rows that the current search opened, and the reader closed. */
+  #closed = new Set();
   #shown = PAGE_ROWS;
   #order;
 
@@ -34,12 +46,19 @@ class Table {
     this.#columns = columns;
     this.#options = options;
     this.#order = { column: options.sortBy ?? 1, sign: -1 };
-    search.addEventListener('input', () => this.#draw());
+    onSearch(() => {
+      this.#closed.clear();
+      this.#draw();
+    });
   }
 
-  /** @param {Row[]} rows */
-  show(rows) {
-    this.#rows = rows;
+  /**
+   * @param {Row[]} rows
+   * @param {(row: Row) => boolean} isInRange
+   */
+  show(rows, isInRange = () => true) {
+    this.#rows = rows.filter(isInRange);
+    this.#outOfRange = rows.filter((row) => !isInRange(row));
     this.#draw();
     return this.element;
   }
@@ -61,13 +80,25 @@ class Table {
   #leadsToMatch = (row) =>
     this.#isMatch(row) || Boolean(this.#options.children?.(row).some(this.#leadsToMatch));
 
+  /**
+   * @param {Row[]} rows
+   * @returns {number} With the matches among their descendants.
+   */
+  #countMatches = (rows) =>
+    rows.reduce(
+      (sum, row) =>
+        sum + Number(this.#isMatch(row)) + this.#countMatches(this.#options.children?.(row) ?? []),
+      0,
+    );
+
   /** @param {Row[]} rows */
   #sorted(rows) {
     const { value } = this.#columns[this.#order.column];
     return [...rows].sort((a, b) => {
       const [x, y] = [value(a), value(b)];
       return (
-        this.#order.sign * (typeof x === 'string' ? x.localeCompare(String(y)) : x - Number(y))
+        this.#order.sign *
+        (typeof x === 'string' ? x.localeCompare(String(y)) : Math.abs(x) - Math.abs(Number(y)))
       );
     });
   }
@@ -84,9 +115,12 @@ class Table {
     const isMatch = isUnderMatch || this.#isMatch(row);
     const below = (children?.(row) ?? []).filter((child) => isMatch || this.#leadsToMatch(child));
     const canOpen = Boolean(details) || below.length > 0;
-    const isOpen = canOpen && (this.#open.has(key(row)) || !isMatch);
+    // A row that only leads to a match starts open, and any other starts closed.
+    const toggled = isMatch ? this.#open : this.#closed;
+    const isOpen = canOpen && toggled.has(key(row)) === isMatch;
     const toggle = () => {
-      if (!this.#open.delete(key(row))) this.#open.add(key(row));
+      if (!canOpen) return;
+      if (!toggled.delete(key(row))) toggled.add(key(row));
       this.#draw();
     };
     /** @param {KeyboardEvent} event */
@@ -118,7 +152,7 @@ class Table {
         tabindex: -1,
         'aria-expanded': canOpen ? isOpen : undefined,
         onkeydown,
-        onclick: () => canOpen && !String(getSelection()) && toggle(),
+        onclick: () => !String(getSelection()) && toggle(),
       },
       cells,
     );
@@ -149,6 +183,16 @@ class Table {
     });
   }
 
+  #drawStatus() {
+    const [inside, outside] = [this.#rows, this.#outOfRange].map((rows) =>
+      isSearching() ? this.#countMatches(rows) : 0,
+    );
+    reportMatches(this, { found: inside + outside, outside });
+    if (!isSearching()) return this.#rows.length === 0 ? h('p.quiet', null, 'Nothing.') : '';
+    const hint = outside > 0 && `, ${count(outside)} outside the chosen range`;
+    return h('p.quiet', null, describeMatches(inside + outside), hint, '.');
+  }
+
   #draw() {
     const focusable = () =>
       /** @type {HTMLElement[]} */ ([
@@ -175,9 +219,7 @@ class Table {
       rows.length > this.#shown
         ? h('button.more', { onclick: showMore }, `Show more of ${count(rows.length)}`)
         : '',
-      rows.length === 0
-        ? h('p.quiet', null, search.value ? 'Nothing matches the search.' : 'Nothing.')
-        : '',
+      this.#drawStatus(),
     );
     focusable()[focused]?.focus({ preventScroll: true });
   }

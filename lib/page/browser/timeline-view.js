@@ -1,9 +1,11 @@
 'use strict';
 // A timeline's bars, and the functions behind a range of any bars.
+const { BUILT_INS_NOTE } = require('../../text/change-text.js');
 const { bytes, count, duration } = require('../../text/units.js');
 const { Selection, barChart, selectionStatus } = require('./bar-chart.js');
 const { h, section } = require('./dom.js');
 const { answer, frameView, place } = require('./pieces.js');
+const { choosesRange, followsRange } = require('./range-scope.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../../types').Interval} Interval */
@@ -26,9 +28,11 @@ function timelineSection(bars, selection, hint) {
   /** @param {number} at */
   const tick = (at) => duration(bars[at]?.startMs ?? bars[at - 1].endMs);
   /** @param {[number, number]} range */
+  const nameRange = ([first, last]) => `${tick(first)} to ${tick(last + 1)}`;
+  /** @param {[number, number]} range */
   const describe = ([first, last]) => {
     const within = bars.slice(first, last + 1);
-    return `${tick(first)} to ${tick(last + 1)}: ${bytes(liveIn(within))} of ${bytes(allocatedIn(within))} is still live. `;
+    return `${nameRange([first, last])}: ${bytes(liveIn(within))} of ${bytes(allocatedIn(within))} is still live. `;
   };
   const tallest = (/** @type {'liveBytes' | 'allocatedBytes'} */ field) =>
     Math.max(...bars.map((bar) => bar[field]));
@@ -38,7 +42,7 @@ function timelineSection(bars, selection, hint) {
     !bars[0].estimated &&
     (sum(bars, 'externalLiveBytes') > sum(bars, 'liveBytes') / 5 ||
       sum(bars, 'externalAllocatedBytes') > sum(bars, 'allocatedBytes') / 5);
-  return section(
+  const part = section(
     bars.some((bar) => bar.estimated) ? 'Timeline, estimated from samples' : 'Timeline',
     h('p.legend', null, h('span.blue'), 'still live', h('span.grey'), 'collected'),
     barChart(
@@ -72,6 +76,7 @@ function timelineSection(bars, selection, hint) {
     ],
     selectionStatus(selection, describe, hint),
   );
+  return choosesRange(part, selection, nameRange);
 }
 
 /**
@@ -94,13 +99,20 @@ function functionTable({ functions, frames }, selection, title) {
   const table = new Table(columns);
   const draw = () =>
     table.show(
-      functions
-        .map((row) => ({ frame: frames[row.frame], ...selection.sum(row.bars) }))
-        .filter((row) => row.bytes > 0),
+      functions.map((row) => ({ frame: frames[row.frame], ...selection.sum(row.bars) })),
+      (row) => row.bytes > 0,
     );
   selection.listeners.push(draw);
-  return draw();
+  return [draw(), h('p.quiet', null, BUILT_INS_NOTE)];
 }
+
+/**
+ * @param {Parameters<typeof functionTable>[0]} page
+ * @param {Selection} selection
+ */
+const survivorsSection = (page, selection) =>
+  page.functions.length > 0 &&
+  followsRange(section('Functions whose objects survive', functionTable(page, selection, 'Live')));
 
 /**
  * @param {Interval[]} bars
@@ -123,9 +135,14 @@ function intervalsView(page) {
     ),
     page.bars.length > 0 &&
       timelineSection(page.bars, selection, 'Drag over the bars to see only that time.'),
-    page.functions.length > 0 &&
-      section('Functions whose objects survive', functionTable(page, selection, 'Live')),
+    survivorsSection(page, selection),
   ];
 }
 
-module.exports = { timelineSection, timelineAnswer, functionTable, intervalsView };
+module.exports = {
+  timelineSection,
+  timelineAnswer,
+  functionTable,
+  survivorsSection,
+  intervalsView,
+};

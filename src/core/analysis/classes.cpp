@@ -68,6 +68,7 @@ std::vector<ClassTotal> totalByClass(const Heap& heap, const BirthFilter& filter
     const ClassId id = heap.classes.ofNode[node];
     ClassTotal& total = totals[id];
     total.id = id;
+    total.example = node;
     total.distance =
         total.count++ == 0 ? heap.distances[node] : std::min(total.distance, heap.distances[node]);
     total.selfBytes += bytes;

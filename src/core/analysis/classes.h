@@ -15,6 +15,7 @@ struct ClassTotal {
   uint64_t selfBytes = 0;
   uint64_t retainedBytes = 0;  // Members inside other members count once.
   int32_t distance = 0;        // The least.
+  Node example = kNone;
 };
 
 // By retained size, largest first. Objects without a size are left out. O(nodes).

@@ -2,23 +2,29 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "core/analysis/allocations.h"
+#include "core/analysis/own_objects.h"
 #include "core/analysis/places.h"
 
 namespace heapline {
 namespace {
 
 constexpr size_t kExamples = 3;
+constexpr size_t kExamplesWithBars = 8;
 
 class Shares {
  public:
-  // `of` is kept from the first time that the key is added.
-  void add(uint32_t key, uint32_t of, uint64_t count, uint64_t bytes) {
-    Share& share = byKey_.try_emplace(key, Share{of}).first->second;
+  void add(uint32_t of, uint64_t count, uint64_t bytes) {
+    Share& share = byKey_.try_emplace(of, Share{of}).first->second;
     share.count += count;
     share.bytes += bytes;
+  }
+  [[nodiscard]] const Share* find(uint32_t of) const {
+    const auto found = byKey_.find(of);
+    return found == byKey_.end() ? nullptr : &found->second;
   }
   [[nodiscard]] std::vector<Share> largest(size_t limit = SIZE_MAX) const {
     std::vector<Share> shares;
@@ -35,8 +41,46 @@ class Shares {
   std::unordered_map<uint32_t, Share> byKey_;
 };
 
+class Examples {
+ public:
+  // Counts one object. `of` is kept from the first time that the key is added.
+  void add(uint32_t key, uint32_t of, uint32_t bar, uint64_t bytes) {
+    const uint32_t first = firstOfKey_.try_emplace(key, of).first->second;
+    totals_.add(first, 1, bytes);
+    if (bar != kNone) byBar_[bar].add(first, 1, bytes);
+  }
+
+  [[nodiscard]] std::vector<Example> choose() const {
+    const std::vector<Share> all = totals_.largest();
+    std::set<uint32_t> leaders;
+    for (const auto& entry : byBar_) leaders.insert(entry.second.largest(1).front().of);
+    std::vector<Example> chosen;
+    for (const Share& share : all) {
+      if (chosen.size() == kExamplesWithBars) break;
+      if (chosen.size() < kExamples || leaders.contains(share.of))
+        chosen.push_back({share, barsOf(share.of)});
+    }
+    return chosen;
+  }
+
+ private:
+  [[nodiscard]] std::vector<Share> barsOf(uint32_t of) const {
+    std::vector<Share> bars;
+    for (const auto& [bar, shares] : byBar_) {
+      if (const Share* share = shares.find(of)) bars.push_back({bar, share->count, share->bytes});
+    }
+    return bars;
+  }
+
+  std::unordered_map<uint32_t, uint32_t> firstOfKey_;
+  Shares totals_;
+  std::map<uint32_t, Shares> byBar_;
+};
+
 struct ClassShares {
-  Shares places, calls, bars;
+  Examples places, calls;
+  Shares bars;
+  Share own;
 };
 
 // By class: its position in `keys`, or kNone.
@@ -60,7 +104,8 @@ Overview surveyHeap(const HeapPaths& paths, const std::vector<std::string>& clas
   const Places places(paths, progress, Places::Keys::kOfThisProcess);
   const auto positions = positionsOf(heap.classes, classKeys);
   const auto charged =
-      graph.traces.frames.empty() ? std::vector<uint32_t>() : chargedFrames(graph, ownFolder);
+      graph.traces.frames.empty() ? std::vector<uint32_t>() : chargedFrames(graph, {});
+  const std::vector<bool> isOwn = findOwnObjects(heap, ownFolder, progress);
   const BirthFilter recorded =
       heap.bornIn(graph.isTimeline() ? std::optional(TimeRange()) : std::nullopt);
   std::vector<ClassShares> classes(classKeys.size());
@@ -72,21 +117,26 @@ Overview surveyHeap(const HeapPaths& paths, const std::vector<std::string>& clas
     const uint32_t call = callOf(graph, origin);
     const auto interval = intervalOf(graph.ticks, graph.nodeId[origin]);
     const uint32_t bar = interval && graph.isTimeline() ? barOfInterval.at(*interval) : kNone;
-    if (bar != kNone && call != kNone && charged[call] != kNone)
-      functions[charged[call]].add(bar, bar, origin == node ? 1 : 0, graph.nodeBytes[node]);
+    if (bar != kNone && call != kNone && !isOwn[node])
+      functions[charged[call]].add(bar, origin == node ? 1 : 0, graph.nodeBytes[node]);
 
     const uint32_t position = positions[heap.classes.ofNode[node]];
     const uint64_t bytes = heap.shallowBytes[node];
     if (position == kNone || bytes == 0) continue;
-    classes[position].places.add(places.ofNode[node], node, 1, bytes);
-    if (call != kNone) classes[position].calls.add(call, call, 1, bytes);
-    if (bar != kNone) classes[position].bars.add(bar, bar, 1, bytes);
+    ClassShares& shares = classes[position];
+    if (isOwn[node]) {
+      shares.own.count++;
+      shares.own.bytes += bytes;
+      continue;
+    }
+    shares.places.add(places.ofNode[node], node, bar, bytes);
+    if (call != kNone) shares.calls.add(call, call, bar, bytes);
+    if (bar != kNone) shares.bars.add(bar, 1, bytes);
   }
   Overview overview;
-  for (const ClassShares& one : classes) {
+  for (const ClassShares& one : classes)
     overview.classes.push_back(
-        {one.places.largest(kExamples), one.calls.largest(kExamples), one.bars.largest()});
-  }
+        {one.places.choose(), one.calls.choose(), one.bars.largest(), one.own});
   for (const auto& [frame, bars] : functions) overview.functions.push_back({frame, bars.largest()});
   return overview;
 }

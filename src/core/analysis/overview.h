@@ -14,11 +14,18 @@ struct Share {
   uint64_t bytes = 0;
 };
 
-// Each list is largest first, but for the bars.
-struct ClassOverview {
-  std::vector<Share> places;
-  std::vector<Share> calls;
+// A place or a call that some of a class's objects have in common.
+struct Example : Share {
   std::vector<Share> bars;
+};
+
+// Each list is largest first. The examples are the largest over all, and the largest of some bars,
+// so that a range of bars has its own.
+struct ClassOverview {
+  std::vector<Example> places;
+  std::vector<Example> calls;
+  std::vector<Share> bars;
+  Share own;  // heapline's objects, which are in none of the lists.
 };
 
 struct FunctionOverview {

@@ -1,0 +1,22 @@
+'use strict';
+// The addon's rows of classes, as users get them.
+const { groupBy } = require('../groups.js');
+
+/** @typedef {import('../types').ClassRow} ClassRow */
+
+/**
+ * Only classes that share a name get a location, since each can mean reading a source map.
+ * @param {import('../source/sources.js').Sources} sources
+ * @param {(ClassRow & { origin?: import('../types').Frame })[]} rows
+ * @returns {ClassRow[]}
+ */
+function classRows(sources, rows) {
+  const byName = groupBy(rows, (row) => row.name);
+  return rows.map(({ origin, ...row }) =>
+    origin?.file && Number(byName.get(row.name)?.length) > 1
+      ? { ...row, location: sources.frame(origin) }
+      : row,
+  );
+}
+
+module.exports = { classRows };
