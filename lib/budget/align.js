@@ -149,9 +149,9 @@ function dropLookalike(matches) {
 }
 
 /**
- * @param {Spending[]} before
- * @param {Spending[]} after
- * @returns {Matches}
+ * @template {Spending} Row
+ * @param {Row[]} before
+ * @param {Row[]} after
  */
 function alignFile(before, after) {
   const [earlier, later] = [before.toSorted(byPosition), after.toSorted(byPosition)];
@@ -160,7 +160,7 @@ function alignFile(before, after) {
   for (let chain = findBestChain(earlier, later, sure); chain; chain = chain.previous)
     matches.set(chain.now, chain.old);
   dropLookalike(matches);
-  return matches;
+  return /** @type {Map<Row, Row>} */ (matches);
 }
 
 module.exports = { alignFile, byPosition };

@@ -19,7 +19,11 @@ function countShared(first, second) {
   return differs < 0 ? first.length : differs;
 }
 
-/** @param {Spending[]} functions One group for each name in each file. */
+/**
+ * One group for each name in each file.
+ * @template {Spending} Row
+ * @param {Row[]} functions
+ */
 const groupNamesakes = (functions) =>
   [...groupBy(functions, namesakeKey).values()].map((members) => {
     const [{ functionName, file }] = members;
@@ -30,8 +34,9 @@ const groupNamesakes = (functions) =>
 /**
  * Pairs the groups of one name whose paths agree best. Where several agree equally, as a bundler's
  * chunks do, the files that have most names in common are taken for one file.
- * @param {Spending[]} before
- * @param {Spending[]} after
+ * @template {Spending} Row
+ * @param {Row[]} before
+ * @param {Row[]} after
  */
 function pairGroups(before, after) {
   const earlier = groupBy(groupNamesakes(before), ({ key }) => key);
@@ -53,10 +58,11 @@ function pairGroups(before, after) {
 }
 
 /**
- * @param {Spending[]} before
- * @param {Spending[]} after
+ * @template {Spending} Row
+ * @param {Row[]} before
+ * @param {Row[]} after
  * @param {{ addsUpNamesakes?: boolean }} options Whether each name has only one row in each file.
- * @returns {Map<Spending, Spending>} From after to before.
+ * @returns {Map<Row, Row>} From after to before.
  */
 function matchFunctions(before, after, { addsUpNamesakes = false } = {}) {
   const pairs = pairGroups(before, after);

@@ -3,11 +3,12 @@
 const { groupBy } = require('../groups.js');
 
 /** @typedef {import('../types').ClassRow} ClassRow */
+/** @typedef {ClassRow & { origin?: import('../types').Frame }} RecordedClass */
 
 /**
  * Only classes that share a name get a location, since each can mean reading a source map.
  * @param {import('../source/sources.js').Sources} sources
- * @param {(ClassRow & { origin?: import('../types').Frame })[]} rows
+ * @param {RecordedClass[]} rows
  * @returns {ClassRow[]}
  */
 function classRows(sources, rows) {

@@ -3,6 +3,7 @@
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');
+const { withLocations } = require('./class-changes.js');
 const { heldRow } = require('./held-row.js');
 const { ask, insideOf, isHeap } = require('./questions.js');
 
@@ -18,6 +19,7 @@ async function diff(before, after, options) {
   );
   for (const row of found.survivors ?? [])
     row.path = restorePath(insideOf(final ?? after).sources, row.path);
+  found.classes = await withLocations(found.classes, [before, after], job);
   return found;
 }
 

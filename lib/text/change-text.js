@@ -23,6 +23,14 @@ const bytesDeltaOf = (row) => row.bytesDelta;
 /** @param {import('../types').Diff['classes']} classes */
 const totalDeltaOf = (classes) => classes.reduce((sum, row) => sum + row.bytesDelta, 0);
 
+/**
+ * Classes of one name get a row each.
+ * @param {import('../types').Diff['classes']} classes
+ * @returns {{ name: string, location?: import('../types').Frame, countDelta: number, bytesDelta: number }[]}
+ */
+const separateClasses = (classes) =>
+  classes.flatMap((row) => row.byLocation?.map((part) => ({ name: row.name, ...part })) ?? row);
+
 /** @param {number} delta Not 0. */
 const describeDelta = (delta) => `${delta < 0 ? 'shrank' : 'grew'} by ${bytes(Math.abs(delta))}`;
 
@@ -41,6 +49,7 @@ module.exports = {
   differenceOf,
   bytesDeltaOf,
   totalDeltaOf,
+  separateClasses,
   describeDelta,
   describeHeapChange,
 };

@@ -4,6 +4,7 @@ const {
   bySizeOfChange,
   bytesDeltaOf,
   describeHeapChange,
+  separateClasses,
   totalDeltaOf,
 } = require('./change-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
@@ -33,6 +34,10 @@ const HOLDERS_WITH_PATH = 3;
 /** @param {number} distance */
 const describeDistance = (distance) =>
   distance < 0 || distance >= SYSTEM_DISTANCE ? '-' : count(distance);
+
+/** @param {{ name: string, location?: import('../types').Frame }} row */
+const describeClass = ({ name, location }) =>
+  clip(name, 70) + (location ? `  ${place(location)}` : '');
 
 /**
  * @param {Palette} paint
@@ -84,7 +89,7 @@ function formatHeapSummary(
       bytes(row.selfBytes),
       count(row.count),
       describeDistance(row.distance),
-      clip(row.name, 70) + (row.location ? `  ${place(row.location)}` : ''),
+      describeClass(row),
     ]);
   const functionRows = allocations
     ?.slice(0, top)
@@ -171,10 +176,10 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
       list(
         ['bytes', 'count', 'class'],
         'rrl',
-        bySizeOfChange(classes, bytesDeltaOf)
+        bySizeOfChange(separateClasses(classes), bytesDeltaOf)
           .filter((row) => sign * row.bytesDelta > (sign * total < 0 ? floor : 0))
           .slice(0, top)
-          .map((row) => [...change(row), clip(row.name, 70)]),
+          .map((row) => [...change(row), describeClass(row)]),
       ),
     ],
   ];

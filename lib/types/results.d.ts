@@ -242,7 +242,13 @@ export function formatTimeline(
 
 export interface Diff {
   matchedBy: 'id' | 'path';
-  classes: { name: string; countDelta: number; bytesDelta: number }[];
+  classes: {
+    name: string;
+    countDelta: number;
+    bytesDelta: number;
+    /** If several classes have this name: each that changed, with where its constructor is. */
+    byLocation?: { location?: Frame; countDelta: number; bytesDelta: number }[];
+  }[];
   /** The 50 greatest changes. V8's compiled code and tables are in `classes` only. */
   holders: (Held & { path: Step[]; countDelta: number; bytesDelta: number })[];
   /** Born between the two, and alive in `final`. The first 100 have a path. */

@@ -2,7 +2,7 @@
 // The classes of a heap, each with its paths and stacks. In a timeline they follow the chosen range.
 const { bytes, count, counted } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
-const { fact, pathView, place, stackView } = require('./pieces.js');
+const { classColumn, fact, pathView, stackView } = require('./pieces.js');
 const { followsRange } = require('./range-scope.js');
 const { Table } = require('./table.js');
 
@@ -62,14 +62,7 @@ function classTable(page, selection) {
   /** @type {Table<ClassData>} */
   const table = new Table(
     [
-      {
-        title: 'Class',
-        value: ({ name, location }) => (location ? `${name} ${place(location)}` : name),
-        show: (_, { name, location }) => [
-          h('code', null, name),
-          location && [' ', h('span.place', null, place(location))],
-        ],
-      },
+      classColumn(),
       // What a range retains would take the whole heap to work out.
       {
         title: 'Retained',

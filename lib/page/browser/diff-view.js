@@ -5,10 +5,11 @@ const {
   bytesDeltaOf,
   describeDelta,
   describeHeapChange,
+  separateClasses,
 } = require('../../text/change-text.js');
 const { bytes, count, counted, signed } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
-const { answer, pathView } = require('./pieces.js');
+const { answer, classColumn, pathView } = require('./pieces.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../../types').Diff} Diff */
@@ -86,10 +87,7 @@ function diffView(page) {
     { details },
   );
   /** @type {Table<Diff['classes'][0]>} */
-  const byClass = new Table([
-    { title: 'Class', value: (row) => row.name, show: asCode },
-    ...CHANGE_COLUMNS,
-  ]);
+  const byClass = new Table([classColumn(), ...CHANGE_COLUMNS]);
   /** @type {Table<NonNullable<Diff['survivors']>[0]>} */
   const survived = new Table(
     [
@@ -102,7 +100,7 @@ function diffView(page) {
   return [
     diffAnswer(page),
     section('Holders', byHolder.show(holders)),
-    section('Classes', byClass.show(classes)),
+    section('Classes', byClass.show(separateClasses(classes))),
     survivors &&
       section('Born between the first two, alive in the third', survived.show(survivors)),
   ];

@@ -21,6 +21,20 @@ const frameView = (frame) => [
 ];
 
 /**
+ * The first column of a table of classes.
+ * @template {{ name: string, location?: Frame }} Row
+ * @returns {import('./table.js').Column<Row>}
+ */
+const classColumn = () => ({
+  title: 'Class',
+  value: ({ name, location }) => (location ? `${name} ${place(location)}` : name),
+  show: (_, { name, location }) => [
+    h('code', null, name),
+    location && [' ', h('span.place', null, place(location))],
+  ],
+});
+
+/**
  * @param {'bad' | 'good' | 'unsure' | 'plain'} tone
  * @param {Child} headline
  * @param {Child} detail
@@ -126,4 +140,14 @@ function codeView(where, remark) {
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
 const fact = (title, ...children) => h('div.fact', null, h('h3', null, title), ...children);
 
-module.exports = { answer, pathView, stackView, codeView, frameView, fact, place, isUsers };
+module.exports = {
+  answer,
+  classColumn,
+  pathView,
+  stackView,
+  codeView,
+  frameView,
+  fact,
+  place,
+  isUsers,
+};
