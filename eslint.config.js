@@ -15,7 +15,7 @@ module.exports = [
     },
   },
   {
-    files: ['lib/page/browser/**', 'test/page.test.js'],
+    files: ['lib/page/browser/**', 'test/page*.test.js'],
     languageOptions: { globals: globals.browser },
   },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },

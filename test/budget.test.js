@@ -55,8 +55,15 @@ describe('a budget', { concurrency: 2 }, () => {
     const baseline = path.join(scratch(), 'budget.json');
     assert.equal((await checkBudget(profiles, { baseline })).status, 'written');
     const { version, totalBytes, top } = JSON.parse(fs.readFileSync(baseline));
-    assert.deepEqual([version, totalBytes, top.length], [1, (78 + 25) * MB, 10]);
-    assert.deepEqual(top[0], { functionName: 'big', file: 'shop/src/render.js', bytes: 25 * MB });
+    assert.deepEqual([version, totalBytes, top.length], [2, (78 + 25) * MB, 10]);
+    assert.deepEqual(top[0], {
+      functionName: 'big',
+      file: 'shop/src/render.js',
+      line: 23,
+      column: 4,
+      callers: ['main'],
+      bytes: 25 * MB,
+    });
     const { functions } = await checkBudget(await open(profileOf({ ...many, big: 25, f0: 30 })), {
       baseline,
     });
@@ -137,7 +144,7 @@ describe('a budget', { concurrency: 2 }, () => {
       ['', 'EMPTY_FILE'],
       ['{"format":', 'CORRUPT'],
       ['{"name":"a package"}', 'WRONG_FORMAT'],
-      ['{"format":"heapline-budget","version":2}', 'NEWER_FORMAT'],
+      ['{"format":"heapline-budget","version":3}', 'NEWER_FORMAT'],
       ['{"format":"heapline-budget","version":1,"totalBytes":"1"}', 'CORRUPT'],
     ]) {
       fs.writeFileSync(baseline, text);

@@ -1,10 +1,11 @@
 'use strict';
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { diff, open } = require('heapline');
 const { assertNear, coded } = require('./support/assert.js');
-const { node, resultOf, scratch } = require('./support/process.js');
+const { cli, inChild, node, resultOf, scratch } = require('./support/process.js');
 
 async function heapsOf(kind, writer, ...counts) {
   const folder = scratch();
@@ -45,6 +46,9 @@ for (const [kind, holder] of Object.entries({
       assert.match(top.holder, holder, matchedBy);
       assertNear(top.bytesDelta / 4000, 460, 60, `by ${matchedBy}, the bytes per entry`);
       assert.ok(second.bytesDelta < top.bytesDelta / 5 && top.path.length <= 30);
+      const freed = (await diff(after, earlier)).holders.at(-1);
+      assert.match(freed.holder, holder, `freed, by ${matchedBy}`);
+      assertNear(freed.bytesDelta / 4000, -460, 60, `by ${matchedBy}, the bytes freed per entry`);
       if (kind !== 'string')
         assert.equal(result.classes.find((row) => row.name === 'Order').countDelta, 4000);
     }
@@ -88,4 +92,86 @@ test('three files give what was born between the first two and lives in the thir
   assert.ok(orders.path.some((step) => step.edge === 'exportedOrders'));
   assert.equal(orders.path.at(-1).name, 'Order');
   await assert.rejects(diff(first, 'file'), coded('INVALID_OPTION', /after must be a snapshot/));
+});
+
+test('what was freed is named as the earlier heap had it, and comes first in the text', async () => {
+  const files = await inChild(
+    async ({ writeSnapshot }, file) => {
+      const rows = (count) => Array.from({ length: count }, () => new Array(200).fill(0));
+      let sessions = new Map(rows(4000).entries());
+      const shop = { cache: rows(2000), pending: rows(1000), log: [] };
+      globalThis.read = () => [sessions, shop];
+      const first = await writeSnapshot({ file, keepIds: true });
+      sessions = null;
+      delete shop.cache;
+      shop.pending.length = 0;
+      shop.log.push(...rows(500));
+      return [first.file, (await writeSnapshot({ file, keepIds: true })).file];
+    },
+    { args: [scratch()] },
+  );
+  const { holders } = await diff(await open(files[0]), await open(files[1]));
+  const changed = holders.filter((row) => Math.abs(row.bytesDelta) > 500_000);
+  assert.deepEqual(
+    changed.map((row) => [row.holder, Math.round(row.countDelta / 100)]),
+    [
+      ['shop.log', 5],
+      ['shop.pending', -10],
+      ['shop.cache', -20],
+      ['sessions', -40],
+    ],
+  );
+  assert.match(
+    (await cli('diff', ...files)).stdout,
+    /^The heap shrank by .*\n\nHolders that shrank\n +sessions +-6\.\d MB[^]*Classes that shrank[^]*Holders that grew\n +shop\.log/,
+  );
+  assert.match((await cli('diff', files[0], files[0])).stdout, /^Nothing changed .*\n$/);
+});
+
+test('classes of one name are told apart by location, also after their lines have moved', async () => {
+  const project = scratch();
+  async function heapWith(header, counts) {
+    for (const name of Object.keys(counts))
+      fs.writeFileSync(
+        path.join(project, name),
+        `${header}module.exports = class Item { constructor() {} };`,
+      );
+    return inChild(
+      async ({ writeSnapshot }, project, counts) => {
+        globalThis.items = Object.entries(counts).map(([name, length]) =>
+          Array.from({ length }, () => new (require(`${project}/${name}`))()),
+        );
+        return (await writeSnapshot({ file: project })).file;
+      },
+      { args: [project, counts] },
+    );
+  }
+  const files = [
+    await heapWith('', { 'cart.js': 100, 'stock.js': 3000, 'menu.js': 50 }),
+    await heapWith('\n\n', { 'cart.js': 9000, 'stock.js': 1000, 'menu.js': 50 }),
+  ];
+  const [before, after] = await Promise.all(files.map((file) => open(file)));
+  const where = ({ location }) => `${path.basename(location.file)}:${location.line}`;
+  assert.deepEqual(
+    (await after.classes({ filter: /^Item$/ })).map((row) => [where(row), row.count]),
+    [
+      ['cart.js:3', 9000],
+      ['stock.js:3', 1000],
+      ['menu.js:3', 50],
+    ],
+  );
+  const item = (await diff(before, after)).classes.find((row) => row.name === 'Item');
+  assert.equal(item.countDelta, 6900);
+  assert.deepEqual(
+    item.byLocation.map((part) => [where(part), part.countDelta]),
+    [
+      ['cart.js:3', 8900],
+      ['stock.js:3', -2000],
+    ],
+  );
+  assert.match((await cli('diff', ...files)).stdout, /\+8,900 +Item +\S*cart\.js:3:/);
+  assert.match(
+    (await cli('summary', files[1], '--filter', 'Item')).stdout,
+    /Item +\S*stock\.js:3:/,
+  );
 });

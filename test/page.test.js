@@ -6,6 +6,7 @@ const path = require('node:path');
 const { after, before, test } = require('node:test');
 const { pathToFileURL } = require('node:url');
 const { launchBrowser } = require('./support/browser.js');
+const { showPage } = require('./support/page.js');
 const { cli, inChild, scratch } = require('./support/process.js');
 
 const MARKUP = '</script><img src=x onerror=alert(1)>';
@@ -55,31 +56,7 @@ before(async () => {
 });
 after(() => browser?.context.close());
 
-// Fails the test if the page has an error, or asks for anything but itself.
-async function show(t, ...args) {
-  const file = path.join(scratch(), 'report.html');
-  const { status, stderr } = await cli('report', ...args, '-o', file);
-  assert.equal(status, 0, stderr);
-  const page = await browser.context.newPage();
-  const mishaps = [];
-  for (const event of ['pageerror', 'console', 'dialog'])
-    page.on(event, (what) => mishaps.push(String(what)));
-  page.on('request', (request) => request.isNavigationRequest() || mishaps.push(request.url()));
-  t.after(() => page.close().then(() => assert.deepEqual(mishaps, [])));
-  await page.goto(pathToFileURL(file).href);
-  const part = (name) => page.getByRole('region', { name });
-  const rows = async (name) =>
-    (await part(name).locator('tr.item').allInnerTexts())
-      .map((row) => row.replaceAll('\n', ''))
-      .join('\n');
-  return {
-    page,
-    part,
-    rows,
-    html: fs.readFileSync(file, 'utf8'),
-    answer: await page.locator('h1').innerText(),
-  };
-}
+const show = (t, ...args) => showPage(browser, t, ...args);
 
 test('dragging over a timeline, or the arrow keys, filter its classes and functions', async (t) => {
   const { page, rows, answer } = await show(t, files.timeline);

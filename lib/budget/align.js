@@ -12,10 +12,12 @@ const { ANONYMOUS } = require('../source/sources.js');
 /** @typedef {{ old: Spending, now: Spending, score: number, previous?: Chain }} Chain Pairs in the order of both files, by the last. */
 
 /**
- * What a pair counts for. A shared caller is worth one edit, and no likeness is worth two. Bytes
- * only settle ties, because a change in them is what a comparison looks for.
+ * What a pair counts for. A shared caller is worth one edit. Equal bytes are worth less than one, so
+ * that a function which grew is not paired with a neighbour that happens to have its new size.
  */
-const SCORES = { name: 1, caller: 4, column: 1, equalBytes: 0.5, sure: 20, edit: -4 };
+const SCORES = { name: 1, caller: 4, column: 1, equalBytes: 3, sure: 20, edit: -4 };
+/** Two sizes count as equal from this ratio, since they are estimates. */
+const EQUAL_RATIO = 0.85;
 /** Beyond this column the code is minified, and an edit moves columns as it would move lines. */
 const MINIFIED_COLUMN = 500;
 /** How many namesakes a function is compared with. It bounds the cost for a large bundle. */
@@ -24,6 +26,9 @@ const NO_SHIFT = '0';
 
 /** @type {(a: Spending, b: Spending) => number} */
 const byPosition = (a, b) => a.line - b.line || a.column - b.column;
+
+/** @param {Spending} row In minified code a column is a position, and says nothing of the function. */
+const indentOf = ({ column }) => Math.min(column, MINIFIED_COLUMN);
 
 /** @type {(old: Spending, now: Spending) => boolean} */
 const sharesCaller = (old, now) => old.callers.some((name) => now.callers.includes(name));
@@ -34,12 +39,18 @@ const shiftOf = (old, now) =>
     ? `${now.line - old.line}:${now.column - old.column}`
     : String(now.line - old.line);
 
+/** @type {(old: Spending, now: Spending) => number} From 0, below EQUAL_RATIO, to 1. */
+function equalityOf(old, now) {
+  const ratio = Math.min(old.bytes, now.bytes) / Math.max(1, old.bytes, now.bytes);
+  return Math.max(0, (ratio - EQUAL_RATIO) / (1 - EQUAL_RATIO));
+}
+
 /** @type {(old: Spending, now: Spending) => number} */
 const likeness = (old, now) =>
   SCORES.name +
   (sharesCaller(old, now) ? SCORES.caller : 0) +
-  (old.column === now.column ? SCORES.column : 0) +
-  (SCORES.equalBytes * Math.min(old.bytes, now.bytes)) / Math.max(1, old.bytes, now.bytes);
+  (indentOf(old) === indentOf(now) ? SCORES.column : 0) +
+  SCORES.equalBytes * equalityOf(old, now);
 
 /**
  * The functions that are known wherever they have moved: by a name of their own, or else by a
@@ -51,9 +62,9 @@ function findSurePairs(before, after) {
   /** @type {Matches} */
   const pairs = new Map();
   /** @param {Spending} row */
-  const keysOf = ({ functionName, column, callers }) => [
-    ...(functionName === ANONYMOUS ? [] : [functionName]),
-    ...callers.map((caller) => `${functionName}\n${column}\n${caller}`),
+  const keysOf = (row) => [
+    ...(row.functionName === ANONYMOUS ? [] : [row.functionName]),
+    ...row.callers.map((caller) => `${row.functionName}\n${indentOf(row)}\n${caller}`),
   ];
   const [earlier, later] = [before, after].map((rows) =>
     groupBy(
@@ -101,9 +112,9 @@ function findCandidates(before, after, sure) {
  * @param {Spending[]} before In order.
  * @param {Spending[]} after In order.
  * @param {Matches} sure
+ * @param {Map<Spending, Spending[]>} candidates
  */
-function findBestChain(before, after, sure) {
-  const candidates = findCandidates(before, after, sure);
+function findBestChain(before, after, sure, candidates) {
   const ranks = new Map(after.map((now, rank) => [now, rank]));
   /** @type {(Chain | undefined)[]} At n, the best chain that uses only the first n of `after`. */
   const bestBelow = Array(after.length + 1).fill(undefined);
@@ -136,6 +147,25 @@ function findBestChain(before, after, sure) {
 }
 
 /**
+ * A function that was moved past others fits no chain. It is known by being otherwise the same.
+ * @param {Map<Spending, Spending[]>} candidates
+ * @param {Matches} matches
+ */
+function addMoved(candidates, matches) {
+  const taken = new Set(matches.values());
+  const pairs = [...candidates]
+    .filter(([old]) => !taken.has(old))
+    .flatMap(([old, nows]) => nows.map((now) => ({ old, now })))
+    .filter(({ old, now }) => sharesCaller(old, now) && equalityOf(old, now) > 0)
+    .sort((a, b) => likeness(b.old, b.now) - likeness(a.old, a.now));
+  for (const { old, now } of pairs) {
+    if (taken.has(old) || matches.has(now)) continue;
+    matches.set(now, old);
+    taken.add(old);
+  }
+}
+
+/**
  * If one anonymous function alone seems to have moved, and the code below it has not, the file is
  * the same. Then it is two functions that look alike, of which each recording ran one.
  * @param {Matches} matches
@@ -157,8 +187,10 @@ function alignFile(before, after) {
   const [earlier, later] = [before.toSorted(byPosition), after.toSorted(byPosition)];
   const sure = findSurePairs(earlier, later);
   const matches = new Map(sure);
-  for (let chain = findBestChain(earlier, later, sure); chain; chain = chain.previous)
-    matches.set(chain.now, chain.old);
+  const candidates = findCandidates(earlier, later, sure);
+  const last = findBestChain(earlier, later, sure, candidates);
+  for (let chain = last; chain; chain = chain.previous) matches.set(chain.now, chain.old);
+  addMoved(candidates, matches);
   dropLookalike(matches);
   return /** @type {Map<Row, Row>} */ (matches);
 }

@@ -8,7 +8,7 @@ const { openAny, openHeap, openProfile } = require('./inputs.js');
 function addTo(program) {
   const command = program
     .command('diff')
-    .description('what grew, by holder and by class; or for two profiles, by function')
+    .description('what grew or shrank, by holder and by class; or for two profiles, by function')
     .argument('<before>', 'a .heapsnapshot, .heaptimeline or .heapprofile')
     .argument('<after>', 'a later one, from the same process or another')
     .argument('[final]', 'also list what was born between the first two and is still alive here')

@@ -1,5 +1,5 @@
 'use strict';
-// What grew between two heaps.
+// What changed between two heaps.
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');

@@ -5,6 +5,7 @@
 #include "core/analysis/diff.h"
 #include "core/analysis/growth.h"
 #include "core/analysis/neighbours.h"
+#include "core/analysis/own_objects.h"
 #include "core/analysis/piles.h"
 #include "core/analysis/redaction.h"
 #include "core/format/heap_file.h"
@@ -46,6 +47,7 @@ void analyse(std::string_view bytes) {
   HeapGraph changed = std::get<HeapGraph>(read(bytes, progress));
   for (Node node = 2; node < changed.nodeCount(); node += 3) changed.nodeId[node] += 1000;
   const Heap other(std::move(changed), progress);
+  findOwnObjects(heap, "/lib", progress);
   diffHeaps(heap, other, nullptr, progress);
   diffHeaps(heap, other, &other, progress);
   rankAllocations(heap.graph, heap.bornIn(TimeRange()), GroupBy::kStack, "/lib", 10);
