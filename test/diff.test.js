@@ -153,7 +153,10 @@ test('classes of one name are told apart by location, also after their lines hav
   const [before, after] = await Promise.all(files.map((file) => open(file)));
   const where = ({ location }) => `${path.basename(location.file)}:${location.line}`;
   assert.deepEqual(
-    (await after.classes({ filter: /^Item$/ })).map((row) => [where(row), row.count]),
+    (await after.classes({ filter: /^Item$/, locations: true })).map((row) => [
+      where(row),
+      row.count,
+    ]),
     [
       ['cart.js:3', 9000],
       ['stock.js:3', 1000],

@@ -161,7 +161,7 @@ test('the commands print the answer first, and no control character raw', async 
     retainers,
     /^Needle @\d+ takes [^]*\.next → .*\(this step 5,000 times\)[^]*makeNeedle/,
   );
-  assert.match(diff, /^The heap grew by 0 B \(matched by object id\)/);
+  assert.match(diff, /^Nothing changed \(matched by object id\)/);
 });
 
 test('a wrong command line exits with 2, and --help with 0', async () => {

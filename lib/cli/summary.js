@@ -43,7 +43,8 @@ function summarizeProfile(profile, { filter = '', from, to, top = 10 }) {
 async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, paint }) {
   const range = { fromMs: from, toMs: to, ...job };
   const { kind, nodeCount, edgeCount, totalBytes } = heap;
-  const classes = (await heap.classes({ filter, ...range })).slice(0, top);
+  const located = (await heap.classes({ filter, locations: true, ...range })).slice(0, top);
+  const classes = located.map(({ location, ...row }) => row);
   const isNarrowed = filter !== undefined || from !== undefined || to !== undefined;
   /** @type {import('../text/heap-text.js').HeapSummary} */
   const data = {
@@ -68,10 +69,15 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
     data.hasGreyBars = recording.hasGreyBars;
     if (heap.hasStacks) data.allocations = await recording.allocations({ ...range, limit: top });
   }
+  const shown = { ...data, classes: located };
   return {
     data,
     text: () =>
-      formatHeapSummary(isNarrowed ? { ...data, suspects: [] } : data, top ?? DEFAULT_ROWS, paint),
+      formatHeapSummary(
+        isNarrowed ? { ...shown, suspects: [] } : shown,
+        top ?? DEFAULT_ROWS,
+        paint,
+      ),
   };
 }
 

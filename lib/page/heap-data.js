@@ -31,7 +31,7 @@ async function heapData(heap, maxRows, job) {
   const recording =
     heap.kind === 'timeline' ? /** @type {import('../types').Recording} */ (heap) : undefined;
   const { bars, barOfInterval } = condense(recording?.timeline() ?? [], MAX_BARS);
-  const all = await heap.classes({ ...job, fromMs: recording && 0 });
+  const all = await heap.classes({ ...job, locations: true, fromMs: recording && 0 });
   // A class can matter for what it keeps alive, or for its own size.
   const bySelf = [...all].sort((a, b) => b.selfBytes - a.selfBytes).slice(0, maxRows / 2);
   const classes = [...new Set([...all.slice(0, maxRows / 2), ...bySelf, ...all])].slice(0, maxRows);

@@ -7,14 +7,14 @@ const { groupBy } = require('../groups.js');
 
 /**
  * Only classes that share a name get a location, since each can mean reading a source map.
- * @param {import('../source/sources.js').Sources} sources
  * @param {RecordedClass[]} rows
+ * @param {import('../source/sources.js').Sources} [sources] Without them, no row gets one.
  * @returns {ClassRow[]}
  */
-function classRows(sources, rows) {
+function classRows(rows, sources) {
   const byName = groupBy(rows, (row) => row.name);
   return rows.map(({ origin, ...row }) =>
-    origin?.file && Number(byName.get(row.name)?.length) > 1
+    sources && origin?.file && Number(byName.get(row.name)?.length) > 1
       ? { ...row, location: sources.frame(origin) }
       : row,
   );

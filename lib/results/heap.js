@@ -73,14 +73,15 @@ class Heap {
 
   /** @type {PublicHeap['classes']} */
   async classes(options) {
-    const { filter, ...rest } = checkOptions('heap.classes', options, {
+    const { filter, locations, ...rest } = checkOptions('heap.classes', options, {
       filter: is.pattern,
+      locations: is.boolean,
       ...RANGE_RULES,
     });
     /** @type {import('../types').ClassRow[]} */
     const rows = await ask([this], 'classes', rest);
     const wanted = filter === undefined ? rows : rows.filter((row) => matches(filter, row.name));
-    return classRows(insideOf(this).sources, wanted);
+    return classRows(wanted, locations ? insideOf(this).sources : undefined);
   }
 
   /** @type {PublicHeap['instances']} */

@@ -162,6 +162,8 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
   const total = totalDeltaOf(classes);
   // Beside the largest change, a hundredth of it is noise.
   const floor = Math.max(0, ...holders.map((row) => Math.abs(row.bytesDelta))) / 100;
+  /** @param {number} sign Classes that went the same way as the heap are listed however small. */
+  const classFloor = (sign) => (sign * total < 0 ? floor : 0);
   /** @type {(verb: string, sign: number) => [string, string | undefined][]} */
   const sectionsOf = (verb, sign) => [
     [
@@ -177,7 +179,7 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
         ['bytes', 'count', 'class'],
         'rrl',
         bySizeOfChange(separateClasses(classes), bytesDeltaOf)
-          .filter((row) => sign * row.bytesDelta > (sign * total < 0 ? floor : 0))
+          .filter((row) => sign * row.bytesDelta > classFloor(sign))
           .slice(0, top)
           .map((row) => [...change(row), describeClass(row)]),
       ),

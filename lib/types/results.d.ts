@@ -145,7 +145,7 @@ export interface ClassRow {
   /** Names can repeat; keys cannot. */
   key: string;
   name: string;
-  /** Where its constructor is, if another row has the same name. */
+  /** With `locations`: where its constructor is, if another row has the same name. */
   location?: Frame;
   count: number;
   selfBytes: number;
@@ -172,7 +172,9 @@ export interface Heap {
   readonly notes: string[];
   object(id: number): Item & { stack?: Frame[] };
   /** A string filter matches anywhere in the name, in either case. */
-  classes(options?: RangeOptions & { filter?: string | RegExp }): Promise<ClassRow[]>;
+  classes(
+    options?: RangeOptions & { filter?: string | RegExp; locations?: boolean },
+  ): Promise<ClassRow[]>;
   instances(options?: InstanceOptions): Promise<Item[]>;
   /** The most readable first, and weak references last. */
   retainers(id: number, options?: ListOptions): Promise<Neighbour[]>;

@@ -1,5 +1,5 @@
 'use strict';
-// A snapshot or a timeline: where memory piles up, and the classes with their paths and stacks.
+// A snapshot or a timeline: its answer, where memory piles up, and the order of its sections.
 const { bytes, count } = require('../../text/units.js');
 const { Selection } = require('./bar-chart.js');
 const { classesSection } = require('./class-view.js');
