@@ -4,6 +4,7 @@ const { JOB_RULES } = require('../native/job.js');
 const { native } = require('../native/load.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');
+const { classRows } = require('./class-rows.js');
 const { heldRow } = require('./held-row.js');
 const { Sources } = require('../source/sources.js');
 const { ask, insideOf, setInside } = require('./questions.js');
@@ -72,13 +73,15 @@ class Heap {
 
   /** @type {PublicHeap['classes']} */
   async classes(options) {
-    const { filter, ...rest } = checkOptions('heap.classes', options, {
+    const { filter, locations, ...rest } = checkOptions('heap.classes', options, {
       filter: is.pattern,
+      locations: is.boolean,
       ...RANGE_RULES,
     });
     /** @type {import('../types').ClassRow[]} */
     const rows = await ask([this], 'classes', rest);
-    return filter === undefined ? rows : rows.filter((row) => matches(filter, row.name));
+    const wanted = filter === undefined ? rows : rows.filter((row) => matches(filter, row.name));
+    return classRows(wanted, locations ? insideOf(this).sources : undefined);
   }
 
   /** @type {PublicHeap['instances']} */

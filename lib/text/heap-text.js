@@ -1,5 +1,12 @@
 'use strict';
 // Summaries, objects and diffs, for a terminal. The answer comes first.
+const {
+  bySizeOfChange,
+  bytesDeltaOf,
+  describeHeapChange,
+  separateClasses,
+  totalDeltaOf,
+} = require('./change-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { describeEdge, describeItem } = require('./steps.js');
 const { clip } = require('./printable.js');
@@ -27,6 +34,10 @@ const HOLDERS_WITH_PATH = 3;
 /** @param {number} distance */
 const describeDistance = (distance) =>
   distance < 0 || distance >= SYSTEM_DISTANCE ? '-' : count(distance);
+
+/** @param {{ name: string, location?: import('../types').Frame }} row */
+const describeClass = ({ name, location }) =>
+  clip(name, 70) + (location ? `  ${place(location)}` : '');
 
 /**
  * @param {Palette} paint
@@ -78,7 +89,7 @@ function formatHeapSummary(
       bytes(row.selfBytes),
       count(row.count),
       describeDistance(row.distance),
-      clip(row.name, 70),
+      describeClass(row),
     ]);
   const functionRows = allocations
     ?.slice(0, top)
@@ -148,36 +159,35 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
   /** @param {(typeof holders)[number]} row */
   const describeHolder = (row) =>
     `${paint.bold(clip(row.holder, 100))}  ${change(row).join(', ')} objects`;
+  const total = totalDeltaOf(classes);
   // Beside the largest change, a hundredth of it is noise.
-  const floor = Math.max(...holders.map((row) => Math.abs(row.bytesDelta))) / 100;
-  const sections = joinSections(paint, [
+  const floor = Math.max(0, ...holders.map((row) => Math.abs(row.bytesDelta))) / 100;
+  /** @param {number} sign Classes that went the same way as the heap are listed however small. */
+  const classFloor = (sign) => (sign * total < 0 ? floor : 0);
+  /** @type {(verb: string, sign: number) => [string, string | undefined][]} */
+  const sectionsOf = (verb, sign) => [
     [
-      'Holders that grew',
+      `Holders that ${verb}`,
       withPaths(
-        holders.filter((row) => row.bytesDelta > floor),
+        bySizeOfChange(holders, bytesDeltaOf).filter((row) => sign * row.bytesDelta > floor),
         describeHolder,
       ),
     ],
     [
-      'Holders that shrank',
-      holders
-        .filter((row) => row.bytesDelta < -floor)
-        .reverse()
-        .slice(0, top)
-        .map(describeHolder)
-        .join('\n'),
-    ],
-    [
-      'Classes that grew',
+      `Classes that ${verb}`,
       list(
         ['bytes', 'count', 'class'],
         'rrl',
-        classes
-          .filter((row) => row.bytesDelta > 0)
+        bySizeOfChange(separateClasses(classes), bytesDeltaOf)
+          .filter((row) => sign * row.bytesDelta > classFloor(sign))
           .slice(0, top)
-          .map((row) => [...change(row), clip(row.name, 70)]),
+          .map((row) => [...change(row), describeClass(row)]),
       ),
     ],
+  ];
+  const [gains, losses] = [sectionsOf('grew', 1), sectionsOf('shrank', -1)];
+  const sections = joinSections(paint, [
+    ...(total < 0 ? [...losses, ...gains] : [...gains, ...losses]),
     [
       'Born between the first two, alive in the third',
       survivors &&
@@ -189,10 +199,9 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
           'Nothing.'),
     ],
   ]);
-  const total = classes.reduce((sum, row) => sum + row.bytesDelta, 0);
   const method =
     matchedBy === 'id' ? 'matched by object id' : 'matched by path, since the files share no ids';
-  return `The heap ${total < 0 ? 'shrank' : 'grew'} by ${bytes(Math.abs(total))} (${method})\n\n${sections}`.trimEnd();
+  return `${describeHeapChange(total, { classes, holders })} (${method})\n\n${sections}`.trimEnd();
 }
 
 module.exports = { formatHeapSummary, formatObject, formatDiff };

@@ -147,6 +147,8 @@ export interface ClassRow {
   /** Names can repeat; keys cannot. */
   key: string;
   name: string;
+  /** With `locations`: where its constructor is, if another row has the same name. */
+  location?: Frame;
   count: number;
   selfBytes: number;
   retainedBytes: number;
@@ -172,7 +174,9 @@ export interface Heap {
   readonly notes: string[];
   object(id: number): Item & { stack?: Frame[] };
   /** A string filter matches anywhere in the name, in either case. */
-  classes(options?: RangeOptions & { filter?: string | RegExp }): Promise<ClassRow[]>;
+  classes(
+    options?: RangeOptions & { filter?: string | RegExp; locations?: boolean },
+  ): Promise<ClassRow[]>;
   instances(options?: InstanceOptions): Promise<Item[]>;
   /** The most readable first, and weak references last. */
   retainers(id: number, options?: ListOptions): Promise<Neighbour[]>;
@@ -242,7 +246,13 @@ export function formatTimeline(
 
 export interface Diff {
   matchedBy: 'id' | 'path';
-  classes: { name: string; countDelta: number; bytesDelta: number }[];
+  classes: {
+    name: string;
+    countDelta: number;
+    bytesDelta: number;
+    /** If several classes have this name: each that changed, with where its constructor is. */
+    byLocation?: { location?: Frame; countDelta: number; bytesDelta: number }[];
+  }[];
   /** The 50 greatest changes. V8's compiled code and tables are in `classes` only. */
   holders: (Held & { path: Step[]; countDelta: number; bytesDelta: number })[];
   /** Born between the two, and alive in `final`. The first 100 have a path. */
