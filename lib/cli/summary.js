@@ -52,6 +52,7 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
     edgeCount,
     totalBytes,
     suspects: await heap.suspects(job),
+    waste: await heap.waste({ limit: top, ...job }),
     classes,
   };
   if (objects || filter !== undefined) {
@@ -71,7 +72,11 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
   return {
     data,
     text: () =>
-      formatHeapSummary(isNarrowed ? { ...data, suspects: [] } : data, top ?? DEFAULT_ROWS, paint),
+      formatHeapSummary(
+        isNarrowed ? { ...data, suspects: [], waste: [] } : data,
+        top ?? DEFAULT_ROWS,
+        paint,
+      ),
   };
 }
 
@@ -79,7 +84,9 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
 function addTo(program) {
   const command = program
     .command('summary')
-    .description('where memory piles up, the classes, the timeline and the top allocators')
+    .description(
+      'where memory piles up, what is wasted, the classes, the timeline and the top allocators',
+    )
     .argument('<file>', 'a .heapsnapshot, .heaptimeline or .heapprofile')
     .option('--filter <text>', 'only classes or functions with this in their name')
     .option(

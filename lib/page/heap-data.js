@@ -51,6 +51,7 @@ async function heapData(heap, maxRows, job) {
     totalBytes: heap.totalBytes,
     nodeCount: heap.nodeCount,
     suspects: await heap.suspects(job),
+    waste: await heap.waste(job),
     classCount: all.length,
     classes: classes.map(({ name, count, selfBytes, retainedBytes }, at) => {
       const { paths, stacks, bars } = overview.classes[at];

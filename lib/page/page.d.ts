@@ -8,6 +8,7 @@ import type {
   Profile,
   Step,
   Suspect,
+  Waste,
 } from '../types';
 
 /** For each bar that has any: its position, a count and bytes. */
@@ -35,6 +36,7 @@ export interface HeapPage {
   totalBytes: number;
   nodeCount: number;
   suspects: Suspect[];
+  waste: Waste[];
   classCount: number;
   classes: ClassData[];
   /** Empty for a snapshot. */

@@ -2,11 +2,13 @@
 // A heap that lives in native memory. Only rows come into JavaScript.
 const { JOB_RULES } = require('../native/job.js');
 const { native } = require('../native/load.js');
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');
 const { heldRow } = require('./held-row.js');
 const { Sources } = require('../source/sources.js');
 const { ask, insideOf, setInside } = require('./questions.js');
+const { wasteRow } = require('./waste.js');
 
 /** @typedef {import('../types').Heap} PublicHeap */
 /** @typedef {import('../types').Frame} Frame */
@@ -137,6 +139,17 @@ class Heap {
       checkOptions('heap.suspects', options, { limit: withDefault(isLimit, 5), ...JOB_RULES }),
     );
     return suspects.map((suspect) => heldRow(insideOf(this).sources, suspect));
+  }
+
+  /** @type {PublicHeap['waste']} */
+  async waste(options) {
+    const rules = { limit: withDefault(isLimit, 10), ...JOB_RULES };
+    /** @type {import('./waste.js').RecordedWaste[]} */
+    const rows = await ask([this], 'waste', {
+      ...checkOptions('heap.waste', options, rules),
+      ownFolder: OWN_FOLDER,
+    });
+    return rows.map((row) => wasteRow(insideOf(this).sources, row));
   }
 
   /**

@@ -6,6 +6,7 @@ const { clip } = require('./printable.js');
 const { indent, place, table } = require('./terminal.js');
 const { bytes, count, counted, signed } = require('./units.js');
 const { formatTimeline } = require('./timeline-text.js');
+const { formatWaste } = require('./waste-text.js');
 
 /** @typedef {import('./terminal.js').Palette} Palette */
 /** @typedef {import('../types').Item} Item */
@@ -13,6 +14,7 @@ const { formatTimeline } = require('./timeline-text.js');
 /**
  * @typedef {Pick<import('../types').Heap, 'kind' | 'nodeCount' | 'edgeCount' | 'totalBytes'> & {
  *   suspects: import('../types').Suspect[],
+ *   waste: import('../types').Waste[],
  *   classes: import('../types').ClassRow[],
  *   objects?: Item[],
  *   timeline?: import('../types').Interval[],
@@ -63,7 +65,18 @@ const itemList = (items) =>
  * @param {Palette} paint
  */
 function formatHeapSummary(
-  { kind, nodeCount, totalBytes, suspects, classes, objects, timeline, hasGreyBars, allocations },
+  {
+    kind,
+    nodeCount,
+    totalBytes,
+    suspects,
+    waste,
+    classes,
+    objects,
+    timeline,
+    hasGreyBars,
+    allocations,
+  },
   top,
   paint,
 ) {
@@ -98,6 +111,7 @@ function formatHeapSummary(
       list(['live', 'objects', 'function', 'file:line'], 'rrll', functionRows),
     ],
     ['Where memory piles up', piles.join('\n')],
+    ['Waste', formatWaste(waste, paint)],
     [
       'Classes',
       list(['retained', 'shallow', 'count', 'distance', 'class'], 'rrrrl', classRows) ??

@@ -1,3 +1,5 @@
+import type { Waste } from './waste';
+
 /** A function, by the place where it starts. `file` is empty for V8's built-ins. */
 export interface Frame {
   functionName: string;
@@ -181,6 +183,8 @@ export interface Heap {
   pathTo(id: number, options?: JobOptions): Promise<Step[]>;
   /** Where memory piles up. Default limit 5. */
   suspects(options?: ListOptions): Promise<Suspect[]>;
+  /** Memory that is no leak, but that a fix would save. Largest first. Default limit 10. */
+  waste(options?: ListOptions): Promise<Waste[]>;
   /** Frees the native memory now, rather than when the object is collected. */
   close(): void;
 }

@@ -3,6 +3,7 @@
 
 #include "binding/row_json.h"
 #include "binding/rows.h"
+#include "binding/waste_rows.h"
 #include "core/analysis/allocations.h"
 #include "core/analysis/classes.h"
 #include "core/analysis/diff.h"
@@ -169,6 +170,12 @@ Json diff(const Question& asked) {
   return result;
 }
 
+Json waste(const Question& asked) {
+  const HeapPaths paths = asked.paths();
+  const std::string ownFolder = asked.arguments.at("ownFolder");
+  return wasteRows(paths, findWaste(paths, ownFolder, asked.limit(), asked.progress));
+}
+
 Json specimenRow(const Heap& heap, const Specimen& specimen) {
   return {{"type", heap.graph.typeName(specimen.type)},
           {"name", specimen.constructor},
@@ -238,6 +245,7 @@ std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
       {"dominators", dominators},
       {"pathTo", pathTo},
       {"suspects", suspects},
+      {"waste", waste},
       {"diff", diff},
       {"leakEvidence", leakEvidence},
       {"allocations", allocations},

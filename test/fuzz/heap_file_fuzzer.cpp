@@ -7,6 +7,7 @@
 #include "core/analysis/neighbours.h"
 #include "core/analysis/piles.h"
 #include "core/analysis/redaction.h"
+#include "core/analysis/waste/waste.h"
 #include "core/format/heap_file.h"
 #include "core/format/profile_file.h"
 #include "core/format/snapshot_writer.h"
@@ -32,6 +33,7 @@ void analyse(std::string_view bytes) {
   const HeapPaths paths(heap, heap.readablePaths(progress));
   totalByClass(heap, heap.bornIn({}), progress);
   findSuspects(paths, 5, progress);
+  findWaste(paths, "/lib", 5, progress);
   for (const Node node : heap.graph.nodes()) {
     nameHolder(paths, node, false);
     scriptOfHolder(paths, node);

@@ -6,6 +6,7 @@ const { h, section } = require('./dom.js');
 const { answer, fact, frameView, pathView, stackView } = require('./pieces.js');
 const { Table } = require('./table.js');
 const { functionTable, timelineAnswer, timelineSection } = require('./timeline-view.js');
+const { wasteSection } = require('./waste-view.js');
 
 /** @typedef {import('../page').HeapPage} HeapPage */
 /** @typedef {import('../page').ClassData} ClassData */
@@ -122,7 +123,8 @@ function heapView(page) {
         `The page has the largest ${count(classes.length)} of ${count(classCount)} classes.`,
       ),
   );
-  if (bars.length === 0) return [snapshotAnswer(page), pileSection, classSection];
+  if (bars.length === 0)
+    return [snapshotAnswer(page), pileSection, wasteSection(page.waste), classSection];
   return [
     timelineAnswer(bars, [
       functions.length > 0 && [
@@ -139,6 +141,7 @@ function heapView(page) {
       section('Functions whose objects survive', functionTable(page, selection, 'Live')),
     classSection,
     pileSection,
+    wasteSection(page.waste),
   ];
 }
 

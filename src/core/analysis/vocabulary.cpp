@@ -18,6 +18,8 @@ bool isLetter(char c) {
 }
 bool isNamePart(char c) { return isLetter(c) || (c >= '0' && c <= '9'); }
 
+}  // namespace
+
 std::string pathOfUrl(std::string_view url) {
   std::string path;
   url = url.substr(0, url.find_first_of("?#"));
@@ -31,8 +33,6 @@ std::string pathOfUrl(std::string_view url) {
   }
   return path;
 }
-
-}  // namespace
 
 void Vocabulary::addSource(std::string_view source) {
   for (size_t at = 0; at < source.size();) {

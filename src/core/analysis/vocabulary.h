@@ -9,6 +9,9 @@
 
 namespace heapline {
 
+// Decodes what follows `file://`, and leaves out its query.
+std::string pathOfUrl(std::string_view url);
+
 class Vocabulary {
  public:
   // Takes every identifier, and every short quoted text without spaces, such as 'content-type'.

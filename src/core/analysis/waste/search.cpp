@@ -1,0 +1,59 @@
+#include "core/analysis/waste/search.h"
+
+#include <algorithm>
+
+#include "core/analysis/waste/policy.h"
+#include "core/analysis/waste/v8_names.h"
+
+namespace heapline::waste {
+namespace {
+
+// The heap can come from a machine on which heapline is in another folder.
+constexpr std::array<std::string_view, 2> kInstalledFolders{"/node_modules/heapline/lib/",
+                                                            R"(\node_modules\heapline\lib\)"};
+
+}  // namespace
+
+Search::Search(const HeapPaths& heapPaths, std::string_view folder, const Progress& jobProgress)
+    : paths(heapPaths),
+      graph(heapPaths.graph),
+      ownFolder(folder),
+      progress(jobProgress),
+      places(paths, progress, Places::Keys::kOfThisProcess),
+      layout(graph),
+      isFileRedacted(isRedacted(graph)),
+      minRowBytes(std::max(kMinRowBytes, paths.heap.retainedBytes[kRoot] / kMinRowOneIn)) {}
+
+bool Search::isProgramsScript(std::string_view script) const {
+  const auto isIn = [&](std::string_view folder) {
+    return !folder.empty() && script.find(folder) != std::string_view::npos;
+  };
+  return !script.starts_with(names::kNodeScriptPrefix) && !isIn(ownFolder) &&
+         std::ranges::none_of(kInstalledFolders, isIn);
+}
+
+bool Search::isKeptForTheProgram(Node node) const {
+  const Link link = paths.linkInto(node);
+  return std::ranges::any_of(names::kFieldsForTheProgram, [&](const names::Field& field) {
+    return link.name == field.name && graph.name(paths.tree.parent[node]) == field.className;
+  });
+}
+
+// The nearest variable decides, by the script that declares it, unless one of the program's classes
+// comes first. Node's classes decide nothing, since a program keeps URLs and sockets of its own.
+bool Search::isProgramsData(Node node) const {
+  bool isInScope = false;
+  for (; node != kRoot; node = paths.tree.parent[node]) {
+    if (isGlobal(graph, node) || isKeptForTheProgram(node)) return true;
+    if (const auto origin = paths.heap.scripts().originOf(node)) {
+      if (isProgramsScript(origin->file) && !origin->file.empty()) return true;
+      if (isInScope) return isProgramsScript(origin->file);
+    }
+    // No function leads to the scope, as with an ES module's or with one that is running.
+    if (isInScope && !isScope(graph, node)) return true;
+    isInScope = isInScope || paths.linkInto(node).kind == Link::Kind::kVariable;
+  }
+  return false;
+}
+
+}  // namespace heapline::waste
