@@ -17,6 +17,7 @@ const { heldRow } = require('./held-row.js');
 const KIND_OF_CAUSE = {
   equalText: 'duplicateStrings',
   equalStart: 'duplicateStrings',
+  equalStandIn: 'duplicateStrings',
   slices: 'slicedStrings',
   unusedTail: 'oversizedStore',
   placeholders: 'oversizedStore',
@@ -48,16 +49,11 @@ function versionOf(file, name) {
 }
 
 /** @param {RecordedWaste} row */
-function moduleFields({ package: name, files }) {
-  if (!name) return { files };
-  return {
-    package: name,
-    files: files.map((entry) => {
-      const version = versionOf(entry.file, name);
-      return version ? { ...entry, version } : entry;
-    }),
-  };
-}
+const filesOf = ({ package: name, files }) =>
+  files.map(({ loadedBy, ...entry }) => {
+    const version = name && versionOf(entry.file, name);
+    return { ...entry, ...(version && { version }), ...(loadedBy && { loadedBy }) };
+  });
 
 /**
  * @param {import('../source/sources.js').Sources} sources
@@ -80,7 +76,8 @@ function wasteRow(sources, row) {
     accuracy,
     count,
     ...(kind === 'oversizedStore' && { entries, capacity }),
-    ...(kind === 'duplicateModule' && moduleFields(row)),
+    ...(row.package && { package: row.package }),
+    ...(kind === 'duplicateModule' && { files: filesOf(row) }),
   };
   return {
     ...facts,

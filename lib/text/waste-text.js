@@ -6,17 +6,23 @@ const { indent, shortPath } = require('./terminal.js');
 const {
   describeLoads,
   describeSaving,
+  isHolderOfUse,
   otherHoldersTitle,
+  subjectOf,
   KIND_TITLES,
 } = require('./waste-wording.js');
 
 /** @typedef {import('../types').Waste} Waste */
 
 /** @param {Waste} row */
-const evidenceOf = ({ files, example }) =>
-  files?.map((entry) =>
-    `  ${shortPath(entry.file)}  ${printable(describeLoads(entry))}`.trimEnd(),
-  ) ?? [`For example: ${describeItem(example)} @${example.id}`];
+function evidenceOf(row) {
+  const { files, example, holder } = row;
+  if (!files) return [`For example: ${describeItem(example)} @${example.id}`];
+  return [
+    ...files.map((one) => `  ${shortPath(one.file)} ${printable(describeLoads(one, shortPath))}`),
+    ...(isHolderOfUse(row) ? [`A copy is held by ${clip(holder, 100)} @${example.id}`] : []),
+  ];
+}
 
 /**
  * @param {Waste} row
@@ -31,7 +37,7 @@ function formatRow(row, paint) {
     `Fix: ${printable(row.advice)}`,
   ];
   const verb = row.accuracy === 'atMost' ? 'may waste' : 'wastes';
-  return `${paint.bold(clip(row.holder, 100))} ${verb} ${describeSaving(row)} in ${KIND_TITLES[row.kind]}\n${indent(lines.join('\n'))}`;
+  return `${paint.bold(clip(subjectOf(row, shortPath), 100))} ${verb} ${describeSaving(row)} in ${KIND_TITLES[row.kind]}\n${indent(lines.join('\n'))}`;
 }
 
 /**

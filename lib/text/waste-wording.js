@@ -4,7 +4,7 @@
 const { bytes, count, counted } = require('./units.js');
 
 /** @typedef {import('../types').Waste} Waste */
-/** @typedef {Pick<Waste, 'cause' | 'count' | 'entries' | 'capacity' | 'package'>} Facts */
+/** @typedef {Pick<Waste, 'kind' | 'cause' | 'count' | 'entries' | 'capacity' | 'package'>} Facts */
 
 /** @type {(amount: number, one: string, several: string) => string} */
 const agree = (amount, one, several) => `${count(amount)} ${amount === 1 ? one : several}`;
@@ -29,6 +29,10 @@ const SENTENCES = {
     `${agree(row.count, 'long string has', 'long strings have')} the size and the first 1,024 characters of another. A snapshot does not show the rest.`,
     'If they are equal, make or read the text once, and share it.',
   ],
+  equalStandIn: (row) => [
+    `${agree(row.count, 'string has', 'strings have')} the same stand-in as another. The file is redacted, so it does not show their text.`,
+    SHARE_STRINGS,
+  ],
   slices: (row) => [
     `${agree(row.count, 'long string is', 'long strings are')} kept alive only by slices, as from slice(), split() or a match. A snapshot does not show how long a slice is.`,
     'If the slices are short, keep copies of them instead: structuredClone(slice).',
@@ -39,7 +43,7 @@ const SENTENCES = {
   ],
   placeholders: (row) => [
     `${roomOf(row, 'array', 'arrays')}, and all but ${count(row.entries ?? 0)} are null or undefined.`,
-    'Let the array grow as entries come, or use a Map if their indexes are far apart.',
+    "Let the array grow as entries come, or use a Map if their indexes are far apart. If a library sizes it by an option, such as a cache's limit, lower that.",
   ],
   integerKeys: (row) => [
     `${roomOf(row, 'object', 'objects')}, with ${count(row.entries ?? 0)} to be seen: V8 makes a slot for every integer up to the highest key. A snapshot does not show small integers.`,
@@ -59,14 +63,18 @@ const SENTENCES = {
   ],
   severalFolders: (row) => [
     `${row.package} is loaded from more than one node_modules folder.`,
-    `\`npm ls ${row.package}\` shows what needs each copy. Bring those to one version, and run \`npm dedupe\`.`,
+    `To see what needs each copy, run "npm ls ${row.package}". Bring those to one version, and run "npm dedupe".`,
   ],
 };
 
 /** @param {Facts} row */
 function describeWaste(row) {
   const [problem, advice] = SENTENCES[row.cause](row);
-  return { problem, advice };
+  const isHeldByPackage = row.package && row.kind !== 'duplicateModule';
+  const whose = isHeldByPackage
+    ? ` The variable that holds this is in the package ${row.package}.`
+    : '';
+  return { problem: problem + whose, advice };
 }
 
 /** @type {Record<Waste['accuracy'], string>} */
@@ -84,16 +92,46 @@ const KIND_TITLES = {
 };
 
 /**
+ * What a row is about. A module is better known by its package or its file than by its holder.
+ * @param {Waste} row
+ * @param {(file: string) => string} spellFile
+ */
+const subjectOf = ({ holder, files, package: name }, spellFile) =>
+  files ? (name ?? spellFile(files[0].file)) : holder;
+
+/**
+ * Whether a module's holder is worth showing. It is for a CommonJS file that has left
+ * `require.cache`. Node itself holds all other modules.
+ * @param {Waste} row
+ */
+const isHolderOfUse = ({ cause, files }) =>
+  cause === 'reloaded' && files?.[0].format === 'commonjs';
+
+/**
  * What follows the name of a module's file.
  * @param {import('../types').LoadedFile} file
+ * @param {(file: string) => string} spellFile
  */
-const describeLoads = ({ version, timesLoaded }) =>
-  [version && `version ${version}`, timesLoaded > 1 && `loaded ${count(timesLoaded)} times`]
-    .filter(Boolean)
-    .join(', ');
+function describeLoads({ version, format, timesLoaded, loadedBy }, spellFile) {
+  const facts = [
+    version && `version ${version}`,
+    format === 'module' ? 'ES module' : 'CommonJS',
+    timesLoaded > 1 && `${count(timesLoaded)} copies`,
+    loadedBy && `loaded by ${spellFile(loadedBy)}`,
+  ];
+  return `(${facts.filter(Boolean).join(', ')})`;
+}
 
 /** @param {Waste} row What its other holders have to do with it. */
 const otherHoldersTitle = ({ kind }) =>
   kind === 'slicedStrings' ? 'Slices of the same strings are in' : 'The same texts are in';
 
-module.exports = { describeWaste, describeSaving, describeLoads, otherHoldersTitle, KIND_TITLES };
+module.exports = {
+  subjectOf,
+  isHolderOfUse,
+  describeWaste,
+  describeSaving,
+  describeLoads,
+  otherHoldersTitle,
+  KIND_TITLES,
+};

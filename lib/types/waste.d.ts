@@ -3,7 +3,10 @@ import type { Held, HolderParts, Item, Step } from './results';
 export interface LoadedFile {
   /** With forward slashes. */
   file: string;
+  format: 'module' | 'commonjs';
   timesLoaded: number;
+  /** A file outside its package that required or imported it. `import()` leaves no such trace. */
+  loadedBy?: string;
   /** Of its package: from pnpm's folder name, or else from the package.json on this machine. */
   version?: string;
 }
@@ -15,6 +18,7 @@ export interface Waste extends Held {
   cause:
     | 'equalText'
     | 'equalStart'
+    | 'equalStandIn'
     | 'slices'
     | 'unusedTail'
     | 'placeholders'
@@ -32,9 +36,9 @@ export interface Waste extends Held {
   /** Of an oversized store: the entries in all the containers, and how many they have room for. */
   entries?: number;
   capacity?: number;
-  /** Of a duplicate module, unless it is the program's own code. */
+  /** The package that is duplicated, or whose variable holds the waste. None for your own code. */
   package?: string;
-  /** Of a duplicate module: up to five of the largest files, or one from each of five folders. */
+  /** Of a duplicate module: up to five files. For a package, one from each folder or format. */
   files?: LoadedFile[];
   /** Holders of the same texts, or of other slices of the same strings. A fix must cover them. */
   alsoHeldBy: string[];

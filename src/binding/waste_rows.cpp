@@ -6,9 +6,9 @@ namespace heapline {
 namespace {
 
 // In the order of the enums.
-constexpr std::array kCauses{"equalText",      "equalStart",    "slices",        "unusedTail",
-                             "placeholders",   "integerKeys",   "collectedKeys", "reloaded",
-                             "severalFormats", "severalFolders"};
+constexpr std::array kCauses{"equalText",  "equalStart",     "equalStandIn",  "slices",
+                             "unusedTail", "placeholders",   "integerKeys",   "collectedKeys",
+                             "reloaded",   "severalFormats", "severalFolders"};
 constexpr std::array kAccuracies{"exact", "estimate", "atMost"};
 
 Json heldRow(const HeapPaths& paths, const Waste::Holder& holder, Node endOfPath) {
@@ -23,7 +23,10 @@ Json wasteRows(const HeapPaths& paths, const std::vector<Waste>& rows) {
     return heldRow(paths, other, other.node);
   };
   const auto fileRow = [](const Waste::File& file) -> Json {
-    return {{"file", file.path}, {"timesLoaded", file.timesLoaded}};
+    return {{"file", file.path},
+            {"timesLoaded", file.timesLoaded},
+            {"format", file.isEsModule ? "module" : "commonjs"},
+            {"loadedBy", file.loadedBy}};
   };
   return mapRows(rows, [&](const Waste& row) -> Json {
     return {{"cause", kCauses.at(static_cast<size_t>(row.cause))},

@@ -1,9 +1,10 @@
 'use strict';
-// The section on a heap's waste. A row shows its fix at once, and opens to its example's path.
+// The section on a heap's waste. A row shows its fix at once, and opens to the evidence.
 const {
   describeLoads,
   describeSaving,
   otherHoldersTitle,
+  subjectOf,
   KIND_TITLES,
 } = require('../../text/waste-wording.js');
 const { h, section } = require('./dom.js');
@@ -12,24 +13,25 @@ const { Table } = require('./table.js');
 
 /** @typedef {import('../../types').Waste} Waste */
 
+/** @param {string} file */
+const inFull = (file) => file;
+
+/** @param {import('../../types').LoadedFile} entry */
+const fileView = (entry) =>
+  h(
+    'p',
+    null,
+    h('code', null, entry.file),
+    ' ',
+    h('span.quiet', null, describeLoads(entry, inFull)),
+  );
+
 /** @param {Waste} row */
 const details = (row) =>
   h(
     'div.columns',
     null,
-    row.files &&
-      fact(
-        'Files',
-        row.files.map((entry) =>
-          h(
-            'p',
-            null,
-            h('code', null, entry.file),
-            ' ',
-            h('span.quiet', null, describeLoads(entry)),
-          ),
-        ),
-      ),
+    row.files && fact('Files', row.files.map(fileView)),
     fact('Path to an example', pathView(row.path)),
     row.alsoHeldBy.length > 0 &&
       fact(
@@ -40,14 +42,15 @@ const details = (row) =>
 
 /** @param {Waste[]} rows */
 function wasteSection(rows) {
+  if (rows.length === 0) return false;
   /** @type {Table<Waste>} */
   const table = new Table(
     [
       {
-        title: 'Holder',
-        value: (row) => row.holder,
-        show: (holder, row) => [
-          h('code', null, holder),
+        title: 'Holder or module',
+        value: (row) => subjectOf(row, inFull),
+        show: (subject, row) => [
+          h('code', null, subject),
           h('p.quiet', null, row.problem),
           h('p', null, row.advice),
         ],
@@ -62,7 +65,7 @@ function wasteSection(rows) {
     ],
     { sortBy: 2, details },
   );
-  return rows.length > 0 && section('Waste', table.show(rows));
+  return section('Waste', table.show(rows));
 }
 
 module.exports = { wasteSection };

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/analysis/waste/loaded_modules.h"
+#include "core/analysis/waste/module_loaders.h"
 #include "core/analysis/waste/policy.h"
 
 namespace heapline::waste {
@@ -87,30 +88,43 @@ class Originals {
 
   // The one that has the same code, or null.
   [[nodiscard]] const Load* find(const Load& load) const {
+    const Overlap overlap = overlapOf(load);
     const auto sameStem = byStem_.find(load.file().stem);
-    if (sameStem != byStem_.end() && areBuildsOfOneFile(load, *sameStem->second))
+    if (sameStem != byStem_.end() && areBuildsOfOneFile(load, *sameStem->second, overlap))
       return sameStem->second;
-    return load.file().package.empty() ? nullptr : findByFunctions(load);
+    // A package's versions and formats can divide the same code into files differently.
+    const bool hasSameFunctions = overlap.shared >= kMinSharedFunctions && overlap.isHalfOrMore();
+    return hasSameFunctions && !load.file().package.empty() ? overlap.original : nullptr;
   }
 
  private:
-  static bool areBuildsOfOneFile(const Load& a, const Load& b) {
-    const auto [shorter, longer] = std::minmax(a.module->sourceBytes, b.module->sourceBytes);
-    return a.file().folder != b.file().folder || longer <= kMaxSizeRatioOfBuilds * shorter;
-  }
-
-  // Versions and formats can divide the same code into files differently.
-  [[nodiscard]] const Load* findByFunctions(const Load& load) const {
-    const Load* original = nullptr;
+  // The functions of a load that have real names, and those of them that some original has too.
+  struct Overlap {
     size_t named = 0;
     size_t shared = 0;
+    const Load* original = nullptr;
+
+    [[nodiscard]] bool isHalfOrMore() const { return 2 * shared >= named; }
+  };
+
+  [[nodiscard]] Overlap overlapOf(const Load& load) const {
+    Overlap overlap;
     for (const std::string_view name : load.module->functionNames) {
       if (name.size() < kMinFunctionNameLength) continue;
-      named++;
+      overlap.named++;
       const auto found = byFunction_.find(name);
-      if (found != byFunction_.end() && shared++ == 0) original = found->second;
+      if (found != byFunction_.end() && overlap.shared++ == 0) overlap.original = found->second;
     }
-    return shared >= kMinSharedFunctions && 2 * shared >= named ? original : nullptr;
+    return overlap;
+  }
+
+  // For two files with the same stem. In two folders they are versions of one file, however much it
+  // has changed. In one folder they could be unrelated, as lib/config.js and config.mjs are.
+  static bool areBuildsOfOneFile(const Load& a, const Load& b, const Overlap& overlap) {
+    if (a.file().folder != b.file().folder) return true;
+    const auto [shorter, longer] = std::minmax(a.module->sourceBytes, b.module->sourceBytes);
+    return longer <= kMaxSizeRatioOfBuilds * shorter && overlap.isHalfOrMore() &&
+           (overlap.named > 0 || !a.file().package.empty());
   }
 
   std::unordered_map<std::string_view, const Load*> byStem_;
@@ -153,36 +167,43 @@ void markCopies(std::vector<Load>& loads) {
   }
 }
 
-// One file for each of the largest copies, and for what it is a copy of.
-std::vector<Waste::File> listFiles(Waste::Cause cause, const std::vector<const Load*>& copies) {
+// The largest copies, each after the file that it is a copy of. One file stands for each folder of
+// a package, or for each of its formats.
+std::vector<Waste::File> listFiles(Waste::Cause cause, const std::vector<const Load*>& copies,
+                                   const ModuleLoaders& loaders) {
   std::vector<Waste::File> files;
-  std::map<std::string_view, size_t> positions;
+  std::map<std::pair<std::string_view, bool>, size_t> positions;
   // Returns null if the list is full.
   const auto entryOf = [&](const ModuleFile& file) -> Waste::File* {
-    const std::string& key = cause == Waste::Cause::kSeveralFolders ? file.folder : file.path;
+    const bool isByFolder = cause != Waste::Cause::kReloaded && !file.package.empty();
+    const std::pair<std::string_view, bool> key(
+        isByFolder ? file.folder : file.path,
+        cause == Waste::Cause::kSeveralFormats && file.isEsModule);
     if (!positions.contains(key)) {
       if (files.size() == kMaxFilesShown) return nullptr;
       positions[key] = files.size();
-      files.push_back({file.path});
+      files.push_back(
+          {.path = file.path, .isEsModule = file.isEsModule, .loadedBy = loaders.of(file)});
     }
     return &files[positions[key]];
   };
   for (const Load* copy : copies) {
-    const Waste::File* original = entryOf(copy->original->file());
+    entryOf(copy->original->file());
     Waste::File* own = entryOf(copy->file());
-    if (original != nullptr && own != nullptr && copy->file().path == copy->original->file().path)
-      own->timesLoaded++;
+    if (own != nullptr && cause == Waste::Cause::kReloaded) own->timesLoaded++;
   }
   return files;
 }
 
-// What the program uses of a module, for a path to lead to.
+// What the program uses of a module, for a path to lead to. Node keeps an ES module for good,
+// whoever uses it, so there the path leads to its record.
 Node findExample(const Search& search, const LoadedModule& module) {
   const auto isUsable = [&](Node node) {
     const NodeType type = search.graph.nodeType[node];
     return type == NodeType::kClosure ||
            (type == NodeType::kObject && !isScope(search.graph, node));
   };
+  if (module.file.isEsModule && module.record != kNone) return module.record;
   if (module.exports != kNone && isUsable(module.exports)) return module.exports;
   const auto found = std::ranges::find_if(module.parts, isUsable);
   return found != module.parts.end() ? *found : module.parts.back();
@@ -198,12 +219,15 @@ std::vector<Waste> findDuplicateModules(const Search& search) {
   for (const LoadedModule& module : modules) loads.push_back({&module});
   measure(search, loads, [](const Load&) { return true; });
   markCopies(loads);
+  if (std::ranges::none_of(loads, [](const Load& load) { return load.cause.has_value(); }))
+    return {};
   measure(search, loads, [](const Load& load) { return load.cause.has_value(); });
 
   std::map<std::pair<std::string_view, Waste::Cause>, std::vector<const Load*>> groups;
   for (const Load& load : loads) {
     if (load.cause && load.bytes > 0) groups[{load.file().package, *load.cause}].push_back(&load);
   }
+  const ModuleLoaders loaders(search, modules);
   std::vector<Waste> rows;
   for (auto& [key, copies] : groups) {
     Waste row{key.second, Waste::Accuracy::kEstimate};
@@ -214,7 +238,7 @@ std::vector<Waste> findDuplicateModules(const Search& search) {
     row.example = findExample(search, *copies[0]->module);
     row.holder = {row.example, copies.size() > 1};
     row.package = key.first;
-    row.files = listFiles(row.cause, copies);
+    row.files = listFiles(row.cause, copies, loaders);
     rows.push_back(std::move(row));
   }
   return rows;

@@ -1,7 +1,9 @@
 #include "core/analysis/waste/duplicate_strings.h"
 
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
+#include <utility>
 
 #include "core/analysis/waste/tally.h"
 #include "core/base/text.h"
@@ -46,7 +48,9 @@ Column<Node> findReplaceableStrings(const Search& search) {
   const HeapGraph& graph = search.graph;
   const Column<uint8_t> isNeeded = findNeededStrings(search);
   Column<Node> strings;
+  size_t steps = 0;
   for (const Node node : search.paths.tree.order) {
+    search.progress.poll(steps++);
     if (graph.nodeType[node] != NodeType::kString || !search.isInUse(node)) continue;
     const Node above = search.paths.tree.parent[node];
     const Node value = graph.nodeType[above] == NodeType::kConsString ? above : node;
@@ -117,7 +121,10 @@ std::vector<Waste> findDuplicateStrings(const Search& search) {
     textOfString[at] = texts.add(strings[at]);
   }
 
-  Tally equal(search, Waste::Cause::kEqualText, Waste::Accuracy::kExact);
+  // Nobody can check what a redacted file's stand-ins stand for, so they do not count as proof.
+  Tally equal = search.isFileRedacted
+                    ? Tally(search, Waste::Cause::kEqualStandIn, Waste::Accuracy::kAtMost)
+                    : Tally(search, Waste::Cause::kEqualText, Waste::Accuracy::kExact);
   Tally alike(search, Waste::Cause::kEqualStart, Waste::Accuracy::kAtMost);
   // The fix cannot know which texts will come again, so its Map has all those of the place.
   std::unordered_map<PlaceId, uint64_t> textsOfPlace;

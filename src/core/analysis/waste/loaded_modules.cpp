@@ -19,6 +19,7 @@ using LoadId = uint32_t;
 struct LoadedScript {
   ModuleFile file;
   bool isAlive = false;  // V8's cache keeps scripts of which nothing is in use.
+  Node record = kNone;   // Of an ES module.
   std::vector<LoadId> loads = {};
   std::vector<Node> code = {};  // The shared parts of its functions, or an ES module's own objects.
   std::vector<std::string_view> functionNames = {};
@@ -84,10 +85,11 @@ class Finder {
     return scopes;
   }
 
-  LoadId addLoad(const ModuleFile& file, LoadedScript* script) {
-    loads_.push_back({file});
+  LoadId addLoad(LoadedScript* script) {
+    loads_.push_back({script->file});
     const auto load = static_cast<LoadId>(loads_.size() - 1);
-    if (script != nullptr) script->loads.push_back(load);
+    loads_[load].record = script->record;
+    script->loads.push_back(load);
     return load;
   }
 
@@ -132,6 +134,7 @@ class Finder {
           scriptOfShared(type == NodeType::kCode ? part : follow(function, names::kSharedPart));
       if (script == nullptr) continue;
       script->isAlive = true;
+      script->record = module;
       script->code.push_back(module);
       addExportCells(module, script->code);
       return;
@@ -200,12 +203,13 @@ class Finder {
     if (!file || exports == kNone) return;
     const std::vector<Node> functions = findExportedFunctions(exports, *file);
     if (functions.empty()) {
-      withoutFunctions_.push_back({*file, exports, {module}});
+      withoutFunctions_.push_back({*file, exports, module, {module}});
       return;
     }
     LoadedScript* script = scriptOfShared(follow(functions[0], names::kSharedPart));
-    const LoadId load = addLoad(script->file, script);
+    const LoadId load = addLoad(script);
     loads_[load].exports = exports;
+    loads_[load].record = module;
     loads_[load].parts.push_back(module);
     for (const Node function : functions) {
       const std::vector<Node> scopes = scopesOf(function);
@@ -220,7 +224,7 @@ class Finder {
     std::multimap<std::string_view, LoadId> withoutModule;
     for (auto& [node, script] : scripts_) {
       if (script.isAlive && script.loads.empty())
-        withoutModule.emplace(script.file.path, addLoad(script.file, &script));
+        withoutModule.emplace(script.file.path, addLoad(&script));
     }
     for (LoadedModule& module : withoutFunctions_) {
       const auto match = withoutModule.find(module.file.path);
@@ -228,8 +232,10 @@ class Finder {
         loads_.push_back(std::move(module));
         continue;
       }
-      loads_[match->second].exports = module.exports;
-      loads_[match->second].parts = std::move(module.parts);
+      LoadedModule& load = loads_[match->second];
+      load.exports = module.exports;
+      load.parts = std::move(module.parts);
+      if (load.record == kNone) load.record = module.record;
       withoutModule.erase(match);
     }
   }
@@ -239,7 +245,7 @@ class Finder {
     if (!isScope(graph_, scope) || !search_.isInUse(scope)) return;
     const auto script = scriptOfDescription_.find(follow(scope, names::kScopeDescription));
     if (script != scriptOfDescription_.end() && !loadOfScope_.contains(scope))
-      loadOfScope_[scope] = addLoad(script->second->file, script->second);
+      loadOfScope_[scope] = addLoad(script->second);
   }
 
   void assignClosure(Node closure) {

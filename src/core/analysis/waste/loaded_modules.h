@@ -16,6 +16,7 @@ namespace heapline::waste {
 struct LoadedModule {
   ModuleFile file;
   Node exports = kNone;  // Of CommonJS. Another module can export the same object.
+  Node record = kNone;   // Node's Module object, or V8's record of an ES module, if that is left.
   // What exists because of this load alone: its Module, and the functions and scopes that were made
   // once. Also its script and code, unless another load shares them.
   std::vector<Node> parts = {};

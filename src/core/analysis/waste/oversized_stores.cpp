@@ -25,6 +25,7 @@ bool isWherePushGrows(uint64_t index) {
 struct Elements {
   uint64_t entries = 0;
   uint64_t endOfEntries = 0;
+  Node lastEntry = kNone;
   uint64_t placeholders = 0;
   uint64_t firstPlaceholder = UINT64_MAX;
   bool isOfOneKind = true;  // And none is a number, beside which there could be small integers.
@@ -44,7 +45,10 @@ Elements readElements(const HeapGraph& graph, Node object, uint64_t capacity) {
       continue;
     }
     if (found.entries++ == 0) kind = hashKind(graph, value);
-    found.endOfEntries = std::max(found.endOfEntries, index + 1);
+    if (index >= found.endOfEntries) {
+      found.endOfEntries = index + 1;
+      found.lastEntry = value;
+    }
     found.isOfOneKind = found.isOfOneKind && graph.nodeType[value] != NodeType::kNumber &&
                         hashKind(graph, value) == kind;
     if (Layout::grownCapacity(index + 1) == capacity && !isWherePushGrows(index))
@@ -54,9 +58,9 @@ Elements readElements(const HeapGraph& graph, Node object, uint64_t capacity) {
 }
 
 // Elements that are far apart go into a hash table, in which an entry is not in its index's slot.
-bool hasEntriesInOrder(const HeapGraph& graph, Node store, uint64_t endOfEntries) {
-  const std::string lastSlot = std::to_string(endOfEntries - 1);
-  return graph.internalTarget(store, lastSlot) != kNone;
+bool hasEntriesInOrder(const HeapGraph& graph, Node store, const Elements& seen) {
+  return seen.entries > 0 &&
+         graph.internalTarget(store, std::to_string(seen.endOfEntries - 1)) == seen.lastEntry;
 }
 
 // A weak table has a key and a value in alternate slots. A key is never a small integer, so every
@@ -123,12 +127,16 @@ class Finder {
       add(placeholders_, entries,
           isList ? Layout::grownCapacity(entries) * layout_.slotBytes()
                  : layout_.mapBytes(entries));
-    } else if (search_.isFileRedacted) {
-      // Redaction renumbers scattered indexes, and the other rules rest on indexes.
-    } else if (seen.hasGrownByAJump && isOversized(seen.endOfEntries, seen.entries)) {
+      return;
+    }
+    // Redaction renumbers scattered indexes, and the other rules rest on indexes.
+    if (search_.isFileRedacted || !isOversized(capacity, seen.entries) ||
+        !hasEntriesInOrder(graph_, store, seen))
+      return;
+    if (seen.hasGrownByAJump && isOversized(seen.endOfEntries, seen.entries)) {
       add(integerKeys_, seen.entries, layout_.mapBytes(seen.entries));
     } else if (seen.entries >= kMinListEntries && seen.endOfEntries == seen.entries &&
-               seen.isOfOneKind && hasEntriesInOrder(graph_, store, seen.endOfEntries)) {
+               seen.isOfOneKind) {
       add(unusedTails_, seen.entries, seen.entries * layout_.slotBytes());
     }
   }

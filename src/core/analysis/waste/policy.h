@@ -17,10 +17,10 @@ constexpr size_t kMaxOtherHolders = 3;
 
 // The file does not give a slice's length. A text that was split into lines, all of which are kept,
 // wastes nothing, and it has many slices, each far shorter than 4 KB. A few slices are more likely
-// fields that were picked out of a text, which is waste as soon as the text is much longer than a
-// name or an id.
+// fields that were picked out of a text, which is waste if the text is much longer than a name or
+// an id. Below 1 KB it is often a line or a comment from which trim() has taken a little.
 constexpr uint32_t kFewSlices = 4;
-constexpr uint64_t kMinBytesForEachOfFewSlices = 256;
+constexpr uint64_t kMinBytesForEachOfFewSlices = 1024;
 constexpr uint64_t kMinBytesForEachOfManySlices = 4096;
 
 // V8 leaves an array or a table up to half empty when it grows, and shrinks a table only once it is
@@ -32,8 +32,8 @@ constexpr uint64_t kMinOversizedSlots = 64;
 // [name, unit, 1, 2, 3]. With this many of one kind at its start, an array is taken for a list.
 constexpr uint32_t kMinListEntries = 8;
 
-// Two files of a package are builds of the same code if this many functions, and half of all, have
-// the same names. Shorter names are a minifier's, and match by chance.
+// Two files with different names are builds of the same code if this many functions, and half of
+// all, have the same names. Shorter names are a minifier's, and match by chance.
 constexpr size_t kMinSharedFunctions = 5;
 constexpr size_t kMinFunctionNameLength = 4;
 // An ES module that only passes on the exports of its CommonJS twin is much shorter than a build.

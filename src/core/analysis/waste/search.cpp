@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/waste/module_files.h"
 #include "core/analysis/waste/policy.h"
 #include "core/analysis/waste/v8_names.h"
 
@@ -54,6 +55,19 @@ bool Search::isProgramsData(Node node) const {
     isInScope = isInScope || paths.linkInto(node).kind == Link::Kind::kVariable;
   }
   return false;
+}
+
+std::string Search::packageOfVariable(Node node) const {
+  while (node != kRoot && paths.linkInto(node).kind != Link::Kind::kVariable) {
+    if (isGlobal(graph, node) || isKeptForTheProgram(node)) return {};
+    node = paths.tree.parent[node];
+  }
+  // The function that leads to the variable's scope is in the same file as the variable.
+  Node function = paths.tree.parent[node];
+  while (isScope(graph, function) && function != kRoot) function = paths.tree.parent[function];
+  if (graph.nodeType[function] != NodeType::kClosure) return {};
+  const auto file = describeModuleFile(scriptOfFunction(graph, function).file);
+  return file ? file->package : std::string();
 }
 
 }  // namespace heapline::waste

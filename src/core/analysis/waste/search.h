@@ -1,6 +1,7 @@
 // What all the finders of waste share: the heap, and which parts of it the program can change.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "core/analysis/places.h"
@@ -21,6 +22,9 @@ struct Search {
   [[nodiscard]] bool isKeptForTheProgram(Node node) const;
   // Whether the program or one of its packages holds the node. O(length of its path).
   [[nodiscard]] bool isProgramsData(Node node) const;
+  // The package that declares the nearest variable on the node's path. Empty if the program does,
+  // or if the heap does not tell. O(length of the path).
+  [[nodiscard]] std::string packageOfVariable(Node node) const;
 
   const HeapPaths& paths;
   const HeapGraph& graph;

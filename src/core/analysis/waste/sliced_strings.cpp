@@ -14,18 +14,23 @@ Node parentOfSlice(const Search& search, Node node) {
              : kNone;
 }
 
+bool keepsStringsAlive(const Search& search, Node node) {
+  const bool isListOfExternals = search.graph.nodeType[node] == NodeType::kSynthetic &&
+                                 search.graph.name(node) == names::kExternalStrings;
+  return search.paths.tree.rank[node] != PathRank::kUnreached && !isListOfExternals;
+}
+
 // For each string, how many slices it has. 0 if anything else holds it too.
 Column<uint32_t> countSlices(const Search& search) {
   const HeapGraph& graph = search.graph;
   Column<uint32_t> slices(graph.nodeCount());
   for (const Node node : graph.nodes()) {
+    search.progress.poll(node);
     if (const Node parent = parentOfSlice(search, node); parent != kNone) slices[parent]++;
   }
   for (const Node node : graph.nodes()) {
     search.progress.poll(node);
-    if (search.paths.tree.rank[node] == PathRank::kUnreached ||
-        parentOfSlice(search, node) != kNone)
-      continue;
+    if (!keepsStringsAlive(search, node) || parentOfSlice(search, node) != kNone) continue;
     for (const Edge edge : graph.edges(node)) {
       uint32_t& count = slices[graph.edgeTarget[edge]];
       if (count != 0 && graph.edgeType[edge] != EdgeType::kWeak) count = 0;

@@ -73,6 +73,7 @@ Waste Tally::rowOf(PlaceId place, const Sum& sum) const {
   row.example = sum.total.node;
   row.entries = sum.total.entries;
   row.capacity = sum.total.capacity;
+  row.package = search_.packageOfVariable(row.example);
   const bool isOneContainer = sum.count == 1 && !isText(search_.graph.nodeType[row.example]);
   row.holder = isOneContainer ? Waste::Holder{row.example} : holderAt(place);
   for (const auto& [other, count] : sum.countOfOtherPlace) {

@@ -12,6 +12,9 @@ constexpr std::string_view kSecondPart = "second";
 constexpr std::string_view kSliceParent = "parent";
 constexpr std::string_view kForwardedTo = "actual";  // Of a string that became a property's name.
 
+// The root under which V8 lists the strings whose text is outside the heap. It keeps none alive.
+constexpr std::string_view kExternalStrings = "(External strings)";
+
 // Containers.
 constexpr std::string_view kElements = "elements";
 constexpr std::string_view kTable = "table";
@@ -39,6 +42,7 @@ constexpr std::string_view kEsModule = "system / SourceTextModule";
 constexpr std::string_view kCommonJsModule = "Module";
 constexpr std::string_view kModuleFile = "filename";
 constexpr std::string_view kModuleExports = "exports";
+constexpr std::string_view kModuleChildren = "children";
 constexpr std::string_view kModuleIsLoaded = "loaded";
 constexpr std::string_view kPrototype = "__proto__";
 

@@ -14,6 +14,7 @@ struct Waste {
   enum class Cause : uint8_t {
     kEqualText,       // Strings that are copies of others.
     kEqualStart,      // Long strings that look like copies, as far as the file shows them.
+    kEqualStandIn,    // Strings that redaction has given the same stand-in.
     kSlices,          // Strings that only their slices keep alive.
     kUnusedTail,      // Arrays in which nothing can be seen after the first few entries.
     kPlaceholders,    // Arrays that are mostly null or undefined.
@@ -34,7 +35,9 @@ struct Waste {
   };
   struct File {
     std::string path;
+    bool isEsModule = false;
     uint32_t timesLoaded = 1;
+    std::string loadedBy = {};  // A file outside its package. Empty if the heap does not tell.
   };
 
   Cause cause;
@@ -49,13 +52,13 @@ struct Waste {
   uint64_t entries = 0;
   uint64_t capacity = 0;
 
-  // Of modules: the largest files. The package is empty for the program's own code.
+  // The package that is duplicated, or whose variable holds the waste. Empty for the program's own.
   std::string package = {};
-  std::vector<File> files = {};
+  std::vector<File> files = {};  // Of modules: the largest.
 };
 
 // Largest first. What Node holds, and what the scripts in `ownFolder` hold, is left out.
 std::vector<Waste> findWaste(const HeapPaths& paths, std::string_view ownFolder, size_t limit,
-                             const Progress& progress);
+                             Progress& progress);
 
 }  // namespace heapline
