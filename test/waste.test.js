@@ -5,7 +5,7 @@ const path = require('node:path');
 const { describe, test } = require('node:test');
 const { open } = require('heapline');
 const { assertNear, coded } = require('./support/assert.js');
-const { cli } = require('./support/process.js');
+const { cli, hasWalker } = require('./support/process.js');
 const { REDACTING_WRITERS, WRITERS, runProgram, wasteIn } = require('./support/waste.js');
 
 const pick = (row, like) => Object.fromEntries(Object.keys(like).map((key) => [key, row[key]]));
@@ -16,7 +16,7 @@ const hasExternalSizes = Number(process.versions.node.split('.')[0]) >= 24;
 // Each snapshot must have one row, with the measured saving, and the fixed program must have none.
 async function checkSaving(program, options, expected, writers = WRITERS) {
   const wasteful = await runProgram(program, options, writers);
-  const fixed = await runProgram(program, { ...options, isFixed: true }, ['node']);
+  const fixed = await runProgram(program, { ...options, isFixed: true }, [writers[0]]);
   const savedBytes = wasteful.keptBytes - fixed.keptBytes;
   const rows = [];
   for (const file of wasteful.snapshots) {
@@ -158,10 +158,19 @@ describe('loading a module once saves what is claimed', () => {
       'rates.mjs module 4',
     ]));
 
-  for (const name of ['lodash', 'typescript']) {
-    test(`${name} in two folders`, () =>
-      checkSaving('modules.realPackage', { name }, { cause: 'severalFolders', package: name }));
-  }
+  const checkPackage = (name, writers) =>
+    checkSaving(
+      'modules.realPackage',
+      { name },
+      { cause: 'severalFolders', package: name },
+      writers,
+    );
+
+  test('lodash in two folders', () => checkPackage('lodash'));
+  // V8's generator in Node 20 takes minutes for a script of this size.
+  test('typescript in two folders', { skip: !hasWalker }, () =>
+    checkPackage('typescript', ['walker']),
+  );
 });
 
 describe('what only looks like waste has no row', () => {
