@@ -53,6 +53,7 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
     edgeCount,
     totalBytes,
     suspects: await heap.suspects(job),
+    waste: await heap.waste({ limit: top, ...job }),
     classes,
   };
   if (objects || filter !== undefined) {
@@ -74,7 +75,7 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
     data,
     text: () =>
       formatHeapSummary(
-        isNarrowed ? { ...shown, suspects: [] } : shown,
+        isNarrowed ? { ...shown, suspects: [], waste: [] } : shown,
         top ?? DEFAULT_ROWS,
         paint,
       ),
@@ -85,7 +86,9 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
 function addTo(program) {
   const command = program
     .command('summary')
-    .description('where memory piles up, the classes, the timeline and the top allocators')
+    .description(
+      'where memory piles up, what is wasted, the classes, the timeline and the top allocators',
+    )
     .argument('<file>', 'a .heapsnapshot, .heaptimeline or .heapprofile')
     .option('--filter <text>', 'only classes or functions with this in their name')
     .option(

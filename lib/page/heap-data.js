@@ -70,6 +70,7 @@ async function heapData(heap, maxRows, job) {
     totalBytes: heap.totalBytes,
     nodeCount: heap.nodeCount,
     suspects: await heap.suspects(job),
+    waste: await heap.waste(job),
     classCount: all.length - (classes.length - listed.length),
     classes: listed,
     own: { count: sumOfOwn('count'), bytes: sumOfOwn('bytes') },

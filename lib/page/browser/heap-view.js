@@ -7,6 +7,7 @@ const { h, section } = require('./dom.js');
 const { answer, frameView, pathView } = require('./pieces.js');
 const { Table } = require('./table.js');
 const { survivorsSection, timelineAnswer, timelineSection } = require('./timeline-view.js');
+const { wasteSection } = require('./waste-view.js');
 
 /** @typedef {import('../page').HeapPage} HeapPage */
 
@@ -48,7 +49,8 @@ function heapView(page) {
   );
   const pileSection = suspects.length > 0 && section('Where memory piles up', piles.show(suspects));
   const classSection = classesSection(page, selection);
-  if (bars.length === 0) return [snapshotAnswer(page), pileSection, classSection];
+  if (bars.length === 0)
+    return [snapshotAnswer(page), pileSection, wasteSection(page.waste), classSection];
   return [
     timelineAnswer(bars, [
       functions.length > 0 && [
@@ -64,6 +66,7 @@ function heapView(page) {
     survivorsSection(page, selection),
     classSection,
     pileSection,
+    wasteSection(page.waste),
   ];
 }
 
