@@ -1,81 +1,115 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
-const { packageOf } = require('../source/packages.js');
+const { findDeclaredAt } = require('../source/declarations.js');
+const { findDragged } = require('../source/dragged.js');
+const { isProgram, packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
-const { PART_WORDS } = require('../text/parts.js');
-const { holderFields, memoryHolder, spellHolder } = require('../text/holder-text.js');
-const { bytes, count, duration } = require('../text/units.js');
-const { kindOf } = require('../verdict/structures.js');
+const { SiteFinder } = require('../source/site.js');
+const { adviceOnBound, adviceText } = require('../text/advice-text.js');
+const { holderFields, spellHolder } = require('../text/holder-text.js');
+const { keepsWhatItIsGiven, kindOf } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
+const { patternOf } = require('./patterns.js');
+const { joinSymptoms } = require('./symptoms.js');
+const { traceCallers } = require('./tracing/call-sites.js');
 
-/** @typedef {import('../types').LeakKind} LeakKind */
+/** @typedef {import('../types').Leak} Leak */
+/** @typedef {import('../verdict/causes.js').Cause} Cause */
+/** @typedef {import('../source/sources.js').Sources} Sources */
+/** @typedef {import('./tracing/call-sites.js').Subject & ReturnType<SiteFinder['find']> & ReturnType<typeof originalHolder> & { cause: Cause }} Subject */
+/** @typedef {import('./tracing/callers.js').Callers} Callers */
 
-/** @type {Record<LeakKind, string>} */
-const ADVICE = {
-  listener:
-    'A listener is added and never removed. Remove it when the work ends, or add it once at start-up.',
-  timer:
-    'A timer is started and never cleared. Clear it when the work ends: unref() does not free it.',
-  promise:
-    'A promise never settles, and keeps all that waits for it. Give each race or wait a promise of its own.',
-  mock: 'A mock records its calls. Clear it inside the run, or use a plain function.',
-  map: 'A Map gains entries and evicts none. Delete them on every path, errors included, or bound it.',
-  set: 'A Set gains members and drops none. Delete or unsubscribe when the work ends, or bound it.',
-  array: 'An array only grows. Remove entries once they are used, or keep just the latest.',
-  string: 'A string is appended to without end. Keep only its tail, or write it out.',
-  chain:
-    'Each new object is linked to the ones before. Unlink or unsubscribe it when its work ends.',
-  handle: 'Node holds these until they are closed. Close or destroy each one when the work ends.',
-  native: PART_WORDS.native.advice,
-  code: PART_WORDS.code.advice,
-  object:
-    'This object gains properties or contents and drops none. Delete them when the work ends, or bound it.',
-};
+/** An entry that is no object of its own takes a slot of this size. */
+const SLOT_BYTES = 8;
 
 /**
- * @param {import('../verdict/claims.js').Bound} bound One that is broken, or too far away.
- * @param {number} rate
+ * What the scripts and the recorded stack say about a cause.
+ * @param {Cause} cause
+ * @param {Sources} sources
+ * @param {import('../types').Frame[]} tracedFrames
+ * @returns {Subject}
  */
-function adviceOnBound(bound, rate) {
-  const what =
-    'limit' in bound ? `a limit of ${count(bound.limit)}` : `a lifetime of ${duration(bound.ms)}`;
-  return bound.state === 'broken'
-    ? `Its code has ${what}, but it grew on beyond that. Check that eviction runs, and that it removes the very key that was stored.`
-    : `Its code has ${what}, but that comes to about ${bytes(rate * bound.span)}, which the heap cannot hold. Lower it.`;
+function readCause(cause, sources, tracedFrames) {
+  const { row, others, window, rate } = cause;
+  const { stack, specimen } = (
+    [cause, ...others].find((one) => one.traced.stack.length > 0) ?? cause
+  ).traced;
+  const clues = { ...row, kind: kindOf(row), stack, specimen };
+  const items = Math.max(0, ...row.kept.map(({ count }) => count));
+  return {
+    cause,
+    clues,
+    ...new SiteFinder(sources, tracedFrames).find(clues),
+    ...originalHolder(sources, clues),
+    itemRate: row.itemClass && items > 0 ? items / window.span : rate / SLOT_BYTES,
+  };
 }
 
 /**
- * @param {import('../verdict/causes.js').Cause} cause
- * @param {import('../source/sources.js').Sources} sources
- * @param {import('../types').Frame[]} tracedFrames
- * @returns {import('../types').Leak}
+ * The package whose code has the holder. Node's emitters and timers keep what they are given, so
+ * those count as the giver's.
+ * @param {Subject} subject
+ * @param {Callers | undefined} callers
  */
-function describeLeak(cause, sources, tracedFrames) {
+function ownerOf({ clues, script, lines }, callers) {
+  if (!script.startsWith('node:') || !keepsWhatItIsGiven(clues)) return packageOf(script);
+  const giver = callers?.giver ?? lines.store?.file ?? lines.stack.find(isProgram)?.file;
+  return packageOf(giver ?? script);
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Sources} sources
+ * @returns {Pick<Leak, 'declaredAt' | 'dragsAlong'> & { pattern: import('../text/advice-text.js').Pattern }}
+ */
+function explanationsOf(subject, sources) {
+  const { clues, from } = subject;
+  try {
+    const declaredAt = findDeclaredAt(sources, clues, from);
+    const dragsAlong = findDragged(sources, clues.heavyLinks);
+    const pattern = patternOf(subject, sources);
+    return { pattern, ...(declaredAt && { declaredAt }), ...(dragsAlong && { dragsAlong }) };
+  } catch {
+    // Code that defeats the search, by its depth for one, must not cost the user the verdict.
+    return { pattern: clues.kind };
+  }
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Callers | undefined} callers What the running program showed, if it was asked.
+ * @param {Sources} sources
+ * @returns {import('./symptoms.js').Described}
+ */
+function describeLeak(subject, callers, sources) {
+  const { cause, clues, holder, path } = subject;
   const { row, others, window, rate: bytesPerRun } = cause;
-  const all = [cause, ...others];
-  const { holder, path, script } = originalHolder(sources, row);
-  const kind = kindOf({ ...row, holder, path });
-  const { traced } = all.find((one) => one.traced.stack.length > 0) ?? cause;
-  const { SiteFinder } = require('../source/site.js');
-  const clues = { ...row, kind, stack: traced.stack, specimen: traced.specimen };
-  const { code, ...lines } = new SiteFinder(sources, tracedFrames).find(clues);
+  const { pattern, ...explanations } = explanationsOf(subject, sources);
+  const { store: readStore, callSite: readCallSite, ...lines } = subject.lines;
+  const isLibrarysAlone = Boolean(callers?.isLibrarysAlone);
+  const { call, callSite } =
+    callers?.callSite || isLibrarysAlone
+      ? { ...callers }
+      : { call: subject.code.call, callSite: readCallSite };
+  const store = callers?.isWatched ? callers.store : readStore;
+  const owner = ownerOf(subject, callers);
+  const isUsersStore = callSite && callSite.file === store?.file && callSite.line === store.line;
+  const library =
+    owner && !isUsersStore && (owner.name !== 'node' || !callSite) ? owner.name : undefined;
   // The rate smooths out the steps in which storage grows, and the classes should add up to it.
   const scale = others.reduce((rate, other) => rate - other.rate, bytesPerRun) / row.bytesDelta;
-  const owner = packageOf(script);
   const alsoHeldByParts = others.map((other) => originalHolder(sources, other.row).holder);
-  const items = row.kept.find(({ name }) => name === row.itemClass)?.count;
-  const itemRate = items ? items / window.span : bytesPerRun / 8;
+  const externalBytes = [cause, ...others].reduce(
+    (all, one) => all + one.row.externalBytesDelta,
+    0,
+  );
   const leak = {
     bytesPerRun,
-    externalBytesPerRun:
-      Math.max(
-        0,
-        all.reduce((total, one) => total + one.row.externalBytesDelta, 0),
-      ) / window.span,
+    externalBytesPerRun: Math.max(0, externalBytes) / window.span,
     ...holderFields(holder),
     alsoHeldBy: alsoHeldByParts.map(spellHolder),
     alsoHeldByParts,
-    kind,
+    kind: clues.kind,
     path,
     kept: row.kept.map((kept) => ({
       name: restoreClassName(sources, kept.name, kept.origin),
@@ -83,50 +117,39 @@ function describeLeak(cause, sources, tracedFrames) {
       bytesPerRun: kept.bytes * scale,
     })),
     ...lines,
+    ...(store && { store }),
+    ...(callSite && { callSite }),
+    ...explanations,
     ...(owner && { package: owner }),
-    advice: cause.bound ? adviceOnBound(cause.bound, bytesPerRun) : ADVICE[kind],
+    advice: cause.bound
+      ? adviceOnBound(cause.bound, bytesPerRun)
+      : adviceText({ pattern, library, call, isLibrarysAlone, dragged: explanations.dragsAlong }),
   };
-  return { leak, subject: { clues, code, script, itemRate } };
-}
-
-async function describeLeaks(causes, tracedFrames, means) {
-  const read = causes.map((cause) => describeLeak(cause, means.sources, tracedFrames));
-  const open = read.filter(({ leak }) => !leak.callSite?.exact);
-  const { traceCallers } = require('./tracing/call-sites.js');
-  const t = Date.now();
-  const found = await traceCallers(
-    open.map(({ subject }) => subject),
-    means,
-  );
-  if (process.env.DBG)
-    console.error(
-      Date.now() - t,
-      'ms',
-      found.map((f) => f && { ...f, callSite: f.callSite?.line, store: f.store?.line }),
-    );
-  open.forEach(({ leak }, at) => {
-    if (found[at]?.callSite) leak.callSite = found[at].callSite;
-    leak.store ??= found[at]?.store;
-  });
-  return read.map(({ leak }) => leak);
+  return { leak, pattern, row, isCallSiteSeen: Boolean(callSite?.exact || callers?.callSite) };
 }
 
 /**
- * @param {import('../verdict/unheld.js').PartFinding} finding
- * @param {import('../source/sources.js').Sources} sources
- * @returns {import('../types').Leak}
+ * @param {Cause[]} causes
+ * @param {import('../types').Frame[]} tracedFrames The functions that were seen to allocate in frames of their own.
+ * @param {import('./tracing/call-sites.js').Means} means
  */
-const describePartLeak = ({ part, rate, stack = [] }, sources) => ({
-  bytesPerRun: rate,
-  externalBytesPerRun: part === 'native' ? rate : 0,
-  ...holderFields(memoryHolder(PART_WORDS[part].name)),
-  alsoHeldBy: [],
-  alsoHeldByParts: [],
-  kind: part === 'native' ? 'native' : 'code',
-  path: [],
-  kept: [],
-  stack: stack.map(sources.frame),
-  advice: PART_WORDS[part].advice,
-});
+async function describeLeaks(causes, tracedFrames, means) {
+  const { sources } = means;
+  const subjects = causes.map((cause) => readCause(cause, sources, tracedFrames));
+  const open = subjects.filter(({ lines }) => !lines.callSite?.exact);
+  const traced = await traceCallers(open, means);
+  if (process.env.DBG)
+    console.error(
+      traced.map((f) => f && { ...f, callSite: f.callSite?.line, store: f.store?.line }),
+      subjects.map((s) =>
+        s.clues.heavyLinks.map(
+          (l) => l.share.toFixed(2) + ' ' + l.path.map((p) => p.edge + '>' + p.name).join(' '),
+        ),
+      ),
+    );
+  return joinSymptoms(
+    subjects.map((subject) => describeLeak(subject, traced[open.indexOf(subject)], sources)),
+  );
+}
 
-module.exports = { describeLeaks, describePartLeak };
+module.exports = { describeLeaks };

@@ -2,6 +2,7 @@
 // Whose code each holder is, and whether the user has put it on the list of known leaks.
 const { matches } = require('../options.js');
 const { isProgram, packageOf } = require('../source/packages.js');
+const { restoreHolder } = require('../source/path-names.js');
 const { spellHolder } = require('../text/holder-text.js');
 const { isRegistry, keepsForOthers } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
@@ -39,6 +40,16 @@ function responsibleScript(row) {
 }
 
 /**
+ * As it ran, in the original source, and with what leads to it before that.
+ * @param {import('../source/sources.js').Sources} sources
+ * @param {Row} row
+ */
+function spellingsOf(sources, row) {
+  const original = originalHolder(sources, row);
+  return [row, { ...original, ...restoreHolder(sources, row) }, original];
+}
+
+/**
  * @param {Row[]} rows
  * @param {Settings['ignore']} ignore
  * @param {() => Promise<import('../source/sources.js').Sources>} readSources
@@ -51,8 +62,7 @@ async function labelRows(rows, ignore, readSources) {
     return {
       ...row,
       owner: packageOf(row.script)?.name,
-      isIgnored:
-        sources && (isIgnored(row, ignore) || isIgnored(originalHolder(sources, row), ignore)),
+      isIgnored: sources && spellingsOf(sources, row).some((one) => isIgnored(one, ignore)),
     };
   });
 }

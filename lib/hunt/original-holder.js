@@ -1,6 +1,7 @@
 'use strict';
 // A holder as the original source has it: its name, its path, and whose code it is.
-const { firstNamedStep, restoreHolder } = require('../source/path-names.js');
+const { nameHolder } = require('../source/holder-names.js');
+const { firstNamedStep } = require('../source/path-names.js');
 const { findVariables } = require('../source/variables.js');
 
 /** @typedef {import('../verdict/observations').Row} Row */
@@ -32,8 +33,7 @@ function originalScript(sources, row) {
  * @param {Row} row
  */
 function originalHolder(sources, row) {
-  const { holder, path } = restoreHolder(sources, row);
-  return { holder, path, script: originalScript(sources, row) };
+  return { ...nameHolder(sources, row, { readsCode: true }), script: originalScript(sources, row) };
 }
 
 module.exports = { originalHolder };

@@ -1,13 +1,12 @@
 'use strict';
 // Turns a decision into the report that users get: names and lines from the source, and its reasons.
-const { restoreHolder } = require('../source/path-names.js');
+const { nameHolder } = require('../source/holder-names.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
 const { PART_WORDS } = require('../text/parts.js');
 const { excuseText, reasonText } = require('../text/reason-text.js');
 const { sum } = require('../verdict/curve.js');
 const { SCREEN } = require('../verdict/policy.js');
 const { decide } = require('../verdict/verdict.js');
-const { describeLeaks, describePartLeak } = require('./describe.js');
 const { isIgnored } = require('./ignore-list.js');
 
 /** @typedef {import('../verdict/observations').Observations} Observations */
@@ -16,6 +15,8 @@ const { isIgnored } = require('./ignore-list.js');
 
 /** Of a report that is stored as JSON. See docs/files.md. */
 const REPORT_VERSION = 1;
+/** The patterns in which nothing could be evicting entries. */
+const NEVER_A_CACHE = new Set(['worker', 'asyncStorage', 'finalizationRegistry', 'prototypeChain']);
 
 /**
  * @param {Settings} settings
@@ -27,6 +28,27 @@ const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }) => ({
   ignoredParts: /** @type {const} */ (['native', 'code', 'cached', 'unexplained']).filter((part) =>
     isIgnored({ holder: memoryHolder(PART_WORDS[part].name), script: '' }, ignore),
   ),
+});
+
+/** @type {(sources: Sources, row: import('../verdict/observations').Row) => import('../types').HolderParts} */
+const nameOf = (sources, row) => nameHolder(sources, row, { readsCode: false }).holder;
+
+/**
+ * @param {import('../verdict/unheld.js').PartFinding} finding
+ * @param {Sources} sources
+ * @returns {import('../types').Leak}
+ */
+const describePartLeak = ({ part, rate, stack = [] }, sources) => ({
+  bytesPerRun: rate,
+  externalBytesPerRun: part === 'native' ? rate : 0,
+  ...holderFields(memoryHolder(PART_WORDS[part].name)),
+  alsoHeldBy: [],
+  alsoHeldByParts: [],
+  kind: part === 'native' ? 'native' : 'code',
+  path: [],
+  kept: [],
+  stack: stack.map(sources.frame),
+  advice: PART_WORDS[part].advice,
 });
 
 /**
@@ -52,26 +74,28 @@ function becauseOf(
   return {
     code: grounds.code,
     limit: limit ?? (at > 0.8 * maxRuns ? 'work' : 'time'),
-    ...(grounds.row && { holderParts: restoreHolder(sources, grounds.row).holder }),
+    ...(grounds.row && { holderParts: nameOf(sources, grounds.row) }),
   };
 }
 
 /**
- * @param {Observations} seen
- * @param {Settings} settings
- * @param {{ sources: Sources, tracedFrames: import('../types').Frame[], unit: import('../types').Unit, file?: string, threadId?: number }} context
- * @returns {import('../types').LeakReport}
+ * @param {import('./tracing/call-sites.js').Means} means For the few runs that tell the user's lines.
+ * @param {{ tracedFrames: import('../types').Frame[], unit: import('../types').Unit, file?: string }} context
+ * @returns {Promise<import('../types').LeakReport>}
  */
 async function writeUp(means, { tracedFrames, unit, file }) {
-  const {
-    sources,
-    settings,
-    pacer: { seen },
-    thread: { threadId },
-  } = means;
+  const { sources, settings, pacer, thread } = means;
+  const [{ seen }, { threadId }] = [pacer, thread];
   const decision = decide(seen, termsOf(settings));
+  const because = becauseOf(decision.grounds, seen, settings, sources);
+  const described =
+    decision.leaks.length > 0
+      ? await require('./describe.js').describeLeaks(decision.leaks, tracedFrames, means)
+      : [];
+  if (because.code === 'growing' && described.length > 0)
+    because.mayBeCache &&= described.some(({ pattern }) => !NEVER_A_CACHE.has(pattern));
   const leaks = [
-    ...(await describeLeaks(decision.leaks, tracedFrames, means)),
+    ...described.map(({ leak }) => leak),
     ...decision.partLeaks.map((finding) => describePartLeak(finding, sources)),
   ]
     .map((leak) => (threadId ? { ...leak, thread: { pid: process.pid, threadId } } : leak))
@@ -81,7 +105,7 @@ async function writeUp(means, { tracedFrames, unit, file }) {
     version: REPORT_VERSION,
     verdict: decision.verdict,
     reason: '',
-    because: becauseOf(decision.grounds, seen, settings, sources),
+    because,
     unit,
     runs: seen.at,
     elapsedMs: seen.elapsedMs,
@@ -90,9 +114,7 @@ async function writeUp(means, { tracedFrames, unit, file }) {
     runsUntilHeapLimit: heapRate >= 1 ? Math.round(seen.heapRoomBytes / heapRate) : null,
     leaks,
     excused: decision.excused.map(({ row, ...growth }) => ({
-      ...holderFields(
-        row ? restoreHolder(sources, row).holder : memoryHolder('warm-up and caches'),
-      ),
+      ...holderFields(row ? nameOf(sources, row) : memoryHolder('warm-up and caches')),
       ...growth,
       ...('ceilingBytes' in growth.because && { ceilingBytes: growth.because.ceilingBytes }),
       reason: excuseText(growth.because, 'run'),

@@ -35,7 +35,13 @@ const isData = ({ kind, name = '', isKey }) =>
  */
 const withholdKeys = ({ root, segments, container }) => ({
   root: { ...root, name: withoutKeys(root.name) },
-  segments: segments.map((segment) => (isData(segment) ? { kind: 'withheld' } : segment)),
+  segments: segments.map((segment) =>
+    isData(segment)
+      ? { kind: 'withheld' }
+      : segment.kind === 'leadsTo'
+        ? { ...segment, name: withoutKeys(String(segment.name)) }
+        : segment,
+  ),
   container: withoutKeys(container),
 });
 

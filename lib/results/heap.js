@@ -6,7 +6,7 @@ const { OWN_FOLDER } = require('../native/own-folder.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');
 const { classRows } = require('./class-rows.js');
-const { heldRow } = require('./held-row.js');
+const { heldRowWithLines } = require('./held-row.js');
 const { Sources } = require('../source/sources.js');
 const { ask, insideOf, setInside } = require('./questions.js');
 const { wasteRow } = require('./waste.js');
@@ -135,13 +135,12 @@ class Heap {
 
   /** @type {PublicHeap['suspects']} */
   async suspects(options) {
-    /** @type {any[]} */
-    const suspects = await ask(
-      [this],
-      'suspects',
-      checkOptions('heap.suspects', options, { limit: withDefault(isLimit, 5), ...JOB_RULES }),
-    );
-    return suspects.map((suspect) => heldRow(insideOf(this).sources, suspect));
+    const rules = { limit: withDefault(isLimit, 5), ...JOB_RULES };
+    const job = checkOptions('heap.suspects', options, rules);
+    const suspects = [];
+    for (const row of await ask([this], 'suspects', job))
+      suspects.push(await heldRowWithLines(this, row, row.id, job));
+    return suspects;
   }
 
   /** @type {PublicHeap['waste']} */

@@ -1,16 +1,55 @@
 'use strict';
 // A row of the addon's that names a holder, as users get it.
-const { restoreHolder } = require('../source/path-names.js');
+const { nameHolder } = require('../source/holder-names.js');
 const { holderFields } = require('../text/holder-text.js');
+const { kindOf } = require('../verdict/structures.js');
+const { ask, insideOf } = require('./questions.js');
+
+/** @typedef {import('../source/path-names.js').RecordedHolder} RecordedHolder */
 
 /**
- * @template {import('../source/path-names.js').RecordedHolder} Row
+ * @template {RecordedHolder} Row
  * @param {import('../source/sources.js').Sources} sources
  * @param {Row} row
  */
 function heldRow(sources, row) {
-  const { holder, path } = restoreHolder(sources, row);
+  const { holder, path } = nameHolder(sources, row, { readsCode: false });
   return { ...row, ...holderFields(holder), path };
 }
 
-module.exports = { heldRow };
+/**
+ * With the lines that the holder's scripts give, if they can be read. That takes parsing them.
+ * @template {RecordedHolder} Row
+ * @param {object} heap The one that the row's path is in.
+ * @param {Row} row
+ * @param {number} holderId
+ * @param {import('../types').JobOptions} job
+ */
+async function heldRowWithLines(heap, row, holderId, job) {
+  const { findDeclaredAt } = require('../source/declarations.js');
+  const { findDragged } = require('../source/dragged.js');
+  const { findEntrySite } = require('../source/entry-site.js');
+  const { sources } = insideOf(heap);
+  const contents = await ask([heap], 'contents', { id: holderId, signal: job.signal });
+  const recorded = { ...row, holderId, script: '', stack: [] };
+  try {
+    const { holder, path, from } = nameHolder(sources, recorded, { readsCode: true });
+    const kind = kindOf({ ...row, itemClass: contents.entry?.name ?? '', isChain: false });
+    const declaredAt = findDeclaredAt(sources, recorded, from);
+    const site = findEntrySite(sources, { ...recorded, kind }, contents);
+    const dragsAlong = findDragged(sources, contents.heavyLinks);
+    return {
+      ...row,
+      ...holderFields(holder),
+      path,
+      ...(declaredAt && { declaredAt }),
+      ...(site && { site }),
+      ...(dragsAlong && { dragsAlong }),
+    };
+  } catch {
+    // Code that defeats the search, by its depth for one, must not cost the user the row.
+    return heldRow(sources, row);
+  }
+}
+
+module.exports = { heldRow, heldRowWithLines };

@@ -4,12 +4,30 @@
 const { originsOf } = require('./flow.js');
 const { isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
-const { calledName, ownNodes } = require('./syntax.js');
+const { calleeOf, calledName, ownNodes } = require('./syntax.js');
 
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./site.js').Clues} Clues */
 /** @typedef {import('./site.js').FoundCode} FoundCode */
+/** @typedef {{ callSite?: import('../types').Leak['callSite'], call?: string }} CallSite `call` is what it calls, as in `subscribe()`. */
+
+/**
+ * @param {Sources} sources
+ * @param {Code} code
+ * @param {boolean} isProven It is known to be what leads to the leak.
+ * @returns {CallSite}
+ */
+function callSiteAt(sources, code, isProven) {
+  const { script, node } = code;
+  const { where, isSure, isAsWritten } = placeOf(sources, code);
+  const callSite = { ...where, exact: isProven && isSure && isAsWritten };
+  const generated = calledName(node);
+  if (!generated) return { callSite };
+  const callee = calleeOf(node);
+  const name = script.nameAt((callee.property ?? callee).start, generated) ?? generated;
+  return { callSite, call: `${node.type === 'NewExpression' ? 'new ' : ''}${name}()` };
+}
 
 /**
  * The statements that are given what `made` makes.
@@ -50,15 +68,14 @@ function callsFrom(sources, { script, node }, callee, made) {
  * @param {Sources} sources
  * @param {Clues} clues
  * @param {FoundCode} code
- * @returns {import('../types').Leak['callSite']}
+ * @returns {CallSite}
  */
 function readCallSite(sources, { stack, kind }, { made, stores }) {
-  /** @type {(candidates: Code[], isProven: boolean) => import('../types').Leak['callSite']} */
+  /** @type {(candidates: Code[], isProven: boolean) => CallSite | undefined} */
   const onlyOne = (candidates, isProven) => {
-    const place = candidates.length === 1 ? placeOf(sources, candidates[0]) : undefined;
-    return place && isUsersFrame(place.where)
-      ? { ...place.where, exact: isProven && place.isSure && place.isAsWritten }
-      : undefined;
+    const found =
+      candidates.length === 1 ? callSiteAt(sources, candidates[0], isProven) : undefined;
+    return found?.callSite && isUsersFrame(found.callSite) ? found : undefined;
   };
   // Node holds a handle from the moment that it is made.
   const isHeldOnceMade = kind === 'handle' && made?.node.callee;
@@ -67,10 +84,12 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
   if (found) return found;
 
   const at = stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
-  if (at < 0) return undefined;
+  if (at < 0) return {};
   const caller = functionOf(sources, stack[at]);
   const calls = caller ? callsFrom(sources, caller, stack[at - 1], made) : [];
-  return onlyOne(calls, false) ?? { ...startOfFunction(sources, stack[at]), exact: false };
+  return (
+    onlyOne(calls, false) ?? { callSite: { ...startOfFunction(sources, stack[at]), exact: false } }
+  );
 }
 
-module.exports = { readCallSite };
+module.exports = { callSiteAt, readCallSite };

@@ -7,6 +7,7 @@ const {
   separateClasses,
   totalDeltaOf,
 } = require('./change-text.js');
+const { formatHolder } = require('./facts-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { describeEdge, describeItem } = require('./steps.js');
 const { clip } = require('./printable.js');
@@ -92,8 +93,8 @@ function formatHeapSummary(
   paint,
 ) {
   const piles = suspects.map(
-    ({ holder, heldBytes, heldCount, share, path }) =>
-      `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${counted(heldCount, 'object')}, ${Math.round(share * 100)}% of the heap\n${indent(formatPath(path, paint))}`,
+    ({ holder, heldBytes, heldCount, share, ...row }) =>
+      `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${counted(heldCount, 'object')}, ${Math.round(share * 100)}% of the heap\n${indent(formatHolder(row, paint))}`,
   );
   const classRows = classes
     .slice(0, top)
@@ -166,8 +167,7 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
       ?.slice(0, top)
       .map(
         (row, at) =>
-          describe(row) +
-          (at < HOLDERS_WITH_PATH ? `\n${indent(formatPath(row.path, paint))}` : ''),
+          describe(row) + (at < HOLDERS_WITH_PATH ? `\n${indent(formatHolder(row, paint))}` : ''),
       )
       .join('\n');
   /** @param {(typeof holders)[number]} row */

@@ -19,6 +19,8 @@ function spellRoot({ kind, name }) {
  */
 function withSegment(owner, { kind, name = '' }) {
   switch (kind) {
+    case 'leadsTo':
+      return `${owner} → ${name}`;
     case 'weakMapValue':
       return `weakMap.get(${owner})`;
     case 'mapValue':

@@ -2,7 +2,14 @@
 // A hunt's report, to be read from top to bottom.
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
 const { isUsersFrame } = require('../source/packages.js');
-const { formatCode } = require('./code-text.js');
+const {
+  factOfDragged,
+  factsOfLines,
+  formatFacts,
+  wrap,
+  wrapBesideLabel,
+} = require('./facts-text.js');
+const { describePackage, linesOfLeak } = require('./finding-lines.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
@@ -15,15 +22,6 @@ const { bytes, counted } = require('./units.js');
 
 const MAX_FRAMES = { users: 5, others: 4 };
 const MAX_EXCUSED = 5;
-const LABEL_WIDTH = 9;
-const WIDTH = 96;
-
-/** @param {string} text */
-const wrap = (text, width = WIDTH) =>
-  printable(text).replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'g'), '$1\n');
-
-/** @type {(a: import('../types').Frame, b?: import('../types').Frame) => boolean} */
-const isSameLine = (a, b) => a.file === b?.file && a.line === b.line;
 
 /**
  * The user's own frames come first, since the fix is usually among them.
@@ -52,13 +50,14 @@ function formatMakers(stack, paint) {
  */
 function formatLeak(leak, at, unit, paint) {
   const kept = leak.kept.filter((row) => row.bytesPerRun >= leak.bytesPerRun / 50);
-  /** @type {[string, string | undefined | false][]} */
+  const lines = factsOfLines(linesOfLeak(leak), paint);
+  /** @type {import('./facts-text.js').Fact[]} */
   const facts = [
-    [
-      'Call',
-      leak.callSite &&
-        formatCode(leak.callSite, paint, { remark: leak.callSite.exact ? '' : 'not exact' }),
-    ],
+    ...lines.splice(0, leak.callSite ? 1 : 0),
+    ['Advice', wrapBesideLabel(leak.advice)],
+    factOfDragged(leak.dragsAlong),
+    ['Package', leak.package && printable(describePackage(leak.package))],
+    ...lines,
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
     ['Worker', leak.thread && `thread ${leak.thread.threadId} of process ${leak.thread.pid}`],
     ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint)],
@@ -74,33 +73,13 @@ function formatLeak(leak, at, unit, paint) {
           'rll',
         ),
     ],
-    [
-      'Line',
-      leak.site &&
-        formatCode(leak.site, paint, {
-          remark: leak.site.exact ? '' : 'the start of the function: no single expression fits',
-        }),
-    ],
-    [
-      'Stored',
-      leak.store &&
-        !isSameLine(leak.store, leak.site) &&
-        formatCode(leak.store, paint, { contextLines: 0 }),
-    ],
-    ['Made in', leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint)],
-    ['Package', leak.package && printable(`${leak.package.name}@${leak.package.version}`)],
-    ['Advice', wrap(leak.advice, WIDTH - LABEL_WIDTH - 3)],
+    ['Stack', leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint)],
   ];
-  const body = facts.flatMap(([label, text]) =>
-    text
-      ? [paint.dim(label.padEnd(LABEL_WIDTH)) + indent(text, LABEL_WIDTH).slice(LABEL_WIDTH)]
-      : [],
-  );
   const outside =
     leak.kind !== 'native' && leak.externalBytesPerRun > leak.bytesPerRun / 2
       ? ', mostly outside the heap'
       : '';
-  return `${at + 1}. ${paint.bold(clip(leak.holder, 100))} keeps ${bytes(leak.bytesPerRun)} per ${unit}${outside}\n${indent(body.join('\n'), 3)}`;
+  return `${at + 1}. ${paint.bold(clip(leak.holder, 100))} keeps ${bytes(leak.bytesPerRun)} per ${unit}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
-import type { CodePlace, Frame, Held, HolderParts, Step } from './results';
+import type { CodePlace, Dragged, Frame, Held, HolderParts, Step } from './results';
 import type { MemoryPart } from './watch';
 
 export interface HuntProgress {
@@ -70,10 +70,12 @@ export interface Leak extends Held {
   callSite?: CodePlace & { exact: boolean };
   /** Where the holder is declared or made. */
   declaredAt?: CodePlace;
+  dragsAlong?: Dragged;
   /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
   package?: { name: string; version: string };
   /** The Worker whose heap it is in. */
   thread?: { pid: number; threadId: number };
+  /** Empty if none fits. */
   advice: string;
 }
 

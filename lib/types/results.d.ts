@@ -112,11 +112,21 @@ export interface Step extends Pick<Neighbour, 'edge' | 'edgeType' | 'name' | 'id
 
 /** A holder's name as data. Programs should read this, since a spelling may get better. */
 export interface HolderParts {
-  /** An `object` has no variable, and goes by its class. `memory` is outside any object. */
-  root: { kind: 'variable' | 'object' | 'global' | 'string' | 'memory'; name: string };
+  /** An `object` has no variable, and goes by its class. A `call` is of the function of Node's
+   * that made it. `memory` is outside any object. */
+  root: { kind: 'variable' | 'object' | 'call' | 'global' | 'string' | 'memory'; name: string };
   segments: {
-    /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key. */
-    kind: 'property' | 'symbol' | 'index' | 'anyEntry' | 'mapValue' | 'weakMapValue' | 'withheld';
+    /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key.
+     * `leadsTo` passes over what code has no word for, to the next variable or class. */
+    kind:
+      | 'property'
+      | 'symbol'
+      | 'index'
+      | 'anyEntry'
+      | 'mapValue'
+      | 'weakMapValue'
+      | 'withheld'
+      | 'leadsTo';
     name?: string;
     /** The name is a dictionary's key: data, and not a name from the code. */
     isKey?: boolean;
@@ -131,7 +141,28 @@ export interface Held {
   holderParts: HolderParts;
 }
 
-export interface Suspect extends Item, Held {
+/** What makes a holder's entries large, where that is a reference which the code did not ask for. */
+export interface Dragged {
+  /** The async context that an entry was made in, or a variable that only another closure of its
+   * scope uses. */
+  through: 'asyncContext' | 'sharedScope';
+  /** Of the entries' bytes, from 0 to 1. */
+  share: number;
+  /** From one entry. Its last step is the reference to cut. */
+  path: Step[];
+}
+
+/** Each is there if the holder's scripts can be read, and tell. */
+export interface HolderLines {
+  /** Where the holder is declared or made. */
+  declaredAt?: CodePlace;
+  /** Where its entries come from. It is `exact` if they are closures. Otherwise it is the one
+   * statement that adds to the holder, or a function or the class of the entries. */
+  site?: CodePlace & { exact: boolean };
+  dragsAlong?: Dragged;
+}
+
+export interface Suspect extends Item, Held, HolderLines {
   path: Step[];
   /** What piles up here. Unlike `retainedBytes`, it includes objects that have other retainers too. */
   heldBytes: number;
@@ -257,8 +288,9 @@ export interface Diff {
     /** If several classes have this name: each that changed, with where its constructor is. */
     byLocation?: { location?: Frame; countDelta: number; bytesDelta: number }[];
   }[];
-  /** The 50 greatest changes. V8's compiled code and tables are in `classes` only. */
-  holders: (Held & { path: Step[]; countDelta: number; bytesDelta: number })[];
+  /** The 50 greatest changes. V8's compiled code and tables are in `classes` only. The
+   * 10 greatest have lines. */
+  holders: (Held & HolderLines & { path: Step[]; countDelta: number; bytesDelta: number })[];
   /** Born between the two, and alive in `final`. The first 100 have a path. */
   survivors?: { name: string; count: number; bytes: number; path: Step[] }[];
 }

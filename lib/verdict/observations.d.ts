@@ -1,6 +1,7 @@
 // All that a verdict rests on, as plain data. It does not say who made the program work.
 // `at` is how far that work has got, in whatever unit it is counted: runs, requests or seconds.
 // A `span` is an amount of work, and a `rate` is bytes for each unit of it.
+import type { HeavyLink } from '../source/dragged.js';
 import type { RecordedStep } from '../source/path-names.js';
 import type { Specimen } from '../source/shapes.js';
 import type { Frame, HolderParts, MemoryPart } from '../types';
@@ -59,6 +60,7 @@ export interface Row {
   sharesWith: number;
   stack: Frame[];
   specimen: Specimen | null;
+  heavyLinks?: HeavyLink[];
 }
 
 /** The work between two looks at the whole heap. */

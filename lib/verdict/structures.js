@@ -16,6 +16,13 @@ const TIMER_LISTS = { byDelay: 'timerListMap', byTime: 'timerListQueue' };
 const EVENTS = '_events';
 /** The scripts in which Node registers listeners and timers. */
 const REGISTRIES = /^node:(events|timers|internal\/(event_target|timers|streams\/readable))$/;
+/** Before Node 24, the list of every AsyncLocalStorage that has been used. */
+const ASYNC_STORAGES = 'storageList';
+/** What a timer, a promise or any other resource has its async context under. */
+const ASYNC_CONTEXT = {
+  edge: /^<symbol (kResourceStore|(kAsync)?context_?frame)>$/i,
+  name: 'AsyncContextFrame',
+};
 /** The lists in which a mock records its calls. */
 const MOCK_RECORDS = /^#?(calls|results|settledResults)$/;
 /** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
@@ -102,7 +109,60 @@ const isNeverBounded = (structure) =>
 /** @param {string} script */
 const isRegistry = (script) => REGISTRIES.test(script);
 
+/** @param {Structure} structure */
+const isAsyncStorageList = ({ holder, itemClass }) =>
+  holder.root.name === ASYNC_STORAGES && itemClass === 'AsyncLocalStorage';
+
+/** @param {import('../types').Step} step */
+const isAsyncContext = ({ edge, name }) =>
+  ASYNC_CONTEXT.edge.test(edge) || name === ASYNC_CONTEXT.name;
+
+/**
+ * The class of what a list of V8's handles holds, which says more than the name of the list.
+ * @param {Pick<Structure, 'holder' | 'path'>} structure
+ */
+function handleClassOf({ holder, path }) {
+  const isList = /^\(.* handles\)$|^Node \/ Environment$|^(Environment|CleanupQueue)$/.test(
+    holder.root.name,
+  );
+  const { type = '', name = '' } = path.at(-1) ?? {};
+  return isList && /^(object|native)$/.test(type) ? name.replace(/^Node \/ /, '') : undefined;
+}
+
+/**
+ * The function of Node's that the program called, if that made Node keep a timer, a handle or a Worker.
+ * @param {Pick<Structure, 'holder' | 'path'> & Partial<Structure> & { stack?: import('../types').Frame[] }} structure
+ */
+function nodeCallOf(structure) {
+  const { holder, path, stack = [], itemClass = '', isChain = false } = structure;
+  const end = stack.findIndex(({ file }) => file !== '' && !file.startsWith('node:'));
+  const called = stack[end - 1];
+  if (!called?.file) return undefined;
+  if (called.file === 'node:internal/worker' && called.functionName === 'Worker') {
+    const variable = path.findLast((step) => step.edgeType === 'context');
+    const home = /** @type {import('../source/path-names.js').RecordedStep | undefined} */ (
+      variable
+    )?.variable?.seenFrom.file;
+    return !home || home.startsWith('node:') ? 'Worker' : undefined;
+  }
+  const isNodes =
+    [...Object.values(TIMER_LISTS)].includes(holder.root.name) ||
+    kindOf({ holder, path, itemClass, isChain }) === 'handle';
+  const module = /^node:(?!timers)(\w+)$/.exec(called.file)?.[1];
+  const name = called.functionName.replace(/.*\./, '');
+  return isNodes && name ? [module, name].filter(Boolean).join('.') : undefined;
+}
+
+/** @param {Structure & { stack: import('../types').Frame[] }} structure One of Node's. */
+const keepsWhatItIsGiven = (structure) =>
+  keepsForOthers(structure) || isAsyncStorageList(structure) || nodeCallOf(structure) !== undefined;
+
 module.exports = {
+  handleClassOf,
+  isAsyncContext,
+  isAsyncStorageList,
+  keepsWhatItIsGiven,
+  nodeCallOf,
   isNeverBounded,
   TIMER_LISTS,
   keepsForOthers,

@@ -164,10 +164,13 @@ Json diff(const Question& asked) {
         {"name", delta.name}, {"countDelta", delta.countDelta}, {"bytesDelta", delta.bytesDelta}};
   });
   result["holders"] = mapRows(found.holders, [&](const HolderDelta& delta) -> Json {
+    const Heap& heap = delta.isGone ? asked.heap : after;
     return {{"holder", holderRow(delta.name)},
+            {"holderId", heap.graph.nodeId[delta.holder]},
+            {"isGone", delta.isGone},
             {"countDelta", delta.countDelta},
             {"bytesDelta", delta.bytesDelta},
-            {"path", pathRows(delta.isGone ? asked.heap : after, delta.path)}};
+            {"path", pathRows(heap, delta.path)}};
   });
   if (final == nullptr) return result;
   result["survivors"] = mapRows(found.survivors, [&](const SurvivingClass& row) -> Json {
@@ -191,6 +194,19 @@ Json specimenRow(const Heap& heap, const Specimen& specimen) {
           {"bytes", specimen.bytes},
           {"keys", specimen.keys},
           {"origin", specimen.origin ? frameRow(*specimen.origin) : Json()}};
+}
+
+Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links) {
+  return mapRows(links, [&](const HeavyLink& link) -> Json {
+    return {{"share", link.share}, {"path", pathRows(heap, link.path)}};
+  });
+}
+
+Json contents(const Question& asked) {
+  const Contents found = describeContents(asked.paths(), asked.node());
+  return {{"entry", found.entry ? specimenRow(asked.heap, *found.entry) : Json()},
+          {"function", found.function ? frameRow(*found.function) : Json()},
+          {"heavyLinks", heavyLinkRows(asked.heap, found.heavyLinks)}};
 }
 
 Json leakEvidence(const Question& asked) {
@@ -234,6 +250,7 @@ Json leakEvidence(const Question& asked) {
             {"itemClass", row.itemClass},
             {"stack", stackRows(row.stack)},
             {"specimen", row.specimen ? specimenRow(after, *row.specimen) : Json()},
+            {"heavyLinks", heavyLinkRows(after, row.heavyLinks)},
             {"sharesWith", row.sharesWith == kNone ? -1 : int64_t{row.sharesWith}}};
   });
 }
@@ -255,6 +272,7 @@ std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
       {"pathTo", pathTo},
       {"suspects", suspects},
       {"waste", waste},
+      {"contents", contents},
       {"diff", diff},
       {"leakEvidence", leakEvidence},
       {"allocations", allocations},

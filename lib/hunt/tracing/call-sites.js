@@ -7,7 +7,7 @@ const { choosePoints } = require('./points.js');
 
 /**
  * @typedef {object} Subject
- * @property {import('../../source/site.js').Clues} clues
+ * @property {import('../../verdict/observations').Row & { kind: import('../../types').LeakKind }} clues
  * @property {import('../../source/site.js').FoundCode} code
  * @property {string} script The original file whose code has the holder.
  * @property {number} itemRate How many entries it gains in a run, at most.
@@ -26,6 +26,13 @@ const ENOUGH_ADDITIONS = 12;
 /** One round's runs end after this long, unless they are fewer than `ENOUGH_ADDITIONS`. */
 const ROUND_MS = 500;
 const MAX_ROUND_MS = 3000;
+
+/**
+ * A rare leak takes many runs to show. More do not help if the holder gains entries unseen.
+ * @param {import('./trace.js').Traced & { callers?: Callers }} traced
+ */
+const wantsMoreRuns = ({ callers, gained, isCutShort }) =>
+  !isCutShort && Math.max(gained, callers?.count ?? 0) < ENOUGH_ADDITIONS;
 
 class Tracer {
   #means;
@@ -52,9 +59,10 @@ class Tracer {
     const { thread, sources } = this.#means;
     if (cases.some(({ points }) => points)) await thread.call('collect');
     const traces = await thread.call('readTrace');
-    return cases.map(({ subject, points }, at) =>
-      judgeTrace(sources, subject, { ...traces[at], points, runs }),
-    );
+    return cases.map(({ subject, points }, at) => ({
+      ...traces[at],
+      callers: judgeTrace(sources, subject, { ...traces[at], points, runs }),
+    }));
   }
 
   /**
@@ -69,21 +77,21 @@ class Tracer {
       holderId: Number(subject.clues.holderId),
       points,
     }));
-    const rate = Math.min(1, ...cases.map(({ subject }) => subject.itemRate));
     try {
       await thread.call('startTrace', { holders, followsAsync, ms });
       const endMs = now() + ROUND_MS;
       let runs = await pacer.run({ span: ENOUGH_ADDITIONS, ms });
-      const span = ENOUGH_ADDITIONS / rate - runs;
-      if (span >= 1 && now() < endMs && this.#msLeft > 0)
-        runs += await pacer.run({ span, ms: Math.min(endMs - now(), this.#msLeft) });
       let found = await this.#read(cases, runs);
+      while (found.some(wantsMoreRuns) && now() < endMs && this.#msLeft > 0) {
+        runs += await pacer.run({ span: 8 * runs, ms: Math.min(endMs - now(), this.#msLeft) });
+        found = await this.#read(cases, runs);
+      }
       // Additions that are about to expire look like those that stay.
-      if (found.some((callers) => callers && !callers.isClear)) {
+      if (found.some(({ callers }) => callers && !callers.isClear)) {
         await pacer.idle(Math.min(settings.expiryMs, this.#msLeft));
         found = await this.#read(cases, runs);
       }
-      for (const [at, one] of cases.entries()) one.callers = found[at] ?? one.callers;
+      for (const [at, one] of cases.entries()) one.callers = found[at].callers ?? one.callers;
     } finally {
       await thread.call('stopTrace');
     }

@@ -1,23 +1,29 @@
 'use strict';
 // What a trace says: which line of the user's made the additions that stayed, and whether that is sure.
+const { callSiteAt } = require('../../source/call-site.js');
+const { toFile } = require('../../source/disk.js');
 const { isProgram, isUsersFrame } = require('../../source/packages.js');
 const { codeAt, functionOf, placeOf } = require('../../source/places.js');
 const { enclosingFunction } = require('../../source/syntax.js');
 const { sum } = require('../../verdict/curve.js');
+const { isAsyncStorageList, isRegistry, nodeCallOf } = require('../../verdict/structures.js');
 
 /** @typedef {import('../../types').Frame} Frame */
 /** @typedef {import('../../source/sources.js').Sources} Sources */
-/** @typedef {import('./trace.js').Addition} Addition */
+/** @typedef {import('./call-sites.js').Subject} Subject */
+/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], runs: number }} Trace */
+/** @typedef {import('./trace.js').Addition & { count: number }} Addition `count` is how many of them stayed. */
 /**
- * @typedef {object} Callers
+ * @typedef {object} Sighting
  * @property {number} count Of the additions that stayed, from the line that made most.
  * @property {boolean} isClear That line made nearly all, and they are as many as the holder leaks.
  * @property {boolean} isAsync The user's line, if there is one, is not on the stack that was running.
- * @property {import('../../types').Leak['callSite']} callSite
  * @property {boolean} isLibrarysAlone The whole stack was seen, and none of it is the user's.
- * @property {import('../../types').CodePlace} [store]
+ * @property {boolean} isWatched The holder itself told of them, so `store` is what really adds to it.
+ * @property {import('../../types').CodePlace} [store] Missing if that is Node's code.
  * @property {string} [giver] The innermost file on the stack that is not Node's.
  */
+/** @typedef {Sighting & import('../../source/call-site.js').CallSite} Callers */
 
 /** Fewer additions than this may just be those of work that is still under way. */
 const MIN_COUNT = 4;
@@ -44,77 +50,127 @@ const innermostUsers = (sources, frames) =>
   frames.find((frame) => isUsersFrame(frame) && isUsersFrame(originalOf(sources, frame)));
 
 /**
- * Without the holder's entries to go by, only its known stores count. If it has none, the calls of
- * the maker do, where they come from the function that the recorded stack has.
+ * Whether a stack comes through the user's function that the recorded stack has, if that has one.
  * @param {Sources} sources
- * @param {import('./call-sites.js').Subject} subject
- * @param {Addition[]} additions
- * @param {import('./points.js').Point[]} points
+ * @param {Subject} subject
+ * @param {Frame[]} calls
  */
-function trustedWithoutEntries(sources, { clues }, additions, points) {
-  /** @param {import('./points.js').Point['role']} role */
-  const at = (role) => additions.filter(({ point }) => points[Number(point)].role === role);
-  if (at('store').length > 0) return at('store');
+function agreesWithRecorded(sources, { clues }, calls) {
   const recorded = clues.stack.find((frame) => isUsersFrame(sources.frame(frame)));
-  const caller = functionOf(sources, recorded)?.node;
-  return at('maker').filter(({ stack }) => {
-    const frame = caller && innermostUsers(sources, stack.calls);
-    const call = frame && codeAt(sources, frame);
-    // V8 leaves the functions that it has inlined out of the recorded stack.
-    const outer = stack.calls.flatMap((one) => (isUsersFrame(one) && codeAt(sources, one)) || []);
-    return !caller || (call && outer.some(({ node }) => enclosingFunction(node) === caller));
+  const caller = functionOf(sources, recorded);
+  if (!caller) return true;
+  return calls.some((frame) => {
+    const code = toFile(frame.file) === caller.script.file && codeAt(sources, frame);
+    return code && enclosingFunction(code.node) === caller.node;
   });
 }
 
 /**
+ * The additions that stayed, by the best evidence that there is: the holder's entries, or else the
+ * values given to its known stores, or else the mere calls of the function that makes its objects.
  * @param {Sources} sources
- * @param {import('./call-sites.js').Subject} subject
- * @param {import('./trace.js').Traced & { points?: import('./points.js').Point[], runs: number }} traced
- * @returns {Callers | undefined} Nothing if no addition stayed.
+ * @param {Subject} subject
+ * @param {Trace} trace
+ * @returns {{ stayed: Addition[], isProof: boolean }}
  */
-function judgeTrace(sources, subject, { gained, additions, points, runs }) {
-  const trusted =
-    points && gained <= 0 ? trustedWithoutEntries(sources, subject, additions, points) : additions;
+function evidenceIn(sources, subject, { additions, points, gained }) {
+  const byEntries = additions
+    .map((one) => ({ ...one, count: one.keptEntries }))
+    .filter(({ count }) => count > 0);
+  if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: gained > 0 };
+  /** @param {import('./points.js').Point['role']} role */
+  const byValuesAt = (role) =>
+    additions
+      .filter(({ point, keptValues }) => keptValues > 0 && points[Number(point)].role === role)
+      .map((one) => ({ ...one, count: one.keptValues }));
+  // If the holder gained entries, and none at these points, then they are not what adds to it.
+  const atStores = gained > 0 ? [] : byValuesAt('store');
+  if (atStores.length > 0) return { stayed: atStores, isProof: true };
+  return {
+    stayed: byValuesAt('maker').filter(({ stack }) =>
+      agreesWithRecorded(sources, subject, stack.calls),
+    ),
+    // To make such an object is to have Node keep it. Any other may be stored by a later line.
+    isProof: nodeCallOf(subject.clues) !== undefined || isAsyncStorageList(subject.clues),
+  };
+}
+
+/** @param {Addition[]} additions */
+const countOf = (additions) => sum(additions.map(({ count }) => count));
+
+/**
+ * @param {Sources} sources
+ * @param {Addition[]} stayed
+ * @returns {(Addition & { frame?: Frame })[] | undefined} Those of the user's line that made most, most first.
+ */
+function ofBusiestLine(sources, stayed) {
   /** @type {Map<string, (Addition & { frame?: Frame })[]>} */
   const byLine = new Map();
-  for (const addition of trusted) {
+  for (const addition of stayed.toSorted((a, b) => b.count - a.count)) {
     const { calls, earlier, waiting } = addition.stack;
     const frame = innermostUsers(sources, [...calls, ...earlier, ...waiting]);
     const key = `${frame?.line}:${frame?.column} ${frame?.file}`;
     byLine.set(key, [...(byLine.get(key) ?? []), { ...addition, frame }]);
   }
-  /** @param {Addition[]} some */
-  const countOf = (some) => sum(some.map((one) => one.count));
-  const [most] = [...byLine.values()].sort((a, b) => countOf(b) - countOf(a));
-  if (!most) return undefined;
+  return [...byLine.values()].sort((a, b) => countOf(b) - countOf(a))[0];
+}
 
+/**
+ * @param {Sources} sources
+ * @param {Frame} frame
+ * @param {boolean} isProven
+ * @returns {import('../../source/call-site.js').CallSite}
+ */
+function callSiteOf(sources, frame, isProven) {
+  const code = codeAt(sources, frame);
+  return code
+    ? callSiteAt(sources, code, isProven)
+    : { callSite: { ...frame, ...originalOf(sources, frame), exact: false } };
+}
+
+/**
+ * @param {Sources} sources
+ * @param {Subject} subject
+ * @param {Trace} trace
+ * @returns {Callers | undefined} Nothing if no addition stayed.
+ */
+function judgeTrace(sources, subject, trace) {
+  const { stayed, isProof } = evidenceIn(sources, subject, trace);
+  const most = ofBusiestLine(sources, stayed);
+  if (!most) return undefined;
   const count = countOf(most);
   const isClear =
     count >= MIN_COUNT &&
-    count >= CLEAR_SHARE * countOf(trusted) &&
-    count <= COUNT_TOLERANCE * (subject.itemRate * runs + 1) &&
-    (gained <= 0 ? Boolean(points) : count <= COUNT_TOLERANCE * gained);
-  const [{ frame, stack }] = most.sort((a, b) => b.count - a.count);
+    count >= CLEAR_SHARE * countOf(stayed) &&
+    count <= COUNT_TOLERANCE * (subject.itemRate * trace.runs + 1) &&
+    (trace.gained <= 0 ||
+      Math.max(count / trace.gained, trace.gained / count) <= COUNT_TOLERANCE ||
+      trace.isCutShort);
+
+  const [{ frame, stack }] = most;
   const isAsync = !frame || !stack.calls.includes(frame);
-  // One call may have started a queue that does the work of another, unless the call is awaited.
+  // One call may have started a queue that does the work of another, unless that call is awaited.
   const isItsOwnWork =
-    !isAsync ||
-    (stack.earlier.includes(/** @type {Frame} */ (frame)) && stack.waiting.some(isUsersFrame));
-  const code = frame && codeAt(sources, frame);
-  const place = code && placeOf(sources, code);
-  const where = place?.where ?? (frame && { ...frame, ...originalOf(sources, frame) });
-  const exact = Boolean(isClear && isItsOwnWork && place?.isSure && place.isAsWritten);
+    !isAsync || (stack.earlier.some((one) => one === frame) && stack.waiting.some(isUsersFrame));
   const giver = stack.calls.find(isProgram);
-  const isAtStore = isClear && giver === stack.calls[0] && !points;
-  const store = giver && isAtStore && codeAt(sources, giver);
-  const storePlace = store && placeOf(sources, store);
+  const isWatched = isClear && !trace.points;
+  const store =
+    isWatched &&
+    giver &&
+    stack.calls
+      .slice(0, stack.calls.indexOf(giver))
+      .every(({ file }) => isRegistry(file) && !file.includes('streams'))
+      ? codeAt(sources, giver)
+      : undefined;
+  const stored = store && placeOf(sources, store);
   return {
     count,
     isClear,
     isAsync,
-    callSite: where && { ...where, exact },
+    isWatched,
     isLibrarysAlone: isClear && !frame && !stack.isCutOff,
-    ...(storePlace && storePlace.isSure && { store: storePlace.where }),
+    ...(frame && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)),
+    ...(stored?.isSure && { store: stored.where }),
     giver: giver && originalOf(sources, giver).file,
   };
 }

@@ -23,15 +23,14 @@ const { StackReader } = require('./stacks.js');
  * @property {WeakRef<object>[]} values The objects that the statement was about to store.
  */
 /**
- * The hits that have one stack, and whose additions may still be there.
- * @typedef {{ stack: Stack, point?: number, count: number }} Addition
+ * The hits that have one stack.
+ * @typedef {object} Addition
+ * @property {Stack} stack
+ * @property {number} [point]
+ * @property {number} keptEntries How many of the entries that they added are still in the holder.
+ * @property {number} keptValues How many of them stored values that are all still alive.
  */
-/**
- * @typedef {object} Traced
- * @property {number} gained How many more entries the holder has. If it has more, the additions are
- *   known by their entries. If not, they are the hits whose values are all still alive.
- * @property {Addition[]} additions
- */
+/** @typedef {{ gained: number, isCutShort: boolean, additions: Addition[] }} Traced `gained` is how many more entries the holder has. */
 
 const MAX_HITS = 2000;
 
@@ -40,6 +39,7 @@ class HolderTrace {
   #stacks;
   #endMs;
   #countAtStart;
+  #isCutShort = false;
   /** @type {Hit[]} */
   #hits = [];
   /** @type {{ hit: Hit, before: unknown[] } | undefined} The point that is doing its work. */
@@ -59,7 +59,8 @@ class HolderTrace {
 
   /** @param {Partial<Hit>} facts */
   #note(facts) {
-    if (this.#hits.length >= MAX_HITS || now() > this.#endMs) return undefined;
+    this.#isCutShort ||= this.#hits.length >= MAX_HITS || now() > this.#endMs;
+    if (this.#isCutShort) return undefined;
     const hit = { stack: this.#stacks.read(), entries: [], values: [], ...facts };
     this.#hits.push(hit);
     return hit;
@@ -99,17 +100,14 @@ class HolderTrace {
     const gained = entries.length - this.#countAtStart;
     /** @type {Map<string, Addition>} */
     const additions = new Map();
-    for (const hit of this.#hits) {
-      const count =
-        gained > 0 || hit.point === undefined
-          ? hit.entries.filter((entry) => present.has(entry)).length
-          : Number(hit.values.every((value) => value.deref()));
-      if (count === 0) continue;
-      const key = JSON.stringify([hit.point, hit.stack]);
-      const addition = additions.get(key) ?? { stack: hit.stack, point: hit.point, count: 0 };
-      additions.set(key, { ...addition, count: addition.count + count });
+    for (const { stack, point, entries: added, values } of this.#hits) {
+      const key = JSON.stringify([point, stack]);
+      const addition = additions.get(key) ?? { stack, point, keptEntries: 0, keptValues: 0 };
+      addition.keptEntries += added.filter((entry) => present.has(entry)).length;
+      addition.keptValues += Number(values.every((value) => value.deref()));
+      additions.set(key, addition);
     }
-    return { gained, additions: [...additions.values()] };
+    return { gained, isCutShort: this.#isCutShort, additions: [...additions.values()] };
   }
 }
 

@@ -9,7 +9,8 @@ const {
 } = require('../../text/change-text.js');
 const { bytes, count, counted, signed } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
-const { answer, classColumn, pathView } = require('./pieces.js');
+const { holderView } = require('./lines-view.js');
+const { answer, classColumn } = require('./pieces.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../../types').Diff} Diff */
@@ -80,7 +81,7 @@ function diffView(page) {
   const { classes, holders, survivors } = page;
   /** @param {any} row */
   const details = (row) =>
-    row.path.length > 0 ? pathView(row.path) : h('p.quiet', null, 'Only the largest have a path.');
+    row.path.length > 0 ? holderView(row) : h('p.quiet', null, 'Only the largest have a path.');
   /** @type {Table<Diff['holders'][0]>} */
   const byHolder = new Table(
     [{ title: 'Holder', value: (row) => row.holder, show: asCode }, ...CHANGE_COLUMNS],

@@ -4,7 +4,8 @@ const { bytes, count } = require('../../text/units.js');
 const { Selection } = require('./bar-chart.js');
 const { classesSection } = require('./class-view.js');
 const { h, section } = require('./dom.js');
-const { answer, frameView, pathView } = require('./pieces.js');
+const { holderView } = require('./lines-view.js');
+const { answer, frameView } = require('./pieces.js');
 const { Table } = require('./table.js');
 const { survivorsSection, timelineAnswer, timelineSection } = require('./timeline-view.js');
 const { wasteSection } = require('./waste-view.js');
@@ -45,7 +46,7 @@ function heapView(page) {
       },
       { title: 'Objects', value: (row) => row.heldCount, show: count },
     ],
-    { details: (row) => pathView(row.path) },
+    { details: holderView },
   );
   const pileSection = suspects.length > 0 && section('Where memory piles up', piles.show(suspects));
   const classSection = classesSection(page, selection);

@@ -1,9 +1,11 @@
 'use strict';
 // A hunt: the verdict, then each leak with its line, its path and what it keeps.
+const { describePackage, linesOfLeak } = require('../../text/finding-lines.js');
 const { describeCount, fromLastVariable } = require('../../text/steps.js');
 const { bytes, count, counted, duration } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
-const { answer, codeView, fact, pathView, stackView } = require('./pieces.js');
+const { linesView } = require('./lines-view.js');
+const { answer, fact, pathView, stackView } = require('./pieces.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../page').HuntPage['routes'][0]} Route */
@@ -73,8 +75,7 @@ function curveView(curve, unit, bytesPerRun) {
  * @param {string} unit
  */
 function leakView(leak, at, { curve }, unit) {
-  const { site, store, stack } = leak;
-  const isStoredThere = store?.file === site?.file && store?.line === site?.line;
+  const { stack } = leak;
   const kept = leak.kept.map((row) =>
     h(
       'tr',
@@ -94,15 +95,10 @@ function leakView(leak, at, { curve }, unit) {
       h('code', null, leak.holder),
       ` keeps ${bytes(leak.bytesPerRun)} per ${unit}`,
       leak.thread && h('span.tag', null, `Worker ${leak.thread.threadId}`),
-      leak.package && h('span.tag', null, `${leak.package.name}@${leak.package.version}`),
+      leak.package && h('span.tag', null, describePackage(leak.package)),
     ),
-    h('p.advice', null, leak.advice),
-    site &&
-      fact(
-        isStoredThere ? 'Made and stored here' : 'Made here',
-        codeView(site, site.exact ? '' : 'the start of the function: no single expression fits'),
-      ),
-    store && !isStoredThere && fact('Stored here', codeView(store)),
+    leak.advice && h('p.advice', null, leak.advice),
+    linesView(linesOfLeak(leak), leak.dragsAlong),
     leak.path.length + stack.length > 0 &&
       h(
         'div.columns',

@@ -7,7 +7,7 @@ namespace heapline {
 namespace {
 
 constexpr size_t kMaxEntries = 256;
-constexpr size_t kMaxNodes = 400'000;
+constexpr size_t kMaxNodes = 100'000;
 constexpr uint32_t kMaxDepth = 12;
 constexpr uint32_t kMaxFunctionDepth = 3;
 constexpr size_t kMaxHeavyLinks = 6;

@@ -78,11 +78,11 @@ std::vector<HolderDelta> diffHoldersById(const Heap& before, const Heap& after,
     if (grown.isInternal || grown.holder == kRoot) continue;
     if (const auto [holder, example, isOneOfMany] = freed[at]; holder != kNone) {
       const HeapPaths earlier = growth.pathsBefore();
-      deltas.push_back({nameHolder(earlier, holder, isOneOfMany), grown.countDelta,
+      deltas.push_back({holder, nameHolder(earlier, holder, isOneOfMany), grown.countDelta,
                         grown.bytesDelta, foldedPath(earlier, example), true});
       continue;
     }
-    deltas.push_back({nameHolder(paths, grown.holder, grown.isOneOfMany), grown.countDelta,
+    deltas.push_back({grown.holder, nameHolder(paths, grown.holder, grown.isOneOfMany), grown.countDelta,
                       grown.bytesDelta, foldedPath(paths, grown.example)});
   }
   keepGreatest(deltas);
@@ -151,7 +151,7 @@ std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after
     const size_t namesake = byName.try_emplace(name, at).first->second;
     if (change.side == 0) at = namesake;
     if (at == deltas.size())
-      deltas.push_back({std::move(name), 0, 0, foldedPath(side, node), change.side == 0});
+      deltas.push_back({node, std::move(name), 0, 0, foldedPath(side, node), change.side == 0});
     deltas[at].countDelta += change.count;
     deltas[at].bytesDelta += change.bytes;
   }

@@ -16,6 +16,7 @@ struct ClassDelta {
 };
 
 struct HolderDelta {
+  Node holder;  // In the heap that the path is in.
   HolderName name;
   int64_t countDelta = 0;
   int64_t bytesDelta = 0;

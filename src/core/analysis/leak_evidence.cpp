@@ -258,6 +258,7 @@ class Gatherer {
     const uint32_t call = chooseCall(tally);
     evidence.stack = programStack(call);
     evidence.specimen = findSpecimen(tally, call);
+    if (holder.bytesDelta > 0) evidence.heavyLinks = describeContents(paths, holder.holder).heavyLinks;
     evidence.sharesWith = findSharer(at);
     for (const auto& [name, kept] : tally.classes) {
       if (kept.bytes > 0)

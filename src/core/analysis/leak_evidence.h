@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/contents.h"
 #include "core/analysis/growth.h"
 #include "core/analysis/holder_name.h"
 #include "core/analysis/specimen.h"
@@ -45,6 +46,7 @@ struct LeakEvidence {
   std::string itemClass;
   Stack stack;
   std::optional<Specimen> specimen;  // An item that this stack made.
+  std::vector<HeavyLink> heavyLinks;
   // Another holder, by position, that keeps the same items.
   uint32_t sharesWith = kNone;
 };

@@ -1,0 +1,76 @@
+'use strict';
+// One line of the user's can fill several holders that have nothing in common on the heap. They are
+// one finding, under the holder that is nearest to the cause.
+const { sum } = require('../verdict/curve.js');
+const { isWeakTable } = require('../verdict/structures.js');
+
+/**
+ * @typedef {object} Described
+ * @property {import('../types').Leak} leak
+ * @property {import('../text/advice-text.js').Pattern} pattern
+ * @property {import('../verdict/observations').Row} row
+ * @property {boolean} isCallSiteSeen It is exact, or was seen to run. It is not just the likeliest.
+ */
+
+/** @param {Described} one It has grown without any new entry, or any code that is known to add to it. */
+const isUntraceable = ({ leak }) => leak.stack.length === 0 && !leak.callSite;
+
+/** @type {(cause: Described, other: Described) => boolean} */
+function explains(cause, other) {
+  const [a, b] = [cause.leak.callSite, other.leak.callSite];
+  if (cause.isCallSiteSeen && other.isCallSiteSeen)
+    return a?.file === b?.file && a?.line === b?.line && a?.column === b?.column;
+  // Each AsyncLocalStorage makes every live promise and socket larger, by a property of its own.
+  if (cause.pattern === 'asyncStorage') return isUntraceable(other);
+  return cause.pattern === 'worker' && other.pattern === 'worker';
+}
+
+/**
+ * Lower is nearer to the cause. A WeakMap keeps nothing by itself.
+ * @param {Described} one
+ */
+function distanceFromCause(one) {
+  if (isUntraceable(one) || isWeakTable(one.row)) return 2;
+  return one.pattern === 'worker' ? 0 : 1;
+}
+
+/**
+ * @param {Described[]} group The cause first.
+ * @returns {Described}
+ */
+function asOne([cause, ...symptoms]) {
+  const leaks = [cause, ...symptoms].map(({ leak }) => leak);
+  /** @type {<T>(own: (leak: import('../types').Leak) => T, others: (leak: import('../types').Leak) => T[]) => T[]} */
+  const gather = (own, others) => leaks.flatMap((leak) => [own(leak), ...others(leak)]).slice(1);
+  const leak = {
+    ...cause.leak,
+    bytesPerRun: sum(leaks.map((one) => one.bytesPerRun)),
+    externalBytesPerRun: sum(leaks.map((one) => one.externalBytesPerRun)),
+    alsoHeldBy: gather(
+      (one) => one.holder,
+      (one) => one.alsoHeldBy,
+    ),
+    alsoHeldByParts: gather(
+      (one) => one.holderParts,
+      (one) => one.alsoHeldByParts,
+    ),
+  };
+  return { ...cause, leak };
+}
+
+/**
+ * @param {Described[]} described Largest first.
+ * @returns {Described[]}
+ */
+function joinSymptoms(described) {
+  /** @type {Described[][]} */
+  const groups = [];
+  for (const one of described.toSorted((a, b) => distanceFromCause(a) - distanceFromCause(b))) {
+    const group = groups.find((members) => members.some((member) => explains(member, one)));
+    if (group) group.push(one);
+    else groups.push([one]);
+  }
+  return groups.map(asOne);
+}
+
+module.exports = { joinSymptoms };

@@ -1,0 +1,77 @@
+'use strict';
+// Finds out if most of a holder's bytes are not its entries' own, but hang from them by a reference
+// that the code never asked for.
+const { sum } = require('../verdict/curve.js');
+const { isAsyncContext } = require('../verdict/structures.js');
+const { declarationOf } = require('./declarations.js');
+const { restorePath } = require('./path-names.js');
+const { functionOf } = require('./places.js');
+
+/** @typedef {import('./sources.js').Sources} Sources */
+/** @typedef {import('./syntax.js').AstNode} AstNode */
+/** @typedef {{ share: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink See src/core/analysis/contents.h. */
+
+const MIN_SHARE = 0.5;
+
+/**
+ * Whether a function uses the variable, by itself or through the functions and values that it uses.
+ * @param {import('./calls.js').Code} code
+ * @param {import('./syntax.js').Variable} variable
+ */
+function uses({ script, node }, variable) {
+  const reached = new Set([node]);
+  const around = script.syntax?.scopesAround(node).flatMap((scope) => scope.variables) ?? [];
+  for (const { start, end } of reached) {
+    for (const one of around) {
+      /** @type {AstNode[]} */
+      const identifiers = one.references.map(({ identifier }) => identifier);
+      if (!identifiers.some((use) => start <= use.start && use.end <= end)) continue;
+      if (one === variable) return true;
+      for (const { type, node: defined } of one.defs)
+        if (type === 'FunctionName') reached.add(defined);
+      for (const { writeExpr } of one.references) if (writeExpr) reached.add(writeExpr);
+    }
+  }
+  return false;
+}
+
+/**
+ * V8 gives all the functions that are made in one scope the same record of its variables.
+ * @param {Sources} sources
+ * @param {HeavyLink} link
+ */
+function isOfSharedScope(sources, { path }) {
+  const closure = path.slice(0, -1).findLast(({ name }) => !name.startsWith('system / Context'));
+  const code = closure?.type === 'closure' ? functionOf(sources, closure.origin) : undefined;
+  const declared = code && declarationOf(sources, path.at(-1));
+  return Boolean(declared && declared.script === code.script && !uses(code, declared.variable));
+}
+
+/** @type {(inner: HeavyLink, outer: HeavyLink) => boolean} */
+const isBelow = (inner, outer) =>
+  inner.path.length > outer.path.length &&
+  outer.path.every(({ edge }, at) => edge === inner.path[at].edge);
+
+/**
+ * @param {Sources} sources
+ * @param {HeavyLink[]} [links] Missing in what was recorded without them.
+ * @returns {import('../types').Dragged | undefined}
+ */
+function findDragged(sources, links = []) {
+  /** @type {[import('../types').Dragged['through'], HeavyLink[]][]} */
+  const candidates = [
+    ['asyncContext', links.filter(({ path }) => isAsyncContext(path[path.length - 1]))],
+    ['sharedScope', links.filter((link) => isOfSharedScope(sources, link))],
+  ];
+  const found = candidates.flatMap(([through, all]) => {
+    const outermost = all.filter((link) => !all.some((other) => isBelow(link, other)));
+    const share = Math.min(1, sum(outermost.map((link) => link.share)));
+    const [heaviest] = outermost.sort((a, b) => b.share - a.share);
+    return share >= MIN_SHARE
+      ? [{ through, share, path: restorePath(sources, heaviest.path) }]
+      : [];
+  });
+  return found.sort((a, b) => a.path.length - b.path.length)[0];
+}
+
+module.exports = { findDragged };

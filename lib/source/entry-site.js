@@ -1,0 +1,48 @@
+'use strict';
+// Where a holder's entries come from, when there is only a snapshot and no stack.
+const { isProgram } = require('./packages.js');
+const { functionOf, placeOf } = require('./places.js');
+const { findStores } = require('./stores.js');
+const { startOf } = require('./syntax.js');
+
+/** @typedef {import('../types').Frame} Frame */
+/** @typedef {import('./sources.js').Sources} Sources */
+/** @typedef {{ entry: import('./shapes.js').Specimen | null, function: Frame | null }} Contents See src/core/analysis/contents.h. */
+
+/**
+ * The file may have been edited since, and then its lines are not shown.
+ * @param {Sources} sources
+ * @param {Frame} origin
+ * @returns {{ where: import('../types').CodePlace, isSure: boolean }}
+ */
+function placeOfFunction(sources, origin) {
+  const where = sources.frame(origin);
+  const code = functionOf(sources, origin);
+  const text = code?.script.code;
+  if (!code?.node.parent || !text || startOf(code.node, text.text) !== text.offsetOf(origin))
+    return { where, isSure: false };
+  const place = placeOf(sources, code);
+  return place.isSure ? place : { where, isSure: false };
+}
+
+/**
+ * A function's own place is exact. Otherwise it is the one statement that adds to the holder, the
+ * function that each entry has, or the entries' class.
+ * @param {Sources} sources
+ * @param {import('./stores.js').Holder} holder
+ * @param {Contents} contents
+ * @returns {import('../types').Leak['site']}
+ */
+function findEntrySite(sources, holder, { entry, function: own }) {
+  const ofFunction = own && placeOfFunction(sources, own);
+  if (ofFunction && entry?.type === 'closure' && entry.origin && isProgram(entry.origin))
+    return { ...ofFunction.where, exact: ofFunction.isSure };
+  const stores = findStores(sources, holder, []);
+  if (stores.length === 1) return { ...placeOf(sources, stores[0]).where, exact: false };
+  const ofClass =
+    entry?.origin && isProgram(entry.origin) && placeOfFunction(sources, entry.origin);
+  const found = ofFunction || ofClass;
+  return found ? { ...found.where, exact: false } : undefined;
+}
+
+module.exports = { findEntrySite };

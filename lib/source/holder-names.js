@@ -1,0 +1,154 @@
+'use strict';
+// A name for a holder that the user can search for. The addon names it from the nearest variable or
+// class. Where that is anonymous, or is inside a library or Node, what leads there is put before it:
+// `currency → listeners`, `setInterval → timerListMap[1000]`.
+const { handleClassOf, nodeCallOf } = require('../verdict/structures.js');
+const { isUsersFrame } = require('./packages.js');
+const { firstNamedStep, restoreHolder } = require('./path-names.js');
+
+/** @typedef {import('../types').HolderParts} HolderParts */
+/** @typedef {import('../types').Step} Step */
+/** @typedef {import('./sources.js').Sources} Sources */
+/** @typedef {import('./path-names.js').RecordedHolder & { stack?: import('../types').Frame[] }} Row */
+/** @typedef {{ holder: HolderParts, path: Step[], from: number }} Named `from` is the step at which the name starts, or -1. */
+
+const ANONYMOUS_CLASS =
+  /^(?:Object|Array|Promise|(?:Weak)?(?:Map|Set)|Generator|system\b.*|[({].*|)$/;
+/** A variable that is further up than this many others is only on the way to the holder. */
+const MAX_VARIABLES_BETWEEN = 2;
+
+/** @param {Step} step */
+const isVariable = ({ edgeType, edge }) => edgeType === 'context' && edge !== 'this';
+
+/**
+ * @param {HolderParts} holder
+ * @param {Pick<HolderParts, 'root' | 'segments'>} start
+ * @returns {HolderParts}
+ */
+const ledToBy = ({ root, segments, container }, start) => ({
+  root: start.root,
+  segments: [
+    ...start.segments,
+    { kind: 'leadsTo', name: root.kind === 'string' ? '(string)' : root.name },
+    ...segments,
+  ],
+  container,
+});
+
+/**
+ * Starts the name at an earlier step, with the fields that follow it.
+ * @param {Named} named
+ * @param {number} from
+ * @returns {Named}
+ */
+function startedAt({ holder, path, from: end }, from) {
+  const step = path[from];
+  const after = path.slice(from + 1, end);
+  const fields = after.findIndex(
+    ({ edgeType, edge, isKey, type }) =>
+      edgeType !== 'property' || isKey || type === 'closure' || !/^[\w$]+$/.test(edge),
+  );
+  const segments = after
+    .slice(0, fields < 0 ? undefined : fields)
+    .map(({ edge }) => ({ kind: /** @type {const} */ ('property'), name: edge }));
+  /** @type {HolderParts['root']} */
+  const root = isVariable(step)
+    ? { kind: 'variable', name: step.edge }
+    : from === 0 && /^global\b/.test(step.name)
+      ? { kind: 'global', name: '' }
+      : { kind: 'object', name: step.name.replace(/^Node \/ /, '') };
+  return { holder: ledToBy(holder, { root, segments }), path, from };
+}
+
+/**
+ * @param {Named} named
+ * @param {Row} row
+ */
+function fromNearestName(named, { holderId }) {
+  const { holder, path } = named;
+  const { kind, name } = holder.root;
+  const isNameless =
+    kind === 'string' ||
+    (kind === 'object' && (ANONYMOUS_CLASS.test(name) || path[named.from]?.type === 'closure'));
+  if (!isNameless) return named;
+  const holderAt = path.findIndex(({ id }) => id === holderId);
+  const end = named.from >= 0 ? named.from : holderAt >= 0 ? holderAt : path.length - 1;
+  const above = path.slice(0, Math.max(0, end));
+  const from = [
+    above.findLastIndex(isVariable),
+    above.findLastIndex(
+      (step) => /^(object|native)$/.test(step.type) && !ANONYMOUS_CLASS.test(step.name),
+    ),
+  ].find((at) => at >= 0);
+  return from === undefined ? named : startedAt({ ...named, from: end }, from);
+}
+
+/**
+ * A store or an emitter that the user's code has made goes by the user's variable. What a library
+ * keeps for all its callers, at the top of its script, is the library's own.
+ * @param {Sources} sources
+ * @param {Named} named
+ * @param {Row} row
+ */
+function fromUsersVariable(sources, named, { path }) {
+  const { declarationOf } = require('./declarations.js');
+  const { placeOf } = require('./places.js');
+  const { calledName, enclosingFunction } = require('./syntax.js');
+  /** @param {import('./calls.js').Code} code */
+  const isUsers = (code) => isUsersFrame(placeOf(sources, code).where);
+  const step = path[named.from];
+  if (!step) return named;
+  if (isVariable(step)) {
+    const own = declarationOf(sources, step);
+    if (!own || isUsers(own) || !enclosingFunction(own.node).parent) return named;
+  } else if (!step.origin || isUsersFrame(sources.frame(step.origin))) {
+    return named;
+  }
+  const above = [...path.keys()].filter((at) => at < named.from && isVariable(path[at]));
+  const from = above.slice(-1 - MAX_VARIABLES_BETWEEN).findLast((at) => {
+    const other = declarationOf(sources, path[at]);
+    const { value } = other ?? {};
+    // A bundler's `require` has any name, and takes nothing but the module's.
+    const isImport =
+      calledName(value ?? {}) === 'require' || typeof value?.arguments?.[0]?.value === 'number';
+    return (
+      other && value?.callee && (value.type === 'NewExpression' || !isImport) && isUsers(other)
+    );
+  });
+  return from === undefined ? named : startedAt(named, from);
+}
+
+/**
+ * What Node holds goes by its class, and by the call that made it.
+ * @param {Named} named
+ * @param {Row} row
+ * @returns {Named | undefined}
+ */
+function fromNodesCall({ holder, path }, row) {
+  const [handleClass, call] = [handleClassOf(row), nodeCallOf(row)];
+  if (!handleClass && !call) return undefined;
+  /** @type {HolderParts} */
+  const held = handleClass ? { ...holder, root: { kind: 'object', name: handleClass } } : holder;
+  const isNews = call && call !== held.root.name;
+  return {
+    holder: isNews ? ledToBy(held, { root: { kind: 'call', name: call }, segments: [] }) : held,
+    path,
+    from: path.length,
+  };
+}
+
+/**
+ * @param {Sources} sources
+ * @param {Row} row
+ * @param {{ readsCode: boolean }} options Without reading it, variables are not told apart by whose they are.
+ * @returns {Named}
+ */
+function nameHolder(sources, row, { readsCode }) {
+  const restored = { ...restoreHolder(sources, row), from: firstNamedStep(row) };
+  const ofNode = fromNodesCall(restored, row);
+  if (ofNode) return ofNode;
+  const named = fromNearestName(restored, row);
+  return readsCode ? fromUsersVariable(sources, named, row) : named;
+}
+
+module.exports = { nameHolder };

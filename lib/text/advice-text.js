@@ -1,0 +1,153 @@
+'use strict';
+// What to do about a leak: what is happening, then the change, then whose it is to make.
+const { PART_WORDS } = require('./parts.js');
+const { bytes, count, duration } = require('./units.js');
+
+/**
+ * @typedef {import('../types').LeakKind | 'worker' | 'asyncStorage' | 'wasm' | 'finalizationRegistry'
+ *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'dictionary'} Pattern
+ */
+/**
+ * @typedef {object} Facts
+ * @property {Pattern} pattern
+ * @property {string} [library] The package whose code has the holder or fills it.
+ * @property {string} [call] What the user's line calls in it, as in `subscribe()` or `new Pool()`.
+ * @property {boolean} [isLibrarysAlone] None of the user's code leads to it.
+ * @property {import('../types').Dragged} [dragged]
+ */
+
+/** @type {Record<Pattern, [what: string, change: string] | undefined>} */
+const ADVICE = {
+  listener: [
+    'A listener is added each time and never removed.',
+    'Remove it when the work ends, or add it once at start-up.',
+  ],
+  timer: [
+    'A timer is started each time and never cleared.',
+    'Clear it when the work ends. Calling unref() does not free it.',
+  ],
+  promise: [
+    'More and more callbacks wait for one promise that never settles, and it keeps them all.',
+    'Give each wait a promise of its own, or use a listener that can be removed.',
+  ],
+  promiseRace: [
+    'Each Promise.race() leaves a callback on a promise that never settles, even after the race is over.',
+    'Give each race a promise of its own, or use an AbortSignal and remove the listener.',
+  ],
+  promiseRecursion: [
+    'A function returns or awaits the promise of its own next call, so each round adds a promise to a chain that lasts until the last round ends.',
+    'Write it as a loop, or start the next round without returning its promise.',
+  ],
+  mock: [
+    'A mock keeps a record of every call.',
+    'Clear the mock inside the run, or use a plain function.',
+  ],
+  map: [
+    'A Map gains entries and loses none.',
+    'Delete each entry when its work ends, also after an error, or give the Map a size limit.',
+  ],
+  set: [
+    'A Set gains members and loses none.',
+    'Delete each member when its work ends, also after an error, or give the Set a size limit.',
+  ],
+  array: [
+    'An array gains entries and loses none.',
+    'Remove entries once they are used, or keep only the latest.',
+  ],
+  dictionary: [
+    'An object gains keys and loses none.',
+    'Delete each key when its work ends, or limit how many there are.',
+  ],
+  cache: [
+    'This is a cache whose keys keep being new, so it never stops growing.',
+    'Leave out of the key whatever differs each time, such as a time or an id, or give the cache a size limit.',
+  ],
+  string: ['Text is appended to a string without end.', 'Keep only its tail, or write it out.'],
+  chain: [
+    'Each new object is linked to the ones before it, so none of them can be freed.',
+    'Unlink or unsubscribe each one when its work ends.',
+  ],
+  prototypeChain: [
+    'Each new object inherits from the one before it, so the newest keeps all the others.',
+    'Do not make the next one inside the last. If these are async contexts, use AsyncLocalStorage, whose stores do not inherit.',
+  ],
+  handle: [
+    'Node keeps each of these until it is closed.',
+    'Close or destroy each one when the work ends, also after an error.',
+  ],
+  worker: [
+    'A new Worker thread is started each time, and none of them ends.',
+    'Make the Worker, or the pool that has it, once and use it again, or terminate or destroy it when the work ends.',
+  ],
+  asyncStorage: [
+    'A new AsyncLocalStorage is made each time. Node keeps every one that has been used, and copies them all to each new promise.',
+    'Make it once, or call its disable() when it is no longer needed.',
+  ],
+  wasm: [
+    'This is the memory of a WebAssembly module, which the garbage collector does not manage.',
+    'Call free(), delete() or dispose() on each object that the module makes when you are done with it, or make the object once and use it again.',
+  ],
+  finalizationRegistry: [
+    'A FinalizationRegistry keeps the second argument of register() until the first is collected. Here the second leads back to the first, so neither ever is.',
+    'Register a WeakRef to that value, or an id, in its place.',
+  ],
+  native: [PART_WORDS.native.advice, ''],
+  code: [PART_WORDS.code.advice, ''],
+  object: undefined,
+};
+
+/** The patterns whose change is the caller's to make, even if the objects are a library's. */
+const CALLERS_CHANGE = new Set(['worker', 'wasm', 'mock', 'prototypeChain']);
+const SUBSCRIBES =
+  /^(?:on|once|(?:un)?tap|use|hook|\$?(?:subscribe|listen|watch|observe|register|add|prepend)(?:[A-Z]\w*)?|on[A-Z]\w*|effect|autorun|reaction)\(/;
+const SETS_UP = /^(?:new |(?:init|initialize|setup|configure|start|connect|(?:create|make)\w*)\()/;
+
+/**
+ * @param {Facts & { library: string }} facts
+ * @param {string} change What the code that has the holder would have to do.
+ */
+function libraryRemedy({ library, call = '', isLibrarysAlone }, change) {
+  const report = `Try the latest ${library}, and send its maintainers this report if that leaks too.`;
+  const theirs = change && ` The fix in ${library}: ${change[0].toLowerCase()}${change.slice(1)}`;
+  if (isLibrarysAlone)
+    return `None of your code is on the way to it, so it is a leak in ${library}. ${report}${theirs}`;
+  if (SUBSCRIBES.test(call))
+    return `Your call of ${call} is never undone. Unsubscribe or remove it when the work ends, or make the call once at start-up.`;
+  if (SETS_UP.test(call))
+    return `${library} does this for each ${call} in your code. Make that call once at start-up, or close what it makes when the work ends.`;
+  const trigger = call ? `for your call of ${call}` : 'in its own code';
+  return `${library} does this ${trigger}. If its manual names no limit to set and nothing to close, it is a leak in ${library}. ${report}${theirs}`;
+}
+
+/** @param {import('../types').Dragged} dragged */
+function draggedRemedy({ through, path }) {
+  return through === 'asyncContext'
+    ? 'Most of the bytes are the async context that each entry was made in, such as a whole request. If the entries have to stay, make them outside that context, as with asyncLocalStorage.exit().'
+    : `Most of the bytes hang from the variable ${path.at(-1)?.edge}. The function that is kept does not use it, but shares its scope with one that does. If the entries have to stay, make that function in a scope of its own.`;
+}
+
+/**
+ * @param {Facts} facts
+ * @returns {string} Empty if nothing is known that fits.
+ */
+function adviceText(facts) {
+  const { pattern, library, dragged } = facts;
+  const [what = '', change = ''] = ADVICE[pattern] ?? [];
+  const isCallers = !library || (CALLERS_CHANGE.has(pattern) && !facts.isLibrarysAlone);
+  const remedy = isCallers ? change : libraryRemedy({ ...facts, library }, change);
+  return [what, remedy, dragged && draggedRemedy(dragged)].filter(Boolean).join(' ');
+}
+
+/**
+ * @param {import('../verdict/claims.js').Bound} bound One that is broken, or too far away.
+ * @param {number} rate
+ */
+function adviceOnBound(bound, rate) {
+  const what =
+    'limit' in bound ? `a limit of ${count(bound.limit)}` : `a lifetime of ${duration(bound.ms)}`;
+  return bound.state === 'broken'
+    ? `Its code has ${what}, but it grew on beyond that. Check that eviction runs, and that it removes the very key that was stored.`
+    : `Its code has ${what}, but that comes to about ${bytes(rate * bound.span)}, which the heap cannot hold. Lower it.`;
+}
+
+module.exports = { adviceText, adviceOnBound };

@@ -1,0 +1,65 @@
+'use strict';
+// The facts about a finding, for a terminal: a column of labels, each with its lines beside it.
+const { formatCode } = require('./code-text.js');
+const { describeDragged, linesOfHolder } = require('./finding-lines.js');
+const { formatPath } = require('./path-text.js');
+const { printable } = require('./printable.js');
+const { indent } = require('./terminal.js');
+
+/** @typedef {import('./terminal.js').Palette} Palette */
+/** @typedef {[label: string, text: string | undefined | false]} Fact One without a text is left out. */
+
+const LABEL_WIDTH = 11;
+const WIDTH = 96;
+const LABELS = { callSite: 'Your line', store: 'Stored', site: 'Made', declaredAt: 'Declared' };
+
+/** @param {string} text */
+const wrap = (text, width = WIDTH) =>
+  printable(text).replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'g'), '$1\n');
+
+/** @param {string} text */
+const wrapBesideLabel = (text) => wrap(text, WIDTH - LABEL_WIDTH - 3);
+
+/**
+ * @param {Fact[]} facts
+ * @param {Palette} paint
+ */
+const formatFacts = (facts, paint) =>
+  facts
+    .flatMap(([label, text]) =>
+      text
+        ? [paint.dim(label.padEnd(LABEL_WIDTH)) + indent(text, LABEL_WIDTH).slice(LABEL_WIDTH)]
+        : [],
+    )
+    .join('\n');
+
+/**
+ * Only the first line is shown among its neighbours.
+ * @param {import('./finding-lines.js').Line[]} lines
+ * @param {Palette} paint
+ * @returns {Fact[]}
+ */
+const factsOfLines = (lines, paint) =>
+  lines.map(({ role, where, remark }, at) => [
+    LABELS[role],
+    formatCode(where, paint, { remark, contextLines: at === 0 ? 2 : 0 }),
+  ]);
+
+/** @type {(dragged: import('../types').Dragged | undefined) => Fact} */
+const factOfDragged = (dragged) => [
+  'Drags',
+  dragged && describeDragged(dragged).map(wrapBesideLabel).join('\n'),
+];
+
+/**
+ * A holder in a snapshot. One without lines has just its path.
+ * @param {import('../types').HolderLines & { path: import('../types').Step[] }} row
+ * @param {Palette} paint
+ */
+function formatHolder(row, paint) {
+  const facts = [...factsOfLines(linesOfHolder(row), paint), factOfDragged(row.dragsAlong)];
+  const path = formatPath(row.path, paint);
+  return facts.some(([, text]) => text) ? formatFacts([...facts, ['Path', path]], paint) : path;
+}
+
+module.exports = { factOfDragged, factsOfLines, formatFacts, formatHolder, wrap, wrapBesideLabel };

@@ -1,0 +1,57 @@
+'use strict';
+// The lines of code that explain a finding, the user's own first. The report page uses this file too.
+const { describeEdge, describeItem, isPlumbing } = require('./steps.js');
+
+/** @typedef {import('../types').CodePlace} CodePlace */
+/** @typedef {{ role: 'callSite' | 'store' | 'site' | 'declaredAt', where: CodePlace, remark: string }} Line */
+
+/**
+ * Each line once, under the first role that it has.
+ * @param {Pick<import('../types').Leak, 'callSite' | 'store' | 'site' | 'declaredAt'>} finding
+ * @param {string} doubtOfSite What a site is, if it is not exact.
+ * @returns {Line[]}
+ */
+function linesOf(finding, doubtOfSite) {
+  const doubts = { callSite: 'the likeliest line: it could not be confirmed', site: doubtOfSite };
+  /** @type {Line[]} */
+  const lines = [];
+  for (const role of /** @type {const} */ (['callSite', 'store', 'site', 'declaredAt'])) {
+    const where = finding[role];
+    if (
+      !where ||
+      lines.some((one) => one.where.file === where.file && one.where.line === where.line)
+    )
+      continue;
+    const isInDoubt = (role === 'callSite' || role === 'site') && !finding[role]?.exact;
+    lines.push({ role, where, remark: isInDoubt ? doubts[role] : '' });
+  }
+  return lines;
+}
+
+/** @param {import('../types').Leak} leak */
+const linesOfLeak = (leak) => linesOf(leak, 'the start of the function: no single expression fits');
+
+/** @param {import('../types').HolderLines} row */
+const linesOfHolder = (row) => linesOf(row, 'the likeliest line: a snapshot has no stacks');
+
+/** @param {import('../types').Dragged} dragged */
+function describeDragged({ through, share, path }) {
+  const cause =
+    through === 'asyncContext'
+      ? 'the async context that each entry was made in'
+      : 'a variable that the kept function does not use, in a scope that it shares';
+  const steps = path
+    .filter((step, at) => at > 0 && (at === path.length - 1 || !isPlumbing(step)))
+    .map((step) => ` ${describeEdge(step)} → ${describeItem(step)}`);
+  const cut = steps.pop();
+  return [
+    `About ${Math.round(share * 100)}% of the bytes hang from ${cause}.`,
+    `From ${describeItem(path[0])}${steps.join('')}, the reference to cut is${cut}`,
+  ];
+}
+
+/** @param {{ name: string, version: string }} owner */
+const describePackage = ({ name, version }) =>
+  version === 'unknown' ? name : `${name}@${version}`;
+
+module.exports = { describeDragged, describePackage, linesOfHolder, linesOfLeak };
