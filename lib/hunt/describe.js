@@ -1,5 +1,6 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
+const { readMakingOfReceiver } = require('../source/call-site.js');
 const { findDeclaredAt } = require('../source/declarations.js');
 const { findDragged } = require('../source/dragged.js');
 const { isProgram, packageOf } = require('../source/packages.js');
@@ -16,49 +17,14 @@ const { traceCallers } = require('./tracing/call-sites.js');
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('../verdict/causes.js').Cause} Cause */
 /** @typedef {import('../source/sources.js').Sources} Sources */
-/** @typedef {import('./tracing/call-sites.js').Subject & ReturnType<SiteFinder['find']> & ReturnType<typeof originalHolder> & { cause: Cause }} Subject */
+/** @typedef {ReturnType<typeof readCause>} Reading */
 /** @typedef {import('./tracing/callers.js').Callers} Callers */
 
 /** An entry that is no object of its own takes a slot of this size. */
 const SLOT_BYTES = 8;
 
 /**
- * What the scripts and the recorded stack say about a cause.
- * @param {Cause} cause
- * @param {Sources} sources
- * @param {import('../types').Frame[]} tracedFrames
- * @returns {Subject}
- */
-function readCause(cause, sources, tracedFrames) {
-  const { row, others, window, rate } = cause;
-  const { stack, specimen } = (
-    [cause, ...others].find((one) => one.traced.stack.length > 0) ?? cause
-  ).traced;
-  const clues = { ...row, kind: kindOf(row), stack, specimen };
-  const items = Math.max(0, ...row.kept.map(({ count }) => count));
-  return {
-    cause,
-    clues,
-    ...new SiteFinder(sources, tracedFrames).find(clues),
-    ...originalHolder(sources, clues),
-    itemRate: row.itemClass && items > 0 ? items / window.span : rate / SLOT_BYTES,
-  };
-}
-
-/**
- * The package whose code has the holder. Node's emitters and timers keep what they are given, so
- * those count as the giver's.
- * @param {Subject} subject
- * @param {Callers | undefined} callers
- */
-function ownerOf({ clues, script, lines }, callers) {
-  if (!script.startsWith('node:') || !keepsWhatItIsGiven(clues)) return packageOf(script);
-  const giver = callers?.giver ?? lines.store?.file ?? lines.stack.find(isProgram)?.file;
-  return packageOf(giver ?? script);
-}
-
-/**
- * @param {Subject} subject
+ * @param {import('./tracing/call-sites.js').Subject & { from: number }} subject
  * @param {Sources} sources
  * @returns {Pick<Leak, 'declaredAt' | 'dragsAlong'> & { pattern: import('../text/advice-text.js').Pattern }}
  */
@@ -76,23 +42,56 @@ function explanationsOf(subject, sources) {
 }
 
 /**
- * @param {Subject} subject
+ * What the scripts and the recorded stack say about a cause.
+ * @param {Cause} cause
+ * @param {Sources} sources
+ * @param {import('../types').Frame[]} tracedFrames
+ */
+function readCause(cause, sources, tracedFrames) {
+  const { row, others, window, rate } = cause;
+  const { traced } = [cause, ...others].find((one) => one.traced.stack.length > 0) ?? cause;
+  const clues = { ...row, kind: kindOf(row), stack: traced.stack, specimen: traced.specimen };
+  const { lines, code, caller } = new SiteFinder(sources, tracedFrames).find(clues);
+  const items = Math.max(0, ...row.kept.map(({ count }) => count));
+  const itemRate = row.itemClass && items > 0 ? items / window.span : rate / SLOT_BYTES;
+  const subject = { clues, code, itemRate, ...originalHolder(sources, clues) };
+  const { pattern, ...explanations } = explanationsOf(subject, sources);
+  return {
+    ...subject,
+    cause,
+    pattern,
+    lines: { ...lines, ...explanations },
+    caller: (pattern === 'wasm' && readMakingOfReceiver(sources, clues)) || caller,
+  };
+}
+
+/**
+ * The package whose code has the holder. Node's emitters and timers keep what they are given, so
+ * those count as the giver's.
+ * @param {Reading} reading
+ * @param {Callers | undefined} callers
+ */
+function ownerOf({ clues, script, lines }, callers) {
+  if (!script.startsWith('node:') || !keepsWhatItIsGiven(clues)) return packageOf(script);
+  const giver = callers?.giver ?? lines.store?.file ?? lines.stack.find(isProgram)?.file;
+  return packageOf(giver ?? script);
+}
+
+/**
+ * @param {Reading} reading
  * @param {Callers | undefined} callers What the running program showed, if it was asked.
  * @param {Sources} sources
  * @returns {import('./symptoms.js').Described}
  */
-function describeLeak(subject, callers, sources) {
-  const { cause, clues, holder, path } = subject;
+function describeLeak(reading, callers, sources) {
+  const { cause, clues, holder, path, pattern } = reading;
   const { row, others, window, rate: bytesPerRun } = cause;
-  const { pattern, ...explanations } = explanationsOf(subject, sources);
-  const { store: readStore, callSite: readCallSite, ...lines } = subject.lines;
+  const { store: readStore, ...lines } = reading.lines;
   const isLibrarysAlone = Boolean(callers?.isLibrarysAlone);
   const { call, callSite } =
-    callers?.callSite || isLibrarysAlone
-      ? { ...callers }
-      : { call: subject.code.call, callSite: readCallSite };
+    callers?.callSite || callers?.isLibrarysAlone ? callers : reading.caller;
   const store = callers?.isWatched ? callers.store : readStore;
-  const owner = ownerOf(subject, callers);
+  const owner = ownerOf(reading, callers);
   const isUsersStore = callSite && callSite.file === store?.file && callSite.line === store.line;
   const library =
     owner && !isUsersStore && (owner.name !== 'node' || !callSite) ? owner.name : undefined;
@@ -119,11 +118,10 @@ function describeLeak(subject, callers, sources) {
     ...lines,
     ...(store && { store }),
     ...(callSite && { callSite }),
-    ...explanations,
     ...(owner && { package: owner }),
     advice: cause.bound
       ? adviceOnBound(cause.bound, bytesPerRun)
-      : adviceText({ pattern, library, call, isLibrarysAlone, dragged: explanations.dragsAlong }),
+      : adviceText({ pattern, library, call, isLibrarysAlone, dragged: lines.dragsAlong }),
   };
   return { leak, pattern, row, isCallSiteSeen: Boolean(callSite?.exact || callers?.callSite) };
 }
@@ -135,20 +133,18 @@ function describeLeak(subject, callers, sources) {
  */
 async function describeLeaks(causes, tracedFrames, means) {
   const { sources } = means;
-  const subjects = causes.map((cause) => readCause(cause, sources, tracedFrames));
-  const open = subjects.filter(({ lines }) => !lines.callSite?.exact);
+  const readings = causes.map((cause) => readCause(cause, sources, tracedFrames));
+  // Nothing is added to a WebAssembly memory that a trace could see.
+  const open = readings.filter(
+    ({ caller, pattern }) => !caller.callSite?.exact && pattern !== 'wasm',
+  );
   const traced = await traceCallers(open, means);
   if (process.env.DBG)
     console.error(
       traced.map((f) => f && { ...f, callSite: f.callSite?.line, store: f.store?.line }),
-      subjects.map((s) =>
-        s.clues.heavyLinks.map(
-          (l) => l.share.toFixed(2) + ' ' + l.path.map((p) => p.edge + '>' + p.name).join(' '),
-        ),
-      ),
     );
   return joinSymptoms(
-    subjects.map((subject) => describeLeak(subject, traced[open.indexOf(subject)], sources)),
+    readings.map((reading) => describeLeak(reading, traced[open.indexOf(reading)], sources)),
   );
 }
 

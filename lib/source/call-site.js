@@ -4,7 +4,7 @@
 const { originsOf } = require('./flow.js');
 const { isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
-const { calleeOf, calledName, ownNodes } = require('./syntax.js');
+const { calleeOf, calledName, enclosingFunction, ownNodes } = require('./syntax.js');
 
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./sources.js').Sources} Sources */
@@ -46,21 +46,28 @@ const given = (sources, takers, made) =>
       ).has(made.node),
   );
 
+/** @type {(sources: Sources, stack: import('../types').Frame[]) => number} */
+const innermostUsers = (sources, stack) =>
+  stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
+
 /**
  * The calls that may lead on from the user's innermost function on the stack.
  * @param {Sources} sources
- * @param {Code} caller
- * @param {import('../types').Frame | undefined} callee The frame inside the caller's, if it has one.
- * @param {Code | undefined} made
+ * @param {import('../types').Frame[]} stack
+ * @param {Code} [made]
  * @returns {Code[]}
  */
-function callsFrom(sources, { script, node }, callee, made) {
+function callsFrom(sources, stack, made) {
+  const at = innermostUsers(sources, stack);
+  const caller = functionOf(sources, stack[at]);
+  if (!caller) return [];
+  const { script, node } = caller;
   const calls = ownNodes(node)
     .filter((inner) => inner.callee)
     .map((call) => ({ script, node: call, values: call.arguments }));
   const takers = made ? given(sources, calls, made) : [];
   if (takers.length > 0) return takers;
-  const name = callee?.functionName.replace(/.*[. ]/, '');
+  const name = stack[at - 1]?.functionName.replace(/.*[. ]/, '');
   return calls.filter((call) => calledName(call.node) === name);
 }
 
@@ -83,13 +90,30 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
   const found = onlyOne(takers, true) ?? onlyOne(stores, false);
   if (found) return found;
 
-  const at = stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
+  const at = innermostUsers(sources, stack);
   if (at < 0) return {};
-  const caller = functionOf(sources, stack[at]);
-  const calls = caller ? callsFrom(sources, caller, stack[at - 1], made) : [];
+  const calls = callsFrom(sources, stack, made);
   return (
     onlyOne(calls, false) ?? { callSite: { ...startOfFunction(sources, stack[at]), exact: false } }
   );
 }
 
-module.exports = { callSiteAt, readCallSite };
+/**
+ * A WebAssembly module's memory grows in whichever method runs out of it. The line to look at is the
+ * one that made the method's object, which is what has to be freed.
+ * @param {Sources} sources
+ * @param {Clues} clues
+ * @returns {CallSite | undefined}
+ */
+function readMakingOfReceiver(sources, { stack }) {
+  const [call, ...others] = callsFrom(sources, stack);
+  /** @type {Code['node']} */
+  const definition = call?.script.syntax?.variableOf(call.node.callee.object)?.defs[0]?.node;
+  const value = definition?.init?.argument ?? definition?.init;
+  const isMadeThere = value?.callee && enclosingFunction(value) === enclosingFunction(call.node);
+  return isMadeThere && others.length === 0
+    ? callSiteAt(sources, { ...call, node: value }, false)
+    : undefined;
+}
+
+module.exports = { readMakingOfReceiver, callSiteAt, readCallSite };

@@ -15,7 +15,7 @@ const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./shapes.js').Specimen} Specimen */
 /** @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string }} Clues All as V8 has them. */
-/** @typedef {{ made?: Code, stores: import('./stores.js').Store[], call?: string }} FoundCode `made` is the expression at an exact site, and `call` is what the user's line calls. */
+/** @typedef {{ made?: Code, stores: import('./stores.js').Store[] }} FoundCode `made` is the expression at an exact site. */
 
 const MAX_FRAMES = 8;
 /** V8 inlines only small functions. */
@@ -86,7 +86,7 @@ class SiteFinder {
 
   /**
    * @param {Clues} clues
-   * @returns {{ lines: Pick<import('../types').Leak, 'site' | 'store' | 'callSite' | 'stack'>, code: FoundCode }}
+   * @returns {{ lines: Pick<import('../types').Leak, 'site' | 'store' | 'stack'>, code: FoundCode, caller: import('./call-site.js').CallSite }}
    */
   find(clues) {
     // Mapping first finds out which maps are stale.
@@ -97,7 +97,7 @@ class SiteFinder {
       // Code that defeats the search, by its depth for one, must not cost the user the verdict.
       const maker = makerOf(clues.stack);
       const site = maker && { ...this.#sources.frame(maker), exact: false };
-      return { lines: { stack, ...(site && { site }) }, code: { stores: [] } };
+      return { lines: { stack, ...(site && { site }) }, code: { stores: [] }, caller: {} };
     }
   }
 
@@ -158,14 +158,12 @@ class SiteFinder {
     }
     const store = stores.length === 1 ? placeOf(this.#sources, stores[0]) : undefined;
     const code = { made: exact && fitting[0], stores };
-    const { callSite, call } = readCallSite(this.#sources, clues, code);
     const lines = {
       stack,
       ...(site && { site }),
       ...(store?.isSure && { store: store.where }),
-      ...(callSite && { callSite }),
     };
-    return { lines, code: { ...code, call } };
+    return { lines, code, caller: readCallSite(this.#sources, clues, code) };
   }
 }
 

@@ -45,10 +45,10 @@ const factsOfLines = (lines, paint) =>
     formatCode(where, paint, { remark, contextLines: at === 0 ? 2 : 0 }),
   ]);
 
-/** @type {(dragged: import('../types').Dragged | undefined) => Fact} */
-const factOfDragged = (dragged) => [
+/** @type {(dragged: import('../types').Dragged | undefined, paint: Palette) => Fact} */
+const factOfDragged = (dragged, paint) => [
   'Drags',
-  dragged && describeDragged(dragged).map(wrapBesideLabel).join('\n'),
+  dragged && `${wrapBesideLabel(describeDragged(dragged))}\n${formatPath(dragged.path, paint)}`,
 ];
 
 /**
@@ -57,7 +57,7 @@ const factOfDragged = (dragged) => [
  * @param {Palette} paint
  */
 function formatHolder(row, paint) {
-  const facts = [...factsOfLines(linesOfHolder(row), paint), factOfDragged(row.dragsAlong)];
+  const facts = [...factsOfLines(linesOfHolder(row), paint), factOfDragged(row.dragsAlong, paint)];
   const path = formatPath(row.path, paint);
   return facts.some(([, text]) => text) ? formatFacts([...facts, ['Path', path]], paint) : path;
 }

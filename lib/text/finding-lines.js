@@ -1,6 +1,5 @@
 'use strict';
 // The lines of code that explain a finding, the user's own first. The report page uses this file too.
-const { describeEdge, describeItem, isPlumbing } = require('./steps.js');
 
 /** @typedef {import('../types').CodePlace} CodePlace */
 /** @typedef {{ role: 'callSite' | 'store' | 'site' | 'declaredAt', where: CodePlace, remark: string }} Line */
@@ -35,19 +34,12 @@ const linesOfLeak = (leak) => linesOf(leak, 'the start of the function: no singl
 const linesOfHolder = (row) => linesOf(row, 'the likeliest line: a snapshot has no stacks');
 
 /** @param {import('../types').Dragged} dragged */
-function describeDragged({ through, share, path }) {
+function describeDragged({ through, share }) {
   const cause =
     through === 'asyncContext'
       ? 'the async context that each entry was made in'
       : 'a variable that the kept function does not use, in a scope that it shares';
-  const steps = path
-    .filter((step, at) => at > 0 && (at === path.length - 1 || !isPlumbing(step)))
-    .map((step) => ` ${describeEdge(step)} → ${describeItem(step)}`);
-  const cut = steps.pop();
-  return [
-    `About ${Math.round(share * 100)}% of the bytes hang from ${cause}.`,
-    `From ${describeItem(path[0])}${steps.join('')}, the reference to cut is${cut}`,
-  ];
+  return `About ${Math.round(share * 100)}% of the bytes hang from ${cause}. The last step here is the reference to cut.`;
 }
 
 /** @param {{ name: string, version: string }} owner */

@@ -55,7 +55,7 @@ function formatLeak(leak, at, unit, paint) {
   const facts = [
     ...lines.splice(0, leak.callSite ? 1 : 0),
     ['Advice', wrapBesideLabel(leak.advice)],
-    factOfDragged(leak.dragsAlong),
+    factOfDragged(leak.dragsAlong, paint),
     ['Package', leak.package && printable(describePackage(leak.package))],
     ...lines,
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
@@ -79,7 +79,7 @@ function formatLeak(leak, at, unit, paint) {
     leak.kind !== 'native' && leak.externalBytesPerRun > leak.bytesPerRun / 2
       ? ', mostly outside the heap'
       : '';
-  return `${at + 1}. ${paint.bold(clip(leak.holder, 100))} keeps ${bytes(leak.bytesPerRun)} per ${unit}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
+  return `${at + 1}. ${paint.bold(clip(leak.holder, 160))} keeps ${bytes(leak.bytesPerRun)} per ${unit}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
 }
 
 /**

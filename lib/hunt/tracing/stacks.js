@@ -39,7 +39,10 @@ class StackReader {
     }).enable();
   }
 
-  /** Between the frames that read the stack and those of the hunt that makes the runs. */
+  /**
+   * Between the frames that read the stack and those of the hunt that makes the runs.
+   * @returns {Scheduling & { waiting: Frame[] }}
+   */
   #readRunning() {
     const callSites = this.#callSites();
     // Node gives a text in place of the frames while it is formatting another stack.

@@ -46,7 +46,7 @@ function heapView(page) {
       },
       { title: 'Objects', value: (row) => row.heldCount, show: count },
     ],
-    { details: holderView },
+    { details: (row) => holderView(row) },
   );
   const pileSection = suspects.length > 0 && section('Where memory piles up', piles.show(suspects));
   const classSection = classesSection(page, selection);

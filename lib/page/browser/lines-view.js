@@ -18,13 +18,11 @@ const TITLES = {
 const linesView = (lines, dragged) => [
   ...lines.map(({ role, where, remark }) => fact(TITLES[role], codeView(where, remark))),
   dragged &&
-    fact(
-      'What makes it large',
-      describeDragged(dragged).map((sentence) => h('p', null, sentence)),
-    ),
+    fact('What makes it large', h('p', null, describeDragged(dragged)), pathView(dragged.path)),
 ];
 
 /** @param {import('../../types').HolderLines & { path: import('../../types').Step[] }} row */
-const holderView = (row) => [...linesView(linesOfHolder(row), row.dragsAlong), pathView(row.path)];
+const holderView = (row) =>
+  h('div', null, linesView(linesOfHolder(row), row.dragsAlong), pathView(row.path));
 
 module.exports = { holderView, linesView };
