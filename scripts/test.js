@@ -43,6 +43,7 @@ const CLOSE_TO_V8 = [
   'walker-oracle',
   'heap-limit',
   'hunt-census',
+  'waste',
 ];
 
 const allFiles = () =>

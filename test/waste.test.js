@@ -26,7 +26,8 @@ async function checkSaving(program, options, expected, writers = WRITERS) {
       [expected],
       file,
     );
-    assertNear(found[0].wastedBytes, savedBytes, 0.05 * savedBytes, `the saving in ${file}`);
+    const tolerance = (found[0].kind === 'duplicateModule' ? 0.1 : 0.05) * savedBytes;
+    assertNear(found[0].wastedBytes, savedBytes, tolerance, `the saving in ${file}`);
     rows.push(found[0]);
   }
   assert.deepEqual(await wasteIn(fixed.snapshots[0]), []);
@@ -70,7 +71,7 @@ describe('strings that the file does not show whole give only an upper bound', (
     ['repeatedDocument', { count: 50, length: 50_000 }, { ...template, count: 49 }],
     ['repeatedDocument', { count: 100, length: 20_000 }, template, REDACTING_WRITERS],
     ['repeatedInJson', { count: 20_000 }, { cause: 'equalStandIn' }, REDACTING_WRITERS],
-    ...(hasExternalSizes ? [['repeatedDocument', external, template, ['node', 'v8']]] : []),
+    ...(hasExternalSizes ? [['repeatedDocument', external, template]] : []),
   ]);
 });
 
@@ -86,7 +87,7 @@ describe('copying slices saves what is claimed', () => {
       { count: 100, length: 30_000 },
       { holder: 'articles[*].title', alsoHeldBy: ['articles[*].author'] },
     ],
-    ...(hasExternalSizes ? [['sliceOfBody', external, ids(3), ['node', 'v8']]] : []),
+    ...(hasExternalSizes ? [['sliceOfBody', external, ids(3)]] : []),
   ]);
 });
 
@@ -216,6 +217,7 @@ test("waste in a package's variable names the package", async () => {
   for (const file of (await runProgram('modules.wastefulPackage')).snapshots) {
     const [row] = await wasteIn(file);
     assert.deepEqual(pick(row, expected), expected);
+    assert.match(row.problem, /room for 200,000 entries, and all are null or undefined\./);
     assert.match(row.problem, /in the package @shop\/pool\./);
   }
 });

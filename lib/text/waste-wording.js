@@ -42,7 +42,7 @@ const SENTENCES = {
     'Unless the rest are integers, let the array grow by push(), and replace it by array.slice() after it has shrunk.',
   ],
   placeholders: (row) => [
-    `${roomOf(row, 'array', 'arrays')}, and all but ${count(row.entries ?? 0)} are null or undefined.`,
+    `${roomOf(row, 'array', 'arrays')}, and all${row.entries ? ` but ${count(row.entries)}` : ''} are null or undefined.`,
     "Let the array grow as entries come, or use a Map if their indexes are far apart. If a library sizes it by an option, such as a cache's limit, lower that.",
   ],
   integerKeys: (row) => [

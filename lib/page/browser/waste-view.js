@@ -51,11 +51,11 @@ function wasteSection(rows) {
         value: (row) => subjectOf(row, inFull),
         show: (subject, row) => [
           h('code', null, subject),
+          `: ${KIND_TITLES[row.kind]}`,
           h('p.quiet', null, row.problem),
           h('p', null, row.advice),
         ],
       },
-      { title: 'Kind', value: (row) => KIND_TITLES[row.kind] },
       {
         title: 'A fix saves',
         value: (row) => row.wastedBytes,
@@ -63,7 +63,7 @@ function wasteSection(rows) {
         hasMeter: true,
       },
     ],
-    { sortBy: 2, details },
+    { sortBy: 1, details },
   );
   return section('Waste', table.show(rows));
 }
