@@ -8,6 +8,7 @@ const { assertNear, coded } = require('./support/assert.js');
 const { cli, hasWalker } = require('./support/process.js');
 const { REDACTING_WRITERS, WRITERS, runProgram, wasteIn } = require('./support/waste.js');
 
+const WITH_EXPOSED = [...WRITERS, 'exposed'];
 const pick = (row, like) => Object.fromEntries(Object.keys(like).map((key) => [key, row[key]]));
 const titleOf = (program, options) => `${program} ${JSON.stringify(options)}`;
 // Older versions of Node write no size for a text that is outside the heap.
@@ -104,7 +105,7 @@ describe('giving up unused room saves what is claimed', () => {
       { ...tail, holder: 'batches[*].items', entries: 3000, capacity: 300_000 },
     ],
     ['mostlyNull', { capacity: 300_000, used: 1000, step: 1 }, seats],
-    ['mostlyNull', { capacity: 300_000, used: 1000, step: 200 }, seats],
+    ['mostlyNull', { capacity: 300_000, used: 1000, step: 200 }, seats, WITH_EXPOSED],
     ['highIntegerKey', { count: 300, key: 900 }, byYear],
     ['highIntegerKey', { count: 2000, key: 100 }, byYear],
     ['collectedKeys', { count: 100_000, kept: 100 }, { ...seen, entries: 100 }],
@@ -116,7 +117,7 @@ describe('loading a module once saves what is claimed', () => {
   // The files of each row, with paths from the program's folder.
   async function checkFiles(name, options, expected, files) {
     const like = { kind: 'duplicateModule', accuracy: 'estimate', ...expected };
-    const { rows, folder } = await checkSaving(`modules.${name}`, options, like);
+    const { rows, folder } = await checkSaving(`modules.${name}`, options, like, WITH_EXPOSED);
     const relative = (file) => file && path.relative(folder, file).replaceAll('\\', '/');
     for (const row of rows) {
       const found = row.files.map(({ file, version, format, timesLoaded, loadedBy }) =>
@@ -188,7 +189,7 @@ describe('what only looks like waste has no row', () => {
   for (const [file, names] of Object.entries(programs)) {
     for (const name of names) {
       test(name, async () => {
-        const writers = [...WRITERS, REDACTING_WRITERS.at(-1)];
+        const writers = [...WITH_EXPOSED, REDACTING_WRITERS.at(-1)];
         const { snapshots } = await runProgram(`${file}.${name}`, { rows: 10_000 }, writers);
         for (const snapshot of snapshots) assert.deepEqual(await wasteIn(snapshot), [], snapshot);
       });
@@ -209,6 +210,18 @@ describe('where a file cannot show that a fix would save nothing, the row says w
         assert.match(row.problem, lack);
       }
     });
+  }
+});
+
+test("the program's data counts where only Node's modules and timers lead to it", async () => {
+  for (const file of (await runProgram('modules.heldThroughNode')).snapshots) {
+    const names = (await wasteIn(file)).map((row) => row.holder.replace(/.*(?=exports\.)/, ''));
+    assert.deepEqual(names.sort(), [
+      'exportedSlots',
+      'exports.slots',
+      'privateSlots',
+      'timerSlots',
+    ]);
   }
 });
 

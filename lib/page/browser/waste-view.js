@@ -42,7 +42,7 @@ const details = (row) =>
 
 /** @param {Waste[]} rows */
 function wasteSection(rows) {
-  if (rows.length === 0) return false;
+  if (rows.length === 0) return undefined;
   /** @type {Table<Waste>} */
   const table = new Table(
     [

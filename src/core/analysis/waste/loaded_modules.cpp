@@ -35,6 +35,7 @@ class Finder {
     forEach(NodeType::kCode, &Finder::noteSharedPart);
     forEach(NodeType::kClosure, &Finder::countClosure);
     forEach(NodeType::kHidden, &Finder::noteEsModule);
+    forEach(NodeType::kNative, &Finder::noteEsModule);  // See isV8Object().
     forEach(NodeType::kObject, &Finder::noteCommonJsModule);
     addLoadsOfOtherScripts();
     forEach(NodeType::kObject, &Finder::addLoadOfOldScope);

@@ -28,10 +28,9 @@ ModuleLoaders::ModuleLoaders(const Search& search, std::span<const LoadedModule>
   };
   for (const Node node : graph.nodes()) {
     search.progress.poll(node);
-    const NodeType type = graph.nodeType[node];
-    const bool isCommonJs = type == NodeType::kObject && graph.name(node) == names::kCommonJsModule;
-    if (!isCommonJs && (type != NodeType::kHidden || graph.name(node) != names::kEsModule))
-      continue;
+    const bool isCommonJs =
+        graph.nodeType[node] == NodeType::kObject && graph.name(node) == names::kCommonJsModule;
+    if (!isCommonJs && (!isV8Object(graph, node) || graph.name(node) != names::kEsModule)) continue;
     const auto known = fileOfRecord.find(node);
     const auto file = known != fileOfRecord.end() ? *known->second : fileOfModule(graph, node);
     if (!file) continue;

@@ -51,7 +51,7 @@ struct Field {
   std::string_view className;
   std::string_view name;
 };
-constexpr std::array kFieldsForTheProgram{Field{kCommonJsModule, kModuleExports},
-                                          Field{"Timeout", "_timerArgs"}};
+inline constexpr std::array kFieldsForTheProgram{Field{kCommonJsModule, kModuleExports},
+                                                 Field{"Timeout", "_timerArgs"}};
 
 }  // namespace heapline::waste::names

@@ -16,7 +16,7 @@ Node propertyOf(const HeapGraph& graph, Node node, std::string_view name) {
 }
 
 std::string_view spellConstant(const HeapGraph& graph, Node node) {
-  if (graph.nodeType[node] != NodeType::kHidden) return {};
+  if (!isV8Object(graph, node)) return {};
   if (graph.name(node) != names::kAnyConstant) return graph.name(node);
   for (const Edge edge : graph.edges(node)) {
     const Node target = graph.edgeTarget[edge];

@@ -10,6 +10,12 @@ namespace heapline::waste {
 // The target of the node's property of that name, or kNone.
 Node propertyOf(const HeapGraph& graph, Node node, std::string_view name);
 
+// Whether the node is one of V8's own objects. Node 26 gives those the type `native` in a file with
+// internals exposed, such as it writes near the heap limit.
+inline bool isV8Object(const HeapGraph& graph, Node node) {
+  return graph.nodeType[node] == NodeType::kHidden || graph.nodeType[node] == NodeType::kNative;
+}
+
 // "undefined", "null", "true" or "false". Something else, or nothing, for any other node.
 std::string_view spellConstant(const HeapGraph& graph, Node node);
 
