@@ -135,6 +135,13 @@ describe('loading a module once saves what is claimed', () => {
       'node_modules/shop/node_modules/money/index.js 1.4.0 commonjs 1 node_modules/shop/index.js',
     ]));
 
+  test("two versions in pnpm's folders", async () => {
+    const expected = { cause: 'severalFolders', package: '@shop/money' };
+    const { rows } = await checkSaving('modules.twoVersionsOfPnpm', { rows: 10_000 }, expected);
+    for (const { files } of rows)
+      assert.deepEqual(files.map((one) => one.version).sort(), ['1.4.0-rc.1', '2.0.0']);
+  });
+
   test('a package that is both imported and required', () =>
     checkFiles('twoFormats', { rows: 40_000 }, { cause: 'severalFormats', package: 'money' }, [
       'node_modules/money/dist/cjs/index.js 2.0.0 commonjs 1 app.js',

@@ -55,7 +55,7 @@ const SENTENCES = {
   ],
   reloaded: (row) => [
     `Files${ofPackage(row)} were loaded again, and ${agree(row.count, 'extra copy is', 'extra copies are')} still in memory.`,
-    'Load each file once: do not delete it from require.cache, or import it with a changing query. To get fresh state, export a function that makes it.',
+    'Load each file once: do not delete it from require.cache, and do not import it with a changing query. To get fresh state, export a function that makes it.',
   ],
   severalFormats: (row) => [
     `${counted(row.count, 'file')}${ofPackage(row)} ${row.count === 1 ? 'is' : 'are'} loaded both as an ES module and as CommonJS.`,
