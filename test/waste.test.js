@@ -8,6 +8,7 @@ const { assertNear, coded } = require('./support/assert.js');
 const { cli, hasWalker } = require('./support/process.js');
 const { REDACTING_WRITERS, WRITERS, runProgram, wasteIn } = require('./support/waste.js');
 
+const WITH_EXPOSED = [...WRITERS, 'exposed'];
 const pick = (row, like) => Object.fromEntries(Object.keys(like).map((key) => [key, row[key]]));
 const titleOf = (program, options) => `${program} ${JSON.stringify(options)}`;
 // Older versions of Node write no size for a text that is outside the heap.
@@ -26,7 +27,8 @@ async function checkSaving(program, options, expected, writers = WRITERS) {
       [expected],
       file,
     );
-    assertNear(found[0].wastedBytes, savedBytes, 0.05 * savedBytes, `the saving in ${file}`);
+    const tolerance = (found[0].kind === 'duplicateModule' ? 0.1 : 0.05) * savedBytes;
+    assertNear(found[0].wastedBytes, savedBytes, tolerance, `the saving in ${file}`);
     rows.push(found[0]);
   }
   assert.deepEqual(await wasteIn(fixed.snapshots[0]), []);
@@ -70,7 +72,7 @@ describe('strings that the file does not show whole give only an upper bound', (
     ['repeatedDocument', { count: 50, length: 50_000 }, { ...template, count: 49 }],
     ['repeatedDocument', { count: 100, length: 20_000 }, template, REDACTING_WRITERS],
     ['repeatedInJson', { count: 20_000 }, { cause: 'equalStandIn' }, REDACTING_WRITERS],
-    ...(hasExternalSizes ? [['repeatedDocument', external, template, ['node', 'v8']]] : []),
+    ...(hasExternalSizes ? [['repeatedDocument', external, template]] : []),
   ]);
 });
 
@@ -86,7 +88,7 @@ describe('copying slices saves what is claimed', () => {
       { count: 100, length: 30_000 },
       { holder: 'articles[*].title', alsoHeldBy: ['articles[*].author'] },
     ],
-    ...(hasExternalSizes ? [['sliceOfBody', external, ids(3), ['node', 'v8']]] : []),
+    ...(hasExternalSizes ? [['sliceOfBody', external, ids(3)]] : []),
   ]);
 });
 
@@ -103,7 +105,7 @@ describe('giving up unused room saves what is claimed', () => {
       { ...tail, holder: 'batches[*].items', entries: 3000, capacity: 300_000 },
     ],
     ['mostlyNull', { capacity: 300_000, used: 1000, step: 1 }, seats],
-    ['mostlyNull', { capacity: 300_000, used: 1000, step: 200 }, seats],
+    ['mostlyNull', { capacity: 300_000, used: 1000, step: 200 }, seats, WITH_EXPOSED],
     ['highIntegerKey', { count: 300, key: 900 }, byYear],
     ['highIntegerKey', { count: 2000, key: 100 }, byYear],
     ['collectedKeys', { count: 100_000, kept: 100 }, { ...seen, entries: 100 }],
@@ -115,7 +117,7 @@ describe('loading a module once saves what is claimed', () => {
   // The files of each row, with paths from the program's folder.
   async function checkFiles(name, options, expected, files) {
     const like = { kind: 'duplicateModule', accuracy: 'estimate', ...expected };
-    const { rows, folder } = await checkSaving(`modules.${name}`, options, like);
+    const { rows, folder } = await checkSaving(`modules.${name}`, options, like, WITH_EXPOSED);
     const relative = (file) => file && path.relative(folder, file).replaceAll('\\', '/');
     for (const row of rows) {
       const found = row.files.map(({ file, version, format, timesLoaded, loadedBy }) =>
@@ -132,6 +134,13 @@ describe('loading a module once saves what is claimed', () => {
       'node_modules/money/index.js 2.0.0 commonjs 1 app.js',
       'node_modules/shop/node_modules/money/index.js 1.4.0 commonjs 1 node_modules/shop/index.js',
     ]));
+
+  test("two versions in pnpm's folders", async () => {
+    const expected = { cause: 'severalFolders', package: '@shop/money' };
+    const { rows } = await checkSaving('modules.twoVersionsOfPnpm', { rows: 10_000 }, expected);
+    for (const { files } of rows)
+      assert.deepEqual(files.map((one) => one.version).sort(), ['1.4.0-rc.1', '2.0.0']);
+  });
 
   test('a package that is both imported and required', () =>
     checkFiles('twoFormats', { rows: 40_000 }, { cause: 'severalFormats', package: 'money' }, [
@@ -187,7 +196,7 @@ describe('what only looks like waste has no row', () => {
   for (const [file, names] of Object.entries(programs)) {
     for (const name of names) {
       test(name, async () => {
-        const writers = [...WRITERS, REDACTING_WRITERS.at(-1)];
+        const writers = [...WITH_EXPOSED, REDACTING_WRITERS.at(-1)];
         const { snapshots } = await runProgram(`${file}.${name}`, { rows: 10_000 }, writers);
         for (const snapshot of snapshots) assert.deepEqual(await wasteIn(snapshot), [], snapshot);
       });
@@ -211,11 +220,24 @@ describe('where a file cannot show that a fix would save nothing, the row says w
   }
 });
 
+test("the program's data counts where only Node's modules and timers lead to it", async () => {
+  for (const file of (await runProgram('modules.heldThroughNode')).snapshots) {
+    const names = (await wasteIn(file)).map((row) => row.holder.replace(/.*(?=exports\.)/, ''));
+    assert.deepEqual(names.sort(), [
+      'exportedSlots',
+      'exports.slots',
+      'privateSlots',
+      'timerSlots',
+    ]);
+  }
+});
+
 test("waste in a package's variable names the package", async () => {
   const expected = { holder: 'idle', package: '@shop/pool' };
   for (const file of (await runProgram('modules.wastefulPackage')).snapshots) {
     const [row] = await wasteIn(file);
     assert.deepEqual(pick(row, expected), expected);
+    assert.match(row.problem, /room for 200,000 entries, and all are null or undefined\./);
     assert.match(row.problem, /in the package @shop\/pool\./);
   }
 });

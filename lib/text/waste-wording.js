@@ -42,7 +42,7 @@ const SENTENCES = {
     'Unless the rest are integers, let the array grow by push(), and replace it by array.slice() after it has shrunk.',
   ],
   placeholders: (row) => [
-    `${roomOf(row, 'array', 'arrays')}, and all but ${count(row.entries ?? 0)} are null or undefined.`,
+    `${roomOf(row, 'array', 'arrays')}, and all${row.entries ? ` but ${count(row.entries)}` : ''} are null or undefined.`,
     "Let the array grow as entries come, or use a Map if their indexes are far apart. If a library sizes it by an option, such as a cache's limit, lower that.",
   ],
   integerKeys: (row) => [
@@ -55,7 +55,7 @@ const SENTENCES = {
   ],
   reloaded: (row) => [
     `Files${ofPackage(row)} were loaded again, and ${agree(row.count, 'extra copy is', 'extra copies are')} still in memory.`,
-    'Load each file once: do not delete it from require.cache, or import it with a changing query. To get fresh state, export a function that makes it.',
+    'Load each file once: do not delete it from require.cache, and do not import it with a changing query. To get fresh state, export a function that makes it.',
   ],
   severalFormats: (row) => [
     `${counted(row.count, 'file')}${ofPackage(row)} ${row.count === 1 ? 'is' : 'are'} loaded both as an ES module and as CommonJS.`,
