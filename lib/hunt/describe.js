@@ -24,14 +24,14 @@ const { traceCallers } = require('./tracing/call-sites.js');
 const SLOT_BYTES = 8;
 
 /**
- * @param {import('./tracing/call-sites.js').Subject & { from: number }} subject
+ * @param {import('./tracing/call-sites.js').Subject & import('../source/holder-names.js').Named} subject
  * @param {Sources} sources
  * @returns {Pick<Leak, 'declaredAt' | 'dragsAlong'> & { pattern: import('../text/advice-text.js').Pattern }}
  */
 function explanationsOf(subject, sources) {
-  const { clues, from } = subject;
+  const { clues } = subject;
   try {
-    const declaredAt = findDeclaredAt(sources, clues, from);
+    const declaredAt = findDeclaredAt(sources, clues, subject);
     const dragsAlong = findDragged(sources, clues.heavyLinks);
     const pattern = patternOf(subject, sources);
     return { pattern, ...(declaredAt && { declaredAt }), ...(dragsAlong && { dragsAlong }) };

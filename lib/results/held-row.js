@@ -33,9 +33,10 @@ async function heldRowWithLines(heap, row, holderId, job) {
   const contents = await ask([heap], 'contents', { id: holderId, signal: job.signal });
   const recorded = { ...row, holderId, script: '', stack: [] };
   try {
-    const { holder, path, from } = nameHolder(sources, recorded, { readsCode: true });
+    const named = nameHolder(sources, recorded, { readsCode: true });
+    const { holder, path } = named;
     const kind = kindOf({ ...row, itemClass: contents.entry?.name ?? '', isChain: false });
-    const declaredAt = findDeclaredAt(sources, recorded, from);
+    const declaredAt = findDeclaredAt(sources, recorded, named);
     const site = findEntrySite(sources, { ...recorded, kind }, contents);
     const dragsAlong = findDragged(sources, contents.heavyLinks);
     return {

@@ -36,7 +36,7 @@ function callSiteAt(sources, code, isProven) {
  * @param {Taker[]} takers
  * @param {Code} made
  */
-const given = (sources, takers, made) =>
+const takersOf = (sources, takers, made) =>
   takers.filter(
     ({ script, node, values }) =>
       node === made.node ||
@@ -65,7 +65,7 @@ function callsFrom(sources, stack, made) {
   const calls = ownNodes(node)
     .filter((inner) => inner.callee)
     .map((call) => ({ script, node: call, values: call.arguments }));
-  const takers = made ? given(sources, calls, made) : [];
+  const takers = made ? takersOf(sources, calls, made) : [];
   if (takers.length > 0) return takers;
   const name = stack[at - 1]?.functionName.replace(/.*[. ]/, '');
   return calls.filter((call) => calledName(call.node) === name);
@@ -86,7 +86,7 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
   };
   // Node holds a handle from the moment that it is made.
   const isHeldOnceMade = kind === 'handle' && made?.node.callee;
-  const takers = isHeldOnceMade ? [made] : made ? given(sources, stores, made) : [];
+  const takers = isHeldOnceMade ? [made] : made ? takersOf(sources, stores, made) : [];
   const found = onlyOne(takers, true) ?? onlyOne(stores, false);
   if (found) return found;
 
@@ -116,4 +116,4 @@ function readMakingOfReceiver(sources, { stack }) {
     : undefined;
 }
 
-module.exports = { readMakingOfReceiver, callSiteAt, readCallSite };
+module.exports = { callSiteAt, readCallSite, readMakingOfReceiver, takersOf };

@@ -110,13 +110,15 @@ function declarationsAlong(sources, row, from) {
  * The innermost part of a holder's name that the user's code declares, or else that any code does.
  * @param {Sources} sources
  * @param {import('./changes.js').Holder} row
- * @param {number} from The step at which the holder's name starts.
+ * @param {import('./holder-names.js').Named} named
  * @returns {import('../types').CodePlace | undefined}
  */
-function findDeclaredAt(sources, row, from) {
-  const places = declarationsAlong(sources, row, Math.max(0, from))
+function findDeclaredAt(sources, row, { from, madeFor }) {
+  const along = from < 0 ? [] : declarationsAlong(sources, row, from);
+  const places = [...(madeFor ? [madeFor] : []), ...along]
     .filter(({ node }) => node.parent)
-    .map((code) => placeOf(sources, code).where);
+    .map((code) => placeOf(sources, code))
+    .flatMap(({ where, isSure }) => (isSure ? where : []));
   return places.findLast(isUsersFrame) ?? places.at(-1);
 }
 

@@ -5,12 +5,19 @@
 const { handleClassOf, nodeCallOf } = require('../verdict/structures.js');
 const { isUsersFrame } = require('./packages.js');
 const { firstNamedStep, restoreHolder } = require('./path-names.js');
+const { originalNameOf } = require('./variables.js');
 
 /** @typedef {import('../types').HolderParts} HolderParts */
 /** @typedef {import('../types').Step} Step */
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./path-names.js').RecordedHolder & { stack?: import('../types').Frame[] }} Row */
-/** @typedef {{ holder: HolderParts, path: Step[], from: number }} Named `from` is the step at which the name starts, or -1. */
+/**
+ * @typedef {object} Named
+ * @property {HolderParts} holder
+ * @property {Step[]} path
+ * @property {number} from The step at which the name starts, or -1.
+ * @property {import('./calls.js').Code} [madeFor] The variable that it starts with, if that is not on the path.
+ */
 
 const ANONYMOUS_CLASS =
   /^(?:Object|Array|Promise|(?:Weak)?(?:Map|Set)|Generator|system\b.*|[({].*|)$/;
@@ -84,36 +91,69 @@ function fromNearestName(named, { holderId }) {
 }
 
 /**
+ * Whether a variable's first value is made by a call, and is not a module.
+ * @param {import('./declarations.js').Declaration} declaration
+ */
+function isMadeByCall({ value }) {
+  if (value?.type !== 'CallExpression') return value?.type === 'NewExpression';
+  // A bundler's `require` has any name, and takes the module's number.
+  return value.callee.name !== 'require' && typeof value.arguments[0]?.value !== 'number';
+}
+
+/**
+ * A minifier puts the body of a function that is called once in place of the call. The library's
+ * variable then gets its value inside the declaration of the variable that the result is for.
+ * @param {import('./declarations.js').Declaration} inlined
+ * @returns {import('./calls.js').Code | undefined} That variable's name.
+ */
+function declarationAround({ script, value, node }) {
+  let outer = value;
+  while (
+    outer &&
+    !/Function|Statement$|Declaration$/.test(outer.type) &&
+    outer.id?.type !== 'Identifier'
+  )
+    outer = outer.parent;
+  return outer?.type === 'VariableDeclarator' && outer.id !== node
+    ? { script, node: outer.id }
+    : undefined;
+}
+
+/**
  * A store or an emitter that the user's code has made goes by the user's variable. What a library
  * keeps for all its callers, at the top of its script, is the library's own.
  * @param {Sources} sources
  * @param {Named} named
  * @param {Row} row
+ * @returns {Named}
  */
 function fromUsersVariable(sources, named, { path }) {
   const { declarationOf } = require('./declarations.js');
   const { placeOf } = require('./places.js');
-  const { calledName, enclosingFunction } = require('./syntax.js');
+  const { enclosingFunction } = require('./syntax.js');
   /** @param {import('./calls.js').Code} code */
   const isUsers = (code) => isUsersFrame(placeOf(sources, code).where);
   const step = path[named.from];
   if (!step) return named;
   if (isVariable(step)) {
     const own = declarationOf(sources, step);
-    if (!own || isUsers(own) || !enclosingFunction(own.node).parent) return named;
+    if (!own || isUsers(own)) return named;
+    const madeFor = declarationAround(own);
+    if (madeFor && isUsers(madeFor)) {
+      const { script, node } = madeFor;
+      const variable = script.syntax?.variableOf(node);
+      const name = (variable && originalNameOf(script, variable)) ?? node.name;
+      const holder = ledToBy(named.holder, { root: { kind: 'variable', name }, segments: [] });
+      return { ...named, holder, madeFor };
+    }
+    if (!enclosingFunction(own.node).parent) return named;
   } else if (!step.origin || isUsersFrame(sources.frame(step.origin))) {
     return named;
   }
   const above = [...path.keys()].filter((at) => at < named.from && isVariable(path[at]));
   const from = above.slice(-1 - MAX_VARIABLES_BETWEEN).findLast((at) => {
     const other = declarationOf(sources, path[at]);
-    const { value } = other ?? {};
-    // A bundler's `require` has any name, and takes nothing but the module's.
-    const isImport =
-      calledName(value ?? {}) === 'require' || typeof value?.arguments?.[0]?.value === 'number';
-    return (
-      other && value?.callee && (value.type === 'NewExpression' || !isImport) && isUsers(other)
-    );
+    return other && isMadeByCall(other) && isUsers(other);
   });
   return from === undefined ? named : startedAt(named, from);
 }
@@ -133,7 +173,7 @@ function fromNodesCall({ holder, path }, row) {
   return {
     holder: isNews ? ledToBy(held, { root: { kind: 'call', name: call }, segments: [] }) : held,
     path,
-    from: path.length,
+    from: -1,
   };
 }
 

@@ -50,6 +50,14 @@ function packagesIn(folder) {
   }
 }
 
+/**
+ * Next's output has the layout of the project, so its `app/page.js` is found before the real one.
+ * @param {string} file
+ * @param {string} root
+ */
+const isOutput = (file, root) =>
+  isLocalFile(`${file}.map`) && !isLocalFile(path.join(root, 'package.json'));
+
 class MapSources {
   #bases;
   #packageFolder;
@@ -87,8 +95,10 @@ class MapSources {
 
     const folders = isFromRoot ? this.#roots : this.#bases;
     const onDisk = folders
-      .flatMap((folder) => spellings.map((one) => path.resolve(folder, one)))
-      .find(isLocalFile);
+      .flatMap((folder) => spellings.map((one) => ({ folder, file: path.resolve(folder, one) })))
+      .find(
+        ({ folder, file }) => isLocalFile(file) && !(isFromRoot && isOutput(file, folder)),
+      )?.file;
     const unnamed = isFromRoot && !onDisk && OF_UNNAMED_PACKAGE.exec(plain)?.[1];
     const file =
       onDisk ??

@@ -57,6 +57,21 @@ function findVariables({ syntax, code }, name, { seenFrom, scopesOut, neighbours
 }
 
 /**
+ * A map need not have a name for each use of a variable.
+ * @param {import('./script.js').Script} script
+ * @param {Variable} variable
+ */
+function originalNameOf(script, { identifiers, references }) {
+  /** @type {import('./syntax.js').AstNode[]} */
+  const uses = [...identifiers, ...references.map((reference) => reference.identifier)];
+  for (const use of uses) {
+    const original = script.nameAt(use.start, use.name);
+    if (original) return original;
+  }
+  return undefined;
+}
+
+/**
  * @param {import('./script.js').Script} script
  * @param {string} name
  * @param {VariableHint} hint
@@ -65,16 +80,8 @@ function restoreVariableName(script, name, hint) {
   const local =
     hint.isExport && name.length <= 2 ? localNameOfExport(script.code?.text ?? '', name) : name;
   if (!script.map?.mayHaveRenamed(local)) return local;
-  const names = findVariables(script, name, hint).map(({ identifiers, references }) => {
-    /** @type {import('./syntax.js').AstNode[]} */
-    const uses = [...identifiers, ...references.map((reference) => reference.identifier)];
-    for (const use of uses) {
-      const original = script.nameAt(use.start, use.name);
-      if (original) return original;
-    }
-    return local;
-  });
+  const names = findVariables(script, name, hint).map((one) => originalNameOf(script, one) ?? local);
   return new Set(names).size === 1 ? names[0] : local;
 }
 
-module.exports = { findVariables, restoreVariableName };
+module.exports = { findVariables, originalNameOf, restoreVariableName };

@@ -115,8 +115,8 @@ function libraryRemedy({ library, call = '', isLibrarysAlone }, change) {
     return `Your call of ${call} is never undone. Unsubscribe or remove it when the work ends, or make the call once at start-up.`;
   if (SETS_UP.test(call))
     return `${library} does this for each ${call} in your code. Make that call once at start-up, or close what it makes when the work ends.`;
-  const trigger = call ? `for your call of ${call}` : 'in its own code';
-  return `${library} does this ${trigger}. If its manual names no limit to set and nothing to close, it is a leak in ${library}. ${report}${theirs}`;
+  const trigger = call ? `for each call of ${call} in your code` : 'in its own code';
+  return `${library} does this ${trigger}. Look in its manual for a limit to set, or for something to clear or close. If there is none, it is a leak in ${library}. ${report}${theirs}`;
 }
 
 /** @param {import('../types').Dragged} dragged */

@@ -34,6 +34,10 @@ const MAX_ROUND_MS = 3000;
 const wantsMoreRuns = ({ callers, gained, isCutShort }) =>
   !isCutShort && Math.max(gained, callers?.count ?? 0) < ENOUGH_ADDITIONS;
 
+/** @type {(later?: Callers, earlier?: Callers) => Callers | undefined} */
+const betterOf = (later, earlier) =>
+  later && (later.isClear || !earlier || later.count >= earlier.count) ? later : earlier;
+
 class Tracer {
   #means;
 
@@ -54,14 +58,20 @@ class Tracer {
   /**
    * @param {Case[]} cases
    * @param {number} runs
+   * @param {import('./trace.js').Traced[]} early As they were after the first few runs.
    */
-  async #read(cases, runs) {
+  async #read(cases, runs, early) {
     const { thread, sources } = this.#means;
     if (cases.some(({ points }) => points)) await thread.call('collect');
     const traces = await thread.call('readTrace');
     return cases.map(({ subject, points }, at) => ({
       ...traces[at],
-      callers: judgeTrace(sources, subject, { ...traces[at], points, runs }),
+      callers: judgeTrace(sources, subject, {
+        ...traces[at],
+        points,
+        runs,
+        gainedEarly: early[at].gained,
+      }),
     }));
   }
 
@@ -80,18 +90,25 @@ class Tracer {
     try {
       await thread.call('startTrace', { holders, followsAsync, ms });
       const endMs = now() + ROUND_MS;
-      let runs = await pacer.run({ span: ENOUGH_ADDITIONS, ms });
-      let found = await this.#read(cases, runs);
+      let runs = await pacer.run({ span: ENOUGH_ADDITIONS / 3, ms: ms / 3 });
+      const early = await thread.call('readTrace');
+      if (this.#msLeft > 0)
+        runs += await pacer.run({
+          span: ENOUGH_ADDITIONS - runs,
+          ms: Math.min(ms / 2, this.#msLeft),
+        });
+      let found = await this.#read(cases, runs, early);
       while (found.some(wantsMoreRuns) && now() < endMs && this.#msLeft > 0) {
         runs += await pacer.run({ span: 8 * runs, ms: Math.min(endMs - now(), this.#msLeft) });
-        found = await this.#read(cases, runs);
+        found = await this.#read(cases, runs, early);
       }
       // Additions that are about to expire look like those that stay.
       if (found.some(({ callers }) => callers && !callers.isClear)) {
         await pacer.idle(Math.min(settings.expiryMs, this.#msLeft));
-        found = await this.#read(cases, runs);
+        found = await this.#read(cases, runs, early);
       }
-      for (const [at, one] of cases.entries()) one.callers = found[at].callers ?? one.callers;
+      for (const [at, one] of cases.entries())
+        one.callers = betterOf(found[at].callers, one.callers);
     } finally {
       await thread.call('stopTrace');
     }
@@ -112,7 +129,7 @@ async function traceCallers(subjects, means) {
     await tracer.round(
       cases.filter(({ subject }) => /(Array|Map|Set)$/.test(subject.clues.holder.container)),
     );
-    const unwatched = cases.filter(({ callers }) => !callers?.isClear && !callers?.callSite);
+    const unwatched = cases.filter(({ callers }) => !callers?.isClear);
     for (const one of unwatched) one.points = choosePoints(means.sources, one.subject);
     await tracer.round(unwatched.filter(({ points }) => points?.length));
     await tracer.round(

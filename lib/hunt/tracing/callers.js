@@ -11,7 +11,7 @@ const { isAsyncStorageList, isRegistry, nodeCallOf } = require('../../verdict/st
 /** @typedef {import('../../types').Frame} Frame */
 /** @typedef {import('../../source/sources.js').Sources} Sources */
 /** @typedef {import('./call-sites.js').Subject} Subject */
-/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], runs: number }} Trace */
+/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], runs: number, gainedEarly: number }} Trace */
 /** @typedef {import('./trace.js').Addition & { count: number }} Addition `count` is how many of them stayed. */
 /**
  * @typedef {object} Sighting
@@ -73,11 +73,12 @@ function agreesWithRecorded(sources, { clues }, calls) {
  * @param {Trace} trace
  * @returns {{ stayed: Addition[], isProof: boolean }}
  */
-function evidenceIn(sources, subject, { additions, points, gained }) {
+function evidenceIn(sources, subject, { additions, points, gained, gainedEarly }) {
   const byEntries = additions
     .map((one) => ({ ...one, count: one.keptEntries }))
     .filter(({ count }) => count > 0);
-  if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: gained > 0 };
+  // An array that the program has replaced by a copy keeps what it had then, and gains no more.
+  if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: gained > gainedEarly };
   /** @param {import('./points.js').Point['role']} role */
   const byValuesAt = (role) =>
     additions
@@ -140,6 +141,7 @@ function judgeTrace(sources, subject, trace) {
   if (!most) return undefined;
   const count = countOf(most);
   const isClear =
+    (isProof || Boolean(trace.points)) &&
     count >= MIN_COUNT &&
     count >= CLEAR_SHARE * countOf(stayed) &&
     count <= COUNT_TOLERANCE * (subject.itemRate * trace.runs + 1) &&

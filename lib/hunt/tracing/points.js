@@ -1,9 +1,10 @@
 'use strict';
 // Chooses where to put breakpoints for a holder that cannot be watched through its own methods.
+const { takersOf } = require('../../source/call-site.js');
 const { findChanges, scriptsAround } = require('../../source/changes.js');
 const { isProgram, isUsersFrame, packageOf } = require('../../source/packages.js');
 const { functionOf } = require('../../source/places.js');
-const { enclosingFunction, isFunction, ownNodes } = require('../../source/syntax.js');
+const { calledName, enclosingFunction, isFunction, ownNodes } = require('../../source/syntax.js');
 
 /** @typedef {import('../../source/syntax.js').AstNode} AstNode */
 /** @typedef {import('../../source/calls.js').Code} Code */
@@ -13,7 +14,7 @@ const { enclosingFunction, isFunction, ownNodes } = require('../../source/syntax
  * @typedef {import('./breakpoints.js').Point & { role: 'store' | 'namesake' | 'maker' }} Point
  */
 
-const MAX_STORES = 24;
+const MAX_STORES = 40;
 
 /**
  * The variables whose values a statement stores, by themselves or as parts of a literal.
@@ -30,6 +31,8 @@ function storedVariables(node) {
       return node.elements.flatMap(storedVariables);
     case 'AssignmentExpression':
       return node.operator === '=' ? storedVariables(node.right) : [];
+    case 'CallExpression':
+      return calledName(node) === 'concat' ? node.arguments.flatMap(storedVariables) : [];
     default:
       return [];
   }
@@ -100,14 +103,19 @@ function makerPoints(sources, { clues, script, code: { made } }) {
  */
 function choosePoints(sources, subject) {
   const { clues, code } = subject;
-  const stores = new Set(code.stores.map(({ node }) => node));
-  const namesakes = findChanges(sources, clues, scriptsAround(sources, clues)).changes.filter(
-    ({ effect, node }) => effect === 'adds' && !stores.has(node),
-  );
+  const known = new Set(code.stores.map(({ node }) => node));
+  const namesakes = findChanges(sources, clues, scriptsAround(sources, clues))
+    .changes.filter(({ effect, node }) => effect === 'adds' && !known.has(node))
+    .map(({ script, node }) => ({ script, node, values: node.arguments ?? [node] }));
+  const all = [...code.stores, ...namesakes];
+  // One that is given the very object that leaks is better than one that only has the right name.
+  const takers = code.made ? takersOf(sources, all, code.made) : [];
+  const stores = takers.length > 0 ? takers : code.stores;
   return [
     ...makerPoints(sources, subject),
-    ...code.stores.slice(0, MAX_STORES).map((store) => storePoint(store, 'store')),
-    ...namesakes.slice(0, MAX_STORES).map((store) => storePoint(store, 'namesake')),
+    ...[...new Set([...stores, ...all])]
+      .slice(0, MAX_STORES)
+      .map((one) => storePoint(one, stores.includes(one) ? 'store' : 'namesake')),
   ];
 }
 

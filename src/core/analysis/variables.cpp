@@ -52,7 +52,10 @@ std::optional<VariableHint> hintAtVariable(const Heap& heap, const PathTree& tre
   const Node scope = tree.parent[node];
   if (scope == kRoot) return std::nullopt;
   if (!isScope(graph, scope)) return hintAtExport(heap, tree.parent[scope]);
-  const Viewer viewer = findViewer(graph, tree, scope);
+  Viewer viewer = findViewer(graph, tree, scope);
+  // An ES module's own scope hangs from the generator that ran its body.
+  if (viewer.closure == kNone && graph.name(tree.parent[scope]) == "Generator")
+    viewer.closure = tree.parent[scope];
   const auto origin =
       viewer.closure == kNone ? std::nullopt : heap.scripts().originOf(viewer.closure);
   if (!origin) return std::nullopt;
