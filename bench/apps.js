@@ -68,7 +68,12 @@ const APPS = {
   },
 };
 
-const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1', NUXT_TELEMETRY_DISABLED: '1', HOST: '127.0.0.1' };
+const env = {
+  ...process.env,
+  NEXT_TELEMETRY_DISABLED: '1',
+  NUXT_TELEMETRY_DISABLED: '1',
+  HOST: '127.0.0.1',
+};
 
 function buildApp(name, { packages, type, files, build, start } = APPS[name]) {
   const cwd = path.join(cache, 'apps', name.split(' ')[0].toLowerCase());

@@ -62,11 +62,8 @@ const PATTERNS = [
       kind === 'promise' &&
       stack.some(({ file, functionName }) => !file && /^(race|any)$/.test(functionName)),
   ],
-  [
-    'promiseRecursion',
-    ({ clues: { kind, path } }) =>
-      kind === 'promise' && repeatedSteps(path).some(({ name }) => name === 'Promise'),
-  ],
+  // The newest promise keeps the older ones only if each of them waits for the next.
+  ['promiseRecursion', ({ clues: { kind, isNew } }) => kind === 'promise' && Boolean(isNew)],
   [
     'prototypeChain',
     ({ clues: { isChain, path }, code: { made } }) =>

@@ -2,7 +2,7 @@
 // The user's line that leads to a leak, as far as the code and the recorded stack show it. Where they
 // leave a doubt, lib/hunt/tracing asks the running program.
 const { originsOf } = require('./flow.js');
-const { isUsersFrame } = require('./packages.js');
+const { isProgram, isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
 const { calleeOf, calledName, enclosingFunction, ownNodes } = require('./syntax.js');
 
@@ -67,6 +67,8 @@ function callsFrom(sources, stack, made) {
     .map((call) => ({ script, node: call, values: call.arguments }));
   const takers = made ? takersOf(sources, calls, made) : [];
   if (takers.length > 0) return takers;
+  // A call of Node's or V8's own has only made some part of what leaks.
+  if (!stack.slice(0, at).some(isProgram)) return [];
   const name = stack[at - 1]?.functionName.replace(/.*[. ]/, '');
   return calls.filter((call) => calledName(call.node) === name);
 }

@@ -120,6 +120,13 @@ function declarationAround({ script, value, node }) {
 }
 
 /**
+ * A bundler wraps each module in a function, so only the original shows what is at its top.
+ * @param {import('../types').CodePlace} place
+ */
+const isUnindented = ({ line, excerpt }) =>
+  /^(?:export )?(?:const|let|var) /.test(excerpt?.lines[line - excerpt.firstLine] ?? '');
+
+/**
  * A store or an emitter that the user's code has made goes by the user's variable. What a library
  * keeps for all its callers, at the top of its script, is the library's own.
  * @param {Sources} sources
@@ -146,7 +153,8 @@ function fromUsersVariable(sources, named, { path }) {
       const holder = ledToBy(named.holder, { root: { kind: 'variable', name }, segments: [] });
       return { ...named, holder, madeFor };
     }
-    if (!enclosingFunction(own.node).parent) return named;
+    if (!enclosingFunction(own.node).parent || isUnindented(placeOf(sources, own).where))
+      return named;
   } else if (!step.origin || isUsersFrame(sources.frame(step.origin))) {
     return named;
   }

@@ -80,7 +80,9 @@ function restoreVariableName(script, name, hint) {
   const local =
     hint.isExport && name.length <= 2 ? localNameOfExport(script.code?.text ?? '', name) : name;
   if (!script.map?.mayHaveRenamed(local)) return local;
-  const names = findVariables(script, name, hint).map((one) => originalNameOf(script, one) ?? local);
+  const names = findVariables(script, name, hint).map(
+    (one) => originalNameOf(script, one) ?? local,
+  );
   return new Set(names).size === 1 ? names[0] : local;
 }
 

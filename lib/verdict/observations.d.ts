@@ -45,6 +45,7 @@ export interface Row {
   path: RecordedStep[];
   isChain: boolean;
   isInternal: boolean;
+  isNew?: boolean;
   bytesDelta: number;
   countDelta: number;
   externalBytesDelta: number;

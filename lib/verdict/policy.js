@@ -162,6 +162,8 @@ const TRIAL = {
 const WINDOWS = {
   /** Each one more than doubles the work, so a holder that five do not settle will not be. */
   most: 5,
+  /** What the windows leave of maxRuns: enough for three rounds of tracing, if that is little. */
+  trace: { runs: 36, shareOfRuns: 0.05 },
   /** Timers are late on a busy machine. */
   expiryMargin: 1.1,
   /** A wait of less than this share of the work so far costs less than the further window it may save. */

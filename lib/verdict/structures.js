@@ -109,9 +109,9 @@ const isNeverBounded = (structure) =>
 /** @param {string} script */
 const isRegistry = (script) => REGISTRIES.test(script);
 
-/** @param {Structure} structure */
-const isAsyncStorageList = ({ holder, itemClass }) =>
-  holder.root.name === ASYNC_STORAGES && itemClass === 'AsyncLocalStorage';
+/** @param {{ holder: HolderParts, script: string }} row */
+const isAsyncStorageList = ({ holder, script }) =>
+  holder.root.name === ASYNC_STORAGES && script.startsWith('node:');
 
 /** @param {import('../types').Step} step */
 const isAsyncContext = ({ edge, name }) =>
@@ -153,7 +153,7 @@ function nodeCallOf(structure) {
   return isNodes && name ? [module, name].filter(Boolean).join('.') : undefined;
 }
 
-/** @param {Structure & { stack: import('../types').Frame[] }} structure One of Node's. */
+/** @param {Structure & { script: string, stack: import('../types').Frame[] }} structure One of Node's. */
 const keepsWhatItIsGiven = (structure) =>
   keepsForOthers(structure) || isAsyncStorageList(structure) || nodeCallOf(structure) !== undefined;
 

@@ -165,12 +165,9 @@ Json diff(const Question& asked) {
   });
   result["holders"] = mapRows(found.holders, [&](const HolderDelta& delta) -> Json {
     const Heap& heap = delta.isGone ? asked.heap : after;
-    return {{"holder", holderRow(delta.name)},
-            {"holderId", heap.graph.nodeId[delta.holder]},
-            {"isGone", delta.isGone},
-            {"countDelta", delta.countDelta},
-            {"bytesDelta", delta.bytesDelta},
-            {"path", pathRows(heap, delta.path)}};
+    return {{"holder", holderRow(delta.name)}, {"holderId", heap.graph.nodeId[delta.holder]},
+            {"isGone", delta.isGone},          {"countDelta", delta.countDelta},
+            {"bytesDelta", delta.bytesDelta},  {"path", pathRows(heap, delta.path)}};
   });
   if (final == nullptr) return result;
   result["survivors"] = mapRows(found.survivors, [&](const SurvivingClass& row) -> Json {
@@ -236,6 +233,7 @@ Json leakEvidence(const Question& asked) {
             {"path", pathRows(after, row.path)},
             {"isChain", row.isChain},
             {"isInternal", row.isInternal},
+            {"isNew", row.isNew},
             {"bytesDelta", row.bytesDelta},
             {"countDelta", row.countDelta},
             {"externalBytesDelta", row.externalBytesDelta},

@@ -136,11 +136,23 @@ function limitReached({ at, elapsedMs, growthBytes, allowanceBytes, windows }, b
 }
 
 /**
- * @param {Observations} seen
+ * A few runs are left over, in which a leak's line can be traced once the verdict is in.
  * @param {Budget} budget
+ */
+function withoutRunsForTrace(budget) {
+  const { maxRuns, warmup, minRuns = 0 } = budget;
+  const spare = Math.max(0, maxRuns - warmup - minRuns);
+  const kept = Math.min(WINDOWS.trace.runs, Math.floor(spare * WINDOWS.trace.shareOfRuns));
+  return { ...budget, maxRuns: maxRuns - kept };
+}
+
+/**
+ * @param {Observations} seen
+ * @param {Budget} whole
  * @returns {import('./steps').Course}
  */
-function* investigate(seen, budget) {
+function* investigate(seen, whole) {
+  const budget = withoutRunsForTrace(whole);
   let waitMs = budget.expiryMs * WINDOWS.expiryMargin;
   let needsStart = true;
   /** @type {ReturnType<typeof planLongWait>} */

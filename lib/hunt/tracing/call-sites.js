@@ -2,6 +2,7 @@
 // Once the verdict is in, makes a few more runs and watches who adds to each leak's holder. A
 // profiler's stack has functions, and only where an object was made. This has the line that stored it.
 const { now } = require('../../native/loop.js');
+const { eventOrDelayOf, handleClassOf } = require('../../verdict/structures.js');
 const { judgeTrace } = require('./callers.js');
 const { choosePoints } = require('./points.js');
 
@@ -13,7 +14,7 @@ const { choosePoints } = require('./points.js');
  * @property {number} itemRate How many entries it gains in a run, at most.
  */
 /** @typedef {import('./callers.js').Callers} Callers */
-/** @typedef {{ subject: Subject, points?: import('./points.js').Point[], callers?: Callers }} Case */
+/** @typedef {{ subject: Subject, points?: import('./points.js').Point[], resources?: import('./trace.js').Resources, callers?: Callers }} Case */
 /**
  * @typedef {object} Means
  * @property {import('../threads/thread').Thread} thread
@@ -37,6 +38,17 @@ const wantsMoreRuns = ({ callers, gained, isCutShort }) =>
 /** @type {(later?: Callers, earlier?: Callers) => Callers | undefined} */
 const betterOf = (later, earlier) =>
   later && (later.isClear || !earlier || later.count >= earlier.count) ? later : earlier;
+
+/**
+ * @param {Subject} subject
+ * @returns {import('./trace.js').Resources | undefined}
+ */
+function resourcesOf({ clues }) {
+  const delay = Number(eventOrDelayOf(clues.holder)) || undefined;
+  if (clues.kind === 'timer') return { className: 'Timeout', delay };
+  const className = handleClassOf(clues);
+  return className === undefined ? undefined : { className };
+}
 
 class Tracer {
   #means;
@@ -62,13 +74,14 @@ class Tracer {
    */
   async #read(cases, runs, early) {
     const { thread, sources } = this.#means;
-    if (cases.some(({ points }) => points)) await thread.call('collect');
+    if (cases.some(({ points, resources }) => points || resources)) await thread.call('collect');
     const traces = await thread.call('readTrace');
-    return cases.map(({ subject, points }, at) => ({
+    return cases.map(({ subject, points, resources }, at) => ({
       ...traces[at],
       callers: judgeTrace(sources, subject, {
         ...traces[at],
         points,
+        isOfResources: Boolean(resources),
         runs,
         gainedEarly: early[at].gained,
       }),
@@ -83,9 +96,10 @@ class Tracer {
     const { thread, pacer, settings } = this.#means;
     const ms = Math.min(MAX_ROUND_MS, this.#msLeft);
     if (cases.length === 0 || ms <= 0) return;
-    const holders = cases.map(({ subject, points }) => ({
+    const holders = cases.map(({ subject, points, resources }) => ({
       holderId: Number(subject.clues.holderId),
       points,
+      resources,
     }));
     try {
       await thread.call('startTrace', { holders, followsAsync, ms });
@@ -124,13 +138,20 @@ class Tracer {
 async function traceCallers(subjects, means) {
   const tracer = new Tracer(means);
   /** @type {Case[]} */
-  const cases = subjects.map((subject) => ({ subject }));
+  const cases = subjects.map((subject) => ({ subject, resources: resourcesOf(subject) }));
   try {
     await tracer.round(
-      cases.filter(({ subject }) => /(Array|Map|Set)$/.test(subject.clues.holder.container)),
+      cases.filter(
+        ({ subject, resources }) =>
+          resources || /(Array|Map|Set)$/.test(subject.clues.holder.container),
+      ),
     );
     const unwatched = cases.filter(({ callers }) => !callers?.isClear);
-    for (const one of unwatched) one.points = choosePoints(means.sources, one.subject);
+    for (const one of unwatched)
+      Object.assign(one, {
+        points: choosePoints(means.sources, one.subject),
+        resources: undefined,
+      });
     await tracer.round(unwatched.filter(({ points }) => points?.length));
     await tracer.round(
       cases.filter(({ callers }) => callers?.isAsync),

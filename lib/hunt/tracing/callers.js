@@ -11,7 +11,7 @@ const { isAsyncStorageList, isRegistry, nodeCallOf } = require('../../verdict/st
 /** @typedef {import('../../types').Frame} Frame */
 /** @typedef {import('../../source/sources.js').Sources} Sources */
 /** @typedef {import('./call-sites.js').Subject} Subject */
-/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], runs: number, gainedEarly: number }} Trace */
+/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], isOfResources: boolean, runs: number, gainedEarly: number }} Trace */
 /** @typedef {import('./trace.js').Addition & { count: number }} Addition `count` is how many of them stayed. */
 /**
  * @typedef {object} Sighting
@@ -73,17 +73,18 @@ function agreesWithRecorded(sources, { clues }, calls) {
  * @param {Trace} trace
  * @returns {{ stayed: Addition[], isProof: boolean }}
  */
-function evidenceIn(sources, subject, { additions, points, gained, gainedEarly }) {
+function evidenceIn(sources, subject, { additions, points, gained, gainedEarly, isOfResources }) {
+  const byValues = additions
+    .map((one) => ({ ...one, count: one.keptValues }))
+    .filter(({ count }) => count > 0);
+  if (isOfResources) return { stayed: byValues, isProof: true };
   const byEntries = additions
     .map((one) => ({ ...one, count: one.keptEntries }))
     .filter(({ count }) => count > 0);
   // An array that the program has replaced by a copy keeps what it had then, and gains no more.
   if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: gained > gainedEarly };
   /** @param {import('./points.js').Point['role']} role */
-  const byValuesAt = (role) =>
-    additions
-      .filter(({ point, keptValues }) => keptValues > 0 && points[Number(point)].role === role)
-      .map((one) => ({ ...one, count: one.keptValues }));
+  const byValuesAt = (role) => byValues.filter(({ point }) => points[Number(point)].role === role);
   // If the holder gained entries, and none at these points, then they are not what adds to it.
   const atStores = gained > 0 ? [] : byValuesAt('store');
   if (atStores.length > 0) return { stayed: atStores, isProof: true };
@@ -155,7 +156,7 @@ function judgeTrace(sources, subject, trace) {
   const isItsOwnWork =
     !isAsync || (stack.earlier.some((one) => one === frame) && stack.waiting.some(isUsersFrame));
   const giver = stack.calls.find(isProgram);
-  const isWatched = isClear && !trace.points;
+  const isWatched = isClear && !trace.points && !trace.isOfResources;
   const store =
     isWatched &&
     giver &&

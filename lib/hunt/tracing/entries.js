@@ -37,10 +37,11 @@ function addingMethodsOf(holder) {
  * Has an array, a Map or a Set tell of what it is given, by a method of its own that is not
  * enumerable and passes each call on. Any other holder is left as it is.
  * @param {any} holder
- * @param {(entries: unknown[]) => void} onAdd
+ * @param {() => boolean} isWanted Looking into an array takes as long as the array is.
+ * @param {(entries: unknown[], absent: unknown[]) => void} onAdd An array may have some of them already.
  * @returns {() => void} Takes the methods off again.
  */
-function watchAdditions(holder, onAdd) {
+function watchAdditions(holder, isWanted, onAdd) {
   if (isProxy(holder) || !Object.isExtensible(holder)) return () => {};
   const watched = Object.entries(addingMethodsOf(holder))
     .filter(([name]) => !Object.hasOwn(holder, name) && typeof holder[name] === 'function')
@@ -48,8 +49,10 @@ function watchAdditions(holder, onAdd) {
       const inherited = holder[name];
       /** @type {(this: unknown, ...args: unknown[]) => unknown} */
       const value = function (...args) {
-        const entries = this === holder ? newEntries(args) : [];
-        if (entries.length > 0) onAdd(entries);
+        const entries = this === holder && isWanted() ? newEntries(args) : [];
+        const isAbsent = (/** @type {unknown} */ entry) =>
+          !Array.isArray(holder) || !Array.prototype.includes.call(holder, entry);
+        if (entries.length > 0) onAdd(entries, entries.filter(isAbsent));
         return Reflect.apply(inherited, this, args);
       };
       Object.defineProperty(holder, name, { value, configurable: true, writable: true });

@@ -110,7 +110,9 @@ function choosePoints(sources, subject) {
   const all = [...code.stores, ...namesakes];
   // One that is given the very object that leaks is better than one that only has the right name.
   const takers = code.made ? takersOf(sources, all, code.made) : [];
-  const stores = takers.length > 0 ? takers : code.stores;
+  // Failing both, one whose values can be followed will do: if they stay alive, they leak.
+  const followable = namesakes.filter((one) => storePoint(one, 'store').values.length > 0);
+  const stores = [takers, code.stores, followable].find((some) => some.length > 0) ?? [];
   return [
     ...makerPoints(sources, subject),
     ...[...new Set([...stores, ...all])]

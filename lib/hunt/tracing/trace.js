@@ -1,6 +1,7 @@
 'use strict';
 // Runs in the thread under test. It notes the stack each time the program adds to a leak's holder,
 // and later tells which of those additions are still there.
+const { createHook } = require('node:async_hooks');
 const { native } = require('../../native/load.js');
 const { now } = require('../../native/loop.js');
 const { Breakpoints } = require('./breakpoints.js');
@@ -8,10 +9,11 @@ const { entriesOf, watchAdditions } = require('./entries.js');
 const { StackReader } = require('./stacks.js');
 
 /** @typedef {import('./stacks.js').Stack} Stack */
+/** @typedef {{ className: string, delay?: number }} Resources The timers or handles that a holder keeps. */
 /**
  * @typedef {object} Order
- * @property {{ holderId: number, points?: import('./breakpoints.js').Point[] }[]} holders One without
- *   points is watched through its own methods.
+ * @property {{ holderId: number, points?: import('./breakpoints.js').Point[], resources?: Resources }[]} holders
+ *   One that has neither is watched through its own methods.
  * @property {boolean} followsAsync
  * @property {number} ms After this long, nothing more is noted.
  */
@@ -40,6 +42,8 @@ class HolderTrace {
   #endMs;
   #countAtStart;
   #isCutShort = false;
+  /** @type {Map<unknown, number>} By entry: the hits before this position no longer have it there. */
+  #removedBefore = new Map();
   /** @type {Hit[]} */
   #hits = [];
   /** @type {{ hit: Hit, before: unknown[] } | undefined} The point that is doing its work. */
@@ -67,7 +71,38 @@ class HolderTrace {
   }
 
   watch() {
-    return watchAdditions(this.#holder, (entries) => this.#note({ entries }));
+    return watchAdditions(
+      this.#holder,
+      () => !this.#isCutShort,
+      (entries, absent) => {
+        this.#noteRemoved(absent);
+        this.#note({ entries });
+      },
+    );
+  }
+
+  /**
+   * Node's timers and handles are in no list that can be read, but each is announced as it is made.
+   * @param {Resources} resources
+   */
+  watchResources({ className, delay }) {
+    const hook = createHook({
+      init: (_id, _type, _trigger, /** @type {any} */ resource) => {
+        const isOfHolder =
+          resource.constructor?.name === className &&
+          (delay === undefined || resource._idleTimeout === delay);
+        if (isOfHolder) this.#note({ values: [new WeakRef(resource)] });
+      },
+    }).enable();
+    return () => void hook.disable();
+  }
+
+  /**
+   * What is being added now was taken out before, so whoever added it earlier did not leak it.
+   * @param {unknown[]} entries
+   */
+  #noteRemoved(entries) {
+    for (const entry of entries) this.#removedBefore.set(entry, this.#hits.length);
   }
 
   /**
@@ -89,6 +124,7 @@ class HolderTrace {
     if (after.length <= before.length) return;
     const old = new Set(before);
     hit.entries = after.filter((entry) => !old.has(entry));
+    for (const entry of hit.entries) this.#removedBefore.set(entry, this.#hits.lastIndexOf(hit));
     // An array can gain what it has already.
     if (hit.entries.length === 0) hit.entries = after.slice(before.length);
   }
@@ -100,10 +136,12 @@ class HolderTrace {
     const gained = entries.length - this.#countAtStart;
     /** @type {Map<string, Addition>} */
     const additions = new Map();
-    for (const { stack, point, entries: added, values } of this.#hits) {
+    for (const [at, { stack, point, entries: added, values }] of this.#hits.entries()) {
       const key = JSON.stringify([point, stack]);
       const addition = additions.get(key) ?? { stack, point, keptEntries: 0, keptValues: 0 };
-      addition.keptEntries += added.filter((entry) => present.has(entry)).length;
+      addition.keptEntries += added.filter(
+        (entry) => present.has(entry) && at >= (this.#removedBefore.get(entry) ?? 0),
+      ).length;
       addition.keptValues += Number(values.every((value) => value.deref()));
       additions.set(key, addition);
     }
@@ -122,10 +160,11 @@ function startTrace({ holders, followsAsync, ms }) {
   running = { traces: [], undo: [() => stacks.close(), () => breakpoints.close()] };
   /** @type {import('./breakpoints.js').WatchedPoint[]} */
   const watched = [];
-  for (const [at, { points }] of holders.entries()) {
+  for (const [at, { points, resources }] of holders.entries()) {
     const trace = new HolderTrace(values[at], stacks, now() + ms);
     running.traces.push(trace);
-    if (!points) running.undo.push(trace.watch());
+    if (resources) running.undo.push(trace.watchResources(resources));
+    else if (!points) running.undo.push(trace.watch());
     for (const [index, point] of points?.entries() ?? [])
       watched.push({
         ...point,

@@ -26,8 +26,11 @@ class Survey {
  public:
   Survey(const HeapPaths& paths, Node holder) : paths_(paths), graph_(paths.graph) {
     entries_ = heldDirectlyBy(holder);
+    if (std::ranges::any_of(entries_, [&](Node held) { return isNextLink(holder, held); }))
+      entries_ = {holder};
     // The latest entries say most about what is being added now.
-    if (entries_.size() > kMaxEntries) entries_.erase(entries_.begin(), entries_.end() - kMaxEntries);
+    if (entries_.size() > kMaxEntries)
+      entries_.erase(entries_.begin(), entries_.end() - kMaxEntries);
     for (size_t at = 0; at < std::min(entries_.size(), kMaxEntries) && visited_ < kMaxNodes; at++)
       weigh(entries_[at]);
     for (size_t at = branches_.size(); at-- > 0;) {
@@ -81,29 +84,29 @@ class Survey {
   }
 
   void weigh(Node entry) {
-    const uint64_t kind = kindOf(entry);
-    std::vector<std::pair<Node, uint32_t>> open{{entry, branchFor(kNone, kind, entry, entry)}};
+    std::vector<std::pair<Node, uint32_t>> open{
+        {entry, branchFor(kNone, kindOf(entry), entry, entry)}};
     for (; !open.empty() && visited_ < kMaxNodes; visited_++) {
       const Node node = open.back().first;
       const uint32_t branch = open.back().second;
       open.pop_back();
       branches_[branch].bytes += graph_.nodeBytes[node];
       forEachChild(node, [&](Node child) {
-        const Link link = paths_.linkInto(child);
-        const bool isNextEntry = node == entry && graph_.nodeType[child] == NodeType::kObject &&
-                                 link.kind != Link::Kind::kEntry && kindOf(child) == kind &&
-                                 leadsOnBy(child, link);
-        if (isNextEntry) return entries_.push_back(child);
+        if (node == entry && isNextLink(entry, child)) return entries_.push_back(child);
         const bool isTooDeep = branches_[branch].depth == kMaxDepth;
-        open.emplace_back(child, isTooDeep ? branch : branchFor(branch, hashLink(link), child, entry));
+        open.emplace_back(
+            child,
+            isTooDeep ? branch : branchFor(branch, hashLink(paths_.linkInto(child)), child, entry));
       });
     }
   }
 
-  // Whether the node leads on as its parent led to it, which makes it a link of a list.
-  [[nodiscard]] bool leadsOnBy(Node node, const Link& link) const {
+  // Whether `next` is of the node's kind, and leads on by the same field as leads to it.
+  [[nodiscard]] bool isNextLink(Node node, Node next) const {
+    const Link link = paths_.linkInto(next);
+    if (link.kind != Link::Kind::kProperty || kindOf(next) != kindOf(node)) return false;
     bool leadsOn = false;
-    forEachChild(node, [&](Node child) { leadsOn |= paths_.linkInto(child).name == link.name; });
+    forEachChild(next, [&](Node child) { leadsOn |= paths_.linkInto(child).name == link.name; });
     return leadsOn;
   }
 
@@ -139,7 +142,8 @@ class Survey {
     std::ranges::stable_sort(heavy, {}, &Branch::depth);
     std::vector<HeavyLink> links;
     for (size_t at = 0; at < std::min(heavy.size(), kMaxHeavyLinks); at++)
-      links.push_back({shareOf(heavy[at]), stepsBetween(paths_, heavy[at].entry, heavy[at].example)});
+      links.push_back(
+          {shareOf(heavy[at]), stepsBetween(paths_, heavy[at].entry, heavy[at].example)});
     return links;
   }
 

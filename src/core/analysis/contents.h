@@ -19,7 +19,8 @@ struct HeavyLink {
 
 struct Contents {
   std::optional<Specimen> entry;  // One of the kind that has most bytes.
-  // The program's function that such an entry is, or has for itself: a listener, a timer's callback.
+  // The program's function that such an entry is, or has for itself: a listener, a timer's
+  // callback.
   std::optional<Frame> function;
   std::vector<HeavyLink> heavyLinks;  // The nearest to the entry first.
 };

@@ -82,8 +82,8 @@ std::vector<HolderDelta> diffHoldersById(const Heap& before, const Heap& after,
                         grown.bytesDelta, foldedPath(earlier, example), true});
       continue;
     }
-    deltas.push_back({grown.holder, nameHolder(paths, grown.holder, grown.isOneOfMany), grown.countDelta,
-                      grown.bytesDelta, foldedPath(paths, grown.example)});
+    deltas.push_back({grown.holder, nameHolder(paths, grown.holder, grown.isOneOfMany),
+                      grown.countDelta, grown.bytesDelta, foldedPath(paths, grown.example)});
   }
   keepGreatest(deltas);
   return deltas;

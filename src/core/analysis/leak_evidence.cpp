@@ -248,6 +248,7 @@ class Gatherer {
     evidence.parentId = after_.graph.nodeId[paths.ownerOf(paths.tree.parent[holder.holder])];
     evidence.isChain = holder.isChain;
     evidence.isInternal = holder.isInternal;
+    evidence.isNew = match_.inBefore[holder.holder] == kNone;
     evidence.bytesDelta = holder.bytesDelta;
     if (samplingInterval_ == 0) evidence.countDelta = holder.countDelta;
     const ClassId itemClass = keyOfLargest(tally.bytesOfItemClass, kNone);
@@ -258,7 +259,8 @@ class Gatherer {
     const uint32_t call = chooseCall(tally);
     evidence.stack = programStack(call);
     evidence.specimen = findSpecimen(tally, call);
-    if (holder.bytesDelta > 0) evidence.heavyLinks = describeContents(paths, holder.holder).heavyLinks;
+    if (holder.bytesDelta > 0)
+      evidence.heavyLinks = describeContents(paths, holder.holder).heavyLinks;
     evidence.sharesWith = findSharer(at);
     for (const auto& [name, kept] : tally.classes) {
       if (kept.bytes > 0)

@@ -29,6 +29,7 @@ struct LeakEvidence {
   std::vector<Step> path;  // Ends at an item, or at the storage if there is none.
   bool isChain = false;
   bool isInternal = false;
+  bool isNew = false;  // The holder itself was made in the window, as a chain's newest link is.
 
   int64_t bytesDelta = 0;
   int64_t countDelta = 0;  // Of all objects but storage.

@@ -93,7 +93,8 @@ std::vector<Step> foldedPath(const HeapPaths& paths, Node node) {
 
   std::vector<Step> steps;
   for (const Shown& one : shown) {
-    Step& step = steps.emplace_back(one.at == 0 ? Step{path[0], {}, {}} : stepInto(paths, path[one.at]));
+    Step& step =
+        steps.emplace_back(one.at == 0 ? Step{path[0], {}, {}} : stepInto(paths, path[one.at]));
     step.period = one.period;
     step.times = one.times;
     step.skipped = one.skipped;
