@@ -138,20 +138,7 @@ async function describeLeaks(causes, tracedFrames, means) {
   const open = readings.filter(
     ({ caller, pattern }) => !caller.callSite?.exact && pattern !== 'wasm',
   );
-  if (process.env.DBG)
-    console.error(
-      readings.map((r) =>
-        r.clues.heavyLinks?.map((l) => l.share + l.path.map((s) => s.edge).join()),
-      ),
-      readings[0].script,
-      readings[0].clues.itemClass,
-      readings[0].clues.holderId,
-    );
   const traced = await traceCallers(open, means);
-  if (process.env.DBG)
-    console.error(
-      traced.map((f) => f && { ...f, callSite: f.callSite?.line, store: f.store?.line }),
-    );
   return joinSymptoms(
     readings.map((reading) => describeLeak(reading, traced[open.indexOf(reading)], sources)),
   );

@@ -22,6 +22,7 @@ function isLookedUpFirst({ script, node }) {
   const target = node.callee ?? node.left;
   const key = node.arguments?.[0] ?? target?.property;
   if (!target?.object || !key) return false;
+  if (/^(\?\?|\|\|)=$/.test(node.operator)) return true;
   /** @type {(a: unknown, b: unknown) => boolean} */
   const isSame = (a, b) =>
     Boolean(a) && textOf({ script, node: a }) === textOf({ script, node: b });
@@ -30,7 +31,7 @@ function isLookedUpFirst({ script, node }) {
       other.end <= node.start &&
       isSame(other.object, target.object) &&
       (other.computed
-        ? isSame(other.property, key) && other.parent.left !== other
+        ? isSame(other.property, key) && other.parent.type !== 'AssignmentExpression'
         : /^(get|has)$/.test(String(keyOf(other))) && isSame(other.parent.arguments?.[0], key)),
   );
 }

@@ -16,6 +16,8 @@ const TIMER_LISTS = { byDelay: 'timerListMap', byTime: 'timerListQueue' };
 const EVENTS = '_events';
 /** The scripts in which Node registers listeners and timers. */
 const REGISTRIES = /^node:(events|timers|internal\/(event_target|timers|streams\/readable))$/;
+/** What Node's open handles hang from. */
+const HANDLE_LISTS = /^(?:\((?:root|.* handles)\)|C\+\+ roots|Environment|CleanupQueue)$/;
 /** Before Node 24, the list of every AsyncLocalStorage that has been used. */
 const ASYNC_STORAGES = 'storageList';
 /** What a timer, a promise or any other resource has its async context under. */
@@ -119,14 +121,14 @@ const isAsyncContext = ({ edge, name }) =>
 
 /**
  * The class of what a list of V8's handles holds, which says more than the name of the list.
- * @param {Pick<Structure, 'holder' | 'path'>} structure
+ * @param {Pick<Structure, 'holder' | 'path'> & { kept?: { name: string }[] }} structure
  */
-function handleClassOf({ holder, path }) {
-  const isList = /^\(.* handles\)$|^Node \/ Environment$|^(Environment|CleanupQueue)$/.test(
-    holder.root.name,
-  );
-  const { type = '', name = '' } = path.at(-1) ?? {};
-  return isList && /^(object|native)$/.test(type) ? name.replace(/^Node \/ /, '') : undefined;
+function handleClassOf({ holder, path, kept = [] }) {
+  if (!HANDLE_LISTS.test(holder.root.name)) return undefined;
+  const last = path.slice(-1).filter(({ type }) => type === 'object' || type === 'native');
+  return [...last, ...kept]
+    .map(({ name }) => name.replace(/^Node \/ /, ''))
+    .find((name) => /^(?!Object$|Function$|Array$)[A-Z]\w+$/.test(name));
 }
 
 /**

@@ -2,7 +2,6 @@
 // Calls back when this thread passes given places in its code. Each place gets a breakpoint whose
 // condition makes the call and is never true, so the thread does not pause: a pause would wait for
 // ever if some other session were attached.
-const vm = require('node:vm');
 const { toFile } = require('../../source/disk.js');
 const { inspectorSession } = require('../threads/inspector.js');
 
@@ -41,17 +40,15 @@ function send(method, params) {
 }
 
 /**
- * Switching the debugger off discards V8's counts of the blocks that ran, which a test runner may be
- * collecting. V8 counts a new function's first calls only in that case.
+ * Switching the debugger off discards V8's counts of the blocks that ran. V8 does not say whether
+ * anyone collects them, so this goes by Node's variable and by Jest's and Vitest's collectors.
  */
 function isMeasuringCoverage() {
-  const url = 'heapline:coverage-probe';
-  const probe = vm.runInThisContext('(function probe() {})', { filename: url });
-  probe(probe());
-  /** @type {import('node:inspector').Profiler.ScriptCoverage[]} */
+  if (process.env.NODE_V8_COVERAGE) return true;
+  /** @type {{ url: string }[]} Those that have run. */
   const scripts = send('Profiler.getBestEffortCoverage')?.result ?? [];
-  return scripts.some(
-    (script) => script.url === url && script.functions.some(({ ranges }) => ranges[0].count > 1),
+  return scripts.some(({ url }) =>
+    /[\\/](?:collect-v8-coverage|@vitest[\\/]coverage-v8)[\\/]/.test(url),
   );
 }
 

@@ -45,9 +45,10 @@ const betterOf = (later, earlier) =>
  */
 function resourcesOf({ clues }) {
   const delay = Number(eventOrDelayOf(clues.holder)) || undefined;
-  if (clues.kind === 'timer') return { className: 'Timeout', delay };
+  if (clues.kind === 'timer') return { classNames: ['Timeout'], delay };
   const className = handleClassOf(clues);
-  return className === undefined ? undefined : { className };
+  // The resource may be the handle, or the object that wraps it.
+  return className ? { classNames: [className, ...clues.kept.map(({ name }) => name)] } : undefined;
 }
 
 class Tracer {
@@ -83,7 +84,7 @@ class Tracer {
         points,
         isOfResources: Boolean(resources),
         runs,
-        gainedEarly: early[at].gained,
+        hasGoneOn: traces[at].hitCount > early[at].hitCount || early[at].isCutShort,
       }),
     }));
   }
@@ -104,6 +105,7 @@ class Tracer {
     try {
       await thread.call('startTrace', { holders, followsAsync, ms });
       const endMs = now() + ROUND_MS;
+      const mostRuns = Math.floor((settings.maxRuns - pacer.seen.at) / 2);
       let runs = await pacer.run({ span: ENOUGH_ADDITIONS / 3, ms: ms / 3 });
       const early = await thread.call('readTrace');
       if (this.#msLeft > 0)
@@ -112,8 +114,11 @@ class Tracer {
           ms: Math.min(ms / 2, this.#msLeft),
         });
       let found = await this.#read(cases, runs, early);
-      while (found.some(wantsMoreRuns) && now() < endMs && this.#msLeft > 0) {
-        runs += await pacer.run({ span: 8 * runs, ms: Math.min(endMs - now(), this.#msLeft) });
+      while (found.some(wantsMoreRuns) && runs < mostRuns && now() < endMs && this.#msLeft > 0) {
+        runs += await pacer.run({
+          span: Math.min(8 * runs, mostRuns - runs),
+          ms: Math.min(endMs - now(), this.#msLeft),
+        });
         found = await this.#read(cases, runs, early);
       }
       // Additions that are about to expire look like those that stay.
@@ -159,7 +164,6 @@ async function traceCallers(subjects, means) {
     );
   } catch (error) {
     // The verdict stands, whatever goes wrong with a run or a Worker now.
-    if (process.env.DBG) console.error(error);
     if (means.settings.signal?.aborted) throw error;
   }
   return cases.map(({ callers }) => callers);

@@ -11,7 +11,7 @@ const { isAsyncStorageList, isRegistry, nodeCallOf } = require('../../verdict/st
 /** @typedef {import('../../types').Frame} Frame */
 /** @typedef {import('../../source/sources.js').Sources} Sources */
 /** @typedef {import('./call-sites.js').Subject} Subject */
-/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], isOfResources: boolean, runs: number, gainedEarly: number }} Trace */
+/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], isOfResources: boolean, runs: number, hasGoneOn: boolean }} Trace */
 /** @typedef {import('./trace.js').Addition & { count: number }} Addition `count` is how many of them stayed. */
 /**
  * @typedef {object} Sighting
@@ -73,7 +73,7 @@ function agreesWithRecorded(sources, { clues }, calls) {
  * @param {Trace} trace
  * @returns {{ stayed: Addition[], isProof: boolean }}
  */
-function evidenceIn(sources, subject, { additions, points, gained, gainedEarly, isOfResources }) {
+function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, isOfResources }) {
   const byValues = additions
     .map((one) => ({ ...one, count: one.keptValues }))
     .filter(({ count }) => count > 0);
@@ -81,8 +81,8 @@ function evidenceIn(sources, subject, { additions, points, gained, gainedEarly, 
   const byEntries = additions
     .map((one) => ({ ...one, count: one.keptEntries }))
     .filter(({ count }) => count > 0);
-  // An array that the program has replaced by a copy keeps what it had then, and gains no more.
-  if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: gained > gainedEarly };
+  // An array that the program has replaced by a copy keeps what it had then, and is given no more.
+  if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: hasGoneOn };
   /** @param {import('./points.js').Point['role']} role */
   const byValuesAt = (role) => byValues.filter(({ point }) => points[Number(point)].role === role);
   // If the holder gained entries, and none at these points, then they are not what adds to it.

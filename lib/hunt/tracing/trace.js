@@ -9,7 +9,7 @@ const { entriesOf, watchAdditions } = require('./entries.js');
 const { StackReader } = require('./stacks.js');
 
 /** @typedef {import('./stacks.js').Stack} Stack */
-/** @typedef {{ className: string, delay?: number }} Resources The timers or handles that a holder keeps. */
+/** @typedef {{ classNames: string[], delay?: number }} Resources The timers or handles that a holder keeps. */
 /**
  * @typedef {object} Order
  * @property {{ holderId: number, points?: import('./breakpoints.js').Point[], resources?: Resources }[]} holders
@@ -32,7 +32,7 @@ const { StackReader } = require('./stacks.js');
  * @property {number} keptEntries How many of the entries that they added are still in the holder.
  * @property {number} keptValues How many of them stored values that are all still alive.
  */
-/** @typedef {{ gained: number, isCutShort: boolean, additions: Addition[] }} Traced `gained` is how many more entries the holder has. */
+/** @typedef {{ gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced `gained` is how many more entries the holder has. */
 
 const MAX_HITS = 2000;
 
@@ -71,6 +71,8 @@ class HolderTrace {
   }
 
   watch() {
+    // It has died, since the program has put a copy in its place.
+    this.#isCutShort = this.#holder === undefined;
     return watchAdditions(
       this.#holder,
       () => !this.#isCutShort,
@@ -85,11 +87,11 @@ class HolderTrace {
    * Node's timers and handles are in no list that can be read, but each is announced as it is made.
    * @param {Resources} resources
    */
-  watchResources({ className, delay }) {
+  watchResources({ classNames, delay }) {
     const hook = createHook({
       init: (_id, _type, _trigger, /** @type {any} */ resource) => {
         const isOfHolder =
-          resource.constructor?.name === className &&
+          classNames.includes(resource.constructor?.name) &&
           (delay === undefined || resource._idleTimeout === delay);
         if (isOfHolder) this.#note({ values: [new WeakRef(resource)] });
       },
@@ -145,7 +147,12 @@ class HolderTrace {
       addition.keptValues += Number(values.every((value) => value.deref()));
       additions.set(key, addition);
     }
-    return { gained, isCutShort: this.#isCutShort, additions: [...additions.values()] };
+    return {
+      gained,
+      hitCount: this.#hits.length,
+      isCutShort: this.#isCutShort,
+      additions: [...additions.values()],
+    };
   }
 }
 

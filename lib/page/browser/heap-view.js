@@ -30,7 +30,10 @@ function snapshotAnswer({ suspects: [first], totalBytes, nodeCount }) {
   );
 }
 
-/** @param {HeapPage} page */
+/**
+ * @param {HeapPage} page
+ * @returns {import('./dom.js').Leaf[]}
+ */
 function heapView(page) {
   const { bars, suspects, functions, frames } = page;
   const selection = new Selection();

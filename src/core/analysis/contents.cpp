@@ -6,7 +6,8 @@
 namespace heapline {
 namespace {
 
-constexpr size_t kMaxEntries = 256;
+// Fewer than the links that a census shows of a list, since its last stands for all the rest.
+constexpr size_t kMaxEntries = 128;
 constexpr size_t kMaxNodes = 100'000;
 constexpr uint32_t kMaxDepth = 12;
 constexpr uint32_t kMaxFunctionDepth = 3;

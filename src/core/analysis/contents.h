@@ -1,5 +1,5 @@
-// What a holder's entries typically are, and where their bytes hang from. It looks at a few hundred
-// of the entries, so its cost does not grow with the heap.
+// What a holder's entries typically are, and where their bytes hang from. It looks at a hundred or
+// so of the entries, so its cost does not grow with the heap.
 #pragma once
 
 #include <optional>
