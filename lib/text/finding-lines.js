@@ -28,7 +28,7 @@ function linesOf(finding, doubtOfSite) {
 }
 
 /** @param {import('../types').Leak} leak */
-const linesOfLeak = (leak) => linesOf(leak, 'the start of the function: no single expression fits');
+const linesOfLeak = (leak) => linesOf(leak, 'somewhere in this function');
 
 /** @param {import('../types').HolderLines} row */
 const linesOfHolder = (row) => linesOf(row, 'the likeliest line: a snapshot has no stacks');

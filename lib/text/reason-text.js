@@ -17,6 +17,12 @@ const FLAGS = {
   concurrency: '--concurrency',
 };
 
+const OUTSIDE_HEAP = {
+  native: 'Outside the heap, the memory that native code holds',
+  fragmentation: 'Outside the heap, memory that is free but too scattered to give back',
+  unexplained: "The rest of the process's memory, such as that of threads,",
+};
+
 /** @type {(option: keyof typeof FLAGS, unit: Unit) => string} */
 const optionName = (option, unit) => (unit === 'run' ? option : FLAGS[option]);
 
@@ -47,7 +53,7 @@ function remarksOnParts({ growth, leaks }, unit) {
   return /** @type {const} */ (['native', 'fragmentation', 'unexplained'])
     .filter((part) => growth[part] > heapRate / 2)
     .flatMap((part) => [
-      `Outside the heap, ${PART_WORDS[part].name} grew by ${bytes(growth[part])} per ${unit}.`,
+      `${OUTSIDE_HEAP[part]} grew by ${bytes(growth[part])} per ${unit}.`,
       ...(leaks.length > 0 ? [] : [PART_WORDS[part].advice]),
     ]);
 }
@@ -59,12 +65,15 @@ function remarksOnParts({ growth, leaks }, unit) {
  * @param {Unit} unit
  */
 function doubtText({ isThreat, limit, mayBeCache }, runs, unit) {
-  if (isThreat) return 'The hunt ended early, before memory ran out.';
+  if (isThreat)
+    return 'The hunt ended early, because the process would soon have run out of memory.';
   if (!mayBeCache) return '';
   const doubt = `This could also be a cache that takes more than ${counted(runs, unit)} to fill, if heapline could not read its limit.`;
   if (limit)
     return `${doubt} To check, raise ${optionName(limit === 'work' ? 'maxRuns' : 'maxMs', unit)}.`;
-  return `${doubt} To check, set ${optionName('minRuns', unit)} beyond that limit.`;
+  const more = Number((10 * runs).toPrecision(1));
+  const setting = unit === 'run' ? `minRuns: ${more}` : `${FLAGS.minRuns} ${more}`;
+  return `${doubt} To check, run again with ${setting}, or with more if a cache could be larger.`;
 }
 
 /**
@@ -90,7 +99,7 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) 
     case 'unsettled': {
       const what = because.holderParts
         ? `${spellHolder(because.holderParts)} grew, but ${effort} were too few to tell whether it levels off`
-        : `${effort} were too few to tell`;
+        : `${effort} were too few to tell whether memory levels off`;
       return `${what}. ${remedyFor(because.limit, unit)}`;
     }
   }
