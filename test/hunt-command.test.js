@@ -97,7 +97,7 @@ describe('heapline hunt', { concurrency: 3 }, () => {
     [
       'vue-ssr/server.mjs',
       '/article/{{i}}',
-      /LEAK: [^]*1\. theme\.dep\.subs keeps[^]*createStore +examples[^]*@vue\/reactivity@3/,
+      /LEAK: [^]*1\. theme\.dep\.subs keeps[^]*Your line +examples[^]*watch\(theme[^]*@vue\/reactivity@3[^]*createStore +examples/,
     ],
   ]) {
     test(`finds the leak in ${example}, and none once it is fixed`, async () => {

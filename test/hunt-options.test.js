@@ -23,7 +23,7 @@ function leaky() {
   };
 }
 
-test('a report reads from the verdict down to the advice, and keeps evidence on request', async () => {
+test('a report reads from the verdict down to the evidence, and keeps evidence on request', async () => {
   const phases = new Set();
   const file = path.join(scratch(), 'evidence.heaptimeline');
   const report = await findLeaks(leaky(), {
@@ -34,7 +34,7 @@ test('a report reads from the verdict down to the advice, and keeps evidence on 
   assert.deepEqual(JSON.parse(JSON.stringify(report)), report);
   assert.match(
     formatReport(report, { colour: false }),
-    /^LEAK: 2\d\d B per run\nAt this rate.* [\d,]+ runs\.\n.*after [\d,]+ runs in[^]*1\. activityLog\.entries keeps[^]*Path[^]*\.entries → Array[^]*Keeps[^]*Made in +logEvent +\S*hunt-options\.test\.js:\d+:\d+\n +Advice +An array only grows/,
+    /^LEAK: 2\d\d B per run\nAt this rate.* [\d,]+ runs\.\n.*after [\d,]+ runs in[^]*1\. activityLog\.entries keeps.*\n +Your line[^]*Advice +An array gains[^]*Declared[^]*Path[^]*\.entries → Array[^]*Keeps[^]*Stack +logEvent +\S*hunt-options\.test\.js:\d+:\d+/,
   );
   assert.ok(phases.has('running') && phases.has('capturing'));
   assert.equal((await (await open(report.file)).allocations())[0].functionName, 'logEvent');

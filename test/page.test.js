@@ -131,7 +131,7 @@ test("a profile's flame graph zooms, and its trees open", async (t) => {
 test('a hunt opens on its leak, with the line, the path and the curve, in light and dark', async (t) => {
   const { page, answer } = await show(t, files.hunt);
   assert.match(answer, /^Leak: \d+ B per run, in visits$/);
-  assert.match(await page.locator('mark').first().innerText(), /^\{ visitor: i/);
+  assert.match(await page.locator('mark').first().innerText(), /^visits\.push\(\{ visitor: i/);
   assert.match(await page.locator('.path').innerText(), /visits → Array/);
   assert.ok((await page.locator('.curve circle').count()) > 3);
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);

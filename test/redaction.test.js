@@ -7,7 +7,15 @@ const { before, test } = require('node:test');
 const { open, redact } = require('heapline');
 const { coded } = require('./support/assert.js');
 const { loadInDevTools } = require('./support/devtools-engine.js');
-const { inChild, node, resultOf, root, scratch, scriptOf } = require('./support/process.js');
+const {
+  hasWalker,
+  inChild,
+  node,
+  resultOf,
+  root,
+  scratch,
+  scriptOf,
+} = require('./support/process.js');
 
 const SECRET = `s${randomBytes(6).toString('hex')}`;
 const NUMBER = randomInt(1e9, 2e9);
@@ -125,6 +133,25 @@ test('the index of a scattered element is in no edge, with either engine', async
         ? edges[at]
         : strings[edges[at]];
     assert.ok(!edges.some((_, at) => at % 3 === 1 && Number(labelAt(at)) === 73_451), file);
+  }
+});
+
+test('equal texts get one stand-in in a file of either engine', async () => {
+  for (const engine of ['v8', ...(hasWalker ? ['walker'] : [])]) {
+    const file = await inChild(
+      async ({ writeSnapshot }, file, engine) => {
+        globalThis.copies = Array.from({ length: 5000 }, () => Buffer.alloc(200, 'x').toString());
+        return (await writeSnapshot({ file, engine })).file;
+      },
+      { args: [path.join(scratch(), 'plain.heapsnapshot'), engine] },
+    );
+    await redact(file, `${file}.redacted`);
+    const heap = await open(`${file}.redacted`);
+    const [{ id }] = await heap.suspects();
+    const copies = (await heap.children(id)).filter(({ type }) => type === 'string');
+    heap.close();
+    assert.ok(copies.length > 50);
+    assert.equal(new Set(copies.map(({ name }) => name)).size, 1, engine);
   }
 });
 

@@ -23,8 +23,8 @@ const CASES = {
   cached: { holder: 'formats', advice: /cache whose keys keep being new/, ...IN_SHOPKIT },
   ownListener: { holder: 'settings._events.change', advice: /^A listener .* Remove it/ },
   librarysListener: { holder: 'config._events.reload', ...IN_SHOPKIT },
-  timer: { holder: 'setInterval → timerListMap[3600000]', advice: /poll\(\)/, ...IN_SHOPKIT },
-  handle: { holder: 'fs.watch → FSEvent', advice: /Close or destroy/ },
+  timer: { holder: 'timerListMap[3600000] (from setInterval)', advice: /poll\(\)/, ...IN_SHOPKIT },
+  handle: { holder: 'FSEvent (from fs.watch)', advice: /Close or destroy/ },
   librarysOwn: { holder: 'samples', line: 'none', advice: /None of your code/, ...IN_SHOPKIT },
   field: { holder: 'journal.entries', advice: /^A Map gains/ },
   twoHolders: { holder: 'pageStore → subscribers', also: 'reloads._events.change', ...IN_SHOPKIT },
@@ -33,7 +33,7 @@ const CASES = {
   registry: { holder: 'cleanups', advice: /FinalizationRegistry.*Register a WeakRef/ },
   sharedScope: { holder: 'callbacks', drags: 'sharedScope', advice: /variable renderedPage/ },
   usedScope: { holder: 'measures' },
-  asyncContext: { holder: 'setTimeout → timerListMap[7200000]', drags: 'asyncContext' },
+  asyncContext: { holder: 'timerListMap[7200000] (from setTimeout)', drags: 'asyncContext' },
   // Later majors keep no list of them.
   ...(parseInt(process.versions.node) < 24 && {
     asyncStorage: { holder: 'storageList', advice: /each init\(\).*once/, ...IN_SHOPKIT },

@@ -1,7 +1,7 @@
 'use strict';
 // A name for a holder that the user can search for. The addon names it from the nearest variable or
-// class. Where that is anonymous, or is inside a library or Node, what leads there is put before it:
-// `currency → listeners`, `setInterval → timerListMap[1000]`.
+// class. Where that is anonymous, or is inside a library, what leads there is put before it:
+// `currency → listeners`.
 const { handleClassOf, nodeCallOf } = require('../verdict/structures.js');
 const { isUsersFrame } = require('./packages.js');
 const { firstNamedStep, restoreHolder } = require('./path-names.js');
@@ -177,12 +177,16 @@ function fromNodesCall({ holder, path }, row) {
   if (!handleClass && !call) return undefined;
   /** @type {HolderParts} */
   const held = handleClass ? { ...holder, root: { kind: 'object', name: handleClass } } : holder;
-  const isNews = call && call !== held.root.name;
-  return {
-    holder: isNews ? ledToBy(held, { root: { kind: 'call', name: call }, segments: [] }) : held,
-    path,
-    from: -1,
-  };
+  if (!call || call === held.root.name) return { holder: held, path, from: -1 };
+  // All that Node keeps for a Worker is a symptom of the Worker.
+  const named =
+    call === 'Worker'
+      ? ledToBy(held, { root: { kind: 'object', name: call }, segments: [] })
+      : {
+          ...held,
+          segments: [...held.segments, { kind: /** @type {const} */ ('madeBy'), name: call }],
+        };
+  return { holder: named, path, from: -1 };
 }
 
 /**

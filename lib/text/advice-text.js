@@ -39,7 +39,7 @@ const ADVICE = {
     'Write it as a loop, or start the next round without returning its promise.',
   ],
   mock: [
-    'A mock keeps a record of every call.',
+    'A mock records its calls, and keeps them all.',
     'Clear the mock inside the run, or use a plain function.',
   ],
   map: [

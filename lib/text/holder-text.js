@@ -21,6 +21,8 @@ function withSegment(owner, { kind, name = '' }) {
   switch (kind) {
     case 'leadsTo':
       return `${owner} → ${name}`;
+    case 'madeBy':
+      return `${owner} (from ${name})`;
     case 'weakMapValue':
       return `weakMap.get(${owner})`;
     case 'mapValue':

@@ -18,7 +18,7 @@ const FLAGS = {
 };
 
 const OUTSIDE_HEAP = {
-  native: 'Outside the heap, the memory that native code holds',
+  native: 'Outside the heap, the memory of native code',
   fragmentation: 'Outside the heap, memory that is free but too scattered to give back',
   unexplained: "The rest of the process's memory, such as that of threads,",
 };

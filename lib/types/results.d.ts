@@ -112,12 +112,12 @@ export interface Step extends Pick<Neighbour, 'edge' | 'edgeType' | 'name' | 'id
 
 /** A holder's name as data. Programs should read this, since a spelling may get better. */
 export interface HolderParts {
-  /** An `object` has no variable, and goes by its class. A `call` is of the function of Node's
-   * that made it. `memory` is outside any object. */
-  root: { kind: 'variable' | 'object' | 'call' | 'global' | 'string' | 'memory'; name: string };
+  /** An `object` has no variable, and goes by its class. `memory` is outside any object. */
+  root: { kind: 'variable' | 'object' | 'global' | 'string' | 'memory'; name: string };
   segments: {
     /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key.
-     * `leadsTo` passes over what code has no word for, to the next variable or class. */
+     * `leadsTo` passes over what code has no word for, to the next variable or class.
+     * `madeBy` comes last, and names the function of Node's that made the entries. */
     kind:
       | 'property'
       | 'symbol'
@@ -126,7 +126,8 @@ export interface HolderParts {
       | 'mapValue'
       | 'weakMapValue'
       | 'withheld'
-      | 'leadsTo';
+      | 'leadsTo'
+      | 'madeBy';
     name?: string;
     /** The name is a dictionary's key: data, and not a name from the code. */
     isKey?: boolean;

@@ -116,9 +116,11 @@ class Redactor {
         replacements_[size_t{id} * static_cast<size_t>(Use::kCount) + static_cast<size_t>(use)];
     if (known != 0) return known;
     if (const auto kept = keep(graph_.strings[id], use)) return known = intern(*kept);
-    if (use == Use::kValue)
-      return known = strings_.add(kRedacted + ("_" + std::to_string(id + 1000)));
-    return known = replace(id, Use::kValue);
+    if (use != Use::kValue) return known = replace(id, Use::kValue);
+    // The walker writes a text once for each string that has it.
+    const StringId first = firstWithText_.try_emplace(graph_.strings[id], id).first->second;
+    if (first != id) return known = replace(first, use);
+    return known = strings_.add(kRedacted + ("_" + std::to_string(id + 1000)));
   }
 
   StringId intern(const std::string& text) {
@@ -173,6 +175,7 @@ class Redactor {
       withKeys_;                   // Objects with scattered elements, and the arrays behind them.
   Column<StringId> replacements_;  // By old string and use.
   std::unordered_map<std::string, StringId> interned_;
+  std::unordered_map<std::string_view, StringId> firstWithText_;
   std::unordered_map<std::string_view, size_t> pairNumbers_;
 };
 
