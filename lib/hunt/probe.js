@@ -45,7 +45,7 @@ class Probe {
    */
   #withoutWorkers = async (reading) => {
     const theirs = await this.#workers?.measure(this.#pacer.seen.at);
-    reading.native -= theirs?.externalBytes ?? 0;
+    reading.native -= theirs?.nativeBytes ?? 0;
     reading.unexplained -= theirs?.residentHeapBytes ?? 0;
     return reading;
   };

@@ -2,6 +2,7 @@
 // Measures the Workers during a hunt's screen. A run may hand its work to one, and leak there.
 const { isCoded } = require('../errors.js');
 const { now } = require('../native/loop.js');
+const { UNHELD } = require('../verdict/policy.js');
 const { measureThread } = require('./measure.js');
 
 /** @typedef {import('./threads/workers.js').WorkerThread} WorkerThread */
@@ -38,13 +39,16 @@ class WorkerCurves {
    */
   async measure(at) {
     this.#update();
-    const total = { externalBytes: 0, residentHeapBytes: 0 };
+    const total = { nativeBytes: 0, residentHeapBytes: 0 };
     for (const [worker, known] of this.#known) {
       if (known.failure || now() - known.sinceMs < MIN_AGE_MS) continue;
       try {
         const memory = await measureThread(worker);
         known.curve.push({ at, bytes: memory.bytes });
-        total.externalBytes += memory.externalBytes;
+        // V8's notes on the heap's pages are native memory too. By the peak, so that a heap which
+        // shrinks does not make the rest seem to grow.
+        const peakBytes = Math.max(...known.curve.map(({ bytes }) => bytes));
+        total.nativeBytes += memory.externalBytes + UNHELD.overheadShare * peakBytes;
         total.residentHeapBytes += memory.residentHeapBytes;
       } catch (error) {
         if (!isCoded(error, 'WORKER_UNREACHABLE')) throw error;
