@@ -16,6 +16,7 @@ const CASES = {
   subscription: { holder: 'cartStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   rare: { holder: 'rareStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   expiring: { holder: 'busyStore → subscribers', ...IN_SHOPKIT },
+  rareAmongExpiring: { holder: 'mixedStore → subscribers', line: 'notWrong', ...IN_SHOPKIT },
   awaited: { holder: 'lateStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   scheduled: { holder: 'idleStore → subscribers', line: 'likeliest', ...IN_SHOPKIT },
   queued: { holder: 'enqueue → finished', line: 'unknowable', ...IN_SHOPKIT },
@@ -70,8 +71,9 @@ function check(name, report, { folder, version }) {
   assert.equal(report.leaks.length, 1, text);
   const [{ holder, callSite, declaredAt, advice, dragsAlong, ...leak }] = report.leaks;
   assert.equal(holder, expected.holder, text);
-  assert.equal(callSite?.exact, line === 'none' ? undefined : line === 'exact', text);
-  if (line === 'exact' || line === 'likeliest') {
+  if (line !== 'notWrong')
+    assert.equal(callSite?.exact, line === 'none' ? undefined : line === 'exact', text);
+  if (callSite?.exact || line === 'likeliest') {
     assert.deepEqual([callSite.file, callSite.line], [file, marked('leaks')], text);
     assert.match(text, new RegExp(`^1\\. .*\\n +Your line +\\S*cases\\.js:${callSite.line}:`, 'm'));
   }

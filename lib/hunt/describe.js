@@ -78,6 +78,15 @@ function ownerOf({ clues, script, lines }, callers) {
 }
 
 /**
+ * @param {import('../source/call-site.js').CallSite} read From the code.
+ * @param {Callers | undefined} seen In the running program.
+ */
+function betterCaller(read, seen) {
+  if (!seen || (read.isGivenObject && !seen.callSite?.exact)) return read;
+  return seen.callSite || seen.isLibrarysAlone ? seen : read;
+}
+
+/**
  * @param {Reading} reading
  * @param {Callers | undefined} callers What the running program showed, if it was asked.
  * @param {Sources} sources
@@ -87,9 +96,8 @@ function describeLeak(reading, callers, sources) {
   const { cause, clues, holder, path, pattern } = reading;
   const { row, others, window, rate: bytesPerRun } = cause;
   const { store: readStore, ...lines } = reading.lines;
-  const isLibrarysAlone = Boolean(callers?.isLibrarysAlone);
-  const { call, callSite } =
-    callers?.callSite || callers?.isLibrarysAlone ? callers : reading.caller;
+  const { call, callSite } = betterCaller(reading.caller, callers);
+  const isLibrarysAlone = Boolean(callers?.isLibrarysAlone && !callSite);
   const store = callers?.isWatched ? callers.store : readStore;
   const owner = ownerOf(reading, callers);
   const isUsersStore = callSite && callSite.file === store?.file && callSite.line === store.line;

@@ -10,7 +10,12 @@ const { calleeOf, calledName, enclosingFunction, ownNodes } = require('./syntax.
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./site.js').Clues} Clues */
 /** @typedef {import('./site.js').FoundCode} FoundCode */
-/** @typedef {{ callSite?: import('../types').Leak['callSite'], call?: string }} CallSite `call` is what it calls, as in `subscribe()`. */
+/**
+ * @typedef {object} CallSite
+ * @property {import('../types').Leak['callSite']} [callSite]
+ * @property {string} [call] What it calls, as in `subscribe()`.
+ * @property {boolean} [isGivenObject] The call is given the very object that leaks.
+ */
 
 /**
  * @param {Sources} sources
@@ -51,26 +56,29 @@ const innermostUsers = (sources, stack) =>
   stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
 
 /**
- * The calls that may lead on from the user's innermost function on the stack.
+ * The calls in the user's innermost function on the stack.
  * @param {Sources} sources
  * @param {import('../types').Frame[]} stack
- * @param {Code} [made]
- * @returns {Code[]}
  */
-function callsFrom(sources, stack, made) {
-  const at = innermostUsers(sources, stack);
-  const caller = functionOf(sources, stack[at]);
+function callsFrom(sources, stack) {
+  const caller = functionOf(sources, stack[innermostUsers(sources, stack)]);
   if (!caller) return [];
-  const { script, node } = caller;
-  const calls = ownNodes(node)
-    .filter((inner) => inner.callee)
-    .map((call) => ({ script, node: call, values: call.arguments }));
-  const takers = made ? takersOf(sources, calls, made) : [];
-  if (takers.length > 0) return takers;
+  return ownNodes(caller.node)
+    .filter((node) => node.callee)
+    .map((node) => ({ script: caller.script, node, values: node.arguments }));
+}
+
+/**
+ * Those of them that have the name of the library's function which the stack goes on to.
+ * @param {Sources} sources
+ * @param {import('../types').Frame[]} stack
+ */
+function callsOnStack(sources, stack) {
+  const inner = stack.slice(0, Math.max(0, innermostUsers(sources, stack)));
   // A call of Node's or V8's own has only made some part of what leaks.
-  if (!stack.slice(0, at).some(isProgram)) return [];
-  const name = stack[at - 1]?.functionName.replace(/.*[. ]/, '');
-  return calls.filter((call) => calledName(call.node) === name);
+  if (!inner.some(isProgram)) return [];
+  const name = inner.at(-1)?.functionName.replace(/.*[. ]/, '');
+  return callsFrom(sources, stack).filter(({ node }) => calledName(node) === name);
 }
 
 /**
@@ -89,14 +97,17 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
   // Node holds a handle from the moment that it is made.
   const isHeldOnceMade = kind === 'handle' && made?.node.callee;
   const takers = isHeldOnceMade ? [made] : made ? takersOf(sources, stores, made) : [];
-  const found = onlyOne(takers, true) ?? onlyOne(stores, false);
-  if (found) return found;
-
   const at = innermostUsers(sources, stack);
-  if (at < 0) return {};
-  const calls = callsFrom(sources, stack, made);
+  const calls = callsFrom(sources, stack);
+  const isLastCall = (/** @type {Code} */ { node }) => node.parent.type === 'ExpressionStatement';
+  const handed = made ? takersOf(sources, calls, made) : [];
+  const given = onlyOne(takers, true) ?? onlyOne(handed.filter(isLastCall), false);
+  if (given) return { ...given, isGivenObject: true };
   return (
-    onlyOne(calls, false) ?? { callSite: { ...startOfFunction(sources, stack[at]), exact: false } }
+    onlyOne(stores, false) ??
+    onlyOne(handed, false) ??
+    onlyOne(callsOnStack(sources, stack), false) ??
+    (at < 0 ? {} : { callSite: { ...startOfFunction(sources, stack[at]), exact: false } })
   );
 }
 
@@ -108,7 +119,7 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
  * @returns {CallSite | undefined}
  */
 function readMakingOfReceiver(sources, { stack }) {
-  const [call, ...others] = callsFrom(sources, stack);
+  const [call, ...others] = callsOnStack(sources, stack);
   /** @type {Code['node']} */
   const definition = call?.script.syntax?.variableOf(call.node.callee.object)?.defs[0]?.node;
   const value = definition?.init?.argument ?? definition?.init;

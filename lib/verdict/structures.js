@@ -18,6 +18,7 @@ const EVENTS = '_events';
 const REGISTRIES = /^node:(events|timers|internal\/(event_target|timers|streams\/readable))$/;
 /** What Node's open handles hang from. */
 const HANDLE_LISTS = /^(?:\((?:root|.* handles)\)|C\+\+ roots|Environment|CleanupQueue)$/;
+const WORKER = { file: 'node:internal/worker', name: 'Worker' };
 /** Before Node 24, the list of every AsyncLocalStorage that has been used. */
 const ASYNC_STORAGES = 'storageList';
 /** What a timer, a promise or any other resource has its async context under. */
@@ -133,23 +134,19 @@ function handleClassOf({ holder, path, kept = [] }) {
 
 /**
  * The function of Node's that the program called, if that made Node keep a timer, a handle or a Worker.
- * @param {Pick<Structure, 'holder' | 'path'> & Partial<Structure> & { stack?: import('../types').Frame[] }} structure
+ * @param {{ holder: HolderParts, path: import('../source/path-names.js').RecordedStep[], stack?: import('../types').Frame[] }} row
  */
-function nodeCallOf(structure) {
-  const { holder, path, stack = [], itemClass = '', isChain = false } = structure;
-  const end = stack.findIndex(({ file }) => file !== '' && !file.startsWith('node:'));
-  const called = stack[end - 1];
+function nodeCallOf({ holder, path, stack = [] }) {
+  const called = stack[stack.findIndex(({ file }) => file !== '' && !file.startsWith('node:')) - 1];
   if (!called?.file) return undefined;
-  if (called.file === 'node:internal/worker' && called.functionName === 'Worker') {
-    const variable = path.findLast((step) => step.edgeType === 'context');
-    const home = /** @type {import('../source/path-names.js').RecordedStep | undefined} */ (
-      variable
-    )?.variable?.seenFrom.file;
-    return !home || home.startsWith('node:') ? 'Worker' : undefined;
+  if (called.file === WORKER.file && called.functionName === WORKER.name) {
+    const home = path.findLast((step) => step.edgeType === 'context')?.variable?.seenFrom.file;
+    return !home || home.startsWith('node:') ? WORKER.name : undefined;
   }
   const isNodes =
-    [...Object.values(TIMER_LISTS)].includes(holder.root.name) ||
-    kindOf({ holder, path, itemClass, isChain }) === 'handle';
+    Object.values(TIMER_LISTS).includes(holder.root.name) ||
+    kindOf({ holder, path, itemClass: '', isChain: false }) === 'handle';
+  // Timers are made by global functions, and the rest by those of a module.
   const module = /^node:(?!timers)(\w+)$/.exec(called.file)?.[1];
   const name = called.functionName.replace(/.*\./, '');
   return isNodes && name ? [module, name].filter(Boolean).join('.') : undefined;

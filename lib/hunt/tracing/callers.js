@@ -6,12 +6,21 @@ const { isProgram, isUsersFrame } = require('../../source/packages.js');
 const { codeAt, functionOf, placeOf } = require('../../source/places.js');
 const { enclosingFunction } = require('../../source/syntax.js');
 const { sum } = require('../../verdict/curve.js');
-const { isAsyncStorageList, isRegistry, nodeCallOf } = require('../../verdict/structures.js');
+const { isAsyncStorageList, nodeCallOf } = require('../../verdict/structures.js');
 
 /** @typedef {import('../../types').Frame} Frame */
 /** @typedef {import('../../source/sources.js').Sources} Sources */
 /** @typedef {import('./call-sites.js').Subject} Subject */
-/** @typedef {import('./trace.js').Traced & { points?: import('./points.js').Point[], isOfResources: boolean, runs: number, hasGoneOn: boolean }} Trace */
+/**
+ * @typedef {object} Circumstances
+ * @property {import('./points.js').Point[]} [points]
+ * @property {boolean} isOfResources
+ * @property {number} runs Those that were traced.
+ * @property {number} runsOfHunt
+ * @property {boolean} hasGoneOn There were hits after the first few runs too.
+ * @property {boolean} isSettled Whatever expires has done so since the last run.
+ */
+/** @typedef {import('./trace.js').Traced & Circumstances} Trace */
 /** @typedef {import('./trace.js').Addition & { count: number }} Addition `count` is how many of them stayed. */
 /**
  * @typedef {object} Sighting
@@ -82,12 +91,14 @@ function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, is
     .map((one) => ({ ...one, count: one.keptEntries }))
     .filter(({ count }) => count > 0);
   // An array that the program has replaced by a copy keeps what it had then, and is given no more.
-  if (byEntries.length > 0 || !points) return { stayed: byEntries, isProof: hasGoneOn };
+  if (!points || additions.some((one) => one.hasEntries))
+    return { stayed: byEntries, isProof: hasGoneOn };
   /** @param {import('./points.js').Point['role']} role */
   const byValuesAt = (role) => byValues.filter(({ point }) => points[Number(point)].role === role);
   // If the holder gained entries, and none at these points, then they are not what adds to it.
   const atStores = gained > 0 ? [] : byValuesAt('store');
-  if (atStores.length > 0) return { stayed: atStores, isProof: true };
+  if (atStores.length > 0)
+    return { stayed: atStores, isProof: atStores.every((one) => one.hasValues) };
   return {
     stayed: byValuesAt('maker').filter(({ stack }) =>
       agreesWithRecorded(sources, subject, stack.calls),
@@ -131,6 +142,32 @@ function callSiteOf(sources, frame, isProven) {
 }
 
 /**
+ * Whether this many additions are about what the holder is known to leak.
+ * @param {number} count
+ * @param {Subject} subject
+ * @param {Trace} trace
+ */
+function accountsForLeak(count, { itemRate }, { size, gained, runs, runsOfHunt, ...trace }) {
+  // If they stay for good, then so did those of all earlier runs, and the holder is that large.
+  const areLasting = trace.isSettled || COUNT_TOLERANCE * size >= (count / runs) * runsOfHunt;
+  const areItsGain =
+    gained <= 0 || trace.isCutShort || Math.max(count / gained, gained / count) <= COUNT_TOLERANCE;
+  return areLasting && areItsGain && count <= COUNT_TOLERANCE * (itemRate * runs + 1);
+}
+
+/**
+ * The statement that adds to a watched holder, by itself or as the call of an emitter's `on`.
+ * @param {Sources} sources
+ * @param {Frame[]} calls
+ */
+function storeIn(sources, calls) {
+  const frame = calls.find(({ file }) => file !== 'node:events');
+  const code = frame && codeAt(sources, frame);
+  const place = code && placeOf(sources, code);
+  return place?.isSure ? place.where : undefined;
+}
+
+/**
  * @param {Sources} sources
  * @param {Subject} subject
  * @param {Trace} trace
@@ -145,10 +182,7 @@ function judgeTrace(sources, subject, trace) {
     (isProof || Boolean(trace.points)) &&
     count >= MIN_COUNT &&
     count >= CLEAR_SHARE * countOf(stayed) &&
-    count <= COUNT_TOLERANCE * (subject.itemRate * trace.runs + 1) &&
-    (trace.gained <= 0 ||
-      Math.max(count / trace.gained, trace.gained / count) <= COUNT_TOLERANCE ||
-      trace.isCutShort);
+    accountsForLeak(count, subject, trace);
 
   const [{ frame, stack }] = most;
   const isAsync = !frame || !stack.calls.includes(frame);
@@ -157,15 +191,7 @@ function judgeTrace(sources, subject, trace) {
     !isAsync || (stack.earlier.some((one) => one === frame) && stack.waiting.some(isUsersFrame));
   const giver = stack.calls.find(isProgram);
   const isWatched = isClear && !trace.points && !trace.isOfResources;
-  const store =
-    isWatched &&
-    giver &&
-    stack.calls
-      .slice(0, stack.calls.indexOf(giver))
-      .every(({ file }) => isRegistry(file) && !file.includes('streams'))
-      ? codeAt(sources, giver)
-      : undefined;
-  const stored = store && placeOf(sources, store);
+  const store = isWatched ? storeIn(sources, stack.calls) : undefined;
   return {
     count,
     isClear,
@@ -173,7 +199,7 @@ function judgeTrace(sources, subject, trace) {
     isWatched,
     isLibrarysAlone: isClear && !frame && !stack.isCutOff,
     ...(frame && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)),
-    ...(stored?.isSure && { store: stored.where }),
+    ...(store && { store }),
     giver: giver && originalOf(sources, giver).file,
   };
 }

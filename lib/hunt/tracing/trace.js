@@ -30,9 +30,11 @@ const { StackReader } = require('./stacks.js');
  * @property {Stack} stack
  * @property {number} [point]
  * @property {number} keptEntries How many of the entries that they added are still in the holder.
+ * @property {boolean} hasEntries They were seen to add some.
+ * @property {boolean} hasValues They had values that could be followed.
  * @property {number} keptValues How many of them stored values that are all still alive.
  */
-/** @typedef {{ gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced `gained` is how many more entries the holder has. */
+/** @typedef {{ size: number, gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced `size` is how many entries the holder has, and `gained` how many more than before. */
 
 const MAX_HITS = 2000;
 
@@ -140,14 +142,24 @@ class HolderTrace {
     const additions = new Map();
     for (const [at, { stack, point, entries: added, values }] of this.#hits.entries()) {
       const key = JSON.stringify([point, stack]);
-      const addition = additions.get(key) ?? { stack, point, keptEntries: 0, keptValues: 0 };
+      const addition = additions.get(key) ?? {
+        stack,
+        point,
+        keptEntries: 0,
+        keptValues: 0,
+        hasEntries: false,
+        hasValues: false,
+      };
       addition.keptEntries += added.filter(
         (entry) => present.has(entry) && at >= (this.#removedBefore.get(entry) ?? 0),
       ).length;
       addition.keptValues += Number(values.every((value) => value.deref()));
+      addition.hasEntries ||= added.length > 0;
+      addition.hasValues ||= values.length > 0;
       additions.set(key, addition);
     }
     return {
+      size: entries.length,
       gained,
       hitCount: this.#hits.length,
       isCutShort: this.#isCutShort,
