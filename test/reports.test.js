@@ -15,7 +15,7 @@ const UNDO = /Your call of subscribe\w*\(\) is never undone/;
 const CASES = {
   subscription: { holder: 'cartStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   rare: { holder: 'rareStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
-  expiring: { holder: 'busyStore → subscribers', ...IN_SHOPKIT },
+  expiring: { holder: 'busyStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   rareAmongExpiring: { holder: 'mixedStore → subscribers', line: 'notWrong', ...IN_SHOPKIT },
   awaited: { holder: 'lateStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   scheduled: { holder: 'idleStore → subscribers', line: 'likeliest', ...IN_SHOPKIT },

@@ -6,7 +6,7 @@ const { findDragged } = require('../source/dragged.js');
 const { isProgram, packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
 const { SiteFinder } = require('../source/site.js');
-const { adviceOnBound, adviceText } = require('../text/advice-text.js');
+const { adviceText } = require('../text/advice-text.js');
 const { holderFields, spellHolder } = require('../text/holder-text.js');
 const { keepsWhatItIsGiven, kindOf } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
@@ -127,9 +127,15 @@ function describeLeak(reading, callers, sources) {
     ...(store && { store }),
     ...(callSite && { callSite }),
     ...(owner && { package: owner }),
-    advice: cause.bound
-      ? adviceOnBound(cause.bound, bytesPerRun)
-      : adviceText({ pattern, library, call, isLibrarysAlone, dragged: lines.dragsAlong }),
+    advice: adviceText({
+      pattern,
+      rate: bytesPerRun,
+      bound: cause.bound,
+      library,
+      call,
+      isLibrarysAlone,
+      dragged: lines.dragsAlong,
+    }),
   };
   return { leak, pattern, row, isCallSiteSeen: Boolean(callSite?.exact || callers?.callSite) };
 }

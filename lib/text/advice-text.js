@@ -10,6 +10,8 @@ const { bytes, count, duration } = require('./units.js');
 /**
  * @typedef {object} Facts
  * @property {Pattern} pattern
+ * @property {number} rate Bytes per run.
+ * @property {import('../verdict/claims.js').Bound} [bound] One that is broken, or too far away.
  * @property {string} [library] The package whose code has the holder or fills it.
  * @property {string} [call] What the user's line calls in it, as in `subscribe()` or `new Pool()`.
  * @property {boolean} [isLibrarysAlone] None of the user's code leads to it.
@@ -127,19 +129,7 @@ function draggedRemedy({ through, path }) {
 }
 
 /**
- * @param {Facts} facts
- * @returns {string} Empty if nothing is known that fits.
- */
-function adviceText(facts) {
-  const { pattern, library, dragged } = facts;
-  const [what = '', change = ''] = ADVICE[pattern] ?? [];
-  const isCallers = !library || (CALLERS_CHANGE.has(pattern) && !facts.isLibrarysAlone);
-  const remedy = isCallers ? change : libraryRemedy({ ...facts, library }, change);
-  return [what, remedy, dragged && draggedRemedy(dragged)].filter(Boolean).join(' ');
-}
-
-/**
- * @param {import('../verdict/claims.js').Bound} bound One that is broken, or too far away.
+ * @param {import('../verdict/claims.js').Bound} bound
  * @param {number} rate
  */
 function adviceOnBound(bound, rate) {
@@ -150,4 +140,18 @@ function adviceOnBound(bound, rate) {
     : `Its code has ${what}, but that comes to about ${bytes(rate * bound.span)}, which the heap cannot hold. Lower it.`;
 }
 
-module.exports = { adviceText, adviceOnBound };
+/**
+ * @param {Facts} facts
+ * @returns {string} Empty if nothing is known that fits.
+ */
+function adviceText(facts) {
+  const { pattern, library, dragged, bound, call = '' } = facts;
+  // Where subscriptions outlive a lifetime, that was read from some other subscriber's code.
+  if (bound && !(library && SUBSCRIBES.test(call))) return adviceOnBound(bound, facts.rate);
+  const [what = '', change = ''] = ADVICE[pattern] ?? [];
+  const isCallers = !library || (CALLERS_CHANGE.has(pattern) && !facts.isLibrarysAlone);
+  const remedy = isCallers ? change : libraryRemedy({ ...facts, library }, change);
+  return [what, remedy, dragged && draggedRemedy(dragged)].filter(Boolean).join(' ');
+}
+
+module.exports = { adviceText };
