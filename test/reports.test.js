@@ -10,18 +10,21 @@ const { hasWalker, node, resultOf } = require('./support/process.js');
 const { projectOf } = require('./support/project.js');
 
 const IN_SHOPKIT = { package: 'shopkit' };
-const UNDO = /Your call of subscribe\w*\(\) is never undone/;
-// Unless a case says otherwise, its line is exact, and no package is named.
+const UNDO = /A call of subscribe\w*\(\) in your code is never undone/;
+// Unless a case says otherwise, its line is exact, and no package is named. A `right` one may or
+// may not be exact.
 const CASES = {
   subscription: { holder: 'cartStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   rare: { holder: 'rareStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   expiring: { holder: 'busyStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
-  rareAmongExpiring: { holder: 'mixedStore → subscribers', line: 'notWrong', ...IN_SHOPKIT },
+  rareAmongExpiring: { holder: 'mixedStore → subscribers', line: 'right', ...IN_SHOPKIT },
+  rareAmongRecent: { holder: 'windowStore → subscribers', line: 'right', ...IN_SHOPKIT },
   awaited: { holder: 'lateStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   scheduled: { holder: 'idleStore → subscribers', line: 'likeliest', ...IN_SHOPKIT },
   queued: { holder: 'enqueue → finished', line: 'unknowable', ...IN_SHOPKIT },
-  copied: { holder: 'news.handlers', advice: /listen\(\) is never undone/, ...IN_SHOPKIT },
+  copied: { holder: 'news.handlers', advice: /listen\(\) in your code is never/, ...IN_SHOPKIT },
   cached: { holder: 'formats', advice: /cache whose keys keep being new/, ...IN_SHOPKIT },
+  keyed: { holder: 'sessions.data', advice: /each call of set\(\)/, ...IN_SHOPKIT },
   ownListener: { holder: 'settings._events.change', advice: /^A listener .* Remove it/ },
   librarysListener: { holder: 'config._events.reload', ...IN_SHOPKIT },
   timer: { holder: 'timerListMap[3600000] (from setInterval)', advice: /poll\(\)/, ...IN_SHOPKIT },
@@ -71,12 +74,13 @@ function check(name, report, { folder, version }) {
   assert.equal(report.leaks.length, 1, text);
   const [{ holder, callSite, declaredAt, advice, dragsAlong, ...leak }] = report.leaks;
   assert.equal(holder, expected.holder, text);
-  if (line !== 'notWrong')
+  if (line !== 'right')
     assert.equal(callSite?.exact, line === 'none' ? undefined : line === 'exact', text);
-  if (callSite?.exact || line === 'likeliest') {
+  if (line !== 'none' && line !== 'unknowable') {
     assert.deepEqual([callSite.file, callSite.line], [file, marked('leaks')], text);
     assert.match(text, new RegExp(`^1\\. .*\\n +Your line +\\S*cases\\.js:${callSite.line}:`, 'm'));
   }
+  if (leak.site?.exact && line === 'right') assert.equal(leak.site.line, marked('leaks'), text);
   if (marked('declared'))
     assert.deepEqual([declaredAt?.file, declaredAt?.line], [file, marked('declared')], text);
   assert.deepEqual(leak.package, expected.package && { name: expected.package, version }, text);

@@ -68,9 +68,10 @@ const PATTERNS = [
   [
     'prototypeChain',
     ({ clues: { isChain, path }, code: { made } }) =>
-      isChain &&
-      (repeatedSteps(path).some(({ edge }) => edge === '__proto__') ||
-        (made?.node.callee?.object?.name === 'Object' && calledName(made.node) === 'create')),
+      path.at(-1)?.edge === '__proto__' ||
+      (isChain &&
+        (repeatedSteps(path).some(({ edge }) => edge === '__proto__') ||
+          (made?.node.callee?.object?.name === 'Object' && calledName(made.node) === 'create'))),
   ],
   [
     'cache',

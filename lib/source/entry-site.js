@@ -13,10 +13,13 @@ const { startOf } = require('./syntax.js');
  * The file may have been edited since, and then its lines are not shown.
  * @param {Sources} sources
  * @param {Frame} origin
- * @returns {{ where: import('../types').CodePlace, isSure: boolean }}
+ * @returns {{ where: import('../types').CodePlace, isSure: boolean } | undefined}
  */
 function placeOfFunction(sources, origin) {
   const where = sources.frame(origin);
+  const written = sources.script(origin.file)?.code;
+  // A loader has compiled it, and the place is in text that is gone.
+  if (written && written.offsetOf(origin) === undefined) return undefined;
   const code = functionOf(sources, origin);
   const text = code?.script.code;
   if (!code?.node.parent || !text || startOf(code.node, text.text) !== text.offsetOf(origin))

@@ -100,25 +100,35 @@ const ADVICE = {
 
 /** The patterns whose change is the caller's to make, even if the objects are a library's. */
 const CALLERS_CHANGE = new Set(['worker', 'wasm', 'mock', 'prototypeChain']);
+/** Those in which the library's code is at fault, whatever its caller does. */
+const LIBRARYS_CHANGE = new Set(['finalizationRegistry', 'promiseRecursion', 'promiseRace']);
 const SUBSCRIBES =
-  /^(?:on|once|(?:un)?tap|use|hook|\$?(?:subscribe|listen|watch|observe|register|add|prepend)(?:[A-Z]\w*)?|on[A-Z]\w*|effect|autorun|reaction)\(/;
+  /^(?:on|once|(?:un)?tap|use|hook|\$?(?:subscribe|listen|watch|register)(?:[A-Z]\w*)?|(?:on|add|prepend)[A-Z]\w*|effect|autorun|reaction)\(/;
 const SETS_UP = /^(?:new |(?:init|initialize|setup|configure|start|connect|(?:create|make)\w*)\()/;
 
 /**
  * @param {Facts & { library: string }} facts
  * @param {string} change What the code that has the holder would have to do.
  */
-function libraryRemedy({ library, call = '', isLibrarysAlone }, change) {
+function libraryRemedy({ pattern, library, call = '', isLibrarysAlone }, change) {
   const report = `Try the latest ${library}, and send its maintainers this report if that leaks too.`;
-  const theirs = change && ` The fix in ${library}: ${change[0].toLowerCase()}${change.slice(1)}`;
+  if (LIBRARYS_CHANGE.has(pattern)) {
+    const alone = isLibrarysAlone ? 'None of your code is on the way to it. ' : '';
+    const theirs = `${change[0].toLowerCase()}${change.slice(1)}`;
+    return `${alone}This is a leak in ${library}. ${report} The fix in ${library}: ${theirs}`;
+  }
   if (isLibrarysAlone)
-    return `None of your code is on the way to it, so it is a leak in ${library}. ${report}${theirs}`;
+    return `None of your code is on the way to it. Unless these stand for connections or jobs that are left open elsewhere, it is a leak in ${library}. ${report}`;
   if (SUBSCRIBES.test(call))
-    return `Your call of ${call} is never undone. Unsubscribe or remove it when the work ends, or make the call once at start-up.`;
+    return `A call of ${call} in your code is never undone. Unsubscribe or remove it when the work ends, or make the call once at start-up.`;
   if (SETS_UP.test(call))
     return `${library} does this for each ${call} in your code. Make that call once at start-up, or close what it makes when the work ends.`;
-  const trigger = call ? `for each call of ${call} in your code` : 'in its own code';
-  return `${library} does this ${trigger}. Look in its manual for a limit to set, or for something to clear or close. If there is none, it is a leak in ${library}. ${report}${theirs}`;
+  const trigger = call ? `for each call of ${call} in your code` : 'for your code';
+  const remedy =
+    pattern === 'cache'
+      ? 'Do not pass it a key, a label or an option that differs each time, such as an id or a time. Or else delete the entries, or set a limit.'
+      : 'If the call is the same each time, make it once and use the result again. Otherwise remove, stop or free what it adds when the work ends, or set a limit.';
+  return `${library} keeps this ${trigger}. ${remedy} If ${library} has no way to do that, the leak is its own: try its latest version.`;
 }
 
 /** @param {import('../types').Dragged} dragged */

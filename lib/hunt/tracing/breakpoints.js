@@ -15,8 +15,9 @@ const { inspectorSession } = require('../threads/inspector.js');
  * @property {Position} at The last place in the range where it is about to do its work.
  * @property {Position} bodyEnd The end of the function that it is in.
  * @property {string[]} values Variables that the callback is to get.
+ * @property {string} [key] One more, which names the property that it sets.
  */
-/** @typedef {Point & { enter: (values: unknown[]) => void, leave: () => void }} WatchedPoint */
+/** @typedef {Point & { enter: (values: unknown[], key: unknown) => void, leave: () => void }} WatchedPoint */
 
 /** A global variable, in each context whose code has a breakpoint. */
 const CALLBACKS = '__heaplineBreakpoints';
@@ -80,7 +81,7 @@ class Breakpoints {
         for (const place of enter)
           callsByPlace.set(place, [
             ...(callsByPlace.get(place) ?? []),
-            `${callback}.enter([${point.values}])`,
+            `${callback}.enter([${point.values}], ${point.key})`,
           ]);
       }
     });

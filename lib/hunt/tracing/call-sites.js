@@ -18,7 +18,9 @@ const { Round } = require('./round.js');
 
 /** @type {(later?: Callers, earlier?: Callers) => Callers | undefined} */
 const betterOf = (later, earlier) =>
-  later && (later.isClear || !earlier || later.count >= earlier.count) ? later : earlier;
+  later && (later.isClear || !earlier?.callSite || (later.callSite && later.count >= earlier.count))
+    ? later
+    : earlier;
 
 /**
  * @param {Subject} subject

@@ -39,6 +39,9 @@ const MIN_COUNT = 4;
 const CLEAR_SHARE = 0.9;
 /** The hunt's count of a holder's new items is an estimate. */
 const COUNT_TOLERANCE = 3;
+const SIZE_TOLERANCE = 1.5;
+/** Below this share, a line is no likelier than the next. */
+const LIKELIEST_SHARE = 0.6;
 
 /**
  * The original of a position, without parsing its script.
@@ -86,7 +89,11 @@ function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, is
   const byValues = additions
     .map((one) => ({ ...one, count: one.keptValues }))
     .filter(({ count }) => count > 0);
-  if (isOfResources) return { stayed: byValues, isProof: true };
+  if (isOfResources) {
+    // A server's end of a connection is made by Node alone, and stays only as long as the other.
+    const requested = byValues.filter(({ stack }) => stack.calls.some(isProgram));
+    return { stayed: requested.length > 0 ? requested : byValues, isProof: true };
+  }
   const byEntries = additions
     .map((one) => ({ ...one, count: one.keptEntries }))
     .filter(({ count }) => count > 0);
@@ -142,17 +149,31 @@ function callSiteOf(sources, frame, isProven) {
 }
 
 /**
+ * If this many additions stay for good, then so did those of all earlier runs, and the holder is that
+ * large. Undefined for a holder whose entries cannot be counted.
+ * @param {number} count
+ * @param {Trace} trace
+ */
+const fitsSize = (count, { size, runs, runsOfHunt, additions }) =>
+  additions.some((one) => one.hasEntries)
+    ? SIZE_TOLERANCE * size >= ((count - 1) / runs) * (runsOfHunt - runs)
+    : undefined;
+
+/**
  * Whether this many additions are about what the holder is known to leak.
  * @param {number} count
  * @param {Subject} subject
  * @param {Trace} trace
  */
-function accountsForLeak(count, { itemRate }, { size, gained, runs, runsOfHunt, ...trace }) {
-  // If they stay for good, then so did those of all earlier runs, and the holder is that large.
-  const areLasting = trace.isSettled || COUNT_TOLERANCE * size >= (count / runs) * runsOfHunt;
-  const areItsGain =
-    gained <= 0 || trace.isCutShort || Math.max(count / gained, gained / count) <= COUNT_TOLERANCE;
-  return areLasting && areItsGain && count <= COUNT_TOLERANCE * (itemRate * runs + 1);
+function accountsForLeak(count, { itemRate }, trace) {
+  const { size, runs, runsOfHunt, isSettled, isCutShort } = trace;
+  const fits = fitsSize(count, trace);
+  const isMostOfIt =
+    !fits ||
+    isCutShort ||
+    size <= COUNT_TOLERANCE * (count / runs) * runsOfHunt ||
+    count * COUNT_TOLERANCE >= trace.gained;
+  return (fits ?? isSettled) && isMostOfIt && count <= COUNT_TOLERANCE * (itemRate * runs + 1);
 }
 
 /**
@@ -184,6 +205,10 @@ function judgeTrace(sources, subject, trace) {
     count >= CLEAR_SHARE * countOf(stayed) &&
     accountsForLeak(count, subject, trace);
 
+  // Of several lines that are level, any will do if the holder's size shows that all of them leak.
+  const isLikeliest =
+    count >= LIKELIEST_SHARE * countOf(stayed) ||
+    (count >= MIN_COUNT && fitsSize(countOf(stayed), trace));
   const [{ frame, stack }] = most;
   const isAsync = !frame || !stack.calls.includes(frame);
   // One call may have started a queue that does the work of another, unless that call is awaited.
@@ -198,7 +223,7 @@ function judgeTrace(sources, subject, trace) {
     isAsync,
     isWatched,
     isLibrarysAlone: isClear && !frame && !stack.isCutOff,
-    ...(frame && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)),
+    ...(frame && isLikeliest && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)),
     ...(store && { store }),
     giver: giver && originalOf(sources, giver).file,
   };

@@ -64,4 +64,29 @@ function watchAdditions(holder, isWanted, onAdd) {
   };
 }
 
-module.exports = { entriesOf, watchAdditions };
+/**
+ * Listing a large holder's entries is slow, so a key that is known is looked up instead.
+ * @param {any} holder
+ * @param {unknown} key
+ * @returns {() => { entries: unknown[], absent: unknown[] }} Tells what it has gained since, and
+ *   which of that it did not have already.
+ */
+function watchGain(holder, key) {
+  const isDictionary = Object(holder) === holder && !isProxy(holder) && !Array.isArray(holder);
+  if (isDictionary && (typeof key === 'string' || typeof key === 'number')) {
+    const had = Object.hasOwn(holder, key);
+    return () => {
+      const entries = !had && Object.hasOwn(holder, key) ? [String(key)] : [];
+      return { entries, absent: entries };
+    };
+  }
+  const before = entriesOf(holder);
+  return () => {
+    const after = entriesOf(holder);
+    const old = new Set(after.length > before.length ? before : after);
+    const absent = after.filter((entry) => !old.has(entry));
+    return { entries: absent.length > 0 ? absent : after.slice(before.length), absent };
+  };
+}
+
+module.exports = { entriesOf, watchAdditions, watchGain };

@@ -72,6 +72,7 @@ function storePoint(store, role) {
   return {
     ...pointIn(store, { start: statement.start, end: node.end, at }, owner),
     values: stored.flatMap(storedVariables),
+    ...(node.left?.computed && { key: node.left.property.name }),
     role,
   };
 }
@@ -113,12 +114,12 @@ function choosePoints(sources, subject) {
   // Failing both, one whose values can be followed will do: if they stay alive, they leak.
   const followable = namesakes.filter((one) => storePoint(one, 'store').values.length > 0);
   const stores = [takers, code.stores, followable].find((some) => some.length > 0) ?? [];
-  return [
-    ...makerPoints(sources, subject),
-    ...[...new Set([...stores, ...all])]
-      .slice(0, MAX_STORES)
-      .map((one) => storePoint(one, stores.includes(one) ? 'store' : 'namesake')),
-  ];
+  const points = [...new Set([...stores, ...all])]
+    .slice(0, MAX_STORES)
+    .map((one) => storePoint(one, stores.includes(one) ? 'store' : 'namesake'));
+  // At a maker, all the holder's entries have to be listed, which a store with a key spares.
+  const isKeyed = points.some(({ role, key }) => role === 'store' && key);
+  return [...(isKeyed ? [] : makerPoints(sources, subject)), ...points];
 }
 
 module.exports = { choosePoints };

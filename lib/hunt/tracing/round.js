@@ -21,8 +21,8 @@ const RUN_MS = { first: 3000, more: 500 };
  * More runs do not help if the holder gains entries unseen.
  * @param {Reading} reading
  */
-const wantsMoreRuns = ({ callers, gained, isCutShort }) =>
-  !isCutShort && Math.max(gained, callers?.count ?? 0) < ENOUGH_ADDITIONS;
+const wantsMoreRuns = ({ callers, gained, hitCount, isCutShort }) =>
+  !isCutShort && (hitCount > 0 ? (callers?.count ?? 0) : gained) < ENOUGH_ADDITIONS;
 
 class Round {
   #cases;
@@ -41,6 +41,12 @@ class Round {
     this.#cases = cases;
     this.#means = means;
     this.#mostRuns = Math.floor((means.settings.maxRuns - means.pacer.seen.at) / 2);
+  }
+
+  /** How long entries take to expire, as the user has said or as the hunt has found. */
+  get #settleMs() {
+    const { pacer, settings } = this.#means;
+    return Math.max(settings.expiryMs, ...pacer.seen.windows.map(({ waited }) => waited?.ms ?? 0));
   }
 
   /** Of the hunt's own allowance, which has to have runs and memory left too. */
@@ -95,8 +101,8 @@ class Round {
   async #settled(readings) {
     const { pacer, settings } = this.#means;
     const isInDoubt = readings.some(({ callers }) => callers && !callers.isClear);
-    if (!isInDoubt || settings.maxMs - pacer.seen.elapsedMs < settings.expiryMs) return readings;
-    await pacer.idle(settings.expiryMs);
+    if (!isInDoubt || settings.maxMs - pacer.seen.elapsedMs < this.#settleMs) return readings;
+    await pacer.idle(this.#settleMs);
     return this.#read(true);
   }
 
@@ -112,7 +118,7 @@ class Round {
 
   /** @param {{ followsAsync: boolean }} how */
   async play({ followsAsync }) {
-    const { thread, settings } = this.#means;
+    const { thread } = this.#means;
     if (this.#cases.length === 0 || this.#msLeft <= 0) return [];
     const holders = this.#cases.map(({ subject, points, resources }) => ({
       holderId: subject.clues.holderId,
@@ -120,7 +126,7 @@ class Round {
       resources,
     }));
     try {
-      const ms = RUN_MS.first + 2 * RUN_MS.more + settings.expiryMs;
+      const ms = RUN_MS.first + 2 * RUN_MS.more + this.#settleMs;
       await thread.call('startTrace', { holders, followsAsync, ms });
       await this.#run(ENOUGH_ADDITIONS / 3, RUN_MS.first / 3);
       this.#early = await thread.call('readTrace');

@@ -5,7 +5,8 @@ const { createHook } = require('node:async_hooks');
 const { native } = require('../../native/load.js');
 const { now } = require('../../native/loop.js');
 const { Breakpoints } = require('./breakpoints.js');
-const { entriesOf, watchAdditions } = require('./entries.js');
+const { entriesOf, watchAdditions, watchGain } = require('./entries.js');
+const { lookOfEntry, usualLookOf } = require('./likeness.js');
 const { StackReader } = require('./stacks.js');
 
 /** @typedef {import('./stacks.js').Stack} Stack */
@@ -29,12 +30,12 @@ const { StackReader } = require('./stacks.js');
  * @typedef {object} Addition
  * @property {Stack} stack
  * @property {number} [point]
- * @property {number} keptEntries How many of the entries that they added are still in the holder.
+ * @property {number} keptEntries How many of the entries that they added are still in the holder, and look like most of its others.
  * @property {boolean} hasEntries They were seen to add some.
  * @property {boolean} hasValues They had values that could be followed.
  * @property {number} keptValues How many of them stored values that are all still alive.
  */
-/** @typedef {{ size: number, gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced `size` is how many entries the holder has, and `gained` how many more than before. */
+/** @typedef {{ size: number, gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced `size` is how many entries of its usual look the holder had, and `gained` how many more of any it has now. */
 
 const MAX_HITS = 2000;
 
@@ -43,13 +44,14 @@ class HolderTrace {
   #stacks;
   #endMs;
   #countAtStart;
+  #usual;
   #isCutShort = false;
   /** @type {Map<unknown, number>} By entry: the hits before this position no longer have it there. */
   #removedBefore = new Map();
   /** @type {Hit[]} */
   #hits = [];
-  /** @type {{ hit: Hit, before: unknown[] } | undefined} The point that is doing its work. */
-  #open;
+  /** @type {Map<number, () => void>} For each point that is doing its work, what notes its outcome. */
+  #open = new Map();
 
   /**
    * @param {unknown} holder
@@ -60,7 +62,9 @@ class HolderTrace {
     this.#holder = holder;
     this.#stacks = stacks;
     this.#endMs = endMs;
-    this.#countAtStart = entriesOf(holder).length;
+    const entries = entriesOf(holder);
+    this.#countAtStart = entries.length;
+    this.#usual = usualLookOf(holder, entries);
   }
 
   /** @param {Partial<Hit>} facts */
@@ -112,25 +116,28 @@ class HolderTrace {
   /**
    * @param {number} point
    * @param {any[]} values
+   * @param {unknown} key The property that it is about to set, if that is known.
    */
-  enter(point, values) {
-    this.leave();
+  enter(point, values, key) {
+    this.leave(point);
     const objects = values.filter((value) => Object(value) === value);
     const hit = this.#note({ point, values: objects.map((value) => new WeakRef(value)) });
-    this.#open = hit && { hit, before: entriesOf(this.#holder) };
+    if (!hit) return;
+    const at = this.#hits.length - 1;
+    const readGain = watchGain(this.#holder, key);
+    this.#open.set(point, () => {
+      // A point inside this one has the better claim.
+      const claimed = this.#hits.slice(at + 1).flatMap(({ entries }) => entries);
+      const { entries, absent } = readGain();
+      hit.entries = entries.filter((entry) => !claimed.includes(entry));
+      for (const entry of absent) if (!claimed.includes(entry)) this.#removedBefore.set(entry, at);
+    });
   }
 
-  leave() {
-    if (!this.#open) return;
-    const { hit, before } = this.#open;
-    this.#open = undefined;
-    const after = entriesOf(this.#holder);
-    if (after.length <= before.length) return;
-    const old = new Set(before);
-    hit.entries = after.filter((entry) => !old.has(entry));
-    for (const entry of hit.entries) this.#removedBefore.set(entry, this.#hits.lastIndexOf(hit));
-    // An array can gain what it has already.
-    if (hit.entries.length === 0) hit.entries = after.slice(before.length);
+  /** @param {number} point */
+  leave(point) {
+    this.#open.get(point)?.();
+    this.#open.delete(point);
   }
 
   /** @returns {Traced} */
@@ -138,6 +145,9 @@ class HolderTrace {
     const entries = entriesOf(this.#holder);
     const present = new Set(entries);
     const gained = entries.length - this.#countAtStart;
+    /** @param {unknown} entry */
+    const isUsual = (entry) =>
+      !this.#usual || lookOfEntry(this.#holder, entry) === this.#usual.look;
     /** @type {Map<string, Addition>} */
     const additions = new Map();
     for (const [at, { stack, point, entries: added, values }] of this.#hits.entries()) {
@@ -151,7 +161,8 @@ class HolderTrace {
         hasValues: false,
       };
       addition.keptEntries += added.filter(
-        (entry) => present.has(entry) && at >= (this.#removedBefore.get(entry) ?? 0),
+        (entry) =>
+          present.has(entry) && at >= (this.#removedBefore.get(entry) ?? 0) && isUsual(entry),
       ).length;
       addition.keptValues += Number(values.every((value) => value.deref()));
       addition.hasEntries ||= added.length > 0;
@@ -159,7 +170,7 @@ class HolderTrace {
       additions.set(key, addition);
     }
     return {
-      size: entries.length,
+      size: this.#countAtStart * (this.#usual?.share ?? 1),
       gained,
       hitCount: this.#hits.length,
       isCutShort: this.#isCutShort,
@@ -187,8 +198,8 @@ function startTrace({ holders, followsAsync, ms }) {
     for (const [index, point] of points?.entries() ?? [])
       watched.push({
         ...point,
-        enter: (stored) => trace.enter(index, stored),
-        leave: () => trace.leave(),
+        enter: (stored, key) => trace.enter(index, stored, key),
+        leave: () => trace.leave(index),
       });
   }
   breakpoints.set(watched);

@@ -1,7 +1,9 @@
 #include "core/analysis/contents.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numbers>
 
 namespace heapline {
 namespace {
@@ -23,15 +25,24 @@ struct Branch {
   uint64_t bytes = 0;
 };
 
+// By the golden ratio, which no period in the entries falls in with.
+std::vector<Node> sampleOf(const std::vector<Node>& all) {
+  std::vector<Node> sample;
+  for (size_t at = 0; at < kMaxEntries; at++) {
+    const double share = std::fmod(static_cast<double>(at) * std::numbers::phi, 1.0);
+    sample.push_back(all[static_cast<size_t>(share * static_cast<double>(all.size()))]);
+  }
+  return sample;
+}
+
 class Survey {
  public:
   Survey(const HeapPaths& paths, Node holder) : paths_(paths), graph_(paths.graph) {
     entries_ = heldDirectlyBy(holder);
     if (std::ranges::any_of(entries_, [&](Node held) { return isNextLink(holder, held); }))
       entries_ = {holder};
-    // The latest entries say most about what is being added now.
-    if (entries_.size() > kMaxEntries)
-      entries_.erase(entries_.begin(), entries_.end() - kMaxEntries);
+    // From all over the holder, since its latest entries may be ones that will soon be gone.
+    if (entries_.size() > kMaxEntries) entries_ = sampleOf(entries_);
     for (size_t at = 0; at < std::min(entries_.size(), kMaxEntries) && visited_ < kMaxNodes; at++)
       weigh(entries_[at]);
     for (size_t at = branches_.size(); at-- > 0;) {
@@ -68,13 +79,7 @@ class Survey {
     return held;
   }
 
-  // Closures are all of one class, so their place in the code tells them apart.
-  [[nodiscard]] uint64_t kindOf(Node node) const {
-    const uint64_t kind = hashKind(graph_, node);
-    if (graph_.nodeType[node] != NodeType::kClosure) return kind;
-    const Frame origin = paths_.heap.scripts().originOf(node).value_or(Frame{});
-    return mixHashes(mixHashes(hashText(origin.file), origin.line), origin.column);
-  }
+  [[nodiscard]] uint64_t kindOf(Node node) const { return kindOfEntry(paths_.heap, node); }
 
   uint32_t branchFor(uint32_t parent, uint64_t key, Node node, Node entry) {
     const auto [found, isNew] =
@@ -158,6 +163,12 @@ class Survey {
 };
 
 }  // namespace
+
+uint64_t kindOfEntry(const Heap& heap, Node node) {
+  if (heap.graph.nodeType[node] != NodeType::kClosure) return hashKind(heap.graph, node);
+  const Frame origin = heap.scripts().originOf(node).value_or(Frame{});
+  return mixHashes(mixHashes(hashText(origin.file), origin.line), origin.column);
+}
 
 Contents describeContents(const HeapPaths& paths, Node holder) {
   return Survey(paths, holder).describe();

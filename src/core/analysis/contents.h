@@ -25,6 +25,9 @@ struct Contents {
   std::vector<HeavyLink> heavyLinks;  // The nearest to the entry first.
 };
 
+// Its class. Closures are all of one class, so their place in the code tells them apart.
+uint64_t kindOfEntry(const Heap& heap, Node node);
+
 // An entry is what the holder keeps directly, or a link of the list that starts there.
 Contents describeContents(const HeapPaths& paths, Node holder);
 

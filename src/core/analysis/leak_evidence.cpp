@@ -152,6 +152,8 @@ class Gatherer {
             interval && isOnHeap(graph.nodeId[node])) {
           tally.evidence.itemsByInterval[*interval]++;
         }
+        if (graph.nodeType[node] == NodeType::kClosure)
+          tally.closuresOfKind[kindOfEntry(after_, node)]++;
         tally.firstOfItemClass.try_emplace(after_.classes.ofNode[node], node);
       }
       tally.bytesOfItemClass[after_.classes.ofNode[item]] += bytes;
@@ -210,6 +212,13 @@ class Gatherer {
     auto items = tally.bytesOfTracedItem;
     std::erase_if(items,
                   [&](const auto& item) { return callOf(after_.graph, item.first) != call; });
+    // Stacks are recorded at the window's end, when many closures that will soon go are still
+    // there.
+    const uint64_t commonest = keyOfLargest(tally.closuresOfKind, 0);
+    std::erase_if(items, [&](const auto& one) {
+      return after_.graph.nodeType[one.first] == NodeType::kClosure &&
+             kindOfEntry(after_, one.first) != commonest;
+    });
     const Node item =
         items.empty() ? findFoldedItem(after_.graph, tally, call) : keyOfLargest(items, kNone);
     return item == kNone ? std::nullopt : std::optional(describeSpecimen(after_, item));
