@@ -22,6 +22,9 @@ function explains(cause, other) {
     return a?.file === b?.file && a?.line === b?.line && a?.column === b?.column;
   // Each AsyncLocalStorage makes every live promise and socket larger, by a property of its own.
   if (cause.pattern === 'asyncStorage') return isUntraceable(other);
+  // A module's memory has what its wrapper keeps track of, and shows no call of its own.
+  if (other.pattern === 'wasm')
+    return other.leak.package !== undefined && other.leak.package.name === cause.leak.package?.name;
   return cause.pattern === 'worker' && other.pattern === 'worker';
 }
 
@@ -30,7 +33,7 @@ function explains(cause, other) {
  * @param {Described} one
  */
 function distanceFromCause(one) {
-  if (isUntraceable(one) || isWeakTable(one.row)) return 2;
+  if (isUntraceable(one) || isWeakTable(one.row) || one.pattern === 'wasm') return 2;
   return one.pattern === 'worker' ? 0 : 1;
 }
 
