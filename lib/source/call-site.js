@@ -99,9 +99,11 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
   const takers = isHeldOnceMade ? [made] : made ? takersOf(sources, stores, made) : [];
   const at = innermostUsers(sources, stack);
   const calls = callsFrom(sources, stack);
-  const isLastCall = (/** @type {Code} */ { node }) => node.parent.type === 'ExpressionStatement';
+  // A call whose result is used may only wrap the object, for another to keep.
+  const isResultDropped = (/** @type {Code} */ { node }) =>
+    node.parent.type === 'ExpressionStatement';
   const handed = made ? takersOf(sources, calls, made) : [];
-  const given = onlyOne(takers, true) ?? onlyOne(handed.filter(isLastCall), false);
+  const given = onlyOne(takers, true) ?? onlyOne(handed.filter(isResultDropped), false);
   if (given) return { ...given, isGivenObject: true };
   return (
     onlyOne(stores, false) ??

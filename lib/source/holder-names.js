@@ -141,8 +141,16 @@ function fromUsersVariable(sources, named, { path }) {
   /** @param {import('./calls.js').Code} code */
   const isUsers = (code) => isUsersFrame(placeOf(sources, code).where);
   const step = path[named.from];
-  if (!step) return named;
+  const above = [...path.keys()]
+    .filter((at) => at < named.from && isVariable(path[at]))
+    .slice(-1 - MAX_VARIABLES_BETWEEN);
+  /** @param {number} at */
+  const isInUsersScript = (at) => isUsersFrame(path[at].variable?.seenFrom ?? { file: '' });
+  // Parsing is spared where the scripts' names alone show whose the variables are.
+  if (!step || ![...above, named.from].some(isInUsersScript)) return named;
   if (isVariable(step)) {
+    if (isInUsersScript(named.from) && !sources.script(String(step.variable?.seenFrom.file))?.map)
+      return named;
     const own = declarationOf(sources, step);
     if (!own || isUsers(own)) return named;
     const madeFor = declarationAround(own);
@@ -158,8 +166,7 @@ function fromUsersVariable(sources, named, { path }) {
   } else if (!step.origin || isUsersFrame(sources.frame(step.origin))) {
     return named;
   }
-  const above = [...path.keys()].filter((at) => at < named.from && isVariable(path[at]));
-  const from = above.slice(-1 - MAX_VARIABLES_BETWEEN).findLast((at) => {
+  const from = above.findLast((at) => {
     const other = declarationOf(sources, path[at]);
     return other && isMadeByCall(other) && isUsers(other);
   });

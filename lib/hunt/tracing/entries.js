@@ -2,17 +2,24 @@
 // Looks into a holder while the program runs: which entries it has, and which call adds one.
 const { isMap, isProxy, isSet } = require('node:util').types;
 
+/** A list of more would take memory that a leaking process may not have. */
+const MAX_ENTRIES = 1_000_000;
+
 /** @param {any} holder */
 const collectionOf = (holder) => (isMap(holder) ? Map : isSet(holder) ? Set : undefined);
 
 /**
- * An array's elements, and the keys of anything else. None of the program's code runs.
+ * An array's elements, and the keys of anything else, unless there are too many. None of the program's code runs.
  * @param {any} holder
  * @returns {unknown[]}
  */
 function entriesOf(holder) {
   if (typeof holder !== 'object' || isProxy(holder) || ArrayBuffer.isView(holder)) return [];
   const collection = /** @type {SetConstructor | undefined} */ (collectionOf(holder));
+  const size = collection
+    ? Reflect.get(collection.prototype, 'size', holder)
+    : Array.isArray(holder) && holder.length;
+  if (size > MAX_ENTRIES) return [];
   if (collection) return [...collection.prototype.keys.call(holder)];
   return Array.isArray(holder) ? Object.values(holder) : Reflect.ownKeys(holder);
 }
