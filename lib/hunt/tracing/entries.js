@@ -18,7 +18,9 @@ function entriesOf(holder) {
   const collection = /** @type {SetConstructor | undefined} */ (collectionOf(holder));
   const size = collection
     ? Reflect.get(collection.prototype, 'size', holder)
-    : Array.isArray(holder) && holder.length;
+    : Array.isArray(holder)
+      ? holder.length
+      : 0;
   if (size > MAX_ENTRIES) return [];
   if (collection) return [...collection.prototype.keys.call(holder)];
   return Array.isArray(holder) ? Object.values(holder) : Reflect.ownKeys(holder);
