@@ -113,6 +113,15 @@ test('programs that keep nothing for long are clean', () => {
   );
 });
 
+test('a value that only varies in size is no leak, and one that also grows is', () => {
+  const value = (gain) => beside(store('subject', { bytes: whole(10_000, 2e6), gain }));
+  const runMs = between(0.01, 1);
+  forAll({ stores: value(fc.constant(0)), runMs }, ({ verdict }) =>
+    assert.notEqual(verdict, 'leak'),
+  );
+  forAll({ stores: value(whole(2000, 5000)), runMs }, assertLeak);
+});
+
 test('a limit in the code is excused with its ceiling, whether or not the hunt gets there', () => {
   const subject = store('subject', {
     bytes: whole(100, 4000),

@@ -200,6 +200,22 @@ const isBatch = ({ pattern, row }) =>
   pattern === 'recent' && row.objectsDelta > 0 && sum(itemsOf(row)) >= HOLDER.turnover.minItems;
 
 /**
+ * A value of varying size can be larger several times in a row. It has grown only once it has risen
+ * by more than memory has been seen to fall.
+ * @param {Omit<Finding, 'status'>} finding
+ * @param {Point[]} curve
+ */
+function mayJustVary({ row, window, earlier }, curve) {
+  if (row.storeBytesAfter > 0 || row.externalBytesDelta >= HOLDER.hugeBytes) return false;
+  let [grownBytes, from] = [row.bytesDelta, window.from];
+  for (let one = earlier; one; one = one.earlier)
+    [grownBytes, from] = [grownBytes + one.row.bytesDelta, one.window.from];
+  // The first runs are left out, since much of what start-up made is freed in them.
+  const fallBytes = greatestFall(since(curve, from * HOLDER.variation.fromShare));
+  return grownBytes < HOLDER.variation.riseOverFall * fallBytes;
+}
+
+/**
  * By what factor a holder's rate has fallen. Where entries come steadily, a step of the storage in
  * just one of the two windows is no sign of slowing.
  * @param {Omit<Finding, 'status'>} finding
@@ -247,7 +263,8 @@ function statusOf(finding, curve, isPastLimit) {
   }
   if (pattern === 'regrown') {
     if (slowdown > HOLDER.maxSteppedSlowdown) return earlier.earlier ? 'bounded' : 'open';
-    // A value of varying size can be larger twice in a row.
+    if (mayJustVary(finding, curve)) return 'open';
+    // Storage can be replaced by a larger one twice in a row, and still be emptied in between.
     return neverFell || earlier.earlier ? 'leak' : 'open';
   }
   // A leak can lie under a cache that has just filled.

@@ -58,6 +58,8 @@ const HOLDER = {
   minKeptSlope: 0.8,
   /** A fall of memory by this share of a holder's growth may have been that holder being emptied. */
   fallShare: 0.25,
+  /** The greatest fall among a hunt's few measurements is most of a varying value's range. */
+  variation: { riseOverFall: 2, fromShare: 1 / 32 },
   /** No value that merely varies in size grows by this much in one window. */
   hugeBytes: 32 * MB,
   /** A Map's table at its emptiest, for each entry. */

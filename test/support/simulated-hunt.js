@@ -4,7 +4,8 @@
 //
 // A program is { runMs, stores } and any of DEFAULTS below. A store is a Map that gains
 // an entry of `bytes` on one run in `every`, and drops its oldest beyond `limit` entries or after
-// `lifetimeMs`. With `isBroken` it drops none, and with `isReadable` its code shows its bound.
+// `lifetimeMs`. With `isBroken` it drops none, and with `isReadable` its code shows its bound. One with a
+// `gain` is a Value.
 const { course } = require('../../lib/hunt/course/course.js');
 
 const MB = 2 ** 20;
@@ -113,6 +114,35 @@ class Store {
   }
 }
 
+// One string, which each run replaces by another of up to `bytes`, plus `gain` for each run so far.
+class Value extends Store {
+  get heldBytes() {
+    return Math.round(this.bytes * chance(this.seed + 99, this.made) + this.gain * this.made);
+  }
+
+  get state() {
+    return { ...super.state, heldBytes: this.heldBytes };
+  }
+
+  rowOver(states, id) {
+    const [diedBytes, bornBytes] = [states[0].heldBytes, states.at(-1).heldBytes];
+    const row = super.rowOver(states, id);
+    return {
+      ...row,
+      holder: { ...row.holder, container: '(string)' },
+      bytesDelta: bornBytes - diedBytes,
+      countDelta: 0,
+      objectsDelta: 0,
+      bornBytes,
+      diedBytes,
+      itemsByInterval: states.slice(1).map((_, at) => Number(at === states.length - 2)),
+      storeBytesBefore: 0,
+      storeBytesAfter: 0,
+      largestStoreBytes: 0,
+    };
+  }
+}
+
 class SimulatedProbe {
   #hasWaited = false;
   #lastRoundMs = 0;
@@ -133,7 +163,9 @@ class SimulatedProbe {
 
   constructor({ stores = [], ...program }, budget) {
     Object.assign(this, DEFAULTS, program, { budget });
-    this.stores = stores.map((shape, at) => new Store(shape, this.seed + at));
+    this.stores = stores.map(
+      (shape, at) => new ('gain' in shape ? Value : Store)(shape, this.seed + at),
+    );
   }
 
   // Warm-up is mostly over after a few hundred runs, and V8's own tables always vary a little.
