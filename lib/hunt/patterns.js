@@ -78,6 +78,10 @@ const PATTERNS = [
     ({ clues: { kind }, code: { stores } }) =>
       /^(map|object)$/.test(kind) && stores.length > 0 && stores.every(isLookedUpFirst),
   ],
+  [
+    'callbacks',
+    ({ clues: { kind, path } }) => /^(set|array)$/.test(kind) && path.at(-1)?.type === 'closure',
+  ],
   ['dictionary', ({ clues: { kind, path } }) => kind === 'object' && isEntryOfDictionary(path)],
 ];
 

@@ -5,7 +5,7 @@ const { bytes, count, duration } = require('./units.js');
 
 /**
  * @typedef {import('../types').LeakKind | 'worker' | 'asyncStorage' | 'wasm' | 'finalizationRegistry'
- *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'dictionary'} Pattern
+ *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary'} Pattern
  */
 /**
  * @typedef {object} Facts
@@ -23,6 +23,10 @@ const ADVICE = {
   listener: [
     'A listener is added each time and never removed.',
     'Remove it when the work ends, or add it once at start-up.',
+  ],
+  callbacks: [
+    'A function is added each time and never removed.',
+    'Unsubscribe or remove it when the work ends, or add it once at start-up.',
   ],
   timer: [
     'A timer is started each time and never cleared.',
