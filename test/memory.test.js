@@ -46,7 +46,8 @@ for (const [kind, truth] of [
         for (let i = 0; i < 12; i++) bytes.push((await heapDelta(fn)).bytes);
         return bytes;
       },
-      { args: [kind] },
+      // Code that another thread compiles would arrive in whichever measurement is under way.
+      { args: [kind], flags: ['--no-concurrent-sparkplug'] },
     );
     for (const bytes of measured) assertNear(bytes, truth, 2048, `of ${measured}, one`);
   });
