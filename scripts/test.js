@@ -43,8 +43,9 @@ const CLOSE_TO_V8 = [
   'walker-oracle',
   'heap-limit',
   'hunt-census',
-  'waste',
   'tracing',
+  // It is slow, so it runs only on the newest major, beside the whole suite on the oldest.
+  ...(parseInt(process.versions.node) >= 26 ? ['waste'] : []),
 ];
 
 const allFiles = () =>
