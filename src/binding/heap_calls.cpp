@@ -3,6 +3,7 @@
 #include "binding/job.h"
 #include "binding/rows.h"
 #include "capture/gzip.h"
+#include "core/analysis/id_match.h"
 #include "core/format/heap_file.h"
 
 namespace heapline {
@@ -40,6 +41,27 @@ Napi::Value open(const Call& call) {
   return runJob(call[0], [pipe = std::move(handleValue<MemoryPipe>(call[1]))](Progress& progress) {
     return load(std::make_unique<MemoryPipe>(std::move(*pipe)), progress);
   });
+}
+
+// (bytes) → a handle for open
+Napi::Value pipeOf(const Call& call) {
+  const auto bytes = call[0].As<Napi::Buffer<char>>();
+  auto pipe = std::make_shared<MemoryPipe>();
+  pipe->write({bytes.Data(), bytes.Length()});
+  return makeHandle(call.Env(), std::move(pipe));
+}
+
+// (progress, heap) → a handle for shareIds, which outlives the heap
+Napi::Value summarizeIds(const Call& call) {
+  return runJob(call[0], [heap = heapValue(call[1])](Progress&) -> JobResult {
+    return
+        [ids = std::make_shared<IdSummary>(*heap)](Napi::Env env) { return makeHandle(env, ids); };
+  });
+}
+
+Napi::Value areIdsShared(const Call& call) {
+  return Napi::Boolean::New(
+      call.Env(), shareIds(*handleValue<IdSummary>(call[0]), *handleValue<IdSummary>(call[1])));
 }
 
 Napi::Value close(const Call& call) {
@@ -86,6 +108,9 @@ Napi::Value relocate(const Call& call) {
 void exportHeaps(Napi::Object exports) {
   exportJobs(exports);
   exportFunction<open>(exports, "open");
+  exportFunction<pipeOf>(exports, "pipeOf");
+  exportFunction<summarizeIds>(exports, "summarizeIds");
+  exportFunction<areIdsShared>(exports, "areIdsShared");
   exportFunction<close>(exports, "close");
   exportFunction<describeObject>(exports, "describeObject");
   exportFunction<ask>(exports, "ask");

@@ -1,46 +1,19 @@
 // What lib can ask of open heaps. To add an analysis, write it in core/analysis and list it here.
 #include <map>
 
-#include "binding/row_json.h"
+#include "binding/question.h"
 #include "binding/rows.h"
 #include "binding/waste_rows.h"
 #include "core/analysis/allocations.h"
 #include "core/analysis/classes.h"
+#include "core/analysis/contents.h"
 #include "core/analysis/diff.h"
-#include "core/analysis/leak_evidence.h"
 #include "core/analysis/neighbours.h"
 #include "core/analysis/overview.h"
 #include "core/analysis/piles.h"
 
 namespace heapline {
 namespace {
-
-struct Question {
-  const std::vector<std::shared_ptr<const Heap>>& heaps;
-  const Heap& heap;  // The first.
-  const Json arguments;
-  Progress& progress;
-
-  [[nodiscard]] Node node() const { return heap.nodeWithId(arguments.at("id").get<ObjectId>()); }
-  [[nodiscard]] size_t limit() const { return arguments.value("limit", SIZE_MAX); }
-  [[nodiscard]] std::optional<TimeRange> range() const {
-    if (!arguments.contains("fromMs") && !arguments.contains("toMs")) return std::nullopt;
-    const TimeRange whole;
-    return TimeRange{arguments.value("fromMs", whole.fromMs), arguments.value("toMs", whole.toMs)};
-  }
-  [[nodiscard]] HeapPaths paths() const { return {heap, heap.readablePaths(progress)}; }
-  [[nodiscard]] Json neighbours(const std::vector<Neighbour>& found) const {
-    return mapRows(found, [&](const Neighbour& neighbour) {
-      Json row = itemRow(heap, neighbour.node);
-      row["edge"] = edgeLabel(heap, neighbour.source, neighbour.edge);
-      row["edgeType"] = edgeTypeName(heap.graph.edgeType[neighbour.edge]);
-      return row;
-    });
-  }
-  [[nodiscard]] Json items(const std::vector<Node>& nodes) const {
-    return mapRows(nodes, [&](Node item) { return itemRow(heap, item); });
-  }
-};
 
 Json classes(const Question& asked) {
   const Heap& heap = asked.heap;
@@ -185,72 +158,11 @@ Json waste(const Question& asked) {
   return wasteRows(paths, findWaste(paths, ownFolder, asked.limit(), asked.progress));
 }
 
-Json specimenRow(const Heap& heap, const Specimen& specimen) {
-  return {{"type", heap.graph.typeName(specimen.type)},
-          {"name", specimen.constructor},
-          {"bytes", specimen.bytes},
-          {"keys", specimen.keys},
-          {"origin", specimen.origin ? frameRow(*specimen.origin) : Json()}};
-}
-
-Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links) {
-  return mapRows(links, [&](const HeavyLink& link) -> Json {
-    return {{"share", link.share}, {"path", pathRows(heap, link.path)}};
-  });
-}
-
 Json contents(const Question& asked) {
   const Contents found = describeContents(asked.paths(), asked.node());
   return {{"entry", found.entry ? specimenRow(asked.heap, *found.entry) : Json()},
           {"function", found.function ? frameRow(*found.function) : Json()},
           {"heavyLinks", heavyLinkRows(asked.heap, found.heavyLinks)}};
-}
-
-Json leakEvidence(const Question& asked) {
-  const Heap& after = *asked.heaps.at(1);
-  if (asked.heap.graph.notes.value().idEpoch != after.graph.notes.value().idEpoch) {
-    throw Error("INTERRUPTED",
-                "V8 discarded the object ids in mid-hunt, which it does when any debugger or "
-                "inspector session disconnects. Hunt again.");
-  }
-  EvidenceQuery query{{asked.arguments.at("start"), {}, asked.arguments.at("samplingInterval")},
-                      asked.arguments.at("ownFolder")};
-  for (const std::string key : asked.arguments.at("followedKeys"))
-    query.growth.followedKeys.push_back(std::stoull(key));
-  const auto found = gatherLeakEvidence(asked.heap, after, query, asked.progress);
-  return mapRows(found, [&](const LeakEvidence& row) -> Json {
-    const auto keptRow = [](const KeptClass& kept) -> Json {
-      return {{"name", kept.name},
-              {"count", kept.count},
-              {"bytes", kept.bytes},
-              {"origin", kept.origin ? frameRow(*kept.origin) : Json()}};
-    };
-    return {{"key", std::to_string(row.key)},
-            {"holder", holderRow(row.holder)},
-            {"script", row.script},
-            {"holderId", row.holderId},
-            {"parentId", row.parentId},
-            {"path", pathRows(after, row.path)},
-            {"isChain", row.isChain},
-            {"isInternal", row.isInternal},
-            {"isNew", row.isNew},
-            {"bytesDelta", row.bytesDelta},
-            {"countDelta", row.countDelta},
-            {"externalBytesDelta", row.externalBytesDelta},
-            {"objectsDelta", row.objectsDelta},
-            {"bornBytes", row.bornBytes},
-            {"diedBytes", row.diedBytes},
-            {"itemsByInterval", row.itemsByInterval},
-            {"storeBytesBefore", row.storeBytesBefore},
-            {"storeBytesAfter", row.storeBytesAfter},
-            {"largestStoreBytes", row.largestStoreBytes},
-            {"kept", mapRows(row.kept, keptRow)},
-            {"itemClass", row.itemClass},
-            {"stack", stackRows(row.stack)},
-            {"specimen", row.specimen ? specimenRow(after, *row.specimen) : Json()},
-            {"heavyLinks", heavyLinkRows(after, row.heavyLinks)},
-            {"sharesWith", row.sharesWith == kNone ? -1 : int64_t{row.sharesWith}}};
-  });
 }
 
 }  // namespace
@@ -273,6 +185,9 @@ std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
       {"contents", contents},
       {"diff", diff},
       {"leakEvidence", leakEvidence},
+      {"holdings", holdings},
+      {"holdingEvidence", holdingEvidence},
+      {"numbersAround", numbersAround},
       {"allocations", allocations},
   };
   progress.report("analysing", 0);

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/analysis/contents.h"
 #include "core/analysis/holder_name.h"
 
 namespace heapline {
@@ -16,6 +17,8 @@ Json itemRow(const Heap& heap, Node node);
 
 Json holderRow(const HolderName& holder);
 Json pathRows(const Heap& heap, const std::vector<Step>& path);
+Json specimenRow(const Heap& heap, const Specimen& specimen);
+Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links);
 
 template <typename Items, typename Convert>
 Json mapRows(const Items& items, Convert convert) {

@@ -53,8 +53,8 @@ Json itemRow(const Heap& heap, Node node) {
 Json holderRow(const HolderName& holder) {
   // In the order of the enums.
   constexpr std::array kRoots{"variable", "object", "global", "string"};
-  constexpr std::array kSegments{"property", "symbol",   "index",
-                                 "anyEntry", "mapValue", "weakMapValue"};
+  constexpr std::array kSegments{"property", "symbol",       "index",   "anyEntry",
+                                 "mapValue", "weakMapValue", "withheld"};
   const auto segmentRow = [&](const HolderName::Segment& segment) {
     Json row = {{"kind", kSegments.at(static_cast<size_t>(segment.kind))}};
     if (!segment.name.empty()) row["name"] = segment.name;
@@ -86,6 +86,20 @@ Json pathRows(const Heap& heap, const std::vector<Step>& path) {
                          {"isExport", step.variable->isExport}};
     }
     return row;
+  });
+}
+
+Json specimenRow(const Heap& heap, const Specimen& specimen) {
+  return {{"type", heap.graph.typeName(specimen.type)},
+          {"name", specimen.constructor},
+          {"bytes", specimen.bytes},
+          {"keys", specimen.keys},
+          {"origin", specimen.origin ? frameRow(*specimen.origin) : Json()}};
+}
+
+Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links) {
+  return mapRows(links, [&](const HeavyLink& link) -> Json {
+    return {{"share", link.share}, {"path", pathRows(heap, link.path)}};
   });
 }
 

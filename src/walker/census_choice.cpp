@@ -9,6 +9,9 @@ namespace {
 // The heaviest come first, so it is the smallest that a heap with more of them goes without.
 constexpr size_t kMaxHeavyObjects = 40'000;
 constexpr uint64_t kMinHeavyBytes = 2048;
+// In a census that stands alone, the least weight rises with the heap, so that all of them fit.
+constexpr uint64_t kMinHeavyBytesAlone = 16'384;
+constexpr uint64_t kMinHeavyOneIn = 16'384;
 constexpr uint64_t kMinInternalBytes = 65'536;
 constexpr size_t kMaxSamples = 20'000;
 
@@ -51,12 +54,12 @@ class Chooser {
     }
   }
 
-  void addHeavy() {
+  void addHeavy(uint64_t minBytes) {
     std::priority_queue<std::pair<uint64_t, Word>> heaviest;
     std::vector<bool> isQueued(live_.endOfNodes());
     const auto consider = [&](Word object, Node node) {
       const bool isInternal = tree_.rankOf(node) == PathRank::kInternal;
-      if (tree_.bytesFrom(node) < (isInternal ? kMinInternalBytes : kMinHeavyBytes) ||
+      if (tree_.bytesFrom(node) < std::max(isInternal ? kMinInternalBytes : 0, minBytes) ||
           tree_.isBeyondDepth(node) || isQueued[node])
         return;
       isQueued[node] = true;
@@ -122,7 +125,10 @@ CensusChoice::CensusChoice(GraphView& graph, const HolderTree& tree, const Censu
   Chooser chooser(graph, tree, *this);
   chooser.keepNamed(order.named);
   chooser.addSamples(order.profile);
-  chooser.addHeavy();
+  uint64_t allBytes = 0;
+  for (Node root = 0; root < kFirstHeapNode; root++) allBytes += tree.bytesFrom(root);
+  chooser.addHeavy(order.standsAlone() ? std::max(kMinHeavyBytesAlone, allBytes / kMinHeavyOneIn)
+                                       : kMinHeavyBytes);
 }
 
 }  // namespace heapline::walker

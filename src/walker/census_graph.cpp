@@ -5,6 +5,8 @@
 #include "core/analysis/links.h"
 #include "core/graph/graph_builder.h"
 #include "walker/census_choice.h"
+#include "walker/census_gauges.h"
+#include "walker/census_names.h"
 #include "walker/heap_text.h"
 
 namespace heapline::walker {
@@ -20,6 +22,8 @@ class CensusBuilder {
         order_(order),
         tree_(graph, order.start),
         choice_(graph, tree_, order),
+        names_(heap_, order.hidesKeys),
+        gauges_(graph, names_),
         isChosen_(heap_.live.endOfNodes()) {}
 
   HeapGraph build() {
@@ -30,7 +34,7 @@ class CensusBuilder {
     addScripts();
     addTotals();
     addKeptInternals();
-    order_.out.nextId = choice_.nextId;
+    if (order_.out != nullptr) order_.out->nextId = choice_.nextId;
     HeapGraph census = out_.finish(tracesOf(order_.profile));
     census.ticks = choice_.ticks;
     census.notes = {.isTimeline = true,
@@ -70,8 +74,10 @@ class CensusBuilder {
     const NodeName name =
         hasOwnText(subject.type.kind) ? NodeName{NodeType::kString, 0} : graph_.nameOf(subject);
     const bool isData = name.type == NodeType::kRegExp;
+    const std::string text = isData ? "" : graph_.names.spell(name.name);
+    const bool isFromCode = name.type == NodeType::kClosure || name.type == NodeType::kCode;
     const Node position =
-        out_.addNode({name.type, isData ? "" : graph_.names.spell(name.name), id, bytes, call});
+        out_.addNode({name.type, isFromCode ? names_.ofFunction(text) : text, id, bytes, call});
     if (const SourcePosition at = graph_.positionOf(object); at.scriptId >= 0) {
       out_.addLocation({position, static_cast<uint32_t>(at.scriptId),
                         static_cast<uint32_t>(at.line), static_cast<uint32_t>(at.column)});
@@ -86,9 +92,10 @@ class CensusBuilder {
   }
 
   void handOver(Word object, ObjectId id) {
-    CensusReturn& out = order_.out;
-    if (tree_.isCertain(heap_.live.nodeOf(object)) && out.count < out.objects.size())
-      out.objects[out.count++] = {object, id};
+    CensusReturn* out = order_.out;
+    if (out != nullptr && tree_.isCertain(heap_.live.nodeOf(object)) &&
+        out->count < out->objects.size())
+      out->objects[out->count++] = {object, id};
   }
 
   void addObject(Node node, const Chosen& chosen) {
@@ -104,7 +111,8 @@ class CensusBuilder {
 
   void link(Node from, EdgeType type, uint32_t name, Node to) {
     if (isNumbered(type)) return out_.addEdge(from, name, to, type);
-    out_.addEdge(from, type, graph_.names.spell(name), to);
+    const std::string text = graph_.names.spell(name);
+    out_.addEdge(from, type, type == EdgeType::kProperty ? names_.ofKey(text) : text, to);
   }
 
   void attach(Shown& parent, Node child) {
@@ -155,10 +163,35 @@ class CensusBuilder {
         shown_[child] = {addNode(target, choice_.takeId(false), tree_.bytesFrom(child)), 0};
         link(self.position, type, name, shown_[child].position);
         attach(self, child);
+        addNumbers(shown_[child].position, target);
       }
     });
+    addNumbers(self.position, chosen.object);
+    addUnusedRoom(self.position, node, subject);
     if (kind == Kind::kArrayBuffer) addContents(self, chosen.object);
     if (chosen.isNew && isJsObject(kind)) addKeys(self.position, subject);
+  }
+
+  // The edges are weak, so that the numbers are no part of what the object holds.
+  void addNumbers(Node position, Word object) {
+    const auto numbers =
+        order_.standsAlone() ? gauges_.numbersOf(object) : std::vector<NamedNumber>();
+    if (numbers.empty()) return;
+    const Node all = addLabel(NodeType::kHidden, "");
+    out_.addEdge(position, EdgeType::kWeak, kNumbers, all);
+    for (const auto& [name, value] : numbers)
+      out_.addEdge(all, EdgeType::kWeak, name, addLabel(NodeType::kNumber, value));
+  }
+
+  void addUnusedRoom(Node position, Node node, const Subject& subject) {
+    if (!order_.standsAlone()) return;
+    uint64_t bytes = 0;
+    for (const Filling& filling : gauges_.fillingsOf(subject)) {
+      if (tree_.parentOf(heap_.live.nodeOf(filling.store)) == node) bytes += filling.unusedBytes;
+    }
+    if (bytes > 0)
+      out_.addEdge(position, EdgeType::kWeak, kUnusedRoom,
+                   out_.addNode({NodeType::kHidden, "", choice_.takeId(false), bytes}));
   }
 
   void addContents(Shown& buffer, Word object) {
@@ -183,7 +216,8 @@ class CensusBuilder {
             graph_.forEachEdge<EdgeNames::kLeftOut>(
                 graph_.subject(part), [&](EdgeType, uint32_t, Word key) {
                   if (heap_.isString(key))
-                    out_.addEdge(keys, 0, addLabel(NodeType::kString, textOf(heap_, key)));
+                    out_.addEdge(keys, 0,
+                                 addLabel(NodeType::kString, names_.ofKey(textOf(heap_, key))));
                 });
           });
     }
@@ -265,6 +299,8 @@ class CensusBuilder {
   const CensusOrder& order_;
   const HolderTree tree_;
   CensusChoice choice_;
+  const CensusNames names_;
+  CensusGauges gauges_;
   GraphBuilder out_;
   std::vector<bool> isChosen_;
   std::map<Node, Shown> shown_;
@@ -276,7 +312,7 @@ class CensusBuilder {
 }  // namespace
 
 HeapGraph takeCensus(GraphView& graph, const CensusOrder& order) {
-  order.out.count = 0;
+  if (order.out != nullptr) order.out->count = 0;
   return CensusBuilder(graph, order).build();
 }
 

@@ -32,7 +32,12 @@ struct CensusOrder {
   std::span<const NamedObject> named;  // By earlier censuses. They keep their ids.
   ObjectId firstId;                    // No earlier census has used this or a higher one.
   const AllocationProfile& profile;    // Of V8's sampler just now. It may be empty.
-  CensusReturn& out;
+  // Null if the program goes on meanwhile, so that no object can keep its id. Such a census stands
+  // alone: it shows fewer objects, and tells more about each (see census_gauges.h).
+  CensusReturn* out;
+  bool hidesKeys = false;  // A property's name is shown only if it occurs in some script.
+
+  [[nodiscard]] bool standsAlone() const { return out == nullptr; }
 };
 
 }  // namespace heapline::walker

@@ -62,6 +62,9 @@ class GraphView {
   // Where a closure's function, or an object's constructor, starts.
   SourcePosition positionOf(Word object);
 
+  // See Variables::of.
+  const std::vector<StringId>& variablesOf(Word context) { return variables_.of(context); }
+
   // Calls visit(type, name or index, target), always in the same order. A target can be any word,
   // and the edge counts only if it is alive.
   template <EdgeNames kNames, typename Visit>

@@ -28,6 +28,16 @@ void append(std::u16string& units, const Characters& characters) {
 
 }  // namespace
 
+std::string utf8Of(const std::u16string& units) {
+  std::string text;
+  for (size_t at = 0; at < units.size(); at++) {
+    const bool isPair = isLeadSurrogate(units[at]) && isTrailSurrogate(units[at + 1]);
+    appendUtf8(text, isPair ? joinSurrogates(units[at], units[at + 1]) : units[at]);
+    if (isPair) at++;
+  }
+  return text;
+}
+
 Characters charactersOf(const LiveHeap& heap, Word string) {
   if (!heap.isString(string)) return {};
   const size_t length = lengthOf(string);
@@ -67,13 +77,7 @@ std::string textOf(const LiveHeap& heap, Word string) {
       append(units, charactersOf(heap, part));
     }
   }
-  std::string text;
-  for (size_t at = 0; at < units.size(); at++) {
-    const bool isPair = isLeadSurrogate(units[at]) && isTrailSurrogate(units[at + 1]);
-    appendUtf8(text, isPair ? joinSurrogates(units[at], units[at + 1]) : units[at]);
-    if (isPair) at++;
-  }
-  return text;
+  return utf8Of(units);
 }
 
 bool isPrivateSymbol(const LiveHeap& heap, Word symbol) {

@@ -21,6 +21,8 @@ struct Characters {
   }
 };
 
+std::string utf8Of(const std::u16string& units);
+
 // None for any other word than a live string, and for a concatenation that is still in parts.
 Characters charactersOf(const LiveHeap& heap, Word string);
 

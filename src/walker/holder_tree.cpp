@@ -3,13 +3,6 @@
 #include "walker/heap_text.h"
 
 namespace heapline::walker {
-namespace {
-
-uint32_t addWords(uint64_t a, uint64_t b) {
-  return static_cast<uint32_t>(std::min<uint64_t>(a + b, UINT32_MAX));
-}
-
-}  // namespace
 
 HolderTree::HolderTree(GraphView& graph, Word start)
     : graph_(graph),
@@ -18,20 +11,47 @@ HolderTree::HolderTree(GraphView& graph, Word start)
       globalObject_(graph.names.intern("global_object")),
       cell_(graph.names.intern("system / Cell")),
       stores_(heap_),
-      state_(heap_.live.endOfNodes(), {PathRank::kUnreached, false, false}),
-      parent_(heap_.live.endOfNodes()),
-      words_(heap_.live.endOfNodes()) {
-  order_.reserve(heap_.live.endOfNodes());
+      records_(heap_.live.endOfNodes()),
+      parent_(heap_.live.endOfNodes()) {
   offerRoots(start);
   for (size_t rank = 0; rank < waiting_.size(); rank++) {
     for (auto& queue = waiting_[rank]; !queue.empty(); queue.pop_front())
       visit(queue.front(), static_cast<PathRank>(rank));
   }
-  for (size_t at = order_.size(); at-- > 0;) {
-    const Node node = order_[at];
-    words_[parent_[node]] = addWords(words_[parent_[node]], words_[node]);
+  addUpWords();
+}
+
+void HolderTree::setWords(Node node, uint64_t words) {
+  records_[node].words = std::min<uint64_t>(words, kManyWords) & kManyWords;
+  if (words >= kManyWords) manyWords_[node] = words;
+}
+
+// Deepest first. A list of all nodes in that order would take half as much memory again, so only
+// the thin levels are listed, and each thick one gets a pass over the records.
+void HolderTree::addUpWords() {
+  constexpr size_t kMostPasses = 64;
+  const auto forEachReached = [&](auto use) {
+    for (Node node = kFirstHeapNode; node < records_.size(); node++) {
+      if (rankOf(node) != PathRank::kUnreached) use(node, records_[node].depth);
+    }
+  };
+  std::array<size_t, kMaxDepth + 2> counts{};
+  forEachReached([&](Node, size_t depth) { counts[depth]++; });
+  const auto isThick = [&](size_t depth) { return counts[depth] > records_.size() / kMostPasses; };
+  std::array<std::vector<Node>, kMaxDepth + 2> thin;
+  forEachReached([&](Node node, size_t depth) {
+    if (!isThick(depth)) thin[depth].push_back(node);
+  });
+  const auto addToParent = [&](Node node) {
+    setWords(parent_[node], wordsFrom(parent_[node]) + wordsFrom(node));
+  };
+  for (size_t level = counts.size(); level-- > 0;) {
+    std::ranges::for_each(thin[level], addToParent);
+    if (!isThick(level)) continue;
+    forEachReached([&](Node node, size_t depth) {
+      if (depth == level) addToParent(node);
+    });
   }
-  order_ = {};
 }
 
 uint64_t HolderTree::ownBytes(const Subject& subject) const {
@@ -41,12 +61,18 @@ uint64_t HolderTree::ownBytes(const Subject& subject) const {
   return subject.extent.bytes + outside / kWordBytes * kWordBytes;
 }
 
-void HolderTree::offer(Word object, Node parent, State state, uint8_t depth) {
+void HolderTree::offer(Word object, Offer offered) {
   const Node node = isStrong(object) ? heap_.live.nodeOf(object) : kRoot;
-  if (node == kRoot || state.rank >= state_[node].rank) return;
-  state_[node] = state;
-  parent_[node] = parent;
-  waiting_[static_cast<size_t>(state.rank)].push_back({object, depth});
+  if (node == kRoot || offered.rank >= rankOf(node)) return;
+  records_[node] = {0, offered.depth & 255U, static_cast<uint32_t>(offered.rank) & 7U,
+                    offered.isCertain};
+  parent_[node] = offered.parent;
+  // These lead nowhere, and would be much of the queue.
+  const Kind kind = heap_.reader.kindOf(object);
+  if ((kind == Kind::kSequentialString || kind == Kind::kNumber) &&
+      offered.parent >= kFirstHeapNode)
+    return setWords(node, heap_.reader.extentOf(object).bytes / kWordBytes);
+  waiting_[static_cast<size_t>(offered.rank)].push_back(object);
 }
 
 PathRank HolderTree::rankOnStack(Word object) const {
@@ -59,7 +85,7 @@ PathRank HolderTree::rankOnStack(Word object) const {
 }
 
 void HolderTree::offerRoots(Word start) {
-  offer(start, kRoot, {PathRank::kProgram, true, false}, 0);
+  offer(start, {kRoot, PathRank::kProgram, true});
   for (size_t at = 0; at < kRootGroupNames.size(); at++) {
     const auto group = static_cast<RootGroup>(at);
     const bool isCertain = group < RootGroup::kHandleScope;
@@ -67,10 +93,10 @@ void HolderTree::offerRoots(Word start) {
       if (!heap_.live.has(root)) continue;
       PathRank rank = group < RootGroup::kGlobalHandles ? PathRank::kInternal : PathRank::kNative;
       if (group >= RootGroup::kMicrotasks) rank = rankOnStack(root);
-      offer(root, nodeOfGroup(group), {rank, isCertain, false}, 0);
+      offer(root, {nodeOfGroup(group), rank, isCertain});
       if (isCertain && heap_.is(root, Kind::kNativeContext) &&
           heap_.is(field(root, offset::kExtension), Kind::kGlobalObject))
-        offer(field(root, offset::kExtension), kRoot, {PathRank::kProgram, true, false}, 0);
+        offer(field(root, offset::kExtension), {kRoot, PathRank::kProgram, true});
     }
   }
 }
@@ -89,31 +115,26 @@ PathRank HolderTree::rankOfEdge(const Subject& source, EdgeType type, uint32_t n
                                                                      : PathRank::kProgram;
 }
 
-void HolderTree::visit(Visit next, PathRank rank) {
-  const Word object = next.object;
+void HolderTree::visit(Word object, PathRank rank) {
   const Node node = heap_.live.nodeOf(object);
-  const State own = state_[node];
-  if (own.rank != rank) return;  // A better offer has taken it.
+  if (rankOf(node) != rank) return;  // A better offer has taken it.
   const Subject subject = graph_.subject(object);
   const auto store = subject.type.kind == Kind::kArrayBuffer ? stores_.of(object) : std::nullopt;
-  words_[node] = addWords(ownBytes(subject) / kWordBytes,
-                          store && store->isNew ? store->bytes / kWordBytes : 0);
-  order_.push(node);
+  setWords(node, (ownBytes(subject) + (store && store->isNew ? store->bytes : 0)) / kWordBytes);
   if (parent_[node] < kFirstHeapNode) tops.push_back(object);
 
-  const bool isAtBottom = next.depth == kMaxDepth;
-  const auto depth = static_cast<uint8_t>(next.depth + (isAtBottom ? 0 : 1));
+  const Node parent = isBeyondDepth(node) ? parent_[node] : node;
+  const uint32_t depth = records_[parent].depth + 1U;
   graph_.forEachEdge<EdgeNames::kLeftOut>(subject, [&](EdgeType type, uint32_t name, Word target) {
     if (type == EdgeType::kWeak || !isStrong(target)) return;
     const Node child = heap_.live.nodeOf(target);
-    if (child == kRoot || state_[child].rank <= rank) return;
+    if (child == kRoot || rankOf(child) <= rank) return;
     const PathRank offered = std::max(rank, rankOfEdge(subject, type, name, target));
     if (offered == PathRank::kInternal && rank != offered) {
-      if (offered < state_[child].rank) cuts.push_back({child, node});
-      return offer(target, nodeOfGroup(RootGroup::kStrong), {offered, own.isCertain, false}, 0);
+      if (offered < rankOf(child)) cuts.push_back({child, node});
+      return offer(target, {nodeOfGroup(RootGroup::kStrong), offered, isCertain(node)});
     }
-    offer(target, own.isBeyondDepth ? parent_[node] : node, {offered, own.isCertain, isAtBottom},
-          depth);
+    offer(target, {parent, offered, isCertain(node), depth});
   });
 }
 

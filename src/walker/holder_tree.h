@@ -1,9 +1,10 @@
 // One path to every live object, and the bytes that hang from each. It ranks edges as
 // core/analysis/path_tree.h does, so that bytes go to the holder that a snapshot would name.
-// O(references), and 14 bytes for each object.
+// O(references), and 8 bytes for each object.
 #pragma once
 
 #include <deque>
+#include <unordered_map>
 
 #include "core/analysis/path_tree.h"
 #include "walker/backing_stores.h"
@@ -24,11 +25,11 @@ class HolderTree {
   // kRoot for the start and the global objects. What only V8's own structures lead to hangs from
   // the strong roots, so that compiled code is not charged to the program's holders.
   [[nodiscard]] Node parentOf(Node node) const { return parent_[node]; }
-  [[nodiscard]] uint64_t bytesFrom(Node node) const { return uint64_t{words_[node]} * kWordBytes; }
-  [[nodiscard]] PathRank rankOf(Node node) const { return state_[node].rank; }
+  [[nodiscard]] uint64_t bytesFrom(Node node) const { return wordsFrom(node) * kWordBytes; }
+  [[nodiscard]] PathRank rankOf(Node node) const { return PathRank{uint8_t(records_[node].rank)}; }
   // False if the path starts on the stack, where a word can be stale and lead to what is dead.
-  [[nodiscard]] bool isCertain(Node node) const { return state_[node].isCertain; }
-  [[nodiscard]] bool isBeyondDepth(Node node) const { return state_[node].isBeyondDepth; }
+  [[nodiscard]] bool isCertain(Node node) const { return records_[node].isCertain != 0; }
+  [[nodiscard]] bool isBeyondDepth(Node node) const { return records_[node].depth > kMaxDepth; }
   // Without what hangs from it, and without a buffer's contents.
   [[nodiscard]] uint64_t ownBytes(const Subject& subject) const;
 
@@ -42,32 +43,42 @@ class HolderTree {
   std::deque<Cut> cuts;
 
  private:
-  struct State {
-    PathRank rank;
-    bool isCertain : 1;
-    bool isBeyondDepth : 1;
+  static constexpr uint32_t kWordBits = 20;
+  static constexpr uint32_t kManyWords = (1U << kWordBits) - 1;
+
+  struct Record {
+    uint32_t words : kWordBits = 0;  // At kManyWords, the figure is in manyWords_.
+    uint32_t depth : 8 = 0;
+    uint32_t rank : 3 = static_cast<uint32_t>(PathRank::kUnreached);
+    uint32_t isCertain : 1 = 0;
   };
-  struct Visit {
-    Word object : 56;
-    Word depth : 8;
+  struct Offer {
+    Node parent;
+    PathRank rank;
+    bool isCertain;
+    uint32_t depth = 0;
   };
 
-  void offer(Word object, Node parent, State state, uint8_t depth);
+  [[nodiscard]] uint64_t wordsFrom(Node node) const {
+    return records_[node].words < kManyWords ? records_[node].words : manyWords_.at(node);
+  }
+  void setWords(Node node, uint64_t words);
+  void addUpWords();
+  void offer(Word object, Offer offered);
   void offerRoots(Word start);
   [[nodiscard]] PathRank rankOnStack(Word object) const;
   [[nodiscard]] PathRank rankOfEdge(const Subject& source, EdgeType type, uint32_t name,
                                     Word target) const;
-  void visit(Visit next, PathRank rank);
+  void visit(Word object, PathRank rank);
 
   GraphView& graph_;
   const LiveHeap& heap_;
   const StringId proto_, globalObject_, cell_;
   BackingStores stores_;
-  std::vector<State> state_;
+  std::vector<Record> records_;
   Column<Node> parent_;
-  Column<uint32_t> words_;
-  Column<Node> order_;
-  std::array<std::deque<Visit>, static_cast<size_t>(PathRank::kUnreached)> waiting_;
+  std::unordered_map<Node, uint64_t> manyWords_;
+  std::array<std::deque<Word>, static_cast<size_t>(PathRank::kUnreached)> waiting_;
 };
 
 }  // namespace heapline::walker

@@ -82,7 +82,8 @@ void chargeInternals(HolderTally& tally, std::span<HolderTally> tallies) {
   }
 }
 
-// Any sample in a chain counts as an item. Those that are links say most about it.
+}  // namespace
+
 void preferLinks(const Heap& after, HolderTally& tally) {
   const ClassId link = after.classes.ofNode[tally.holder.holder];
   const auto isLink = [&](const auto& item) { return after.classes.ofNode[item.first] == link; };
@@ -90,8 +91,6 @@ void preferLinks(const Heap& after, HolderTally& tally) {
   std::erase_if(tally.bytesOfTracedItem, std::not_fn(isLink));
   std::erase_if(tally.bytesOfItemClass, [&](const auto& one) { return one.first != link; });
 }
-
-}  // namespace
 
 void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& tally) {
   const HeapGraph& graph = paths.graph;

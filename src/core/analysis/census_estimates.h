@@ -11,6 +11,9 @@ namespace heapline {
 // For each new node that is an item, or hangs from one.
 void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& tally);
 
+// Any sample in a chain counts as an item. Those that are links say most about it.
+void preferLinks(const Heap& after, HolderTally& tally);
+
 // When all has been counted.
 void estimateFromSamples(const Heap& after, std::span<HolderTally> tallies);
 

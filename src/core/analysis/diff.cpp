@@ -203,10 +203,11 @@ std::vector<SurvivingClass> findSurvivors(const IdMatch& first, const Heap& fina
 HeapDiff diffHeaps(const Heap& before, const Heap& after, const Heap* final, Progress& progress) {
   const IdMatch match(before, after);
   HeapDiff result;
-  result.isById = shareIds(before, after, match);
+  const IdSummary idsAfter(after);
+  result.isById = shareIds(IdSummary(before), idsAfter);
   if (final != nullptr) {
     const IdMatch later(after, *final);
-    if (!result.isById || !shareIds(after, *final, later)) {
+    if (!result.isById || !shareIds(idsAfter, IdSummary(*final))) {
       throw Error("IDS_NOT_SHARED",
                   std::string("Comparing three heaps needs object ids that they share, but the ") +
                       (result.isById ? "second and third" : "first and second") +

@@ -17,6 +17,7 @@ constexpr size_t kMaxNameBytes = 60;
 Segment segmentOfProperty(const Link& link) {
   constexpr std::string_view kSymbol = "<symbol ";
   const bool isKey = link.kind == Link::Kind::kEntry;
+  if (link.name == kHiddenKey) return {Kind::kWithheld};
   if (!link.name.starts_with(kSymbol))
     return {Kind::kProperty, shorten(link.name, kMaxNameBytes), isKey};
   const auto description = link.name.substr(kSymbol.size(), link.name.size() - kSymbol.size() - 1);

@@ -25,6 +25,7 @@ struct HolderName {
       kAnyEntry,      // Of an array, a Set or a dictionary.
       kMapValue,      // Any of a Map's.
       kWeakMapValue,  // What some WeakMap keeps for the object named so far.
+      kWithheld,      // A key that a census has hidden.
     };
     Kind kind;
     std::string name = {};

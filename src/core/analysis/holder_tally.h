@@ -1,6 +1,7 @@
 // What is counted for one holder on the way to its LeakEvidence.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <unordered_map>
 
@@ -9,6 +10,9 @@
 namespace heapline {
 
 struct HolderTally {
+  // Adds a node for the objects that were born (positive) or died (negative).
+  void countClass(const HeapPaths& paths, Node node, double objects);
+
   HolderGrowth holder;
   LeakEvidence evidence;
   std::map<std::string_view, KeptClass> classes;
@@ -22,6 +26,41 @@ struct HolderTally {
   std::map<Node, uint64_t> bytesOfItem;
   std::map<Node, uint64_t> internalBytesOfItem;  // Of the code and hidden classes that it keeps.
   std::map<Node, uint32_t> callOfPart;           // The call that made an object that it refers to.
+};
+
+// Sorts what holders have gained into items, and tells from those what each holder keeps and who
+// made it.
+class Items {
+ public:
+  // `samplingInterval` is 0 unless the heap is a census.
+  Items(HeapPaths paths, std::string_view ownFolder, double samplingInterval)
+      : paths_(paths),
+        heap_(paths.heap),
+        ownFolder_(ownFolder),
+        samplingInterval_(samplingInterval),
+        itemOf_(paths.graph.nodeCount(), kNone) {}
+
+  // How many objects the node stands for.
+  [[nodiscard]] double birthsAt(Node node) const;
+  // A parent has to come before its children.
+  void add(Node node, HolderTally& tally);
+
+  // These two are for when all nodes have been added.
+  void describe(HolderTally& tally) const;
+  // The position of the tally to which most of this one's entries were charged, if that is another.
+  [[nodiscard]] uint32_t findSharer(const HolderTally& tally, uint32_t at,
+                                    const std::function<uint32_t(Node)>& tallyOf) const;
+
+ private:
+  [[nodiscard]] Stack programStack(uint32_t call) const;
+  [[nodiscard]] uint32_t chooseCall(const HolderTally& tally) const;
+  [[nodiscard]] std::optional<Specimen> findSpecimen(const HolderTally& tally, uint32_t call) const;
+
+  const HeapPaths paths_;
+  const Heap& heap_;
+  std::string_view ownFolder_;
+  double samplingInterval_;
+  Column<Node> itemOf_;  // For a node that was added: the item that it hangs from.
 };
 
 }  // namespace heapline

@@ -1,5 +1,9 @@
 #include "core/analysis/id_match.h"
 
+#include <algorithm>
+
+#include "core/analysis/links.h"
+
 namespace heapline {
 namespace {
 
@@ -12,20 +16,12 @@ bool isSameKind(const HeapGraph& a, Node inA, const HeapGraph& b, Node inB) {
   return (type != NodeType::kObject && type != NodeType::kNative) || a.name(inA) == b.name(inB);
 }
 
-struct IdSpan {
-  ObjectId last = 0;
-  uint64_t count = 0;
-  // A first snapshot numbers its objects 1, 3, 5 and so on. A later one has gaps where some died.
-  [[nodiscard]] bool hasGaps() const { return (last + 1) / 2 > count; }
-};
+constexpr uint32_t kClosureMark = 0, kJoinedTextMark = 1;
 
-IdSpan spanOf(const HeapGraph& graph) {
-  IdSpan span;
-  for (const ObjectId id : graph.nodeId) {
-    if (isOnHeap(id)) span = {std::max(span.last, id), span.count + 1};
-  }
-  return span;
-}
+bool areAlike(uint32_t a, uint32_t b) { return a == b || std::min(a, b) == kJoinedTextMark; }
+
+// A first snapshot numbers its objects 1, 3, 5 and so on. A later one has gaps where some died.
+bool hasGaps(const IdSummary& ids) { return (ids.last + 1) / 2 > ids.count; }
 
 }  // namespace
 
@@ -47,33 +43,44 @@ IdMatch::IdMatch(const Heap& before, const Heap& after)
   inAfter[kRoot] = inBefore[kRoot] = kRoot;
 }
 
-bool shareIds(const Heap& before, const Heap& after, const IdMatch& match) {
-  for (const Heap* heap : {&before, &after}) {
-    if (heap->graph.notes && heap->graph.notes->isFromWalker) return false;
+IdSummary::IdSummary(const Heap& heap) : notes(heap.graph.notes) {
+  const HeapGraph& graph = heap.graph;
+  for (const Node node : heap.ids.nodesById()) {
+    const ObjectId id = graph.nodeId[node];
+    const NodeType type = graph.nodeType[node];
+    if (isOnHeap(id)) {
+      last = id;
+      count++;
+    }
+    if (type == NodeType::kString) {
+      witnesses.push_back({id, static_cast<uint32_t>(hashText(graph.name(node))) | 2U});
+    } else if (type == NodeType::kClosure || isText(type)) {
+      witnesses.push_back({id, isText(type) ? kJoinedTextMark : kClosureMark});
+    }
   }
-  if (before.graph.notes && after.graph.notes)
-    return before.graph.notes->idEpoch == after.graph.notes->idEpoch;
+}
+
+bool shareIds(const IdSummary& before, const IdSummary& after) {
+  for (const IdSummary* ids : {&before, &after}) {
+    if (ids->notes && ids->notes->isFromWalker) return false;
+  }
+  if (before.notes && after.notes) return before.notes->idEpoch == after.notes->idEpoch;
 
   // Two runs of one program number their start-up objects alike, so agreement alone proves little.
-  const IdSpan first = spanOf(before.graph);
-  const IdSpan second = spanOf(after.graph);
-  const bool isForward = first.last <= second.last;
-  const HeapGraph& later = isForward ? after.graph : before.graph;
-  const Column<Node>& inEarlier = isForward ? match.inBefore : match.inAfter;
-  const ObjectId lastShared = std::min(first.last, second.last);
-  // Under shared ids, whatever has an id from the earlier capture was in it. Strings and functions
-  // are the best witnesses, since their names differ from one to the next.
+  // Under shared ids, whatever has an id from the earlier capture was in it.
+  const IdSummary& earlier = before.last <= after.last ? before : after;
+  const IdSummary& later = before.last <= after.last ? after : before;
   uint64_t witnesses = 0;
   uint64_t strangers = 0;
-  for (const Node node : later.nodes()) {
-    const NodeType type = later.nodeType[node];
-    if ((type != NodeType::kString && type != NodeType::kClosure) ||
-        later.nodeId[node] > lastShared)
-      continue;
+  auto known = earlier.witnesses.begin();
+  for (const auto [id, mark] : later.witnesses) {
+    if (mark == kJoinedTextMark || id > earlier.last) continue;
+    while (known != earlier.witnesses.end() && known->id < id) ++known;
     witnesses++;
-    if (inEarlier[node] == kNone) strangers++;
+    if (known == earlier.witnesses.end() || known->id != id || !areAlike(known->mark, mark))
+      strangers++;
   }
-  if (!(isForward ? second : first).hasGaps()) return strangers == 0 && first.last == second.last;
+  if (!hasGaps(later)) return strangers == 0 && earlier.last == later.last;
   return strangers * 50 <= witnesses;
 }
 

@@ -14,7 +14,22 @@ struct IdMatch {
   Column<Node> inBefore;  // By node of `after`. kNone if it was born since.
 };
 
+// All that tells whether a heap shares its ids with another, so that both need not be open at once.
+struct IdSummary {
+  explicit IdSummary(const Heap& heap);
+
+  // Strings and functions are the best witnesses, since their names differ from one to the next.
+  struct Witness {
+    ObjectId id;
+    uint32_t mark;  // A hash of a flat string's text, or the kind of any other.
+  };
+  std::optional<CaptureNotes> notes;
+  ObjectId last = 0;
+  uint64_t count = 0;
+  std::vector<Witness> witnesses;  // By id.
+};
+
 // heapline's own files name their id epoch. For others, the heaps themselves are the evidence.
-bool shareIds(const Heap& before, const Heap& after, const IdMatch& match);
+bool shareIds(const IdSummary& before, const IdSummary& after);
 
 }  // namespace heapline

@@ -12,7 +12,8 @@ bool looksGenerated(std::string_view key) {
   if (key.starts_with("<symbol")) return false;
   const auto digits =
       std::count_if(key.begin(), key.end(), [](char c) { return c >= '0' && c <= '9'; });
-  return digits >= 3 || isDigits(key) || key.find_first_of("/\\:") != std::string_view::npos;
+  return digits >= 3 || isDigits(key) || key == kHiddenKey ||
+         key.find_first_of("/\\:") != std::string_view::npos;
 }
 
 bool isDictionary(const HeapGraph& graph, Node node) {

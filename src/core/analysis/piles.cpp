@@ -22,18 +22,21 @@ Column<uint64_t> allBytes(const HeapGraph& graph) {
 Piles::Piles(const HeapPaths& paths, const Places& places,
              const std::unordered_set<uint64_t>& crowded)
     : weights(paths.tree, allBytes(paths.graph)) {
-  std::vector<uint32_t> pileOf;
-  pileOf.reserve(places.all.size());
+  ofPlace.reserve(places.all.size());
   for (const Place& place : places.all) {
     const bool isNamedOnce = place.count <= 1 && !place.isEntry && !crowded.contains(place.key);
-    pileOf.push_back(isNamedOnce ? static_cast<uint32_t>(all.size()) : pileOf[place.parent]);
-    if (isNamedOnce) all.push_back({place.key, place.first});
-    all[pileOf.back()].count += place.count;
-    all[pileOf.back()].bytes += place.bytes;
+    if (!isNamedOnce) {
+      ofPlace.push_back(ofPlace[place.parent]);
+    } else if (place.first == kRoot || paths.tree.rank[place.first] == PathRank::kInternal) {
+      ofPlace.push_back(kNone);
+    } else {
+      ofPlace.push_back(static_cast<uint32_t>(all.size()));
+      all.push_back({place.key, place.first});
+    }
+    if (ofPlace.back() == kNone) continue;
+    all[ofPlace.back()].count += place.count;
+    all[ofPlace.back()].bytes += place.bytes;
   }
-  std::erase_if(all, [&](const Pile& pile) {
-    return pile.top == kRoot || paths.tree.rank[pile.top] == PathRank::kInternal;
-  });
 }
 
 std::vector<Suspect> findSuspects(const HeapPaths& paths, size_t limit, const Progress& progress) {

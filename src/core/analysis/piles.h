@@ -25,6 +25,7 @@ struct Piles {
         const std::unordered_set<uint64_t>& crowded = {});
 
   std::vector<Pile> all;
+  std::vector<uint32_t> ofPlace;  // Positions in `all`, or kNone.
   Weights weights;
 };
 

@@ -8,13 +8,18 @@ namespace {
 constexpr int kMaxLoopLength = 24;
 
 // The earlier place that a step from `from` returns to, or kNone. One step can recur by chance, as
-// `context` does, so it takes the same two in a row.
+// `context` does, so it takes the same two in a row. So can two that the code does not name, such
+// as an array's closure and its scope, so those do not lead back past any name.
 PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) {
   if (places[from].step == step && !places[from].isEntry) return from;
+  bool hasPassedName = false;
   PlaceId at = from;
   for (int length = 0; length < kMaxLoopLength && places[at].parent != kNone;
        length++, at = places[at].parent) {
-    if (places[at].step == step && places[places[at].parent].step == places[from].step) return at;
+    hasPassedName |= places[at].isInCode;
+    if (places[at].step == step && places[places[at].parent].step == places[from].step &&
+        (!hasPassedName || places[at].isInCode || places[from].isInCode))
+      return at;
   }
   return kNone;
 }
@@ -22,13 +27,29 @@ PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) 
 // A census has no descriptions of scopes, so there it is the function that leads to the scope.
 uint64_t identityOfScope(const HeapPaths& paths, Node scope) {
   const HeapGraph& graph = paths.graph;
-  if (!graph.notes || graph.notes->idEpoch != kCensusEpoch) {
+  if (!graph.isCensus()) {
     const Node description = graph.internalTarget(scope, "scope_info");
     return description == kNone ? 0 : graph.nodeId[description];
   }
   while (isScope(graph, scope)) scope = paths.tree.parent[scope];
   const Location* at = graph.location(scope);
   return at == nullptr ? 0 : mixHashes(mixHashes(at->scriptId, at->line), at->column);
+}
+
+uint64_t originOfVariable(const HeapPaths& paths, Node value) {
+  const HeapGraph& graph = paths.graph;
+  Node scope = paths.tree.parent[value];
+  if (!isScope(graph, scope)) {
+    const auto ofExport = hintAtVariable(paths.heap, paths.tree, value);
+    return ofExport ? hashText(ofExport->seenFrom.file) : 0;
+  }
+  while (isScope(graph, scope)) scope = paths.tree.parent[scope];
+  const Location* at = graph.location(scope);
+  if (at == nullptr) return 0;
+  const auto& scripts = paths.heap.scripts().byId();
+  const auto script = scripts.find(at->scriptId);
+  return mixHashes(mixHashes(script == scripts.end() ? 0 : hashText(script->second.file), at->line),
+                   at->column);
 }
 
 }  // namespace
@@ -47,6 +68,8 @@ Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
       if (keys == Keys::kOfThisProcess && link.kind == Link::Kind::kVariable &&
           link.name.size() <= 2)
         step = mixHashes(step, identityOfScope(paths, paths.tree.parent[node]));
+      if (keys == Keys::kOfThisBuild && link.kind == Link::Kind::kVariable)
+        step = mixHashes(step, originOfVariable(paths, node));
       const auto [entry, isNew] = byKey.try_emplace(mixHashes(all[place].key, step));
       if (isNew) entry->second = findLoop(all, place, step);
       if (entry->second == kNone) {
@@ -56,7 +79,7 @@ Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
             link.kind == Link::Kind::kEntry &&
             paths.graph.nodeType[paths.tree.parent[node]] != NodeType::kSynthetic &&
             !paths.graph.name(paths.tree.parent[node]).ends_with("Cell");
-        all.push_back({entry->first, step, place, node, isEntry});
+        all.push_back({entry->first, step, place, node, isEntry, link.isInCode()});
       }
       place = entry->second;
       all[place].count++;

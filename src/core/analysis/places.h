@@ -17,14 +17,16 @@ struct Place {
   PlaceId parent = kNone;
   Node first = kRoot;
   bool isEntry = false;
-  uint64_t count = 0;  // Storage is not counted: it has its owner's place.
+  bool isInCode = false;  // Its last link is a variable or a property.
+  uint64_t count = 0;     // Storage is not counted: it has its owner's place.
   uint64_t bytes = 0;
 };
 
 struct Places {
   // Minified scopes all have a `t`. Within one process they can be told apart, by the id of V8's
-  // description of each, and then the keys hold only there.
-  enum class Keys : bool { kPortable, kOfThisProcess };
+  // description of each, and then the keys hold only there. Within one build, the function that
+  // leads to a scope tells them apart, and so it does for two modules that both have a `cache`.
+  enum class Keys : uint8_t { kPortable, kOfThisProcess, kOfThisBuild };
   Places(const HeapPaths& paths, const Progress& progress, Keys keys = Keys::kPortable);
 
   std::vector<Place> all;  // The root's first, and each after its parent.

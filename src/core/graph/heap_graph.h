@@ -153,6 +153,12 @@ struct IntervalNote {
 constexpr const char* kCensusEpoch = "census";
 // In a census, a weak edge from a new object to the total of V8's own objects that it keeps.
 constexpr const char* kKeptInternals = "kept internals";
+// In a census that stands alone, weak edges from an object to the bytes of its storage that are not
+// in use, and to a node that has a weak edge for each of its numbers. See walker/census_gauges.h.
+constexpr const char* kUnusedRoom = "unused room";
+constexpr const char* kNumbers = "numbers";
+// What such a census has in place of a key that may be the program's data.
+constexpr const char* kHiddenKey = "…";
 
 // The `heapline` key of a file's header.
 struct CaptureNotes {
@@ -206,6 +212,7 @@ struct HeapGraph {
   [[nodiscard]] const std::string& typeName(NodeType type) const {
     return nodeTypeNames[static_cast<size_t>(type)];
   }
+  [[nodiscard]] bool isCensus() const { return notes && notes->idEpoch == kCensusEpoch; }
   [[nodiscard]] bool isTimeline() const { return notes ? notes->isTimeline : !ticks.empty(); }
 
   // Empty for a numbered edge.

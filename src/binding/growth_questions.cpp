@@ -1,0 +1,115 @@
+// The questions whose answers are observations for lib/verdict.
+#include "binding/question.h"
+#include "core/analysis/holding_evidence.h"
+#include "core/analysis/numbers_around.h"
+
+namespace heapline {
+namespace {
+
+Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
+  return mapRows(found, [&](const LeakEvidence& row) -> Json {
+    const auto keptRow = [](const KeptClass& kept) -> Json {
+      return {{"name", kept.name},
+              {"count", kept.count},
+              {"bytes", kept.bytes},
+              {"origin", kept.origin ? frameRow(*kept.origin) : Json()}};
+    };
+    return {{"key", std::to_string(row.key)},
+            {"holder", holderRow(row.holder)},
+            {"script", row.script},
+            {"holderId", row.holderId},
+            {"parentId", row.parentId},
+            {"path", pathRows(after, row.path)},
+            {"isChain", row.isChain},
+            {"isInternal", row.isInternal},
+            {"isNew", row.isNew},
+            {"bytesDelta", row.bytesDelta},
+            {"countDelta", row.countDelta},
+            {"externalBytesDelta", row.externalBytesDelta},
+            {"objectsDelta", row.objectsDelta},
+            {"bornBytes", row.bornBytes},
+            {"diedBytes", row.diedBytes},
+            {"itemsByInterval", row.itemsByInterval},
+            {"storeBytesBefore", row.storeBytesBefore},
+            {"storeBytesAfter", row.storeBytesAfter},
+            {"largestStoreBytes", row.largestStoreBytes},
+            {"kept", mapRows(row.kept, keptRow)},
+            {"itemClass", row.itemClass},
+            {"stack", stackRows(row.stack)},
+            {"specimen", row.specimen ? specimenRow(after, *row.specimen) : Json()},
+            {"heavyLinks", heavyLinkRows(after, row.heavyLinks)},
+            {"sharesWith", row.sharesWith == kNone ? -1 : int64_t{row.sharesWith}}};
+  });
+}
+
+// lib only keeps this text, and hands it back.
+std::string spellParts(const std::vector<HoldingPart>& parts) {
+  return dump(mapRows(parts, [](const HoldingPart& part) {
+    return Json{part.key, part.count, part.bytes};
+  }));
+}
+
+std::vector<HoldingPart> parseParts(const std::string& text) {
+  std::vector<HoldingPart> parts;
+  for (const Json& row : Json::parse(text)) parts.push_back({row.at(0), row.at(1), row.at(2)});
+  return parts;
+}
+
+}  // namespace
+
+Json leakEvidence(const Question& asked) {
+  const Heap& after = *asked.heaps.at(1);
+  if (asked.heap.graph.notes.value().idEpoch != after.graph.notes.value().idEpoch) {
+    throw Error("INTERRUPTED",
+                "V8 discarded the object ids in mid-hunt, which it does when any debugger or "
+                "inspector session disconnects. Hunt again.");
+  }
+  EvidenceQuery query{{asked.arguments.at("start"), {}, asked.arguments.at("samplingInterval")},
+                      asked.arguments.at("ownFolder")};
+  for (const std::string key : asked.arguments.at("followedKeys"))
+    query.growth.followedKeys.push_back(std::stoull(key));
+  const auto found = gatherLeakEvidence(asked.heap, after, query, asked.progress);
+  return evidenceRows(after, found);
+}
+
+Json holdings(const Question& asked) {
+  const Holdings found(asked.paths(), asked.arguments.at("samplingInterval"), asked.progress);
+  const auto cohortRow = [](const auto& cohort) { return Json{cohort.first, cohort.second}; };
+  const auto row = [&](const Holding& holding) -> Json {
+    return {{"key", std::to_string(holding.key)},
+            {"holder", holderRow(holding.name)},
+            {"script", holding.script},
+            {"bytes", holding.bytes},
+            {"storeBytes", holding.storeBytes},
+            {"externalBytes", holding.externalBytes},
+            {"bornBytesByAge", mapRows(holding.bornBytesByAge, cohortRow)},
+            {"parts", spellParts(holding.parts)}};
+  };
+  return {{"totalBytes", found.totalBytes},
+          {"externalBytes", found.externalBytes},
+          {"holdings", mapRows(found.all, row)}};
+}
+
+Json holdingEvidence(const Question& asked) {
+  HoldingQuery query{{}, asked.arguments.at("ownFolder"), asked.arguments.at("samplingInterval")};
+  for (const Json& one : asked.arguments.at("holdings"))
+    query.grown.push_back({std::stoull(one.at("key").get<std::string>()), one.at("grownBytes"),
+                           parseParts(one.at("earlierParts"))});
+  return evidenceRows(asked.heap, gatherHoldingEvidence(asked.paths(), query, asked.progress));
+}
+
+Json numbersAround(const Question& asked) {
+  const HeapGraph& graph = asked.heap.graph;
+  std::vector<Node> objects;
+  for (const ObjectId id : asked.arguments.at("ids")) objects.push_back(asked.heap.nodeWithId(id));
+  Json byId = Json::object();
+  for (const auto& [node, object] : findNumbersAround(graph, objects)) {
+    Json& row = byId[std::to_string(graph.nodeId[node])];
+    row = {{"numbers", object.numbers}, {"links", Json::object()}};
+    for (const auto& [name, target] : object.links) row["links"][name] = graph.nodeId[target];
+    if (object.outerScope != kNone) row["outerScope"] = graph.nodeId[object.outerScope];
+  }
+  return byId;
+}
+
+}  // namespace heapline

@@ -1,0 +1,149 @@
+#include "core/analysis/holding_evidence.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/analysis/census_estimates.h"
+
+namespace heapline {
+namespace {
+
+// A pool or a set of connections has a few members more or fewer from one moment to the next.
+constexpr double kMaxCountDrift = 1.1;
+
+// Follows the growth down from the top, for as long as it is the same objects that have become
+// heavier. Where there are more objects than before, their container is the holder.
+PlaceId findGrowingPlace(const Holdings& holdings, PlaceId top, const GrownHolding& grown) {
+  const auto earlier = [&](PlaceId place) {
+    const auto found =
+        std::ranges::find(grown.earlierParts, holdings.partOfPlace[place].key, &HoldingPart::key);
+    return found == grown.earlierParts.end() ? nullptr : &*found;
+  };
+  const auto growth = [&](PlaceId place) {
+    return static_cast<int64_t>(holdings.partOfPlace[place].bytes - earlier(place)->bytes);
+  };
+  PlaceId at = top;
+  // A place comes after its parent.
+  for (PlaceId next = top + 1; next < holdings.places.all.size() && earlier(top) != nullptr;
+       next++) {
+    const Place& place = holdings.places.all[next];
+    if (place.parent == at && !holdings.isTop(next) && earlier(next) != nullptr &&
+        growth(next) * 2 > std::max<int64_t>(0, growth(at)) &&
+        static_cast<double>(place.count) <=
+            kMaxCountDrift * static_cast<double>(earlier(next)->count))
+      at = next;
+  }
+  return at;
+}
+
+class Explainer {
+ public:
+  Explainer(const HeapPaths& paths, const HoldingQuery& query, const Progress& progress)
+      : paths_(paths),
+        holdings_(paths, query.samplingInterval, progress),
+        items_(paths, query.ownFolder, query.samplingInterval),
+        canCountClasses_(!paths.graph.isCensus() || query.samplingInterval > 0),
+        tallyOfHolding_(holdings_.all.size(), kNone) {
+    for (const GrownHolding& grown : query.grown) {
+      const auto holding = std::ranges::find(holdings_.all, grown.key, &Holding::key);
+      tallyOfHolding_.at(static_cast<size_t>(holding - holdings_.all.begin())) =
+          static_cast<uint32_t>(tallies_.size());
+      places_.push_back(findGrowingPlace(holdings_, holding->top, grown));
+      HolderTally& tally = tallies_.emplace_back();
+      tally.holder = {.key = grown.key,
+                      .holder = holdings_.places.all[places_.back()].first,
+                      .bytesDelta = grown.grownBytes};
+      tally.evidence.itemsByInterval.resize(paths.heap.timeline.size());
+    }
+  }
+
+  std::vector<LeakEvidence> explain() {
+    chooseHolders();
+    countItems();
+    std::vector<LeakEvidence> found;
+    for (uint32_t at = 0; at < tallies_.size(); at++) {
+      HolderTally& tally = tallies_[at];
+      scaleClasses(tally);
+      if (paths_.graph.isCensus()) preferLinks(paths_.heap, tally);
+      items_.describe(tally);
+      tally.evidence.sharesWith =
+          items_.findSharer(tally, at, [&](Node node) { return tallyOf(node); });
+      found.push_back(std::move(tally.evidence));
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] uint32_t tallyOf(Node node) const {
+    const uint32_t holding = holdings_.ofPlace(holdings_.places.ofNode[node]);
+    return holding == kNone ? kNone : tallyOfHolding_[holding];
+  }
+
+  [[nodiscard]] bool isInGrowingPlace(Node node) const {
+    return holdings_.places.ofNode[node] == places_[tallyOf(node)];
+  }
+
+  // The heaviest of each place's objects stands for them all.
+  void chooseHolders() {
+    const Weights& weights = holdings_.piles.weights;
+    for (const Node node : paths_.tree.order) {
+      if (tallyOf(node) == kNone || !isInGrowingPlace(node)) continue;
+      Node& holder = tallies_[tallyOf(node)].holder.holder;
+      if (weights.below(node) > weights.below(holder)) holder = node;
+    }
+    for (size_t at = 0; at < tallies_.size(); at++) {
+      HolderGrowth& holder = tallies_[at].holder;
+      const Holder found = findHolder(paths_, weights, holder.holder, false);
+      holder.example = weights.heaviestChild(holder.holder) == kNone
+                           ? holder.holder
+                           : weights.heaviestChild(holder.holder);
+      holder.holder = found.node;
+      holder.isChain = found.isChain;
+      holder.isOneOfMany = !found.isChain && holdings_.places.all[places_[at]].count > 1;
+    }
+  }
+
+  void countItems() {
+    std::vector<bool> isHeld(paths_.graph.nodeCount());
+    for (const Node node : paths_.tree.order) {
+      if (tallyOf(node) == kNone) continue;
+      HolderTally& tally = tallies_[tallyOf(node)];
+      const Node parent = paths_.tree.parent[node];
+      const bool isOwn = !tally.holder.isChain && isInGrowingPlace(node);
+      isHeld[node] =
+          isOwn || tally.holder.isChain || (isHeld[parent] && tallyOf(parent) == tallyOf(node));
+      const bool isValue = isText(paths_.graph.nodeType[node]);
+      if (!isHeld[node] || (isOwn && !isValue && !isStorage(paths_.graph, node))) continue;
+      items_.add(node, tally);
+      if (!isOwn && canCountClasses_) tally.countClass(paths_, node, items_.birthsAt(node));
+    }
+  }
+
+  static void scaleClasses(HolderTally& tally) {
+    int64_t all = 0;
+    for (const auto& [name, kept] : tally.classes) all += kept.bytes;
+    const double scale = static_cast<double>(tally.holder.bytesDelta) /
+                         static_cast<double>(std::max<int64_t>(1, all));
+    for (auto& [name, kept] : tally.classes) {
+      kept.count = std::llround(static_cast<double>(kept.count) * scale);
+      kept.bytes = std::llround(static_cast<double>(kept.bytes) * scale);
+    }
+  }
+
+  const HeapPaths& paths_;
+  const Holdings holdings_;
+  Items items_;
+  bool canCountClasses_;  // Without samples, a census shows only what is large.
+  std::vector<uint32_t> tallyOfHolding_;
+  std::vector<HolderTally> tallies_;
+  std::vector<PlaceId> places_;  // By tally: where it grew.
+};
+
+}  // namespace
+
+std::vector<LeakEvidence> gatherHoldingEvidence(const HeapPaths& paths, const HoldingQuery& query,
+                                                const Progress& progress) {
+  return Explainer(paths, query, progress).explain();
+}
+
+}  // namespace heapline

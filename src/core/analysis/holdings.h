@@ -1,0 +1,61 @@
+// How much each holder has in one heap, in a form that can be compared with another heap's when
+// this one is closed. It needs no ids, so it serves censuses of a running program and stored
+// snapshots.
+#pragma once
+
+#include <map>
+
+#include "core/analysis/piles.h"
+
+namespace heapline {
+
+// One place inside a holding, with all that hangs from it there.
+struct HoldingPart {
+  uint64_t key;  // Of its path from the top of its pile.
+  uint64_t count;
+  uint64_t bytes;
+};
+
+// A pile, or all the piles of one chain.
+struct Holding {
+  uint64_t key = 0;  // The same in another heap, unless the path to it changes.
+  PlaceId top = 0;   // Of its largest pile.
+  HolderName name;
+  std::string script;
+  uint64_t bytes = 0;       // In a census, without the room that containers do not use.
+  uint64_t storeBytes = 0;  // Of those: the top's own storage, which V8 replaces as it grows.
+  uint64_t externalBytes = 0;
+  // What a census's samples stand for, by the number of earlier censuses that they have outlived.
+  std::map<size_t, uint64_t> bornBytesByAge;
+  std::vector<HoldingPart> parts;  // The largest, from which a later heap tells where it grew.
+};
+
+class Holdings {
+ public:
+  // O(nodes). `samplingInterval` is 0 unless the heap is a census with samples.
+  Holdings(const HeapPaths& paths, double samplingInterval, const Progress& progress);
+
+  // A position in `all`, or kNone.
+  [[nodiscard]] uint32_t ofPlace(PlaceId place) const {
+    return piles.ofPlace[place] == kNone ? kNone : ofPile_[piles.ofPlace[place]];
+  }
+  [[nodiscard]] bool isTop(PlaceId place) const {
+    return place == 0 || piles.ofPlace[places.all[place].parent] != piles.ofPlace[place];
+  }
+
+  const Places places;
+  const Piles piles;
+  std::vector<HoldingPart> partOfPlace;
+  std::vector<Holding> all;  // The few hundred largest.
+  uint64_t totalBytes = 0;   // Of the whole heap.
+  uint64_t externalBytes = 0;
+
+ private:
+  void choose(const HeapPaths& paths, const Progress& progress);
+  void weigh(const HeapPaths& paths, double samplingInterval);
+  void listParts();
+
+  std::vector<uint32_t> ofPile_;
+};
+
+}  // namespace heapline

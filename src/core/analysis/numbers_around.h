@@ -1,0 +1,23 @@
+// The numbers that a census has near some objects, from which lib reads a cache's limit.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "core/graph/heap_graph.h"
+
+namespace heapline {
+
+// By the name of a field or a variable.
+struct NumberedObject {
+  std::map<std::string, std::string> numbers;
+  std::map<std::string, Node> links;  // To others in the result.
+  Node outerScope = kNone;            // Of a closure or a scope.
+};
+
+// The objects themselves, the scopes that they can see, and what either has by name.
+std::map<Node, NumberedObject> findNumbersAround(const HeapGraph& graph,
+                                                 std::span<const Node> objects);
+
+}  // namespace heapline
