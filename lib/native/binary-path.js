@@ -18,8 +18,24 @@ function hasMusl() {
   }
 }
 
-const platform = `${process.platform}-${process.arch}${hasMusl() ? '-musl' : ''}`;
-const binaryPath = path.join(root, 'prebuilds', platform, `abi-${process.versions.modules}.node`);
+/** @param {boolean} isMusl */
+const platformOf = (isMusl) => `${process.platform}-${process.arch}${isMusl ? '-musl' : ''}`;
+const platform = platformOf(hasMusl());
+
+/** @type {(platform: string, abi: string) => string} */
+const prebuiltPath = (platform, abi) => path.join(root, 'prebuilds', platform, `abi-${abi}.node`);
+const binaryPath = prebuiltPath(platform, process.versions.modules);
+/** Where node-gyp leaves it, when it is run by hand. */
+const compiledPath = path.join(root, 'build/Release/heapline.node');
+
+/**
+ * Where the binary for another process's Node can be.
+ * @param {{ abi: string, isMusl: boolean }} build
+ */
+function binariesFor({ abi, isMusl }) {
+  const prebuilt = prebuiltPath(platformOf(isMusl), abi);
+  return prebuilt === binaryPath ? [prebuilt, compiledPath] : [prebuilt];
+}
 
 /** How every message about a binary that is missing starts and ends. */
 const NO_BINARY = {
@@ -27,4 +43,4 @@ const NO_BINARY = {
   remedy: `With this Node, a C++20 compiler, make and Python on the PATH, run ${isInstalled ? '`npx heapline build`' : `\`npm run build\` in ${root}`}.`,
 };
 
-module.exports = { root, isInstalled, binaryPath, NO_BINARY };
+module.exports = { root, isInstalled, binaryPath, binariesFor, compiledPath, NO_BINARY };

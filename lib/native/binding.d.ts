@@ -61,6 +61,10 @@ export interface Binding {
 
   startWatch(interval: number, stackDepth: number, inlining: boolean, ownFolder: string): void;
   readWatch(): Json;
+  startCensus(order: SnapshotOrder, hidesKeys: boolean): Handle<'census'>;
+  pollCensus(
+    pending: Handle<'census'>,
+  ): { source: Handle<'pipe'>; samplingInterval: number; atMs: number } | undefined;
   stopWatch(): void;
   processMemory(): Json;
   processMemoryLater(progress: Handle<'progress'>): Promise<Json>;
@@ -81,6 +85,9 @@ export interface Binding {
     progress: Handle<'progress'>,
     source: string | Handle<'pipe'>,
   ): Promise<{ json: Json; handle?: Handle<'heap'> }>;
+  pipeOf(bytes: Buffer): Handle<'pipe'>;
+  summarizeIds(progress: Handle<'progress'>, heap: Handle<'heap'>): Promise<Handle<'ids'>>;
+  areIdsShared(before: Handle<'ids'>, after: Handle<'ids'>): boolean;
   close(heap: Handle<'heap'>): void;
   describeObject(heap: Handle<'heap'>, id: number): Json;
   ask(

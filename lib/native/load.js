@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { codedError, messageOf, rebuild } = require('../errors.js');
-const { NO_BINARY, binaryPath, root } = require('./binary-path.js');
+const { NO_BINARY, binaryPath, compiledPath } = require('./binary-path.js');
 
 /** @param {string[]} problems */
 const refuse = (problems) =>
@@ -14,7 +14,7 @@ const refuse = (problems) =>
 
 function findAddon() {
   const problems = [];
-  for (const file of [binaryPath, path.join(root, 'build/Release/heapline.node')]) {
+  for (const file of [binaryPath, compiledPath]) {
     if (!fs.existsSync(file)) continue;
     try {
       const addon = require(file);

@@ -73,7 +73,9 @@ Napi::Value arm(const Call& call) {
                                   amount("rssThresholdBytes"),
                                   knownCodeOf(given),
                                   text("ownFolder"),
-                                  text("socketFolder")};
+                                  {text("socketFolder"), text("socketSuffix")},
+                                  flag("isAttached"),
+                                  amount("heapLimitBytes")};
   state.triggers.emplace(
       state.isolate,
       ArmedThread{state.mailbox, static_cast<uint32_t>(amount("threadId")), settings});

@@ -1,10 +1,12 @@
 // What watch() and memoryBreakdown() need.
+#include <future>
 #include <unordered_map>
 
 #include "binding/calls.h"
 #include "binding/job.h"
 #include "binding/row_json.h"
 #include "capture/isolate_state.h"
+#include "capture/live_census.h"
 #include "core/system/process_memory.h"
 
 namespace heapline {
@@ -62,6 +64,38 @@ Napi::Value readWatch(const Call& call) {
   return Napi::String::New(call.Env(), dump(result));
 }
 
+using PendingCensus = std::future<LiveCensus>;
+
+// (options, hidesKeys) → a handle for pollCensus
+Napi::Value startCensus(const Call& call) {
+  const auto findSampler = [] {
+    const auto& watch = IsolateState::current().watch;
+    return watch ? watch->sampler() : nullptr;
+  };
+  const auto outcome = std::make_shared<std::promise<LiveCensus>>();
+  auto pending = std::make_shared<PendingCensus>(outcome->get_future());
+  queueLiveCensus({IsolateState::current().mailbox, snapshotOptionsOf(call[0].As<Napi::Object>()),
+                   flagArgument(call, 1), findSampler},
+                  [outcome](const LiveCensus& census, const std::exception_ptr& failure) {
+                    failure ? outcome->set_exception(failure) : outcome->set_value(census);
+                  });
+  return makeHandle(call.Env(), std::move(pending));
+}
+
+// Undefined until it has ended.
+Napi::Value pollCensus(const Call& call) {
+  PendingCensus& pending = *handleValue<PendingCensus>(call[0]);
+  if (pending.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
+  const LiveCensus census = pending.get();
+  auto pipe = std::make_shared<MemoryPipe>();
+  pipe->write(census.timeline->text());
+  Napi::Object result = Napi::Object::New(call.Env());
+  result.Set("source", makeHandle(call.Env(), std::move(pipe)));
+  result.Set("samplingInterval", census.samplingInterval);
+  result.Set("atMs", census.atMs);
+  return result;
+}
+
 Napi::Value stopWatch(const Call&) {
   IsolateState::current().watch.reset();
   return {};
@@ -89,6 +123,8 @@ Napi::Value processMemoryLater(const Call& call) {
 void exportWatch(Napi::Object exports) {
   exportFunction<startWatch>(exports, "startWatch");
   exportFunction<readWatch>(exports, "readWatch");
+  exportFunction<startCensus>(exports, "startCensus");
+  exportFunction<pollCensus>(exports, "pollCensus");
   exportFunction<stopWatch>(exports, "stopWatch");
   exportFunction<processMemory>(exports, "processMemory");
   exportFunction<processMemoryLater>(exports, "processMemoryLater");

@@ -30,7 +30,7 @@ void Censuses::take(SnapshotOrder order, v8::Local<v8::Value> start,
   const SharedMemory memory(sizeof(walker::CensusReturn));
   auto& returned = *static_cast<walker::CensusReturn*>(memory.data());
   const walker::CensusOrder census{start->IsObject() ? wordOf(start) : 0, named, nextId_, profile,
-                                   returned};
+                                   &returned};
   order.census = &census;
   makeSnapshotJob(state.mailbox, std::move(order))();
 

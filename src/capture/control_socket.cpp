@@ -15,19 +15,17 @@ namespace heapline {
 namespace {
 
 constexpr size_t kMaxRequestBytes = 64;
-constexpr double kMaxDurationMs = 2147483648.0;
+constexpr double kMaxNumber = 2147483648.0;
 constexpr int kBacklog = 8;
 
-std::string pathOf(const std::string& folder, int pid) {
-  return folder + "/" + std::to_string(pid);
+std::string pathOf(const SocketPlace& place, int pid) {
+  return place.folder + "/" + std::to_string(pid) + place.suffix;
 }
 
-std::optional<CaptureRequest> parseRequest(const std::string& line) {
-  CaptureRequest request;
-  const bool isValid =
-      std::istringstream(line) >> request.kind >> request.durationMs &&
-      request.durationMs <= kMaxDurationMs &&
-      (request.kind == "snapshot" || request.kind == "profile" || request.kind == "timeline");
+std::optional<ControlRequest> parseRequest(const std::string& line) {
+  ControlRequest request;
+  const bool isValid = std::istringstream(line) >> request.verb >> request.number &&
+                       request.number >= 0 && request.number <= kMaxNumber;
   return isValid ? std::optional(request) : std::nullopt;
 }
 
@@ -37,15 +35,10 @@ class Connection {
   Connection(uv_stream_t* listener, const RequestHandler& handler) : handler_(handler) {
     uv_pipe_init(listener->loop, &pipe_, 0);
     pipe_.data = this;
-    const auto offerBuffer = [](uv_handle_t* pipe, size_t, uv_buf_t* buffer) {
-      Connection& self = of(pipe);
-      *buffer = uv_buf_init(self.line_.data() + self.received_, kMaxRequestBytes - self.received_);
-    };
-    const auto onRead = [](uv_stream_t* pipe, ssize_t count, const uv_buf_t*) {
-      of(pipe).receive(count);
-    };
-    if (uv_accept(listener, stream()) != 0 || uv_read_start(stream(), offerBuffer, onRead) != 0)
+    if (uv_accept(listener, stream()) != 0)
       close();
+    else
+      read([](uv_stream_t* pipe, ssize_t count, const uv_buf_t*) { of(pipe).receive(count); });
   }
 
  private:
@@ -55,6 +48,14 @@ class Connection {
   }
   uv_stream_t* stream() { return reinterpret_cast<uv_stream_t*>(&pipe_); }
 
+  void read(uv_read_cb onRead) {
+    const auto offerBuffer = [](uv_handle_t* pipe, size_t, uv_buf_t* buffer) {
+      Connection& self = of(pipe);
+      *buffer = uv_buf_init(self.line_.data() + self.received_, kMaxRequestBytes - self.received_);
+    };
+    if (uv_read_start(stream(), offerBuffer, onRead) != 0) close();
+  }
+
   // A negative count is the end of the input, or a full buffer.
   void receive(ssize_t count) {
     if (count > 0) received_ += static_cast<unsigned>(count);
@@ -63,7 +64,10 @@ class Connection {
     uv_read_stop(stream());
     const auto request = parseRequest(line);
     if (!request) return close();
-    handler_(*request, [this](std::string text) { answer(std::move(text)); });
+    handler_(*request, [this](std::string text, std::function<void()> onHangUp) {
+      onHangUp_ = std::move(onHangUp);
+      answer(std::move(text));
+    });
   }
 
   // Node ignores SIGPIPE, so a peer that has gone is only a failed write.
@@ -71,11 +75,19 @@ class Connection {
     answer_ = std::move(text);
     const uv_buf_t buffer = uv_buf_init(answer_.data(), static_cast<unsigned>(answer_.size()));
     if (uv_write(&write_, stream(), &buffer, 1,
-                 [](uv_write_t* write, int) { of(write->handle).close(); }) != 0)
+                 [](uv_write_t* write, int) { of(write->handle).awaitHangUp(); }) != 0)
       close();
   }
 
+  void awaitHangUp() {
+    if (!onHangUp_) return close();
+    read([](uv_stream_t* pipe, ssize_t count, const uv_buf_t*) {
+      if (count != 0) of(pipe).close();
+    });
+  }
+
   void close() {
+    if (onHangUp_) onHangUp_();
     uv_close(reinterpret_cast<uv_handle_t*>(&pipe_), [](uv_handle_t* pipe) { delete &of(pipe); });
   }
 
@@ -85,6 +97,7 @@ class Connection {
   std::array<char, kMaxRequestBytes> line_{};
   unsigned received_ = 0;
   std::string answer_;
+  std::function<void()> onHangUp_;
 };
 
 struct Listener {
@@ -95,13 +108,14 @@ struct Listener {
 
 }  // namespace
 
-std::string serveRequests(uv_loop_t* loop, const std::string& folder, RequestHandler handler) {
+std::string serveRequests(uv_loop_t* loop, const SocketPlace& place, RequestHandler handler) {
+  const std::string& folder = place.folder;
   struct stat status {};
   mkdir(folder.c_str(), 0700);
   if (lstat(folder.c_str(), &status) != 0) return "cannot create " + folder;
   if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077U) != 0)
     return folder + " is not private to this user";
-  static auto* const listener = new Listener{pathOf(folder, getpid()), std::move(handler)};
+  static auto* const listener = new Listener{pathOf(place, getpid()), std::move(handler)};
   unlink(listener->path.c_str());  // Left by an earlier process with this id.
   uv_pipe_init(loop, &listener->pipe, 0);
   const auto onConnection = [](uv_stream_t* stream, int error) {
@@ -116,10 +130,10 @@ std::string serveRequests(uv_loop_t* loop, const std::string& folder, RequestHan
   return {};
 }
 
-void forwardRequest(const std::string& folder, int pid, const CaptureRequest& request) {
+void forwardRequest(const SocketPlace& place, int pid, const CaptureRequest& request) {
   sockaddr_un address{};
   address.sun_family = AF_UNIX;
-  pathOf(folder, pid).copy(address.sun_path, sizeof address.sun_path - 1);
+  pathOf(place, pid).copy(address.sun_path, sizeof address.sun_path - 1);
   const int connection = socket(AF_UNIX, SOCK_STREAM, 0);
   fcntl(connection, F_SETFD, FD_CLOEXEC);
   fcntl(connection, F_SETFL, O_NONBLOCK);
@@ -135,10 +149,10 @@ void forwardRequest(const std::string& folder, int pid, const CaptureRequest& re
 
 namespace heapline {
 
-std::string serveRequests(uv_loop_t*, const std::string&, RequestHandler) {
+std::string serveRequests(uv_loop_t*, const SocketPlace&, RequestHandler) {
   return "Windows is not supported";
 }
-void forwardRequest(const std::string&, int, const CaptureRequest&) {}
+void forwardRequest(const SocketPlace&, int, const CaptureRequest&) {}
 
 }  // namespace heapline
 

@@ -1,6 +1,7 @@
-// How `heapline capture` reaches an armed process: a local socket named after the process, in a
-// folder that only its user can enter. It takes one line, "KIND MILLISECONDS", and answers in JSON.
-// Unlike a signal, it cannot harm a process that is not armed. Windows has none.
+// How commands reach an armed process: a local socket named after the process, in a folder that
+// only its user can enter. A connection takes one line, "VERB NUMBER", and answers in JSON.
+// dispatcher.cpp has the verbs. Unlike a signal, it cannot harm a process that is not armed.
+// Windows has none.
 #pragma once
 
 #include <uv.h>
@@ -12,14 +13,20 @@
 
 namespace heapline {
 
-// The handler runs on the loop's thread, and has to reply once, on that same thread.
-using Reply = std::function<void(std::string)>;
-using RequestHandler = std::function<void(const CaptureRequest&, Reply)>;
+struct ControlRequest {
+  std::string verb;
+  double number = 0;
+};
+
+// With `onHangUp`, the connection stays open after the answer, until the other side closes it.
+using Reply = std::function<void(std::string answer, std::function<void()> onHangUp)>;
+// It runs on the loop's thread, and has to reply once, on that same thread.
+using RequestHandler = std::function<void(const ControlRequest&, Reply)>;
 
 // Serves on that loop until the process ends. Returns why not, if it cannot.
-std::string serveRequests(uv_loop_t* loop, const std::string& folder, RequestHandler handler);
+std::string serveRequests(uv_loop_t* loop, const SocketPlace& place, RequestHandler handler);
 
 // Passes a request to another process if it is armed, and does not wait.
-void forwardRequest(const std::string& folder, int pid, const CaptureRequest& request);
+void forwardRequest(const SocketPlace& place, int pid, const CaptureRequest& request);
 
 }  // namespace heapline

@@ -59,6 +59,7 @@ Vocabulary readVocabulary(const KnownCode& knownCode, const Progress& progress) 
 
 std::unique_ptr<ByteSink> openDestination(const Destination& destination,
                                           std::string* temporaryFile, int* descriptor) {
+  if (destination.memory) return destination.memory->openSink();
   auto file = std::make_unique<OutputFile>(destination.file, destination.maxDirtyBytes);
   if (temporaryFile != nullptr) *temporaryFile = file->temporaryPath();
   if (descriptor != nullptr) *descriptor = file->descriptor();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/shared_text.h"
 #include "core/analysis/vocabulary.h"
 #include "core/format/heap_file.h"
 
@@ -21,7 +22,8 @@ struct Destination {
   bool gzip = false;
   // Set to redact.
   std::shared_ptr<const KnownCode> knownCode;
-  uint64_t maxDirtyBytes = 0;  // See OutputFile.
+  uint64_t maxDirtyBytes = 0;                    // See OutputFile.
+  std::shared_ptr<SharedText> memory = nullptr;  // Set to write there, and to no file.
 };
 
 Vocabulary readVocabulary(const KnownCode& knownCode, const Progress& progress = {});

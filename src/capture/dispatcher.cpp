@@ -28,6 +28,14 @@ std::string replyText(const std::vector<int>& followers,
                                                                 json::error_handler_t::replace);
 }
 
+std::string statusText(const std::vector<SharedThread>& threads) {
+  using nlohmann::json;
+  json rows = json::array();
+  for (const SharedThread& thread : threads)
+    rows.push_back({{"threadId", thread->threadId}, {"isAttached", thread->settings.isAttached}});
+  return json{{"threads", rows}}.dump();
+}
+
 }  // namespace
 
 Dispatcher& Dispatcher::instance() {
@@ -44,7 +52,7 @@ std::string Dispatcher::add(const SharedThread& thread) {
   std::string problem;
   listener_.call([&] {
     if (!socketProblem_)
-      socketProblem_ = serveRequests(listener_.loop(), thread->settings.socketFolder,
+      socketProblem_ = serveRequests(listener_.loop(), thread->settings.socketPlace,
                                      std::bind_front(&Dispatcher::onRequest, this));
     problem = *socketProblem_;
     threads_.push_back(thread);
@@ -93,7 +101,7 @@ void Dispatcher::onSignal(int signal) {
                 [&](const SharedThread& thread) { return thread->settings.signal != signal; });
   if (threads.empty() || running_ > 0 || nowMs() < quietUntilMs_) return;
   const OnDemandSettings& settings = threads[0]->settings;
-  for (const int pid : followers_) forwardRequest(settings.socketFolder, pid, settings.onSignal);
+  for (const int pid : followers_) forwardRequest(settings.socketPlace, pid, settings.onSignal);
   capture(threads, settings.onSignal, "signal");
 }
 
@@ -108,9 +116,35 @@ void Dispatcher::checkRss() {
   if (!threads.empty()) capture(threads, {"snapshot"}, "threshold");
 }
 
-void Dispatcher::onRequest(const CaptureRequest& request, const Reply& reply) {
-  capture(threads_, request, "request",
-          [this, reply](const auto& results) { reply(replyText(followers_, results)); });
+void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
+  const auto& [verb, number] = request;
+  const auto replyLater = [this, reply](std::string text) {
+    listener_.post([reply, text = std::move(text)]() mutable { reply(std::move(text), nullptr); });
+  };
+  if (verb == "snapshot" || verb == "profile" || verb == "timeline") {
+    capture(threads_, {verb, number}, "request",
+            [this, reply](const auto& results) { reply(replyText(followers_, results), nullptr); });
+  } else if (verb == "status") {
+    reply(statusText(threads_), nullptr);
+  } else if (verb == "observe") {
+    observe(number == 0, reply);
+  } else if (verb == "memory" && observation_) {
+    observation_->readMemory(replyLater);
+  } else if (verb == "census" && observation_) {
+    observation_->takeCensus(static_cast<uint32_t>(number), replyLater);
+  } else {
+    reply("", nullptr);
+  }
+}
+
+void Dispatcher::observe(bool hidesKeys, const Reply& reply) {
+  if (observation_)
+    return reply(
+        failureText("ALREADY_STARTED",
+                    "Another `heapline diagnose` is observing it. Wait until that has ended."),
+        nullptr);
+  observation_.emplace(threads_, hidesKeys);
+  reply(statusText(threads_) + "\n", [this] { observation_.reset(); });
 }
 
 void Dispatcher::capture(std::vector<SharedThread> threads, const CaptureRequest& request,

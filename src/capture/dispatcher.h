@@ -11,6 +11,7 @@
 
 #include "capture/control_socket.h"
 #include "capture/listening_thread.h"
+#include "capture/observation.h"
 #include "capture/on_demand.h"
 
 namespace heapline {
@@ -35,7 +36,8 @@ class Dispatcher {
   void listen();
   void onSignal(int signal);
   void checkRss();
-  void onRequest(const CaptureRequest& request, const Reply& reply);
+  void onRequest(const ControlRequest& request, const Reply& reply);
+  void observe(bool hidesKeys, const Reply& reply);
   void capture(std::vector<SharedThread> threads, const CaptureRequest& request,
                const char* trigger, const WhenCaptured& done = nullptr);
 
@@ -43,6 +45,7 @@ class Dispatcher {
   std::optional<std::string> socketProblem_;  // Nothing until the first thread is armed.
   std::vector<SharedThread> threads_;
   std::vector<int> followers_;
+  std::optional<Observation> observation_;
   std::set<const ArmedThread*> overRss_;
   int running_ = 0;
   double quietUntilMs_ = 0;

@@ -52,14 +52,24 @@ uint64_t admit(const SnapshotOrder& order, const HeapSizes& heap, const Needs& n
       memory ? std::max(kMinDirtyBytes, memory->bytes / kDirtyShareOfFree) : 0;
   if (order.options.force) return dirtyBytes;
 
+  const auto shortage = [&](uint64_t needed, const std::string& what, uint64_t free) {
+    return " of this " + formatBytes(heap.bytes()) + " heap needs about " + formatBytes(needed) +
+           " of " + what + " has only " + formatBytes(free) + " free. ";
+  };
   const auto refuse = [&](uint64_t needed, const std::string& what, uint64_t free,
                           const std::string& remedy) {
-    throw Error("NO_HEADROOM", "A snapshot of this " + formatBytes(heap.bytes()) +
-                                   " heap needs about " + formatBytes(needed) + " of " + what +
-                                   " has only " + formatBytes(free) + " free. " + remedy +
+    throw Error("NO_HEADROOM", "A snapshot" + shortage(needed, what, free) + remedy +
                                    ", or try regardless with force: true (HEAPLINE_FORCE=1).");
   };
   const Destination& destination = order.destination;
+  if (destination.memory) {
+    const uint64_t needed = needs.memoryBytes + needs.reserveBytes;
+    if (!memory || memory->bytes >= needed) return 0;
+    throw Error(
+        "NO_HEADROOM",
+        "A census" + shortage(needed, "memory, but " + memory->limitedBy, memory->bytes) +
+            "Raise the limit, or take a snapshot with `heapline capture`, which needs less.");
+  }
   const auto folder = pathFromUtf8(destination.file).parent_path();
   const uint64_t fileBytes = heap.textBytes() / (destination.gzip ? kGzipRatio : 1);
   std::error_code error;

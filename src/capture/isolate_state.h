@@ -16,6 +16,7 @@
 #include "capture/census.h"
 #include "capture/loop_timer.h"
 #include "capture/object_ids.h"
+#include "capture/observed_thread.h"
 #include "capture/sampler.h"
 #include "capture/tracker.h"
 #include "capture/triggers.h"
@@ -96,6 +97,7 @@ struct IsolateState {
       "A timeline is already being recorded in this thread, and V8 can record only one. Stop it "
       "first."};
   std::unique_ptr<Watch> watch;
+  std::optional<ObservedThread> observed;
   std::list<LoopTimer> delays;
   std::optional<Triggers> triggers;
 };

@@ -18,6 +18,12 @@ struct CaptureRequest {
   double durationMs = 0;
 };
 
+// A process's socket is named by its id and the suffix, which tells containers apart.
+struct SocketPlace {
+  std::string folder;
+  std::string suffix;
+};
+
 struct OnDemandSettings {
   CaptureFolder folder;
   CaptureRequest onSignal;
@@ -30,7 +36,9 @@ struct OnDemandSettings {
   uint64_t rssThresholdBytes = 0;
   std::shared_ptr<const KnownCode> knownCode;  // See Destination.
   std::string ownFolder;
-  std::string socketFolder;
+  SocketPlace socketPlace;
+  bool isAttached = false;  // Armed from outside, and not by the program.
+  uint64_t heapLimitBytes = 0;
 };
 
 struct ArmedThread {

@@ -135,14 +135,25 @@ AllocationProfile Sampler::read() {
   return profile;
 }
 
+AllocationProfile Sampler::readIfRunning() {
+  try {
+    return read();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 void Sampler::endInterval(std::optional<std::string> label) {
   // A sample that is there later and was not there now was taken later, whatever has died.
   const auto samples = read().samples;
+  endIntervalAt(samples.empty() ? 0 : samples.back().ordinal, std::move(label));
+}
+
+void Sampler::endIntervalAt(uint64_t lastOrdinal, std::optional<std::string> label) {
   const uint64_t before = intervals_.empty() ? 0 : intervals_.back().lastOrdinal;
   const Memory allocated = meter_.takeAllocated();
-  intervals_.push_back({nowMs() - startedMs_,
-                        std::max(before, samples.empty() ? 0 : samples.back().ordinal),
-                        allocated.heapBytes, allocated.externalBytes, std::move(label)});
+  intervals_.push_back({nowMs() - startedMs_, std::max(before, lastOrdinal), allocated.heapBytes,
+                        allocated.externalBytes, std::move(label)});
 }
 
 }  // namespace heapline

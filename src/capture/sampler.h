@@ -32,9 +32,13 @@ class Sampler {
 
   // Throws INTERRUPTED if a debugger has stopped V8's sampler.
   AllocationProfile read();
+  // Empty, and without notes, if a debugger has.
+  AllocationProfile readIfRunning();
   [[nodiscard]] bool isLost();
   // Makes the profile a timeline too.
   void endInterval(std::optional<std::string> label);
+  // The same for a caller that has just read the samples.
+  void endIntervalAt(uint64_t lastOrdinal, std::optional<std::string> label);
 
  private:
   v8::Isolate* isolate_;

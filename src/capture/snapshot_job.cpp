@@ -79,7 +79,7 @@ class Job {
   [[nodiscard]] Destination prepareDestination(const HeapSizes& heap, const Needs& needs,
                                                bool canPause) const {
     Destination destination = order_.destination;
-    removeAbandonedFiles(pathFromUtf8(destination.file).parent_path());
+    if (!destination.memory) removeAbandonedFiles(pathFromUtf8(destination.file).parent_path());
     destination.maxDirtyBytes = admit(order_, heap, needs, canPause);
     if (walker_) destination.knownCode = nullptr;
     return destination;
@@ -168,6 +168,7 @@ class Job {
     }
     const V8Pages pages;
     const auto fork = timed([&] {
+      if (order_.beforeFork) order_.beforeFork();
       engine().prepare();
       child.start(pages, engine().niceness(),
                   [&](ByteSink& sink) { return engine().write(sink, pages.ranges()); });

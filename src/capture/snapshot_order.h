@@ -1,6 +1,7 @@
 // What a caller asks of a snapshot, and what it gets back.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,11 +29,12 @@ struct SnapshotOptions {
 enum class Occasion : uint8_t { kCall, kTrigger, kHeapLimit };
 
 struct SnapshotOrder {
-  Destination destination;
+  Destination destination = {};
   SnapshotOptions options;
-  std::optional<uint32_t> tracker;  // A ticket, to write that timeline.
+  std::optional<uint32_t> tracker = std::nullopt;  // A ticket, to write that timeline.
   Occasion occasion = Occasion::kCall;
   const walker::CensusOrder* census = nullptr;  // To write that in place of a snapshot.
+  std::function<void()> beforeFork = nullptr;   // Runs on the isolate's thread.
 };
 
 struct SnapshotOutcome {

@@ -23,7 +23,7 @@ using walker::load;
 
 // The marks take a fortieth of V8's pages. The rest is for WeakMaps' entries and for caches.
 constexpr uint64_t kOwnShareOfHeap = 25;
-constexpr uint64_t kCensusShareOfHeap = 2;  // With objects of 32 bytes.
+constexpr uint64_t kCensusShareOfSmallObjects = 4;  // With objects of 32 bytes.
 constexpr uint64_t kFixedBytes = uint64_t{3} << 20U;
 constexpr uint64_t kVocabularyBytes = uint64_t{8} << 20U;
 // A running program can make the kernel copy a few megabytes between two checks.
@@ -87,9 +87,11 @@ class WalkerEngine final : public Engine {
   [[nodiscard]] bool collects() const override { return false; }
 
   [[nodiscard]] Needs estimate(const HeapSizes& heap) const override {
-    const uint64_t share = order_.census != nullptr ? kCensusShareOfHeap : kOwnShareOfHeap;
-    return {.memoryBytes = readPageTableBytes() + heap.bytes() / share + kFixedBytes +
-                           (order_.destination.knownCode ? kVocabularyBytes : 0),
+    const uint64_t censusBytes =
+        order_.census != nullptr ? heap.smallBytes / kCensusShareOfSmallObjects + kVocabularyBytes
+                                 : 0;
+    return {.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
+                           censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
             .reserveBytes = kReserveBytes,
             .reserveWhilePausedBytes = kReserveWhilePausedBytes};
   }

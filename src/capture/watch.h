@@ -34,6 +34,8 @@ class Watch {
   void resume();
   void giveWay();
   Reading read(bool mayResume);
+  // Null while it has given way.
+  Sampler* sampler() { return sampler_ ? &*sampler_ : nullptr; }
 
  private:
   static void onStart(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);

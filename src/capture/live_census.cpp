@@ -1,0 +1,58 @@
+#include "capture/live_census.h"
+
+#include "capture/capture_queue.h"
+#include "capture/snapshot_job.h"
+#include "capture/walker_engine.h"
+#include "core/base/error.h"
+#include "walker/census_order.h"
+
+namespace heapline {
+namespace {
+
+// Ten times the largest that we have seen.
+constexpr size_t kMaxCensusBytes = size_t{128} << 20U;
+constexpr ObjectId kFirstId = 100;  // The lower ones are those of the roots.
+
+LiveCensus take(const LiveCensusOrder& order) {
+  const auto timeline = std::make_shared<SharedText>(kMaxCensusBytes);
+  AllocationProfile profile;
+  const walker::CensusOrder census{0, {}, kFirstId, profile, nullptr, order.hidesKeys};
+  SnapshotOrder snapshot{
+      .options = order.options, .occasion = Occasion::kTrigger, .census = &census};
+  snapshot.destination.memory = timeline;
+  snapshot.options.engine = "walker";
+  snapshot.options.forks = true;
+  snapshot.options.keepIds = false;
+  if (const std::string reason = whyNoWalker(snapshot); !reason.empty())
+    throw Error("UNSUPPORTED", "There can be no census of this heap, because " + reason +
+                                   ". Take a few snapshots some time apart, and give them to "
+                                   "`heapline diff`.");
+  double atMs = 0;
+  snapshot.beforeFork = [&] {
+    Sampler* sampler = order.findSampler();
+    profile = sampler == nullptr ? AllocationProfile() : sampler->readIfRunning();
+    order.atFork();
+    atMs = nowMs();
+  };
+  const double pauseMs = makeSnapshotJob(order.mailbox, snapshot)().pauseMs;
+  if (profile.hasNotes) {
+    order.mailbox->post([findSampler = order.findSampler,
+                         last = profile.samples.empty() ? 0 : profile.samples.back().ordinal] {
+      if (Sampler* sampler = findSampler()) sampler->endIntervalAt(last, {});
+    });
+  }
+  return {timeline, profile.notes.interval, atMs, pauseMs};
+}
+
+}  // namespace
+
+void queueLiveCensus(
+    LiveCensusOrder order,
+    const std::function<void(const LiveCensus&, const std::exception_ptr&)>& done) {
+  const auto census = std::make_shared<LiveCensus>();
+  CaptureQueue::instance().postPatiently(
+      [order = std::move(order), census] { *census = take(order); },
+      [census, done](const std::exception_ptr& failure) { done(*census, failure); });
+}
+
+}  // namespace heapline

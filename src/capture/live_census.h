@@ -1,0 +1,37 @@
+// A census of a thread that goes on running, for `heapline diagnose` and for watch().
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "capture/mailbox.h"
+#include "capture/sampler.h"
+#include "capture/shared_text.h"
+#include "capture/snapshot_order.h"
+
+namespace heapline {
+
+struct LiveCensusOrder {
+  std::shared_ptr<Mailbox> mailbox;
+  SnapshotOptions options;
+  bool hidesKeys = false;
+  // Called on the isolate's thread. It gives null while V8's sampler is someone else's.
+  std::function<Sampler*()> findSampler;
+  // Called there too, at the moment that the census shows.
+  std::function<void()> atFork = [] {};
+};
+
+struct LiveCensus {
+  // A timeline. Its last interval has the samples that were taken since the census before.
+  std::shared_ptr<const SharedText> timeline;
+  uint64_t samplingInterval = 0;  // 0 if it has no samples.
+  double atMs = 0;                // Of the fork, by nowMs().
+  double pauseMs = 0;
+};
+
+// `done` runs on the queue's thread, with the census or with what went wrong.
+void queueLiveCensus(LiveCensusOrder order,
+                     const std::function<void(const LiveCensus&, const std::exception_ptr&)>& done);
+
+}  // namespace heapline

@@ -1,0 +1,119 @@
+#include "capture/observation.h"
+
+#include <nlohmann/json.hpp>
+
+#include "capture/capture_queue.h"
+#include "capture/isolate_state.h"
+#include "capture/live_census.h"
+#include "core/system/process_memory.h"
+
+namespace heapline {
+namespace {
+
+using nlohmann::json;
+
+constexpr double kReadingWaitMs = 250;
+
+std::string lineOf(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+// Nothing if the thread has ended. Only its id if it is blocked in native code.
+std::optional<json> readThread(const ArmedThread& thread) {
+  std::optional<ThreadReading> reading;
+  try {
+    thread.mailbox->call(
+        [&] {
+          if (auto& observed = IsolateState::current().observed) reading = observed->read();
+        },
+        kReadingWaitMs);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  json row = {{"threadId", thread.threadId}};
+  if (reading) {
+    row["memory"] = {{"heapBytes", reading->heapBytes},
+                     {"heapLimitBytes", thread.settings.heapLimitBytes},
+                     {"residentHeapBytes", reading->residentHeapBytes},
+                     {"externalBytes", reading->externalBytes},
+                     {"allocatedBytes", reading->allocatedBytes}};
+  }
+  return row;
+}
+
+std::string memoryText(const std::vector<SharedThread>& threads) {
+  json rows = json::array();
+  for (const SharedThread& thread : threads) {
+    if (const auto row = readThread(*thread)) rows.push_back(*row);
+  }
+  const ProcessMemory memory = readProcessMemory();
+  const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? json(*bytes) : json(); };
+  return lineOf({{"atMs", nowMs()},
+                 {"threads", rows},
+                 {"rssBytes", readRssBytes()},
+                 {"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
+                 {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
+                 {"mappedFileBytes", orNull(memory.mappedFileBytes)}});
+}
+
+std::string censusText(const LiveCensus& census, uint64_t allocatedBytes,
+                       const std::exception_ptr& failure) {
+  try {
+    if (failure) std::rethrow_exception(failure);
+    return lineOf({{"atMs", census.atMs},
+                   {"allocatedBytes", allocatedBytes},
+                   {"samplingInterval", census.samplingInterval},
+                   {"pauseMs", census.pauseMs}})
+        .append(census.timeline->text());
+  } catch (const Error& error) {
+    return failureText(error.code(), error.what());
+  } catch (const std::exception& error) {
+    return failureText("CAPTURE_FAILED", error.what());
+  }
+}
+
+}  // namespace
+
+std::string failureText(const std::string& code, const std::string& message) {
+  return lineOf({{"code", code}, {"message", message}});
+}
+
+Observation::Observation(std::vector<SharedThread> threads, bool hidesKeys)
+    : threads_(std::move(threads)), hidesKeys_(hidesKeys) {
+  for (const SharedThread& thread : threads_) {
+    thread->mailbox->post([ownFolder = thread->settings.ownFolder] {
+      IsolateState& state = IsolateState::current();
+      state.observed.emplace(state, ownFolder);
+    });
+  }
+}
+
+Observation::~Observation() {
+  for (const SharedThread& thread : threads_)
+    thread->mailbox->post([] { IsolateState::current().observed.reset(); });
+}
+
+void Observation::readMemory(const Answer& answer) const {
+  CaptureQueue::instance().post([threads = threads_, answer] { answer(memoryText(threads)); });
+}
+
+void Observation::takeCensus(uint32_t threadId, const Answer& answer) const {
+  const auto found = std::ranges::find(threads_, threadId, &ArmedThread::threadId);
+  if (found == threads_.end()) return answer(failureText("NOT_ARMED", "There is no such thread."));
+  const auto findSampler = [] {
+    auto& observed = IsolateState::current().observed;
+    return observed ? observed->sampler() : nullptr;
+  };
+  const auto allocatedBytes = std::make_shared<uint64_t>();
+  const auto noteAllocated = [allocatedBytes] {
+    if (auto& observed = IsolateState::current().observed)
+      *allocatedBytes = observed->read().allocatedBytes;
+  };
+  queueLiveCensus(
+      {(*found)->mailbox, (*found)->settings.snapshot, hidesKeys_, findSampler, noteAllocated},
+      [answer, allocatedBytes](const LiveCensus& census, const std::exception_ptr& failure) {
+        answer(censusText(census, *allocatedBytes, failure));
+      });
+}
+
+}  // namespace heapline

@@ -1,0 +1,53 @@
+#include "capture/observed_thread.h"
+
+#include <algorithm>
+
+#include "capture/isolate_state.h"
+
+namespace heapline {
+namespace {
+
+// A sample takes some 20 µs, so this many take about 2% of the thread's time.
+constexpr double kSamplesPerMs = 1;
+// Traffic can rise after the interval is chosen. At this one the worst loop loses a quarter.
+constexpr uint64_t kMinInterval = 32'768;
+constexpr uint64_t kMaxInterval = 524'288;
+// A census shows twice as many.
+constexpr uint64_t kMostLiveSamples = 10'000;
+constexpr int kStackDepth = 32;
+
+}  // namespace
+
+ObservedThread::ObservedThread(IsolateState& state, std::string ownFolder)
+    : state_(state), ownFolder_(std::move(ownFolder)), meter_(state.isolate) {}
+
+ObservedThread::~ObservedThread() {
+  if (ticket_) state_.sampler.stop(*ticket_);
+}
+
+ThreadReading ObservedThread::read() {
+  v8::HeapStatistics heap;
+  state_.isolate->GetHeapStatistics(&heap);
+  const Memory allocated = meter_.takeAllocated();
+  allocatedBytes_ += allocated.heapBytes + allocated.externalBytes;
+  return {heap.used_heap_size(), heap.total_physical_size(), heap.external_memory(),
+          allocatedBytes_};
+}
+
+Sampler* ObservedThread::sampler() {
+  try {
+    if (!ticket_) {
+      const ThreadReading now = read();
+      const auto affordable = static_cast<uint64_t>(static_cast<double>(now.allocatedBytes) /
+                                                    (nowMs() - startedMs_) / kSamplesPerMs);
+      const uint64_t interval = std::clamp(std::max(affordable, now.heapBytes / kMostLiveSamples),
+                                           kMinInterval, kMaxInterval);
+      ticket_ = state_.startSampler({interval, kStackDepth, false, false, true, ownFolder_, false});
+    }
+    return &state_.sampler.get(*ticket_);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+}  // namespace heapline
