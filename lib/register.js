@@ -34,6 +34,7 @@ const VARIABLES = {
 const WATCH_VARIABLES = {
   HEAPLINE_WATCH_INTERVAL: ['intervalMs', parseDuration],
   HEAPLINE_WATCH_INLINING: ['inlining', parseFlag],
+  HEAPLINE_WATCH_CENSUS: ['census', parseFlag],
   HEAPLINE_WATCH_SNAPSHOT: [
     'snapshot',
     (text) => parseFlag(text) && (process.env.HEAPLINE_DIR || '.'),

@@ -7,7 +7,9 @@ const { isMainThread, threadId } = require('node:worker_threads');
 const { native } = require('../native/load.js');
 const { checkOptions, is, toPath, withDefault } = require('../options.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
-const { socketFolder } = require('./control-socket.js');
+const { socketFolder, socketSuffix } = require('./control-socket.js');
+const { makeKnownObjects } = require('./known-objects.js');
+const { heapLimitBytes } = require('./memory.js');
 const { SNAPSHOT_RULES, knownCodeIf, orderFrom } = require('./snapshot.js');
 
 /** Node keeps SIGUSR1 for its debugger, and the rest cannot be caught or mean a fault. */
@@ -67,29 +69,36 @@ function followCluster() {
   return () => diagnostics.unsubscribe('child_process', onChild);
 }
 
-/** @type {typeof import('../types').arm} */
-function arm(options) {
+/**
+ * @param {import('../types').ArmOptions | undefined} options
+ * @param {{ isAttached: boolean }} origin Whether `heapline attach` asks, and not the program.
+ * @returns {{ disarm: () => void, problem: string }} The problem is why `heapline capture` cannot
+ *   reach this process, if it cannot.
+ */
+function armThread(options, { isAttached }) {
   const { dir, signal, redact, ...settings } = checkOptions('arm', options, ARM_RULES);
   const problem = native.arm({
     ...settings,
     ...orderFrom('arm', settings),
+    // `heapline diagnose` needs the walker, whichever engine writes the files.
+    knownObjects: makeKnownObjects(),
+    heapLimitBytes: heapLimitBytes(),
     dir: path.resolve(toPath(dir)),
     signal: os.constants.signals[/** @type {NodeJS.Signals} */ (signal)] ?? 0,
     knownCode: knownCodeIf(redact),
     threadId,
     ownFolder: OWN_FOLDER,
+    isAttached,
     socketFolder: socketFolder(),
+    socketSuffix: socketSuffix(),
   });
-  if (problem && isMainThread)
-    console.error(
-      `heapline: \`heapline capture\` cannot reach process ${process.pid} (${problem}). The other triggers work.`,
-    );
   // Node, and libraries that clean up on exit, take a signal without a listener to be fatal.
   const listener = () => {};
   if (isMainThread && signal !== 'none') process.on(signal, listener);
   const unfollow = isMainThread ? followCluster() : undefined;
   let isArmed = true;
   return {
+    problem,
     disarm() {
       if (!isArmed) return;
       isArmed = false;
@@ -100,4 +109,14 @@ function arm(options) {
   };
 }
 
-module.exports = { arm, ARM_RULES };
+/** @type {typeof import('../types').arm} */
+function arm(options) {
+  const { disarm, problem } = armThread(options, { isAttached: false });
+  if (problem && isMainThread)
+    console.error(
+      `heapline: \`heapline capture\` cannot reach process ${process.pid} (${problem}). The other triggers work.`,
+    );
+  return { disarm };
+}
+
+module.exports = { arm, armThread, ARM_RULES };

@@ -1,5 +1,9 @@
 'use strict';
 // Where armed processes listen for `heapline capture`. See src/capture/control_socket.h.
+const fs = require('node:fs');
+
+/** The number of the machine's own PID namespace, which is the same on every Linux. */
+const FIRST_NAMESPACE = '4026531836';
 
 /**
  * Not under TMPDIR, which a service and a shell seldom agree on.
@@ -7,4 +11,18 @@
  */
 const socketFolder = (uid = process.geteuid?.()) => `/tmp/heapline-${uid}`;
 
-module.exports = { socketFolder };
+/** What follows a process's id in its socket's name. Containers can share /tmp, and have the same ids. */
+function socketSuffix() {
+  try {
+    const namespace = String(fs.statSync('/proc/self/ns/pid').ino);
+    return namespace === FIRST_NAMESPACE ? '' : `-${namespace}`;
+  } catch {
+    // The system has no namespaces, or does not show them.
+    return '';
+  }
+}
+
+/** @param {string} path */
+const isSocketPath = (path) => /^\/tmp\/heapline-\d+\/\d+(-\d+)?$/.test(path);
+
+module.exports = { isSocketPath, socketFolder, socketSuffix };

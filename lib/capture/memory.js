@@ -39,12 +39,14 @@ async function settleWith(collect, bytesOf) {
 const settle = () => settleWith(forceGC, usedBytes);
 
 /** The young generation is part of V8's limit, but survivors cannot stay there. */
-function heapRoomBytes() {
-  const { heap_size_limit: limit, used_heap_size: used } = v8.getHeapStatistics();
+function heapLimitBytes() {
+  const limit = v8.getHeapStatistics().heap_size_limit;
   const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
   const oldSpaceMb = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
   const workerMb = resourceLimits.maxOldGenerationSizeMb;
-  return Math.max(0, Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20) - used);
+  return Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20);
 }
 
-module.exports = { forceGC, settle, settleWith, usedBytes, heapRoomBytes };
+const heapRoomBytes = () => Math.max(0, heapLimitBytes() - v8.getHeapStatistics().used_heap_size);
+
+module.exports = { forceGC, settle, settleWith, usedBytes, heapLimitBytes, heapRoomBytes };

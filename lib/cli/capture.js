@@ -1,29 +1,23 @@
 'use strict';
 const fs = require('node:fs');
-const net = require('node:net');
 const { Option } = require('commander');
-const { socketFolder } = require('../capture/control-socket.js');
-const { codedError, isCoded, throwIfAborted } = require('../errors.js');
+const { checkReachable, childOf, isSharedWith, pathThrough } = require('../attach/proc.js');
+const { askProcess } = require('../capture/control-client.js');
+const { codedError, isCoded } = require('../errors.js');
 const { printable } = require('../text/printable.js');
+const { attachAll, withAttachFlags } = require('./attach.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
 
 /** @typedef {{ pid: number, threadId: number, file: string, engine?: string, engineReason?: string, code: string, message: string }} Result */
 
-/** @param {number} pid */
-function ownerOf(pid) {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    const isOthers = /** @type {NodeJS.ErrnoException} */ (error).code === 'EPERM';
-    throw codedError(
-      'NOT_ARMED',
-      isOthers
-        ? `Process ${pid} belongs to another user. Run this command as that user.`
-        : `There is no process ${pid}. Check the id.`,
-    );
-  }
-  return fs.statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid;
-}
+/**
+ * @param {number} pid
+ * @param {string} file As that process knows it.
+ */
+const asWeKnowIt = (pid, file) =>
+  file && !isSharedWith(pid, file) && fs.existsSync(pathThrough(pid, file))
+    ? pathThrough(pid, file)
+    : file;
 
 /**
  * @param {number} pid
@@ -34,43 +28,53 @@ function ownerOf(pid) {
 async function request(pid, line, signal) {
   const notArmed = codedError(
     'NOT_ARMED',
-    `Process ${pid} is not armed, and was left alone: a signal would have killed it. Start it with \`node -r heapline/register\`.`,
+    `Process ${pid} is not armed, or was armed by another user, and was left alone. Add --attach, or start it with \`node -r heapline/register\`.`,
   );
-  const socket = net.connect({ path: `${socketFolder(ownerOf(pid))}/${pid}`, signal });
-  socket.write(line);
-  const text = await socket.toArray().then(Buffer.concat, (error) => {
-    throwIfAborted(signal);
-    if (error.syscall === 'connect') throw notArmed;
-    return Buffer.alloc(0);
-  });
-  if (text.length === 0)
+  checkReachable(pid, 'NOT_ARMED');
+  const text = await askProcess(pid, line, signal);
+  if (text === undefined) throw notArmed;
+  if (text === '')
     throw codedError(
       'CAPTURE_FAILED',
       `Process ${pid} ended before its capture was done. Its stderr may say why.`,
     );
   /** @type {{ followers: number[], results: Result[] }} */
-  const { followers, results } = JSON.parse(String(text));
+  const { followers, results } = JSON.parse(text);
   if (results.length === 0) throw notArmed;
-  /** @param {number} worker */
-  const ask = (worker) =>
-    request(worker, line, signal).catch((error) =>
-      isCoded(error, 'NOT_ARMED') ? [] : Promise.reject(error),
-    );
-  const others = [];
-  // Snapshots go one by one, to spare memory. Recordings would take too long that way.
-  if (line.startsWith('snapshot')) for (const worker of followers) others.push(await ask(worker));
-  else others.push(...(await Promise.all(followers.map(ask))));
+  const others = await requestAll(
+    followers.map((follower) => childOf(pid, follower)),
+    line,
+    (worker) =>
+      request(worker, line, signal).catch((error) =>
+        isCoded(error, 'NOT_ARMED') ? [] : Promise.reject(error),
+      ),
+  );
   return [
-    ...others.flat(),
-    ...results.map((result) => ({ ...result, pid })).sort((a, b) => b.threadId - a.threadId),
+    ...others,
+    ...results
+      .map((result) => ({ ...result, pid, file: asWeKnowIt(pid, result.file) }))
+      .sort((a, b) => b.threadId - a.threadId),
   ];
+}
+
+/**
+ * Snapshots go one by one, to spare memory. Recordings would take too long that way.
+ * @param {number[]} pids
+ * @param {string} line
+ * @param {(pid: number) => Promise<Result[]>} ask
+ */
+async function requestAll(pids, line, ask) {
+  if (!line.startsWith('snapshot')) return (await Promise.all(pids.map(ask))).flat();
+  const results = [];
+  for (const pid of pids) results.push(...(await ask(pid)));
+  return results;
 }
 
 /** @param {import('commander').Command} program */
 function addTo(program) {
   const command = program
     .command('capture')
-    .description('ask a process that runs with heapline/register for a file, and print its path')
+    .description('ask a running process for a file, and print its path')
     .argument('<pid>', "the process; a cluster's primary brings its workers", parse.count)
     .addOption(
       new Option('--kind <kind>', 'what to capture')
@@ -82,16 +86,14 @@ function addTo(program) {
       'how long to record a profile or a timeline: milliseconds, or as in 90s',
       parse.duration,
       30_000,
-    );
-  act(command, async ([pid], { kind, duration }, { signal, show }) => {
-    if (pid < 1 || pid >= 2 ** 31)
-      throw codedError('NOT_ARMED', `There is no process ${pid}. Check the id.`);
-    show(`waiting for the ${kind} of process ${pid}`);
-    const results = await request(
-      pid,
-      `${kind} ${Math.min(Math.round(duration), 2 ** 31)}\n`,
-      signal,
-    );
+    )
+    .option('--attach', 'first arm it, if it was started without heapline');
+  act(withAttachFlags(command), async ([pid], { kind, duration, attach, ...flags }, context) => {
+    const attached = attach ? await attachAll(pid, flags, context) : undefined;
+    const pids = attached?.processes.map((one) => one.pid) ?? [pid];
+    context.show(`waiting for the ${kind} of process ${pids.join(', ')}`);
+    const line = `${kind} ${Math.min(Math.round(duration), 2 ** 31)}\n`;
+    const results = await requestAll(pids, line, (one) => request(one, line, context.signal));
     const errors = results
       .filter((result) => result.code)
       .map((result) =>
@@ -115,7 +117,7 @@ function addTo(program) {
       console.error(`heapline: used V8's generator, because ${printable(reason)}.`);
     return {
       data: { kind, file: files.at(-1)?.file, files },
-      status: errors.length > 0 ? EXIT.failed : EXIT.fine,
+      status: errors.length > 0 || attached?.failures ? EXIT.failed : EXIT.fine,
       text: () => files.map(({ file }) => printable(file)).join('\n'),
     };
   });

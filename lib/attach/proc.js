@@ -1,0 +1,146 @@
+'use strict';
+// What Linux's /proc says about another process. Reading it never disturbs that process.
+const fs = require('node:fs');
+const os = require('node:os');
+const { codedError } = require('../errors.js');
+
+/**
+ * @typedef {object} Status
+ * @property {number} parent
+ * @property {number} innerPid Its id as it sees it, which differs inside a container.
+ * @property {boolean} isStopped
+ * @property {boolean} isPassing A fork that has yet to start its own program, or a helper of heapline's.
+ * @property {boolean} catchesUsr1
+ */
+
+/**
+ * A process can end, and a descriptor can be closed, between any two reads.
+ * @template T
+ * @param {() => T} read
+ * @returns {T | undefined} Nothing if it is gone, or not this user's to read.
+ */
+function ifThere(read) {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Error && 'syscall' in error) return undefined;
+    throw error;
+  }
+}
+
+/** @type {(pid: number, name: string) => string} */
+const readProc = (pid, name) =>
+  ifThere(() => fs.readFileSync(`/proc/${pid}/${name}`, 'utf8')) ?? '';
+
+/** @type {(pid: number, name: string) => string | undefined} */
+const readLink = (pid, name) => ifThere(() => fs.readlinkSync(`/proc/${pid}/${name}`));
+
+/**
+ * @param {number} pid
+ * @returns {Status | undefined} Nothing once it has ended.
+ */
+function statusOf(pid) {
+  const text = readProc(pid, 'status');
+  /** @param {string} name */
+  const field = (name) => new RegExp(`^${name}:\\s*(.*)$`, 'm').exec(text)?.[1] ?? '';
+  if (!/^[^ZX]/.test(field('State'))) return undefined;
+  const usr1 = 1n << BigInt(os.constants.signals.SIGUSR1 - 1);
+  return {
+    parent: Number(field('PPid')),
+    innerPid: Number(field('NSpid').split(/\s+/).at(-1) || pid),
+    isStopped: /^[Tt]/.test(field('State')),
+    isPassing: field('Threads') === '1' || /^heapline-(child|attach)$/.test(field('Name')),
+    catchesUsr1: (BigInt(`0x0${field('SigCgt')}`) & usr1) !== 0n,
+  };
+}
+
+/** @param {number} pid Whether its main thread waits in a synchronous read of a pipe, a socket or a terminal. */
+const isWaitingToRead = (pid) => /read|data_wait|wait_woken/.test(readProc(pid, 'wchan'));
+
+/** @returns {Map<number, number[]>} The children of every process that has any. */
+function childrenByParent() {
+  const children = new Map();
+  for (const pid of fs.readdirSync('/proc').map(Number).filter(Number.isInteger)) {
+    const parent = statusOf(pid)?.parent;
+    if (parent !== undefined) children.set(parent, [...(children.get(parent) ?? []), pid]);
+  }
+  return children;
+}
+
+/**
+ * @param {number} parent
+ * @param {number} innerPid A child's id as the parent knows it, which may be in a container.
+ * @returns {number} As we know it.
+ */
+function childOf(parent, innerPid) {
+  if (readLink(parent, 'ns/pid') === readLink(process.pid, 'ns/pid') || !readLink(parent, 'exe'))
+    return innerPid;
+  const children = childrenByParent().get(parent) ?? [];
+  return children.find((child) => statusOf(child)?.innerPid === innerPid) ?? 0;
+}
+
+/**
+ * As it was at the start. Later changes do not show.
+ * @param {number} pid
+ * @param {string} name
+ */
+const variableOf = (pid, name) =>
+  readProc(pid, 'environ')
+    .split('\0')
+    .find((entry) => entry.startsWith(`${name}=`))
+    ?.slice(name.length + 1);
+
+/** @param {number} pid */
+const argumentsOf = (pid) => readProc(pid, 'cmdline').split('\0').filter(Boolean);
+
+/**
+ * A path of another process's, as we can reach it: its folders may be a container's, or private.
+ * @param {number} pid
+ * @param {string} file
+ */
+const pathThrough = (pid, file) => `/proc/${pid}/root${file}`;
+
+/**
+ * Whether a path leads to the same file for that process as for us.
+ * @param {number} pid
+ * @param {string} file
+ */
+function isSharedWith(pid, file) {
+  const [ours, theirs] = [file, pathThrough(pid, file)].map((path) =>
+    ifThere(() => fs.statSync(path, { bigint: true })),
+  );
+  return Boolean(ours && theirs && ours.dev === theirs.dev && ours.ino === theirs.ino);
+}
+
+/**
+ * @param {number} pid
+ * @param {string} code Of the error, if it is gone or another user's.
+ */
+function checkReachable(pid, code) {
+  const missing = codedError(code, `There is no process ${pid}. Check the id.`);
+  if (pid < 1 || pid >= 2 ** 31) throw missing;
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EPERM') throw missing;
+    throw codedError(
+      code,
+      `Process ${pid} belongs to another user. Run this command as that user.`,
+    );
+  }
+}
+
+module.exports = {
+  argumentsOf,
+  checkReachable,
+  childOf,
+  childrenByParent,
+  ifThere,
+  isSharedWith,
+  isWaitingToRead,
+  pathThrough,
+  readLink,
+  readProc,
+  statusOf,
+  variableOf,
+};

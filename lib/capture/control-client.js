@@ -1,0 +1,70 @@
+'use strict';
+// Talks to an armed process over its socket. See src/capture/control_socket.h.
+const { once } = require('node:events');
+const fs = require('node:fs');
+const net = require('node:net');
+const { addAbortSignal } = require('node:stream');
+const { ifThere, pathThrough } = require('../attach/proc.js');
+const { socketPathsOf } = require('../attach/sockets.js');
+const { throwIfAborted } = require('../errors.js');
+const { isSocketPath, socketFolder, socketSuffix } = require('./control-socket.js');
+
+/**
+ * The process's own sockets say where it listens, whichever /tmp it has and whoever it was when it
+ * began to. Where those cannot be read, the usual place is tried.
+ * @param {number} pid
+ */
+function placesFor(pid) {
+  const owner = ifThere(() => fs.statSync(`/proc/${pid}`).uid);
+  const own = socketPathsOf(pid).filter(isSocketPath);
+  return new Set([
+    ...own.map((path) => pathThrough(pid, path)),
+    `${socketFolder(owner)}/${pid}${socketSuffix()}`,
+  ]);
+}
+
+/**
+ * @param {number} pid
+ * @param {string} line The request.
+ * @param {AbortSignal} signal
+ * @returns {Promise<net.Socket | undefined>} Nothing if it does not listen.
+ */
+async function connectTo(pid, line, signal) {
+  for (const path of placesFor(pid)) {
+    const socket = addAbortSignal(signal, net.connect(path));
+    try {
+      await once(socket, 'connect');
+      socket.write(line);
+      return socket;
+    } catch {
+      throwIfAborted(signal);
+    }
+  }
+  return undefined;
+}
+
+/**
+ * @param {number} pid
+ * @param {string} line
+ * @param {AbortSignal} signal
+ * @returns {Promise<string | undefined>} Nothing if it does not listen. Empty if it hung up.
+ */
+async function askProcess(pid, line, signal) {
+  const chunks = await (await connectTo(pid, line, signal))?.toArray().catch(() => []);
+  throwIfAborted(signal);
+  return chunks && String(Buffer.concat(chunks));
+}
+
+/**
+ * @param {number} pid
+ * @param {AbortSignal} signal
+ * @returns {Promise<{ threadId: number, isAttached: boolean }[]>}
+ */
+async function armedThreads(pid, signal) {
+  const answer = await askProcess(pid, 'status 0\n', signal);
+  if (answer === undefined) return [];
+  // An earlier heapline hangs up on this question.
+  return answer ? JSON.parse(answer).threads : [{ threadId: 0, isAttached: false }];
+}
+
+module.exports = { armedThreads, askProcess, connectTo };

@@ -1,0 +1,91 @@
+'use strict';
+const path = require('node:path');
+const { attachTo, processesBehind } = require('../attach/attach.js');
+const { isCoded } = require('../errors.js');
+const { clip, printable } = require('../text/printable.js');
+const { EXIT, act, parse, reportFailure } = require('./command.js');
+
+/** @typedef {import('../attach/attach.js').Attached} Attached */
+
+const COMMAND_WIDTH = 60;
+
+/** @param {import('commander').Command} command */
+const withAttachFlags = (command) =>
+  command
+    .option('--no-children', 'attach to this process, even if it only seems to start others')
+    .option('--timeout <time>', 'how long to wait for a blocked process', parse.duration, 10_000);
+
+/**
+ * Arms the processes behind an id. If only some fail, that is reported and the rest go on.
+ * @param {number} pid
+ * @param {{ children: boolean, timeout: number, renews?: boolean, settings?: import('../attach/inside.js').Settings }} options
+ *   Unless it `renews`, a process that was attached to before is left as it is.
+ * @param {import('./command.js').Context} context
+ * @returns {Promise<{ processes: Attached[], failures: number }>}
+ */
+async function attachAll(
+  pid,
+  { children, timeout, renews = false, settings = {} },
+  { signal, show },
+) {
+  const [processes, errors] = /** @type {[Attached[], Error[]]} */ ([[], []]);
+  // One by one, since they all open the same port.
+  for (const one of processesBehind(pid, children)) {
+    show(`attaching to process ${one}`);
+    const order = { pid: one, settings, timeoutMs: Math.min(timeout, 2 ** 30) };
+    try {
+      processes.push(await attachTo(order, { signal, isRenewal: renews }));
+    } catch (error) {
+      if (!isCoded(error) || signal.aborted) throw error;
+      errors.push(error);
+    }
+  }
+  show('');
+  const last = processes.length === 0 ? errors.pop() : undefined;
+  errors.forEach(reportFailure);
+  if (last) throw last;
+  for (const note of processes.flatMap(({ notes }) => notes))
+    console.error(`Note: ${printable(note)}`);
+  return { processes, failures: errors.length };
+}
+
+/** @param {Attached} attached */
+function describe({ pid, command, threadIds, dir }) {
+  const workers = threadIds.length - 1;
+  const subject = `Process ${pid} (${clip(command, COMMAND_WIDTH)})`;
+  const withWorkers = workers > 0 ? `, with ${workers} Worker${workers > 1 ? 's' : ''}` : '';
+  return printable(
+    dir
+      ? `${subject} is armed${withWorkers}. Its files will go to ${dir}.`
+      : `${subject} is armed already${withWorkers}.`,
+  );
+}
+
+/** @param {import('commander').Command} program */
+function addTo(program) {
+  const command = program
+    .command('attach')
+    .description('arm a running Node process that was started without heapline')
+    .argument('<pid>', 'the process, or a launcher such as `npm start`', parse.count)
+    .option('--dir <folder>', "where its files go (default: the process's working directory)")
+    .option('--gzip', 'compress its files')
+    .option('--redact', 'keep run-time text out of its files')
+    .option('--on-oom', 'write a snapshot if it reaches its heap limit');
+  act(withAttachFlags(command), async ([pid], { children, timeout, dir, ...flags }, context) => {
+    const settings = { ...flags, ...(dir && { dir: path.resolve(dir) }) };
+    const { processes, failures } = await attachAll(
+      pid,
+      { children, timeout, settings, renews: true },
+      context,
+    );
+    const next = processes.length === 1 ? processes[0].pid : `--attach ${pid}`;
+    return {
+      data: { processes },
+      status: failures > 0 ? EXIT.failed : EXIT.fine,
+      text: () =>
+        [...processes.map(describe), `For a snapshot, run: heapline capture ${next}`].join('\n'),
+    };
+  });
+}
+
+module.exports = { addTo, attachAll, withAttachFlags };
