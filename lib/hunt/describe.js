@@ -12,7 +12,6 @@ const { keepsWhatItIsGiven, kindOf } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 const { patternOf } = require('./patterns.js');
 const { joinSymptoms } = require('./symptoms.js');
-const { traceCallers } = require('./tracing/call-sites.js');
 
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('../verdict/causes.js').Cause} Cause */
@@ -142,17 +141,18 @@ function describeLeak(reading, callers, sources) {
 
 /**
  * @param {Cause[]} causes
- * @param {import('../types').Frame[]} tracedFrames The functions that were seen to allocate in frames of their own.
- * @param {import('./tracing/call-sites.js').Means} means
+ * @param {object} means
+ * @param {Sources} means.sources
+ * @param {import('../types').Frame[]} means.tracedFrames The functions that were seen to allocate in frames of their own.
+ * @param {(subjects: Reading[]) => Promise<(Callers | undefined)[]>} [means.trace] Asks the running program.
  */
-async function describeLeaks(causes, tracedFrames, means) {
-  const { sources } = means;
+async function describeLeaks(causes, { sources, tracedFrames, trace }) {
   const readings = causes.map((cause) => readCause(cause, sources, tracedFrames));
   // Nothing is added to a WebAssembly memory that a trace could see.
   const open = readings.filter(
     ({ caller, pattern }) => !caller.callSite?.exact && pattern !== 'wasm',
   );
-  const traced = await traceCallers(open, means);
+  const traced = (await trace?.(open)) ?? [];
   return joinSymptoms(
     readings.map((reading) => describeLeak(reading, traced[open.indexOf(reading)], sources)),
   );

@@ -30,7 +30,7 @@ const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }) => ({
   ),
 });
 
-/** @type {(sources: Sources, row: import('../verdict/observations').Row) => import('../types').HolderParts} */
+/** @type {(sources: Sources, row: import('../source/holder-names.js').Row) => import('../types').HolderParts} */
 const nameOf = (sources, row) => nameHolder(sources, row, { readsCode: false }).holder;
 
 /**
@@ -79,6 +79,47 @@ function becauseOf(
 }
 
 /**
+ * The part of a report that is the same whoever made the program work.
+ * @param {import('../verdict/verdict.js').Decision} decision
+ * @param {object} facts
+ * @param {import('../types').Because} facts.because
+ * @param {import('./symptoms.js').Described[]} facts.described
+ * @param {Observations['curve']} facts.curve
+ * @param {number} facts.heapRoomBytes
+ * @param {Sources} sources
+ * @returns {Omit<import('../types').LeakReport, 'unit' | 'runs' | 'elapsedMs'>} Its reason has yet to be worded.
+ */
+function assembleReport(decision, { because, described, curve, heapRoomBytes }, sources) {
+  if (because.code === 'growing' && described.length > 0)
+    because.mayBeCache &&= described.some(({ pattern }) => !NEVER_A_CACHE.has(pattern));
+  const leaks = [
+    ...described.map(({ leak }) => leak),
+    ...decision.partLeaks.map((finding) => describePartLeak(finding, sources)),
+  ].sort((a, b) => b.bytesPerRun - a.bytesPerRun);
+  const heapRate = sum(leaks.map((leak) => leak.bytesPerRun - leak.externalBytesPerRun));
+  return {
+    version: REPORT_VERSION,
+    verdict: decision.verdict,
+    reason: '',
+    because,
+    bytesPerRun: decision.rate,
+    detectableBytesPerRun: decision.detectableRate,
+    runsUntilHeapLimit:
+      heapRate >= 1 && heapRoomBytes < Infinity ? Math.round(heapRoomBytes / heapRate) : null,
+    leaks,
+    excused: decision.excused.map(({ row, ...growth }) => ({
+      ...holderFields(row ? nameOf(sources, row) : memoryHolder('warm-up and caches')),
+      ...growth,
+      ...('ceilingBytes' in growth.because && { ceilingBytes: growth.because.ceilingBytes }),
+      reason: excuseText(growth.because, 'run'),
+    })),
+    growth: decision.partRates,
+    curve: curve.map(({ at, bytes }) => ({ runs: at, bytes })),
+    notes: sources.notes,
+  };
+}
+
+/**
  * @param {import('./tracing/call-sites.js').Means} means For the few runs that tell the user's lines.
  * @param {{ tracedFrames: import('../types').Frame[], unit: import('../types').Unit, file?: string }} context
  * @returns {Promise<import('../types').LeakReport>}
@@ -90,40 +131,20 @@ async function writeUp(means, { tracedFrames, unit, file }) {
   const because = becauseOf(decision.grounds, seen, settings, sources);
   const described =
     decision.leaks.length > 0
-      ? await require('./describe.js').describeLeaks(decision.leaks, tracedFrames, means)
+      ? await require('./describe.js').describeLeaks(decision.leaks, {
+          sources,
+          tracedFrames,
+          trace: (subjects) => require('./tracing/call-sites.js').traceCallers(subjects, means),
+        })
       : [];
-  if (because.code === 'growing' && described.length > 0)
-    because.mayBeCache &&= described.some(({ pattern }) => !NEVER_A_CACHE.has(pattern));
-  const leaks = [
-    ...described.map(({ leak }) => leak),
-    ...decision.partLeaks.map((finding) => describePartLeak(finding, sources)),
-  ]
-    .map((leak) => (threadId ? { ...leak, thread: { pid: process.pid, threadId } } : leak))
-    .sort((a, b) => b.bytesPerRun - a.bytesPerRun);
-  const heapRate = sum(leaks.map((leak) => leak.bytesPerRun - leak.externalBytesPerRun));
   const report = {
-    version: REPORT_VERSION,
-    verdict: decision.verdict,
-    reason: '',
-    because,
+    ...assembleReport(decision, { ...seen, because, described }, sources),
     unit,
     runs: seen.at,
     elapsedMs: seen.elapsedMs,
-    bytesPerRun: decision.rate,
-    detectableBytesPerRun: decision.detectableRate,
-    runsUntilHeapLimit: heapRate >= 1 ? Math.round(seen.heapRoomBytes / heapRate) : null,
-    leaks,
-    excused: decision.excused.map(({ row, ...growth }) => ({
-      ...holderFields(row ? nameOf(sources, row) : memoryHolder('warm-up and caches')),
-      ...growth,
-      ...('ceilingBytes' in growth.because && { ceilingBytes: growth.because.ceilingBytes }),
-      reason: excuseText(growth.because, 'run'),
-    })),
-    growth: decision.partRates,
-    curve: seen.curve.map(({ at, bytes }) => ({ runs: at, bytes })),
-    notes: sources.notes,
     ...(file && { file }),
   };
+  if (threadId) for (const leak of report.leaks) leak.thread = { pid: process.pid, threadId };
   return { ...report, reason: reasonText(report, 'run') };
 }
 
@@ -163,4 +184,11 @@ function withUnmeasuredWorker(earlier, threadId, failure) {
   return { ...report, reason: reasonText(report, 'run') };
 }
 
-module.exports = { writeUp, joinReports, withUnmeasuredWorker, REPORT_VERSION };
+module.exports = {
+  assembleReport,
+  nameOf,
+  writeUp,
+  joinReports,
+  withUnmeasuredWorker,
+  REPORT_VERSION,
+};

@@ -1,5 +1,7 @@
 'use strict';
 // The lines of code that explain a finding, the user's own first. The report page uses this file too.
+const { PART_WORDS } = require('./parts.js');
+const { rate } = require('./units.js');
 
 /** @typedef {import('../types').CodePlace} CodePlace */
 /** @typedef {{ role: 'callSite' | 'store' | 'site' | 'declaredAt', where: CodePlace, remark: string }} Line */
@@ -27,7 +29,7 @@ function linesOf(finding, doubtOfSite) {
   return lines;
 }
 
-/** @param {import('../types').Leak} leak */
+/** @param {Parameters<typeof linesOf>[0]} leak */
 const linesOfLeak = (leak) => linesOf(leak, 'somewhere in this function');
 
 /** @param {import('../types').HolderLines} row */
@@ -46,4 +48,28 @@ function describeDragged({ through, share }) {
 const describePackage = ({ name, version }) =>
   version === 'unknown' ? name : `${name}@${version}`;
 
-module.exports = { describeDragged, describePackage, linesOfHolder, linesOfLeak };
+/** @param {{ pid: number, threadId: number }} thread */
+const describeThread = ({ pid, threadId }) =>
+  threadId > 0 ? `thread ${threadId} of process ${pid}` : `process ${pid}`;
+
+/**
+ * @param {import('../types').LeakReport['growth']} growth
+ * @param {string} unit
+ */
+function describeGrowth(growth, unit) {
+  const growing = /** @type {[import('../types').MemoryPart, number][]} */ (Object.entries(growth))
+    .filter(([, value]) => value > 0)
+    .map(([part, value]) => `${PART_WORDS[part].name}, by ${rate(value, unit)}`);
+  return growing.length > 0
+    ? `The part of memory that grows: ${growing.join('; ')}.`
+    : 'No part of memory grew steadily as a whole.';
+}
+
+module.exports = {
+  describeDragged,
+  describeGrowth,
+  describePackage,
+  describeThread,
+  linesOfHolder,
+  linesOfLeak,
+};

@@ -1,5 +1,5 @@
 'use strict';
-// A hunt's report, to be read from top to bottom.
+// A report on leaks, to be read from top to bottom.
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
 const { isUsersFrame } = require('../source/packages.js');
 const {
@@ -9,13 +9,18 @@ const {
   wrap,
   wrapBesideLabel,
 } = require('./facts-text.js');
-const { describePackage, linesOfLeak } = require('./finding-lines.js');
+const {
+  describeGrowth,
+  describePackage,
+  describeThread,
+  linesOfLeak,
+} = require('./finding-lines.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
 const { clip, printable } = require('./printable.js');
 const { indent, palette, shortPath, table, wantsColour } = require('./terminal.js');
-const { bytes, counted } = require('./units.js');
+const { bytes, rate, spanOf, unitOf } = require('./units.js');
 
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('./terminal.js').Palette} Palette */
@@ -45,10 +50,10 @@ function formatMakers(stack, paint) {
 /**
  * @param {Leak} leak
  * @param {number} at
- * @param {string} unit
+ * @param {{ unit: string, hasStacks: boolean }} wording
  * @param {Palette} paint
  */
-function formatLeak(leak, at, unit, paint) {
+function formatLeak(leak, at, { unit, hasStacks }, paint) {
   const kept = leak.kept.filter((row) => row.bytesPerRun >= leak.bytesPerRun / 50);
   const lines = factsOfLines(linesOfLeak(leak), paint);
   /** @type {import('./facts-text.js').Fact[]} */
@@ -59,27 +64,30 @@ function formatLeak(leak, at, unit, paint) {
     ['Package', leak.package && printable(describePackage(leak.package))],
     ...lines,
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
-    ['Worker', leak.thread && `thread ${leak.thread.threadId} of process ${leak.thread.pid}`],
+    [leak.thread?.threadId ? 'Worker' : 'Process', leak.thread && describeThread(leak.thread)],
     ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint)],
     [
       'Keeps',
       kept.length > 0 &&
         table(
           kept.map((row) => [
-            bytes(row.bytesPerRun),
+            unit === 'second' ? rate(row.bytesPerRun, unit) : bytes(row.bytesPerRun),
             clip(row.name, 60),
             describeCount(row.countPerRun, unit),
           ]),
           'rll',
         ),
     ],
-    ['Stack', leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint)],
+    [
+      'Stack',
+      hasStacks && leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint),
+    ],
   ];
   const outside =
     leak.kind !== 'native' && leak.externalBytesPerRun > leak.bytesPerRun / 2
       ? ', mostly outside the heap'
       : '';
-  return `${at + 1}. ${paint.bold(clip(leak.holder, 160))} keeps ${bytes(leak.bytesPerRun)} per ${unit}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
+  return `${at + 1}. ${paint.bold(clip(leak.holder, 160))} keeps ${rate(leak.bytesPerRun, unit)}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
 }
 
 /**
@@ -87,32 +95,46 @@ function formatLeak(leak, at, unit, paint) {
  * @param {Palette} paint
  */
 function reportText(report, paint) {
-  // A report that was stored by the first release has neither.
-  const { unit = 'run', notes = [] } = report;
+  // A report that was stored by the first release has no notes.
+  const { notes = [], observed, largest = [] } = report;
+  const unit = unitOf(report);
   const { verdict, reason, bytesPerRun, runsUntilHeapLimit, leaks, excused, file } = inWordsOf(
     report,
-    unit,
+    report.unit ?? 'run',
   );
   const headline = {
-    leak: paint.red(`LEAK: ${bytes(bytesPerRun)} per ${unit}`),
+    leak: paint.red(`LEAK: ${rate(bytesPerRun, unit)}`),
     clean: paint.green('CLEAN'),
     inconclusive: paint.yellow('INCONCLUSIVE'),
   }[verdict];
-  const outlook =
-    runsUntilHeapLimit === null
-      ? []
-      : [
-          `At this rate the heap reaches its limit in about ${counted(Number(runsUntilHeapLimit.toPrecision(2)), unit)}.`,
-        ];
+  // Then other memory runs out long before the heap does.
+  const isMostlyOutside = observed && leaks[0]?.externalBytesPerRun > bytesPerRun / 2;
+  const until =
+    runsUntilHeapLimit !== null &&
+    !isMostlyOutside &&
+    spanOf(Number(runsUntilHeapLimit.toPrecision(2)), unit);
+  const outlook = observed
+    ? `. At this rate the heap is full in about ${until}.`
+    : `\nAt this rate the heap reaches its limit in about ${until}.`;
+  const hasStacks = observed?.kind !== 'series';
   const sections = [
-    [paint.bold(headline), ...outlook, wrap(reason)].join('\n'),
-    ...leaks.map((leak, at) => formatLeak(leak, at, unit, paint)),
+    `${paint.bold(headline)}${until ? outlook : ''}\n${wrap(reason)}`,
+    ...leaks.map((leak, at) => formatLeak(leak, at, { unit, hasStacks }, paint)),
   ];
   if (excused.length > 0) {
     const rows = excused
       .slice(0, MAX_EXCUSED)
       .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
+  }
+  if (observed) sections.push(wrap(describeGrowth(report.growth, unit)));
+  if (largest.length > 0) {
+    const rows = largest.map((one) => [
+      bytes(one.bytes),
+      `${Math.round(100 * one.share)}%`,
+      clip(one.holder, 70) + (one.thread ? `  (${describeThread(one.thread)})` : ''),
+    ]);
+    sections.push(`What fills the heap already\n${indent(table(rows, 'rrl'), 3)}`);
   }
   sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);

@@ -2,8 +2,9 @@
 // The reasons of a report, from their codes and figures. Someone who hunts a function sets options
 // and makes runs. Someone who hunts a server sets flags and sends requests.
 const { spellHolder } = require('./holder-text.js');
+const { lookGroundsText } = require('./look-reasons.js');
 const { PART_WORDS } = require('./parts.js');
-const { bytes, count, counted, duration } = require('./units.js');
+const { bytes, count, counted, duration, rate, unitOf } = require('./units.js');
 
 /** @typedef {import('../types').Unit} Unit */
 /** @typedef {import('../types').LeakReport} LeakReport */
@@ -41,7 +42,7 @@ const remedyFor = (limit, unit) =>
 /**
  * No verdict passes over growth that snapshots do not explain.
  * @param {LeakReport} report
- * @param {Unit} unit
+ * @param {string} unit
  */
 function remarksOnParts({ growth, leaks }, unit) {
   if (leaks[0]?.kind === 'native')
@@ -53,7 +54,7 @@ function remarksOnParts({ growth, leaks }, unit) {
   return /** @type {const} */ (['native', 'fragmentation', 'unexplained'])
     .filter((part) => growth[part] > heapRate / 2)
     .flatMap((part) => [
-      `${OUTSIDE_HEAP[part]} grew by ${bytes(growth[part])} per ${unit}.`,
+      `${OUTSIDE_HEAP[part]} grew by ${rate(growth[part], unit)}.`,
       ...(leaks.length > 0 ? [] : [PART_WORDS[part].advice]),
     ]);
 }
@@ -110,13 +111,17 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) 
  * @param {Unit} unit
  */
 const reasonText = (report, unit) =>
-  [groundsText(report, unit), ...remarksOnParts(report, unit)].join(' ');
+  (report.observed
+    ? [lookGroundsText(report, unitOf(report)), ...remarksOnParts(report, unitOf(report))]
+    : [groundsText(report, unit), ...remarksOnParts(report, unit)]
+  ).join(' ');
 
 /**
  * @param {import('../types').Excuse} because
  * @param {Unit} unit
+ * @param {boolean} [isObserved] Nobody drove the program.
  */
-function excuseText(because, unit) {
+function excuseText(because, unit, isObserved) {
   switch (because.code) {
     case 'ignored':
       return 'it is on the ignore list';
@@ -125,7 +130,7 @@ function excuseText(because, unit) {
     case 'tolerated':
       return `it leaks ${bytes(because.rate)} per ${unit}, which is tolerated`;
     case 'unconfirmed':
-      return 'it grew too, but the hunt ended before that was confirmed';
+      return `it grew too, but ${isObserved ? 'not steadily enough to tell' : 'the hunt ended before that was confirmed'}`;
     case 'turnsOver':
       return 'it keeps only its latest entries';
     case 'levelled':
@@ -133,7 +138,7 @@ function excuseText(because, unit) {
     case 'limit':
       return because.isTested
         ? `it keeps to its limit of ${count(because.limit)}, which is about ${bytes(because.ceilingBytes)}`
-        : `its code limits it to ${count(because.limit)}, or about ${bytes(because.ceilingBytes)}; the hunt did not get that far`;
+        : `its code limits it to ${count(because.limit)}, or about ${bytes(because.ceilingBytes)}; ${isObserved ? 'it is not full yet' : 'the hunt did not get that far'}`;
     case 'expires':
       return because.isTested
         ? `its entries expire within ${duration(because.ms)}, which at this pace is about ${bytes(because.ceilingBytes)}`
@@ -156,7 +161,10 @@ const inWordsOf = (report, unit) =>
     ? {
         ...report,
         reason: reasonText(report, unit),
-        excused: report.excused.map((row) => ({ ...row, reason: excuseText(row.because, unit) })),
+        excused: report.excused.map((row) => ({
+          ...row,
+          reason: excuseText(row.because, unit, Boolean(report.observed)),
+        })),
       }
     : report;
 

@@ -32,6 +32,37 @@ function duration(ms) {
   return ms < 172_800_000 ? `${Math.round(ms / 3_600_000)} h` : `${count(ms / 86_400_000)} days`;
 }
 
+/** @param {number} ms As one would say it: `9 hours`. */
+function inWords(ms) {
+  /** @type {[string, number][]} */
+  const units = [
+    ['year', 31_536_000],
+    ['day', 86_400],
+    ['hour', 3600],
+    ['minute', 60],
+  ];
+  const [name, seconds] = units.find(([, one]) => ms >= 2000 * one) ?? ['second', 1];
+  return counted(ms / 1000 / seconds, name);
+}
+
+/**
+ * What a rate comes to in the period that it is told for: an hour, where its unit is the second.
+ * @type {(value: number, unit: string) => string}
+ */
+const bytesInPeriod = (value, unit) => bytes(unit === 'second' ? 3600 * value : value);
+
+/** @param {string} unit */
+const period = (unit) => (unit === 'second' ? 'an hour' : `per ${unit}`);
+
+/** @type {(value: number, unit: string) => string} */
+const rate = (value, unit) => `${bytesInPeriod(value, unit)} ${period(unit)}`;
+
+/** @type {(span: number, unit: string) => string} */
+const spanOf = (span, unit) => (unit === 'second' ? inWords(1000 * span) : counted(span, unit));
+
+/** @param {Partial<Pick<import('../types').LeakReport, 'unit' | 'observed'>>} report One that the first release stored has no unit. */
+const unitOf = ({ unit = 'run', observed }) => (observed && unit === 'run' ? 'snapshot' : unit);
+
 /** @param {import('../types').Change} row */
 function describeChange({ beforeBytes, afterBytes, change, isBeforeAtMost }) {
   if (change === 'noise' && (beforeBytes === 0 || afterBytes === 0)) return 'noise';
@@ -41,4 +72,17 @@ function describeChange({ beforeBytes, afterBytes, change, isBeforeAtMost }) {
   return isBeforeAtMost ? `${percent} or more` : percent;
 }
 
-module.exports = { count, counted, bytes, signed, duration, describeChange };
+module.exports = {
+  count,
+  counted,
+  bytes,
+  signed,
+  duration,
+  inWords,
+  bytesInPeriod,
+  period,
+  rate,
+  spanOf,
+  unitOf,
+  describeChange,
+};

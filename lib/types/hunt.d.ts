@@ -73,13 +73,13 @@ export interface Leak extends Held {
   dragsAlong?: Dragged;
   /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
   package?: { name: string; version: string };
-  /** The Worker whose heap it is in. */
+  /** The Worker whose heap it is in, or the process if a report is about several. */
   thread?: { pid: number; threadId: number };
   /** Empty if none fits. */
   advice: string;
 }
 
-/** What the `…PerRun` figures are per. */
+/** What the `…PerRun` figures are per. In a series of snapshots without times, a run is the step from one to the next. */
 export type Unit = 'run' | 'request' | 'second';
 
 /** A `reason` as data, from which text and pages word it. Later releases may add codes. */
@@ -96,6 +96,11 @@ export type Because =
   | { code: 'growing'; isThreat: boolean; mayBeCache: boolean; limit?: 'work' | 'time' }
   | { code: 'unheld'; rate: number; part?: 'native' | 'code' | 'cached' | 'unexplained' }
   | { code: 'unmeasured'; threadId: number }
+  /** The process had too little traffic. At its pace, `neededMs` would do, unless that is null. */
+  | { code: 'quiet'; allocatedBytes: number; neededMs: number | null }
+  | { code: 'ended' }
+  /** So many of a launcher's processes could not be armed. */
+  | { code: 'unreached'; processes: number }
   | { code: 'still'; span: number; toleratedRate?: number }
   | { code: 'unsettled'; limit: 'work' | 'time' | 'memory' | 'windows'; holderParts?: HolderParts };
 
@@ -105,6 +110,17 @@ export interface ExcusedGrowth extends Held {
   because: Excuse;
   /** What it will grow to, if a bound was read. For entries that expire: at the pace of the hunt. */
   ceilingBytes?: number;
+}
+
+/** What `heapline diagnose` or `heapline diff` looked at. The files are in the order of their times. */
+export type Observed =
+  { kind: 'process'; pids: number[]; longestPauseMs: number } | { kind: 'series'; files: string[] };
+
+export interface LargeHolder extends Held {
+  bytes: number;
+  /** Of its heap, from 0 to 1. */
+  share: number;
+  thread?: Leak['thread'];
 }
 
 export interface LeakReport {
@@ -132,6 +148,10 @@ export interface LeakReport {
   curve: { runs: number; bytes: number }[];
   /** One for each script whose map is missing, stale or broken. */
   notes: string[];
+  /** These two are there unless the report is a hunt's. */
+  observed?: Observed;
+  /** What fills the heap already, whether or not it grows. Largest first. */
+  largest?: LargeHolder[];
   /** The timeline kept as evidence. */
   file?: string;
 }

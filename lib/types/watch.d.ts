@@ -1,6 +1,7 @@
 // @ts-ignore Without @types/node, a watcher has just the methods that are declared here.
 import type { EventEmitter } from 'node:events';
-import type { Frame, Interval, SourceOptions, Step } from './results';
+import type { Leak } from './hunt';
+import type { Frame, Interval, SourceOptions } from './results';
 
 /**
  * `rssBytes` is the sum of `heapResidentBytes`, `codeBytes`, `mallocUsedBytes`, `mallocFreeBytes`,
@@ -42,9 +43,11 @@ export interface WatchOptions extends SourceOptions {
   stackDepth?: number;
   /** False keeps V8 from inlining, for exact stacks. Default true. */
   inlining?: boolean;
-  /** Take a forked snapshot for the likely holder. With a folder, the file is kept there. */
+  /** False never forks. Then a leak has a stack but no holder, and waits for a major collection. Default true. */
+  census?: boolean;
+  /** A folder in which to keep a forked snapshot for each leak. `true` is accepted, and adds nothing. */
   snapshot?: boolean | string | URL;
-  /** Redact that snapshot. */
+  /** Redact that snapshot, and keep dictionaries' keys out of holders and paths. */
   redact?: boolean;
 }
 
@@ -52,7 +55,7 @@ export interface WatchEvidence {
   /** The stretch in which it grew. */
   spanMs: number;
   grownBytes: number;
-  /** Of this stack, or in this part. */
+  /** Of this holder or stack, or in this part. */
   liveBytes: number;
   /** How many sampled objects that rests on. 0 for a part, which is measured. */
   samples: number;
@@ -60,9 +63,15 @@ export interface WatchEvidence {
   steps: number[];
 }
 
-export interface WatchedLeak {
+/** What a census adds. It is as in a hunt's report. */
+export type WatchedHolder = Omit<
+  Leak,
+  'bytesPerRun' | 'externalBytesPerRun' | 'kept' | 'stack' | 'advice' | 'thread'
+>;
+
+export interface WatchedLeak extends Partial<WatchedHolder> {
   part: MemoryPart;
-  /** Innermost first. Empty unless the part is 'heap' and one function stands out. */
+  /** Innermost first. Empty if no function stands out. */
   stack: Frame[];
   bytesPerHour: number;
   /** Null outside the heap. */
@@ -74,9 +83,7 @@ export interface WatchedLeak {
   memory: MemoryBreakdown;
   threadId: number;
   notes: string[];
-  /** These need the `snapshot` option. */
-  holder?: string;
-  path?: Step[];
+  /** These need a folder as the `snapshot` option. */
   file?: string;
   snapshotError?: string;
 }

@@ -201,4 +201,12 @@ const overheadRate = (causes) =>
  */
 const ownsOtherParts = (causes) => causes.some(({ status, excuse }) => status === 'leak' || excuse);
 
-module.exports = { ownsOtherParts, overheadRate, historyOf, latestCauses, counted, leakedBytes };
+module.exports = {
+  joinCauses,
+  ownsOtherParts,
+  overheadRate,
+  historyOf,
+  latestCauses,
+  counted,
+  leakedBytes,
+};

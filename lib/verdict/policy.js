@@ -217,7 +217,74 @@ const BOUNDS = {
   overtakenShare: 0.25,
 };
 
+/** Looks at a program that nobody drives. Unlike the spans above, these times are real ones. */
+const LOOKS = {
+  /** Growth is followed from here on. A census folds a quarter of it into its owner, and stored snapshots can be of different processes. */
+  floor: { bytes: 64 * KB, shareOfHeap: 1 / 4096, storedBytes: 256 * KB },
+  /** Work in flight rises through three steps by chance now and then, and through five hardly ever. */
+  steps: { withSamples: 3, alone: 5 },
+  /** A step that is shorter than this share of the mean says nothing about the rate. */
+  minStepShare: 0.25,
+  /** In fewer steps of stored snapshots, a holder has to grow by this share of itself. A full cache varies by less. */
+  storedShareBySteps: [Infinity, Infinity, 0.05, 0.01],
+  /** Fewer samples than this show nothing. */
+  minSamples: 6,
+  /** Optimized code allocates several objects as one, which overstates samples by up to a third. */
+  sampledShare: 0.75,
+  /** A holder that drops entries leaks only if this share of what it took is net growth. */
+  minNetShare: 0.2,
+  /** A single rise by less than this many floors is something that was set up late. */
+  oneOffFloors: 16,
+  /** Of just two steps, the second has to be this much smaller to show that a holder has levelled off. */
+  fadeInOneStep: 10,
+  /** A holder that has vanished, and a new one of its class, are the same within this ratio of sizes. */
+  maxRenamedRatio: 1.5,
+  /** V8's code and feedback grow by less than this in a server that is warm. */
+  strayBytes: 4 * MB,
+  /** These are read with garbage in them, and the last two come from RSS, which is noisy. */
+  outsideBytes: { native: 4 * MB, fragmentation: 32 * MB, unexplained: 32 * MB },
+  sureNativeBytes: 16 * MB,
+  /** A leak whose code never takes anything out is sure after this long. */
+  plainLeakSeconds: 25,
+  /** Timers are late on a busy machine. */
+  lifetimeMargin: 1.1,
+  /** About a thousand small requests allocate this much. `clean` takes at least that. */
+  minAllocatedBytes: 8 * MB,
+  /** With less traffic than it takes for a verdict in this time, the advice is to wait for more. */
+  longestAdvisedMs: 6 * 3_600_000,
+  /** Looks start close together for a quick verdict, and a fork is at work for at most a third of the time. */
+  spacing: { planned: 12, firstMs: 7000, shareOfElapsed: 1 / 8, overLookTime: 3 },
+};
+
+/** The watcher. Its times count in readings. */
+const WATCH = {
+  readings: {
+    /** Growth has to last this long, and be seen in censuses for this long. */
+    watched: 56,
+    inCensuses: 38,
+    /** Without a census: this much of it must have outlived a major collection. */
+    proven: 24,
+    /** With these, the fifth census comes as a leak has lasted long enough. */
+    beforeFirst: 16,
+    between: 10,
+    /** Each census that finds nothing doubles the wait, up to this. */
+    longestBetween: 160,
+    peakLasts: 360,
+  },
+  /** Memory has to pass its earlier peak by this much. */
+  suspiciousBytes: 4 * MB,
+  /** On a large heap, a fork is at work for at most a sixth of the time. */
+  idleOverCensusTime: 5,
+  /** A holder is followed from the first on, and reported once it has grown by this many samples' worth. */
+  floorBytes: 1 * MB,
+  minSamples: 12,
+  /** A cause is reported again at this many times its rate. */
+  muchWorse: 3,
+};
+
 module.exports = {
+  LOOKS,
+  WATCH,
   STEADY,
   CURVE,
   FLAT,

@@ -46,7 +46,7 @@ class ExpressionValues {
   #uses;
 
   /**
-   * @param {import('./live-objects.js').LiveObjects} live
+   * @param {import('./live-objects.js').Objects} live
    * @param {import('./holder-code.js').HolderCode} code
    */
   constructor(live, { sources, approaches, row, uses }) {

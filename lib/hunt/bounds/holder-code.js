@@ -29,4 +29,12 @@ function readHolderCode(sources, row) {
 
 /** @typedef {ReturnType<typeof readHolderCode>} HolderCode */
 
-module.exports = { readHolderCode };
+/**
+ * Whether the code that adds to the holder was found, does so whatever the count, and nothing takes from it.
+ * @param {HolderCode} code
+ * @param {{ hasGauges: boolean }} limits
+ */
+const onlyGains = ({ changes }, { hasGauges }) =>
+  changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !hasGauges;
+
+module.exports = { onlyGains, readHolderCode };

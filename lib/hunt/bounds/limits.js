@@ -88,7 +88,7 @@ class Limits {
   #readings = new Map();
 
   /**
-   * @param {import('./live-objects.js').LiveObjects} live
+   * @param {import('./live-objects.js').Objects} live
    * @param {import('./expression-values.js').ExpressionValues} values
    * @param {HolderCode} code
    */
@@ -127,16 +127,16 @@ class Limits {
   }
 
   /** Reads every gauge, and forgets those that are not two numbers. */
-  async read() {
+  async read(values = this.#values) {
     for (const [gauge, readings] of this.#readings) {
       const { script, left, right, isLength } = gauge;
       // The size of the entry that is being added, in `total + size > MAX`, makes no difference.
       /** @param {AstNode} operand */
       const unknown = async ({ parent }) => (/^[+-]$/.test(parent.operator) ? 0 : NaN);
       const count = isLength
-        ? Number(await this.#live.property(await this.#values.of({ script, node: left }), 'length'))
-        : await this.#values.numberOf({ script, node: left }, { unknown });
-      const limit = await this.#values.numberOf({ script, node: right }, { unknown });
+        ? Number(await this.#live.property(await values.of({ script, node: left }), 'length'))
+        : await values.numberOf({ script, node: left }, { unknown });
+      const limit = await values.numberOf({ script, node: right }, { unknown });
       if (Number.isFinite(count - limit)) readings.push({ count, limit });
       else this.#readings.delete(gauge);
     }

@@ -6,6 +6,7 @@ const { expressionFor } = require('../threads/inspector.js');
 
 /** @typedef {{ objectId: string }} Remote */
 /** @typedef {Remote | number | string | boolean | undefined} Value */
+/** @typedef {Pick<LiveObjects, 'withId' | 'property' | 'variable' | 'apply' | 'hasRun'>} Objects What a limit is read from. */
 
 const objectGroup = 'heapline-bounds';
 

@@ -2,7 +2,7 @@
 // Reads what the code and the state around some growing holders say about their bounds.
 const { now } = require('../../native/loop.js');
 const { ExpressionValues } = require('./expression-values.js');
-const { readHolderCode } = require('./holder-code.js');
+const { onlyGains, readHolderCode } = require('./holder-code.js');
 const { Lifetimes } = require('./lifetimes.js');
 const { Limits } = require('./limits.js');
 const { LiveObjects } = require('./live-objects.js');
@@ -33,13 +33,12 @@ async function readClaims(thread, pacer, sources, { rows, span: wanted, ms }) {
     };
   });
   /** @param {(typeof holders)[0]} holder */
-  const blank = ({ row, code: { changes }, limits }) => ({
+  const blank = ({ row, code, limits }) => ({
     row,
     window: seen.windows.length - 1,
     at: seen.at,
-    onlyGains:
-      changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !limits.hasGauges,
-    mayDrop: changes.some(
+    onlyGains: onlyGains(code, limits),
+    mayDrop: code.changes.some(
       ({ effect, node }) =>
         effect !== 'adds' || (row.holder.container === 'Array' && node.left?.computed),
     ),

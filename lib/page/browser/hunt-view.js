@@ -1,8 +1,22 @@
 'use strict';
 // A hunt: the verdict, then each leak with its line, its path and what it keeps.
-const { describePackage, linesOfLeak } = require('../../text/finding-lines.js');
+const {
+  describeGrowth,
+  describePackage,
+  describeThread,
+  linesOfLeak,
+} = require('../../text/finding-lines.js');
 const { describeCount, fromLastVariable } = require('../../text/steps.js');
-const { bytes, count, counted, duration } = require('../../text/units.js');
+const {
+  bytes,
+  bytesInPeriod,
+  count,
+  duration,
+  period,
+  rate,
+  spanOf,
+  unitOf,
+} = require('../../text/units.js');
 const { h, section } = require('./dom.js');
 const { linesView } = require('./lines-view.js');
 const { answer, fact, pathView, stackView } = require('./pieces.js');
@@ -36,7 +50,7 @@ function curveView(curve, unit, bytesPerRun) {
       {
         viewBox: '0 0 480 152',
         role: 'img',
-        'aria-label': `Memory changed by ${bytes(last.bytes - first.bytes)} in ${counted(last.runs, unit)}`,
+        'aria-label': `Memory changed by ${bytes(last.bytes - first.bytes)} in ${spanOf(last.runs, unit)}`,
       },
       [0, high / 2, high].map((value) => [
         h('line.grid', { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
@@ -47,7 +61,7 @@ function curveView(curve, unit, bytesPerRun) {
         ),
       ]),
       h('text', { x: PLOT.left, y: 147 }, '0'),
-      h('text', { x: PLOT.right, y: 147, 'text-anchor': 'end' }, counted(last.runs, unit)),
+      h('text', { x: PLOT.right, y: 147, 'text-anchor': 'end' }, spanOf(last.runs, unit)),
       own > 0 && h('line.own', { x1: x(first.runs), y1: y(0), x2: x(last.runs), y2: y(own) }),
       h('polyline', {
         points: curve.map((point, at) => `${x(point.runs)},${y(grown[at])}`).join(' '),
@@ -56,14 +70,14 @@ function curveView(curve, unit, bytesPerRun) {
         h(
           'circle',
           { cx: x(point.runs), cy: y(grown[at]), r: 2.5 },
-          h('title', null, `${bytes(grown[at])} after ${counted(point.runs, unit)}`),
+          h('title', null, `${bytes(grown[at])} after ${spanOf(point.runs, unit)}`),
         ),
       ),
     ),
     h(
       'figcaption.quiet',
       null,
-      `Memory after each collection.${own > 0 ? " Dashed: this leak's rate." : ''}`,
+      `Memory without its garbage.${own > 0 ? " Dashed: this leak's rate." : ''}`,
     ),
   );
 }
@@ -82,7 +96,7 @@ function leakView(leak, at, { curve }, unit) {
       null,
       h('td', null, h('code', null, row.name)),
       h('td.number', null, describeCount(row.countPerRun, unit)),
-      h('td.number', null, bytes(row.bytesPerRun)),
+      h('td.number', null, bytesInPeriod(row.bytesPerRun, unit)),
     ),
   );
   return h(
@@ -93,8 +107,13 @@ function leakView(leak, at, { curve }, unit) {
       null,
       `${at + 1}. `,
       h('code', null, leak.holder),
-      ` keeps ${bytes(leak.bytesPerRun)} per ${unit}`,
-      leak.thread && h('span.tag', null, `Worker ${leak.thread.threadId}`),
+      ` keeps ${rate(leak.bytesPerRun, unit)}`,
+      leak.thread &&
+        h(
+          'span.tag',
+          null,
+          leak.thread.threadId > 0 ? `Worker ${leak.thread.threadId}` : describeThread(leak.thread),
+        ),
       leak.package && h('span.tag', null, describePackage(leak.package)),
     ),
     leak.advice && h('p.advice', null, leak.advice),
@@ -112,7 +131,7 @@ function leakView(leak, at, { curve }, unit) {
               h('p.quiet', null, 'Also in ', h('code', null, holder)),
             ),
           ),
-        kept.length > 0 && fact(`Kept per ${unit}`, h('table.plain', null, kept)),
+        kept.length > 0 && fact(`Kept ${period(unit)}`, h('table.plain', null, kept)),
         fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
       ),
   );
@@ -121,12 +140,43 @@ function leakView(leak, at, { curve }, unit) {
 /**
  * @param {Route} route
  * @param {string} unit
+ * @returns {Parameters<typeof answer>[3]}
+ */
+function figuresOf({ runs, elapsedMs, runsUntilHeapLimit, observed, curve }, unit) {
+  const until = typeof runsUntilHeapLimit === 'number' && Number(runsUntilHeapLimit.toPrecision(2));
+  return observed
+    ? [
+        [count(curve.length), observed.kind === 'series' ? 'snapshots' : 'looks at the heap'],
+        elapsedMs > 0 && [duration(elapsedMs), 'time covered'],
+        until !== false && [spanOf(until, unit), 'until the heap is full'],
+      ]
+    : [
+        [count(runs), `${unit}s made`],
+        [duration(elapsedMs), 'time taken'],
+        until !== false && [count(until), `${unit}s to the heap limit`],
+      ];
+}
+
+/** @param {import('../../types').LargeHolder[]} largest */
+function largestView(largest) {
+  /** @type {Table<import('../../types').LargeHolder>} */
+  const table = new Table([
+    { title: 'Holder', value: (row) => row.holder, show: (holder) => h('code', null, holder) },
+    { title: 'Holds', value: (row) => row.bytes, show: bytes },
+    { title: 'Share', value: (row) => row.share, show: (share) => `${Math.round(100 * share)}%` },
+  ]);
+  return table.show(largest);
+}
+
+/**
+ * @param {Route} route
+ * @param {string} unit
  */
 function routeView(route, unit) {
-  const { verdict, leaks, excused, runsUntilHeapLimit } = route;
+  const { verdict, leaks, excused, observed, largest = [] } = route;
   const headline = {
     leak: [
-      `Leak: ${bytes(route.bytesPerRun)} per ${unit}, in `,
+      `Leak: ${rate(route.bytesPerRun, unit)}, in `,
       h('code', null, leaks[0]?.holder),
       leaks.length > 1 && ` and ${leaks.length - 1} more`,
     ],
@@ -145,18 +195,13 @@ function routeView(route, unit) {
       /** @type {const} */ ({ leak: 'bad', clean: 'good', inconclusive: 'unsure' })[verdict],
       headline,
       route.reason,
-      [
-        [count(route.runs), `${unit}s made`],
-        [duration(route.elapsedMs), 'time taken'],
-        typeof runsUntilHeapLimit === 'number' && [
-          count(Number(runsUntilHeapLimit.toPrecision(2))),
-          `${unit}s to the heap limit`,
-        ],
-      ],
+      figuresOf(route, unit),
     ),
     ...leaks.map((leak, at) => leakView(leak, at, route, unit)),
     leaks.length === 0 && section('Growth', curveView(route.curve, unit)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
+    observed && h('p', null, describeGrowth(route.growth, unit)),
+    largest.length > 0 && section('What fills the heap already', largestView(largest)),
   ];
 }
 
@@ -168,7 +213,7 @@ function huntView({ routes, unit }) {
       (a, b) =>
         order.indexOf(a.verdict) - order.indexOf(b.verdict) || b.bytesPerRun - a.bytesPerRun,
     )
-    .flatMap((route) => routeView(route, unit));
+    .flatMap((route) => routeView(route, unitOf({ ...route, unit })));
 }
 
 module.exports = { huntView };

@@ -1,0 +1,86 @@
+'use strict';
+// From the looks at one heap to a decision, and from that to a report. This is the part that reads code.
+const { labelRows } = require('../hunt/ignore-list.js');
+const { assembleReport, nameOf } = require('../hunt/report.js');
+const { holderFields } = require('../text/holder-text.js');
+const { decideOnLooks } = require('../verdict/look-verdict.js');
+
+/** @typedef {import('../source/sources.js').Sources} Sources */
+/** @typedef {import('../verdict/look-verdict.js').Decision} Decision */
+/** @typedef {import('../types').LeakReport} LeakReport */
+/**
+ * @typedef {Pick<import('./history.js').History, 'looks' | 'evidence'>
+ *   & Pick<import('../verdict/look-verdict.js').Seen, 'outside' | 'heapRoomBytes'>} Seen
+ */
+
+/**
+ * @param {Seen} seen
+ * @param {import('../verdict/looks').LookTerms} terms
+ * @param {{ sources: Sources, ignore: string[] }} means
+ */
+async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
+  const rows = await labelRows(
+    evidence.map(({ row }) => row),
+    ignore,
+    async () => sources,
+  );
+  const trends = [];
+  for (const [at, one] of evidence.entries()) {
+    // Code that defeats the search, by its depth for one, must not cost the user the verdict.
+    const bounds =
+      one.status === 'leak' &&
+      (await require('./holder-bounds.js')
+        .readBounds(sources, one)
+        .catch(() => ({})));
+    trends.push({ ...one, ...bounds, row: rows[at] });
+  }
+  return decideOnLooks({ ...seen, trends }, terms);
+}
+
+/**
+ * @param {Decision['leaks']} causes
+ * @param {Sources} sources
+ */
+async function describe(causes, sources) {
+  if (causes.length === 0) return [];
+  const { restoreInlined } = require('./inlined.js');
+  const described = await require('../hunt/describe.js').describeLeaks(
+    causes.map((cause) => ({ ...cause, traced: restoreInlined(sources, cause) })),
+    { sources, tracedFrames: [] },
+  );
+  // A function that was only read from the code is no stack.
+  for (const { leak, row } of described) if (row.stack.length === 0) leak.stack = [];
+  return described;
+}
+
+/**
+ * @param {Decision} decision
+ * @param {Seen} seen
+ * @param {{ sources: Sources, largest: import('./largest.js').Pile[] }} means
+ * @returns {Promise<Omit<LeakReport, 'unit' | 'elapsedMs'>>} Its reasons have yet to be worded.
+ */
+async function writeUp(decision, { looks, heapRoomBytes }, { sources, largest }) {
+  const { grounds } = decision;
+  const start = looks[0].at;
+  const because =
+    grounds.code === 'unsettled'
+      ? {
+          code: grounds.code,
+          limit: /** @type {const} */ ('time'),
+          ...(grounds.row && { holderParts: nameOf(sources, grounds.row) }),
+        }
+      : grounds;
+  const described = await describe(decision.leaks, sources);
+  const curve = looks.map(({ at, totalBytes }) => ({ at: at - start, bytes: totalBytes }));
+  const named = largest.map(({ row, ...size }) => ({
+    ...holderFields(nameOf(sources, row)),
+    ...size,
+  }));
+  return {
+    ...assembleReport(decision, { because, described, curve, heapRoomBytes }, sources),
+    runs: Math.round(curve[curve.length - 1].at),
+    largest: named,
+  };
+}
+
+module.exports = { conclude, describe, writeUp };

@@ -1,0 +1,24 @@
+'use strict';
+// What already fills a heap, whether or not it grows.
+const { ask } = require('../results/questions.js');
+
+/** @typedef {{ row: import('../source/path-names.js').RecordedHolder, bytes: number, share: number }} Pile */
+
+const MOST = 5;
+
+/**
+ * @param {import('../types').Heap} heap
+ * @param {import('../types').JobOptions} [job]
+ * @returns {Promise<Pile[]>}
+ */
+async function findLargest(heap, job) {
+  /** @type {(Pile['row'] & { id: number, heldBytes: number, share: number })[]} */
+  const suspects = await ask([heap], 'suspects', { limit: MOST, ...job });
+  return suspects.map(({ holder, path, id, heldBytes, share }) => ({
+    row: { holder, path, holderId: id },
+    bytes: heldBytes,
+    share,
+  }));
+}
+
+module.exports = { findLargest };

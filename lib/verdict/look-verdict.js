@@ -1,0 +1,183 @@
+'use strict';
+// From looks at one heap to a verdict, and to whether more of them could change it.
+const { joinCauses } = require('./causes.js');
+const { slopeOf, sum } = require('./curve.js');
+const { risingFloors } = require('./floors.js');
+const { LOOKS, UNHELD } = require('./policy.js');
+const { isNeverBounded } = require('./structures.js');
+const { isSteady } = require('./trends.js');
+
+/** @typedef {import('./looks').ExplainedTrend} ExplainedTrend */
+/** @typedef {import('./causes.js').Cause & { trend: ExplainedTrend }} Cause */
+/**
+ * @typedef {object} Seen
+ * @property {import('./looks').Looks} looks
+ * @property {ExplainedTrend[]} trends
+ * @property {import('./looks').OutsideReading[]} outside Of the whole process. It may be empty.
+ * @property {number} heapRoomBytes
+ */
+/** @typedef {Omit<import('./verdict.js').Decision, 'leaks'> & { leaks: Cause[], causes: Cause[] }} Decision */
+
+/**
+ * A store's tables are filled together, and its code names only some of them where it evicts.
+ * @param {ExplainedTrend} trend
+ * @param {ExplainedTrend[]} all
+ */
+const limitOf = ({ row, limit }, all) =>
+  limit ??
+  all.find(
+    (other) => other.limit && row.holder.segments.length > 0 && other.row.parentId === row.parentId,
+  )?.limit;
+
+/**
+ * @param {Seen} seen
+ * @returns {Cause[]}
+ */
+function causesOf({ trends, heapRoomBytes }) {
+  const rows = trends.map(({ row }) => row);
+  const findings = trends.map((trend) => {
+    const { row, span, status } = trend;
+    const rate = Math.max(0, trend.grownBytes / span);
+    const limit = status === 'bounded' ? undefined : limitOf(trend, trends);
+    const bound = limit && {
+      ...limit,
+      span: trend.holding.bytes / rate + limit.spanLeft,
+      state: /** @type {const} */ ('untested'),
+    };
+    return /** @type {import('./findings.js').Finding} */ ({
+      trend,
+      row,
+      traced: row,
+      window: { from: trend.from.at, span, spans: [span], rows },
+      pattern: trend.turnsOver ? 'full' : 'steady',
+      rate,
+      status: bound && rate * bound.spanLeft <= heapRoomBytes ? 'claimed' : status,
+      bound,
+    });
+  });
+  return /** @type {Cause[]} */ (joinCauses(findings));
+}
+
+/**
+ * @param {Cause} cause
+ * @returns {import('./excused.js').Excused}
+ */
+function excusedOf({ row, trend, excuse, status, bound, rate }) {
+  /** @type {import('../types').Excuse} */
+  let because = {
+    code: status === 'open' ? 'unconfirmed' : trend.turnsOver ? 'turnsOver' : 'levelled',
+  };
+  if (excuse) because = { code: excuse };
+  else if (status === 'claimed' && bound && 'limit' in bound)
+    because = {
+      code: 'limit',
+      limit: bound.limit,
+      ceilingBytes: Math.round(rate * bound.span),
+      isTested: false,
+    };
+  return { row, bytes: Math.max(0, trend.grownBytes), because };
+}
+
+/**
+ * The rate at which some of the heap's bytes grew steadily, or 0.
+ * @param {import('./looks').Look[]} looks
+ * @param {(look: import('./looks').Look) => number} bytesOf
+ * @param {number} floorBytes
+ */
+function steadyRateOf(looks, bytesOf, floorBytes) {
+  const levels = looks.map((look) => ({
+    look,
+    bytes: bytesOf(look),
+    storeBytes: 0,
+    externalBytes: 0,
+  }));
+  const steps = Math.min(looks.length - 1, LOOKS.steps.withSamples);
+  return steps > 1 && isSteady(levels, steps, floorBytes)
+    ? slopeOf(levels.map(({ look, bytes }) => ({ at: look.at, bytes })))
+    : 0;
+}
+
+/**
+ * @param {Seen} seen
+ * @param {number} floorBytes
+ * @returns {Decision['partRates']}
+ */
+function partRatesOf({ looks, outside }, floorBytes) {
+  const span = Number(outside.at(-1)?.at) - outside[0]?.at;
+  /** @param {keyof typeof LOOKS.outsideBytes} part */
+  const rateOf = (part) => {
+    const points = outside.map((reading) => ({ at: reading.at, bytes: reading[part] }));
+    return (span > 0 && risingFloors(points, span, LOOKS.outsideBytes[part])?.rate) || 0;
+  };
+  return {
+    heap: steadyRateOf(looks, (look) => look.totalBytes - look.externalBytes, floorBytes),
+    buffers: steadyRateOf(looks, (look) => look.externalBytes, floorBytes),
+    native: rateOf('native'),
+    fragmentation: rateOf('fragmentation'),
+    unexplained: rateOf('unexplained'),
+  };
+}
+
+/**
+ * @param {Seen} seen
+ * @param {import('./looks').LookTerms} terms
+ * @returns {Decision}
+ */
+function decideOnLooks(seen, { floorBytes, areStored }) {
+  const { looks } = seen;
+  const span = looks[looks.length - 1].at - looks[0].at;
+  const causes = causesOf(seen);
+  /** @param {Cause['status']} wanted */
+  const counted = (wanted) => causes.filter(({ status, excuse }) => status === wanted && !excuse);
+  const [leaks, [open]] = [counted('leak'), counted('open')];
+  const partRates = partRatesOf(seen, floorBytes);
+  const heldRate = sum(causes.map(({ rate }) => rate));
+  const strayRate = steadyRateOf(
+    looks,
+    ({ totalBytes, at }) => totalBytes - heldRate * at,
+    Math.max(LOOKS.strayBytes, floorBytes),
+  );
+  const outside = /** @type {const} */ (['native', 'unexplained']).find(
+    (part) => partRates[part] > UNHELD.overheadShare * heldRate,
+  );
+  const isNativeLeak = outside === 'native' && partRates.native * span >= LOOKS.sureNativeBytes;
+  /** @type {Decision['partLeaks']} */
+  const partLeaks =
+    isNativeLeak && leaks.length === 0 && !open
+      ? [{ part: 'native', rate: partRates.native, status: 'leak' }]
+      : [];
+
+  /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
+  let outcome = { verdict: 'inconclusive', grounds: { code: 'unsettled', row: open?.row } };
+  if (leaks.length + partLeaks.length > 0) {
+    const mayBeCache =
+      partLeaks.length > 0 ||
+      leaks.some(({ trend, bound, row }) => !(bound ?? (trend.onlyGains || isNeverBounded(row))));
+    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat: false, mayBeCache } };
+  } else if (!open && (outside || strayRate > 0)) {
+    outcome.grounds = {
+      code: 'unheld',
+      rate: outside ? partRates[outside] : strayRate,
+      part: outside,
+    };
+  } else if (!open && looks.length > (areStored ? 2 : LOOKS.steps.withSamples)) {
+    outcome = { verdict: 'clean', grounds: { code: 'still', span } };
+  }
+  const reported = outcome.verdict === 'inconclusive' ? [open] : leaks;
+  const curve = looks.map(({ at, totalBytes }) => ({ at, bytes: totalBytes }));
+  return {
+    ...outcome,
+    causes,
+    leaks,
+    partLeaks,
+    excused: causes.filter((cause) => !reported.includes(cause)).map(excusedOf),
+    rate:
+      outcome.verdict === 'leak'
+        ? sum([...leaks, ...partLeaks].map(({ rate }) => rate))
+        : Math.max(0, slopeOf(curve)),
+    detectableRate: floorBytes / Math.max(1, span),
+    partRates,
+  };
+}
+
+module.exports = { decideOnLooks };

@@ -1,0 +1,215 @@
+'use strict';
+// Decides what each holder's growth is, from a row of looks at a program that nobody drives. Unlike a
+// hunt's windows, these have work in flight in them, and traffic that comes and goes.
+const { greatestFall, slopeOf, sum } = require('./curve.js');
+const { HOLDER, LOOKS } = require('./policy.js');
+const { keepsUp, steadyRate } = require('./steady.js');
+
+/** @typedef {import('./looks').Look} Look */
+/** @typedef {import('./looks').LookTerms} LookTerms */
+/** @typedef {import('./looks').Trend} Trend */
+/** @typedef {import('./observations').Point} Point */
+/** @typedef {{ look: Look, bytes: number, storeBytes: number, externalBytes: number }} Level */
+
+/** @type {(points: Point[]) => number[]} */
+const stepsOf = (points) => points.slice(1).map(({ bytes }, at) => bytes - points[at].bytes);
+
+/**
+ * The points that divide a curve most evenly into this many steps. None if they cannot.
+ * @param {Point[]} points
+ * @param {number} steps
+ */
+function evenly(points, steps) {
+  if (points.length === steps + 1) return points;
+  const [start, length] = [points[0].at, (points[points.length - 1].at - points[0].at) / steps];
+  const chosen = Array.from({ length: steps + 1 }, (_, position) => {
+    /** @param {Point} point */
+    const distance = ({ at }) => Math.abs(at - start - position * length);
+    return points.reduce((best, point) => (distance(point) < distance(best) ? point : best));
+  });
+  const isEven = chosen
+    .slice(1)
+    .every(({ at }, before) => at - chosen[before].at > LOOKS.minStepShare * length);
+  return isEven ? chosen : [];
+}
+
+/**
+ * A leak follows the clock or the traffic. Its storage can grow in one large step, and its entries
+ * steadily all the same.
+ * @param {Level[]} levels
+ * @returns {Point[][]}
+ */
+const curvesOf = (levels) =>
+  /** @type {const} */ (['at', 'work']).flatMap((axis) => [
+    levels.map(({ look, bytes }) => ({ at: look[axis], bytes })),
+    levels.map(({ look, bytes, storeBytes }) => ({ at: look[axis], bytes: bytes - storeBytes })),
+  ]);
+
+/**
+ * @param {Level[]} levels
+ * @param {number} steps
+ * @param {number} floorBytes
+ */
+const isSteady = (levels, steps, floorBytes) =>
+  curvesOf(levels).some((curve) => {
+    const points = evenly(curve, steps);
+    const middle = Math.floor(steps / 2);
+    return (
+      steadyRate(points, floorBytes) > 0 &&
+      greatestFall(curve) < HOLDER.fallShare * sum(stepsOf(curve)) &&
+      // A cache that has just filled stands still in the very last step, and one of random keys slows.
+      Number(stepsOf(curve).at(-1)) > 0 &&
+      slopeOf(points.slice(-middle - 1)) * HOLDER.maxDrift >= slopeOf(points.slice(0, middle + 1))
+    );
+  });
+
+/**
+ * What the samples say about the entries that a holder took in a stretch.
+ * @param {import('./looks').NamedHolding} holding
+ * @param {Level[]} levels
+ */
+function readSamples({ bornBytesByAge }, levels) {
+  const [first, last] = [levels[0], levels[levels.length - 1]];
+  const { number, sampling } = last.look;
+  if (!sampling || sampling.looks < number - first.look.number) return undefined;
+  /** @param {Level} level */
+  const entryBytes = ({ bytes, storeBytes, externalBytes }) => bytes - storeBytes - externalBytes;
+  /** @param {Level} level */
+  const bornSince = ({ look }) =>
+    sum(bornBytesByAge.map(([age, bytes]) => (age < number - look.number ? bytes : 0)));
+  const middle = levels[levels.length >> 1];
+  const [bornBytes, netBytes] = [bornSince(first), entryBytes(last) - entryBytes(first)];
+  const expectedOld = (entryBytes(middle) - entryBytes(first)) / sampling.interval;
+  const dropsLittle = keepsUp(
+    Math.max(0, netBytes) / sampling.interval,
+    (LOOKS.sampledShare * bornBytes) / sampling.interval,
+  );
+  return {
+    bornBytes,
+    isTurningOver: !dropsLittle && bornBytes >= LOOKS.minSamples * sampling.interval,
+    // Work in flight has only young objects, however much it grows.
+    pilesUp:
+      dropsLittle &&
+      expectedOld >= LOOKS.minSamples &&
+      keepsUp((bornBytes - bornSince(middle)) / sampling.interval, expectedOld),
+  };
+}
+
+/**
+ * Whether a stretch shows a leak. The less the samples show, the more steps it takes.
+ * @param {Level[]} levels
+ * @param {ReturnType<typeof readSamples>} samples
+ * @param {LookTerms} terms
+ */
+function isLeak(levels, samples, { floorBytes, areStored }) {
+  const { bytes } = levels[levels.length - 1];
+  const grownBytes = bytes - levels[0].bytes;
+  if (samples?.isTurningOver && grownBytes < LOOKS.minNetShare * samples.bornBytes) return false;
+  if (isSteady(levels, LOOKS.steps.alone, floorBytes)) return true;
+  if (!areStored)
+    return Boolean(samples?.pilesUp) && isSteady(levels, LOOKS.steps.withSamples, floorBytes);
+  const steps = Math.min(levels.length - 1, LOOKS.steps.withSamples);
+  return (
+    grownBytes >= LOOKS.storedShareBySteps[steps] * bytes && isSteady(levels, steps, floorBytes)
+  );
+}
+
+/**
+ * Whether each third of a curve has risen much less than the one before, as when a cache fills.
+ * @param {Point[]} curve
+ */
+function isFading(curve) {
+  const points = evenly(curve, Math.min(3, curve.length - 1));
+  const rates = points.slice(1).map((point, at) => slopeOf([points[at], point]));
+  const least = rates.length === 2 ? LOOKS.fadeInOneStep : HOLDER.maxDrift;
+  const [before, last] = stepsOf(curve).slice(-2);
+  return (
+    rates.length > 1 &&
+    rates.slice(1).every((rate, at) => rate * least < rates[at]) &&
+    // A leak can lie under a cache that has just filled.
+    last * HOLDER.maxDrift < before
+  );
+}
+
+/**
+ * Whether a holder that is not steady may still turn out to be a leak.
+ * @param {Level[]} levels
+ * @param {LookTerms} terms
+ */
+function keepsRising(levels, { floorBytes, areStored }) {
+  const curve = levels.map(({ look, bytes }) => ({ at: look.at, bytes }));
+  const earlier = curve.slice(0, curve.length >> 1).map(({ bytes }) => bytes);
+  const grownBytes = curve[curve.length - 1].bytes - Math.max(...earlier);
+  if (grownBytes < floorBytes / 2 || greatestFall(curve.slice(1)) >= grownBytes) return false;
+  const rises = stepsOf(curve).flatMap((step, at) => (step >= floorBytes / 16 ? [at] : []));
+  if (rises.length === 0 || curve.length <= 2) return true;
+  // A rare leak pauses too, but not for longer than it has before.
+  const longestPause = Math.max(0, ...rises.slice(1).map((at, before) => at - rises[before] - 1));
+  const pause = curve.length - 2 - rises[rises.length - 1];
+  if (pause > 2 * longestPause + (areStored ? 0 : 1)) return false;
+  if (rises.length === 1) return grownBytes >= LOOKS.oneOffFloors * floorBytes;
+  return !isFading(curve);
+}
+
+/**
+ * @param {import('./looks').NamedHolding} holding
+ * @param {Level[]} levels
+ * @param {LookTerms} terms
+ * @returns {Trend}
+ */
+function trendOf(holding, levels, terms) {
+  const last = levels[levels.length - 1];
+  // A batch that fills again after it was flushed is steady too, but stays under its earlier peak.
+  const leaking = levels
+    .map((_, start) => levels.slice(start))
+    .find(
+      (stretch, start) =>
+        stretch.length > 2 &&
+        last.look.at - stretch[0].look.at >= terms.minSpan &&
+        levels.slice(0, start + 1).every(({ bytes }) => bytes + terms.floorBytes <= last.bytes) &&
+        isLeak(stretch, readSamples(holding, stretch), terms),
+    );
+  const stretch = leaking ?? levels;
+  const [first] = stretch;
+  const { bornBytes = 0, isTurningOver = false } = readSamples(holding, stretch) ?? {};
+  const grownBytes = last.bytes - first.bytes;
+  const isFull = isTurningOver && grownBytes < HOLDER.turnover.countShare * bornBytes;
+  return {
+    holding,
+    status: leaking ? 'leak' : !isFull && keepsRising(levels, terms) ? 'open' : 'bounded',
+    turnsOver: isTurningOver && grownBytes < LOOKS.minNetShare * bornBytes,
+    from: first.look,
+    span: last.look.at - first.look.at,
+    levels: stretch.map(({ bytes }) => bytes),
+    grownBytes,
+    externalGrownBytes: last.externalBytes - first.externalBytes,
+    bornBytes,
+  };
+}
+
+/**
+ * @param {import('./looks').Looks} looks
+ * @param {LookTerms} terms
+ * @returns {Trend[]} Those of the holders that grew or turned over, by their growth.
+ */
+function judgeTrends(looks, terms) {
+  if (looks.length < 2) return [];
+  const byTrack = looks.map((look) => new Map(look.holdings.map((one) => [one.track, one])));
+  const latest = /** @type {import('./looks').NamedHolding[]} */ (looks.at(-1)?.holdings);
+  return latest
+    .map((holding) => {
+      // A look leaves out only what is small.
+      const levels = looks.map((look, at) => ({
+        ...(byTrack[at].get(holding.track) ?? { bytes: 0, storeBytes: 0, externalBytes: 0 }),
+        look,
+      }));
+      return trendOf(holding, levels, terms);
+    })
+    .filter(
+      ({ status, grownBytes, turnsOver }) =>
+        status !== 'bounded' || grownBytes >= terms.floorBytes || turnsOver,
+    )
+    .sort((a, b) => b.grownBytes - a.grownBytes);
+}
+
+module.exports = { judgeTrends, isSteady };

@@ -1,0 +1,200 @@
+'use strict';
+// The rules for a program that nobody drives, on simulated ones.
+const assert = require('node:assert/strict');
+const { describe, test } = require('node:test');
+const { followTracks } = require('../lib/verdict/tracks.js');
+const { Suspicion } = require('../lib/watch/suspicion.js');
+const { assertNear } = require('./support/assert.js');
+const { holderNamed, simulateDiagnosis, simulateSeries } = require('./support/simulated-looks.js');
+
+const [KB, MB] = [2 ** 10, 2 ** 20];
+const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, at) => at + 1);
+const namesOf = ({ leaks }) => leaks.map(({ row }) => row.holder.root.name);
+const jitter = (random) => 0.5 + random();
+
+const TRAFFIC = {
+  even: () => 1,
+  noisy: (_, random) => 2 * random(),
+  'in waves': (second) => 1 + 0.9 * Math.sin(second / 9),
+};
+/** What every server has. */
+const USUAL = {
+  requests: (_, load, random) => ({ bytes: 2 * MB * load * random(), live: 1 }),
+  sockets: (_, load, random) => ({ bytes: 40 * KB * load * jitter(random), live: 5 }),
+  pages: (_, __, random) => ({ bytes: 400 * KB * (0.98 + 0.04 * random()), live: 200 }),
+};
+
+describe('in a running process', () => {
+  for (const [shape, traffic] of Object.entries(TRAFFIC)) {
+    test(`a leak of any size is found alone and in time, with traffic that is ${shape}`, () => {
+      for (const rate of [4 * KB, 30 * KB, 300 * KB, 5 * MB])
+        for (const seed of SEEDS) {
+          const holders = { ...USUAL, leak: (_, load) => ({ bytes: rate * load }) };
+          const found = simulateDiagnosis(holders, { seed, traffic });
+          assert.deepEqual(namesOf(found), ['leak'], `${rate} B a second, seed ${seed}`);
+          assertNear(found.rate, rate, 0.5 * rate);
+          assert.ok(found.second <= 90, `${found.second} s for ${rate} B a second, seed ${seed}`);
+        }
+    });
+
+    test(`a healthy one never leaks, with traffic that is ${shape}`, () => {
+      const verdicts = SEEDS.map((seed) => simulateDiagnosis(USUAL, { seed, traffic }).verdict);
+      assert.deepEqual(new Set(verdicts), new Set(['clean']));
+    });
+  }
+
+  test('a leak whose code never takes anything out is sure long before the time is up', () => {
+    const holders = { ...USUAL, leak: () => ({ bytes: 300 * KB }) };
+    const { second, grounds } = simulateDiagnosis(holders, {
+      seed: 1,
+      seconds: 3600,
+      onlyGains: ['leak'],
+    });
+    assert.ok(second <= 40, `${second} s`);
+    assert.equal(grounds.mayBeCache, false);
+  });
+
+  for (const [name, holder] of Object.entries({
+    'fills and stops': (second) => ({ bytes: second >= 0 && second < 50 ? 500 * KB : 0 }),
+    'starts to fill, with entries that live a minute': (second) => ({
+      bytes: second < 0 ? 0 : 500 * KB,
+      live: 60,
+    }),
+    'fills ever more slowly': (second) => ({ bytes: second < 0 ? 0 : MB * Math.exp(-second / 25) }),
+    'is flushed every 45 seconds': (second) => ({
+      bytes: 300 * KB,
+      live: 45 - ((second + 900) % 45),
+    }),
+    'is loaded once': (second) => ({ bytes: second === 40 ? 20 * MB : 0 }),
+  }))
+    test(`a cache that ${name} is no leak`, () => {
+      for (const seed of SEEDS)
+        assert.deepEqual(
+          namesOf(simulateDiagnosis({ ...USUAL, holder }, { seed })),
+          [],
+          `seed ${seed}`,
+        );
+    });
+
+  for (const [name, holder] of Object.entries({
+    'is rare and large': (second) => ({ bytes: second % 25 === 0 ? 2 * MB : 0 }),
+    'starts late': (second) => ({ bytes: second < 30 ? 0 : 100 * KB }),
+    'lies under a cache that fills': (second) => ({
+      bytes: second >= 0 && second < 40 ? 2 * MB : 50 * KB,
+    }),
+    'is among entries that go': (_, load) => [{ bytes: MB * load, live: 3 }, { bytes: 50 * KB }],
+    'is among entries that stay long': () => [{ bytes: 300 * KB, live: 200 }, { bytes: 30 * KB }],
+  }))
+    test(`a leak that ${name} is never clean`, () => {
+      for (const seed of SEEDS)
+        assert.notEqual(
+          simulateDiagnosis({ ...USUAL, holder }, { seed }).verdict,
+          'clean',
+          `seed ${seed}`,
+        );
+    });
+
+  test('native memory is judged by its lowest points', () => {
+    const verdictOf = (nativeAt) => {
+      const outside = Array.from({ length: 120 }, (_, at) => ({
+        at,
+        native: nativeAt(at),
+        fragmentation: 0,
+        unexplained: 0,
+      }));
+      return simulateDiagnosis(USUAL, { seed: 1, outside }).verdict;
+    };
+    const garbage = (at) => (at % 10) * 5 * MB;
+    assert.deepEqual(
+      [0, 100 * KB, MB].map((rate) => verdictOf((at) => rate * at + garbage(at))),
+      ['clean', 'inconclusive', 'leak'],
+    );
+  });
+});
+
+describe('in a series of snapshots', () => {
+  for (const [megabytes, expected] of [
+    [[10, 20, 30], 'leak'],
+    [[10, 11, 12, 13], 'leak'],
+    [[0, 50, 52, 54], 'leak'],
+    [[900, 901, 902, 903, 904, 905], 'leak'],
+    [[10, 19, 33, 40, 54, 60], 'leak'],
+    [[10, 10, 10], 'clean'],
+    [[10, 30, 30], 'clean'],
+    [[10, 20, 30, 30], 'clean'],
+    [[10, 20, 30, 40, 50, 50], 'clean'],
+    [[50, 75, 87, 93], 'clean'],
+    [[10, 30, 12, 28], 'clean'],
+    [[30, 5, 15, 25], 'clean'],
+    [[100, 100.5, 101], 'inconclusive'],
+    [[10, 10, 10, 30], 'inconclusive'],
+    [[10, 30, 38], 'inconclusive'],
+  ])
+    test(`${megabytes.join(', ')} MB is ${expected}`, () =>
+      assert.equal(simulateSeries({ holder: megabytes }).verdict, expected));
+
+  test("one great step of a Map's table does not hide its entries' steady growth", () => {
+    const holder = [14, 14, 28, 28].map((table, at) => ({
+      bytes: (50 + 2 * at + table) * MB,
+      storeBytes: table * MB,
+    }));
+    assert.equal(simulateSeries({ holder }).verdict, 'leak');
+  });
+
+  test('a leak follows the clock or the count of the files', () => {
+    const ats = [0, 600, 4000, 4300];
+    for (const holder of [ats.map((at) => at / 100), [1, 2, 3, 4]])
+      assert.equal(simulateSeries({ holder }, { ats }).verdict, 'leak');
+  });
+});
+
+test('a holder is followed through a change of its path, or of its name', () => {
+  const holding = (key, name, bytes, track) => ({
+    key,
+    holder: holderNamed(name),
+    script: '',
+    bytes,
+    track,
+  });
+  const earlier = [
+    holding('a', 't', 900, 1),
+    holding('b', 't', 100, 2),
+    holding('c', 'store', 500, 3),
+    holding('d', 'gone', 9, 4),
+  ];
+  const later = [
+    holding('x', 't', 950),
+    holding('z', 'exported', 520),
+    holding('y', 't', 110),
+    holding('w', 'new', 50),
+  ];
+  assert.deepEqual(
+    followTracks(earlier, later, () => 5).map(({ track }) => track),
+    [1, 3, 2, 5],
+  );
+});
+
+describe("the watcher's suspicion", () => {
+  const censusesIn = (readings, bytesAt) => {
+    const suspicion = new Suspicion();
+    return Array.from({ length: readings }, (_, at) => at).filter(
+      (at) => suspicion.read(bytesAt(at)) && !suspicion.noteCensus({ took: 0 }),
+    );
+  };
+  const sawtooth = (at) => (100 + 3 * (at % 50)) * MB;
+
+  test('is never raised by flat memory, and ends once a sawtooth has been seen', () => {
+    assert.deepEqual(
+      censusesIn(5000, () => 100 * MB),
+      [],
+    );
+    const censuses = censusesIn(5000, sawtooth);
+    assert.ok(censuses.length > 0 && censuses.length <= 4, censuses.join());
+  });
+
+  test('is raised by growth that starts late, even under an early peak', () => {
+    const bytesAt = (at) => (at < 30 ? 2000 * MB : sawtooth(at) + Math.max(0, at - 3000) * MB);
+    const [first] = censusesIn(4000, bytesAt).filter((at) => at > 1000);
+    assert.ok(first > 3000 && first <= 3050, String(first));
+  });
+});
