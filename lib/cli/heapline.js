@@ -7,12 +7,14 @@ const { EXIT, reportFailure } = require('./command.js');
 
 const COMMANDS = [
   'hunt',
+  'diagnose',
   'summary',
   'retainers',
   'diff',
   'report',
   'budget',
   'export',
+  'attach',
   'capture',
   'redact',
   'build',

@@ -8,7 +8,8 @@ const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
 const { printable } = require('../text/printable.js');
 const { count, counted } = require('../text/units.js');
-const { EXIT, act, parse, withSourceMaps } = require('./command.js');
+const { act, parse, withSourceMaps } = require('./command.js');
+const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
 
 /** @typedef {import('../server/hunt-route.js').RouteReport} RouteReport */
 
@@ -110,12 +111,7 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
     : bodyText && Buffer.from(bodyText);
   if (body && /^\s*[{[]/.test(body.toString('latin1', 0, 64)))
     headers['content-type'] ??= 'application/json';
-  // Better found out before the hunt than after.
-  if (flags.html)
-    require('../native/load.js').native.checkWritable({
-      file: path.resolve(flags.html),
-      gzip: false,
-    });
+  checkPageWritable(flags);
   /** @type {RouteReport[]} */
   const routes = [];
   for (const [at, url] of urls.entries()) {
@@ -156,19 +152,9 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
       }),
     );
   }
-  const data = combine(routes);
-  if (flags.html)
-    await require('../page/write-report.js').writeReport(data, flags.html, {
-      strings: flags.strings,
-    });
-  const status = { clean: EXIT.fine, leak: EXIT.found, inconclusive: EXIT.inconclusive }[
-    data.verdict
-  ];
-  return {
-    data,
-    status,
-    text: () => routes.map((route) => routeText(route, method, paint)).join('\n\n\n'),
-  };
+  return verdictOutcome(combine(routes), flags, () =>
+    routes.map((route) => routeText(route, method, paint)).join('\n\n\n'),
+  );
 }
 
 /** @param {import('commander').Command} program */
@@ -219,11 +205,6 @@ function addTo(program) {
       'leaks of up to this many bytes per request count as clean',
       parse.number,
     )
-    .option(
-      '--ignore <name>',
-      "a known leak: part of its holder, or its package's name; may be repeated",
-      parse.list,
-    )
     .option('--file <path>', 'keep a timeline for DevTools in this file or folder')
     .option('--map-locations', "write that timeline's stacks with their original names and places")
     .option('--html <file>', 'also write the report as a page')
@@ -235,7 +216,7 @@ function addTo(program) {
       30_000,
     )
     .option('--request-timeout <time>', 'how long one request may take', parse.duration, 30_000);
-  act(withSourceMaps(command), perform);
+  act(withSourceMaps(withIgnore(command)), perform);
 }
 
 module.exports = { addTo };

@@ -1,0 +1,60 @@
+'use strict';
+const { mapFolders } = require('../source/sources.js');
+const { spellHolder } = require('../text/holder-text.js');
+const { reportText } = require('../text/leak-text.js');
+const { counted, duration, rate } = require('../text/units.js');
+const { attachAll, withAttachFlags } = require('./attach.js');
+const { act, parse, withSourceMaps } = require('./command.js');
+const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
+
+/**
+ * @param {import('../diagnose/diagnose.js').Progress} progress
+ * @param {number} forMs
+ */
+function progressText({ elapsedMs, looks, isLooking, growing }, forMs) {
+  const time = `${Math.round(elapsedMs / 1000)} s of at most ${duration(forMs)}`;
+  const finding =
+    growing && `${spellHolder(growing.row.holder)} grows by ${rate(growing.rate, 'second')}`;
+  const doing = isLooking ? `taking census ${looks + 1}` : `${counted(looks, 'look')} at the heap`;
+  return [time, doing, finding].filter(Boolean).join(', ');
+}
+
+/** @type {Parameters<typeof act>[1]} */
+async function perform([pid], flags, context) {
+  const { for: forMs, children, timeout, strings = false, ignore = [] } = flags;
+  const sourceMaps = mapFolders(context.sourceMaps);
+  checkPageWritable(flags);
+  const { processes, failures } = await attachAll(
+    pid,
+    { children, timeout, renews: true },
+    context,
+  );
+  const pids = processes.map((one) => one.pid);
+  console.error(`heapline: observing process ${pids.join(', ')} for up to ${duration(forMs)}.`);
+  const report = await require('../diagnose/diagnose.js').diagnose(pids, {
+    forMs,
+    showsKeys: strings,
+    ignore,
+    sourceMaps,
+    unreached: failures,
+    signal: context.signal,
+    onProgress: (progress) => context.show(progressText(progress, forMs)),
+  });
+  return verdictOutcome(report, flags, () => reportText(report, context.paint));
+}
+
+/** @param {import('commander').Command} program */
+function addTo(program) {
+  const command = program
+    .command('diagnose')
+    .description(
+      'observe a running Node process under its own traffic, and report whether it leaks',
+    )
+    .argument('<pid>', 'the process, or a launcher such as `npm start`', parse.count)
+    .option('--for <time>', 'the longest to observe it: as in 90s or 10m', parse.duration, 120_000)
+    .option('--html <file>', 'also write the report as a page')
+    .option('--strings', "let dictionaries' keys leave the process, and show them");
+  act(withSourceMaps(withAttachFlags(withIgnore(command))), perform);
+}
+
+module.exports = { addTo };

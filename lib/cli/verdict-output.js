@@ -1,0 +1,42 @@
+'use strict';
+// What the commands that end in a verdict do alike: --ignore, --html and the exit status.
+const path = require('node:path');
+const { InvalidArgumentError } = require('commander');
+const { EXIT, parse } = require('./command.js');
+
+/** @typedef {{ html?: string, strings?: boolean }} PageFlags */
+
+/** @type {typeof parse.list} */
+function parseIgnored(text, earlier) {
+  if (text.trim() === '')
+    throw new InvalidArgumentError('Expected a name, since a blank one would match every leak.');
+  return parse.list(text, earlier);
+}
+
+/** @param {import('commander').Command} command */
+const withIgnore = (command) =>
+  command.option(
+    '--ignore <name>',
+    "a known leak: part of its holder, or its package's name; may be repeated",
+    parseIgnored,
+  );
+
+/** @param {PageFlags} flags Better found out before the work than after. */
+function checkPageWritable({ html }) {
+  if (html)
+    require('../native/load.js').native.checkWritable({ file: path.resolve(html), gzip: false });
+}
+
+/**
+ * @param {import('../types').LeakReport} data
+ * @param {PageFlags} flags
+ * @param {() => string} text
+ * @returns {Promise<import('./command.js').Outcome>}
+ */
+async function verdictOutcome(data, { html, strings }, text) {
+  if (html) await require('../page/write-report.js').writeReport(data, html, { strings });
+  const status = { clean: EXIT.fine, leak: EXIT.found, inconclusive: EXIT.inconclusive };
+  return { data, status: status[data.verdict], text };
+}
+
+module.exports = { checkPageWritable, verdictOutcome, withIgnore };

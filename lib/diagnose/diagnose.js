@@ -1,0 +1,129 @@
+'use strict';
+// Observes armed processes under their own traffic, until the verdict is sure or the time is up.
+const { setTimeout: delay } = require('node:timers/promises');
+const { throwIfAborted } = require('../errors.js');
+const { conclude } = require('../looks/conclusion.js');
+const { Sources } = require('../source/sources.js');
+const { sum } = require('../verdict/curve.js');
+const { LOOKS } = require('../verdict/policy.js');
+const { areAllSure, nextLookMs } = require('./course.js');
+const { ObservedProcess } = require('./observed-process.js');
+const { reportOn } = require('./report.js');
+
+/**
+ * @typedef {object} Options
+ * @property {number} forMs
+ * @property {boolean} showsKeys
+ * @property {string[]} ignore
+ * @property {string[] | false} sourceMaps
+ * @property {number} unreached How many other processes were meant, and could not be armed.
+ * @property {AbortSignal} signal
+ * @property {(progress: Progress) => void} onProgress
+ */
+/** @typedef {{ elapsedMs: number, looks: number, isLooking: boolean, growing?: import('../verdict/causes.js').Cause }} Progress */
+/**
+ * @typedef {object} Judged
+ * @property {ObservedProcess} process
+ * @property {import('./observed-process.js').ObservedThread} thread
+ * @property {import('../looks/conclusion.js').Seen} seen
+ * @property {import('../verdict/look-verdict.js').Decision} decision
+ */
+
+/** The first reading sets the sampler's pace, from what was allocated until then. */
+const LEAD_MS = 500;
+const READING_MS = 1000;
+
+/**
+ * @param {ObservedProcess[]} processes
+ * @param {{ sources: Sources, ignore: string[] }} means
+ * @returns {Promise<Judged[]>} One for each thread that has been looked at.
+ */
+async function judgeAll(processes, means) {
+  const judged = [];
+  for (const process of processes) {
+    for (const thread of process.threads.filter(({ history }) => history.latest)) {
+      const { looks, evidence, latest } = thread.history;
+      const heapBytes = latest.totalBytes - latest.externalBytes;
+      const seen = {
+        looks,
+        evidence,
+        // The other parts are the whole process's, so one thread speaks for them.
+        outside:
+          thread === process.threads[0] ? process.outside.filter(({ at }) => at > looks[0].at) : [],
+        heapRoomBytes: Math.max(0, (thread.memory?.heapLimitBytes ?? Infinity) - heapBytes),
+      };
+      judged.push({ process, thread, seen, decision: await conclude(seen, thread.terms, means) });
+    }
+  }
+  return judged;
+}
+
+/**
+ * @param {number[]} pids
+ * @param {Options} options
+ * @returns {Promise<import('../types').LeakReport>}
+ */
+async function diagnose(
+  pids,
+  { forMs, showsKeys, ignore, sourceMaps, unreached, signal, onProgress },
+) {
+  const processes = pids.map((pid) => new ObservedProcess(pid, signal));
+  const sources = new Sources(sourceMaps);
+  const startMs = performance.now();
+  const elapsedMs = () => performance.now() - startMs;
+  const allocatedBytes = () => sum(processes.map((one) => one.allocatedBytes));
+  const isAnyAlive = () => processes.some(({ hasEnded }) => !hasEnded);
+  /** @type {Judged[]} */
+  let judged = [];
+  let looks = 0;
+  /** @param {boolean} isLooking */
+  const tell = (isLooking) => {
+    const [growing] = judged.flatMap(({ decision }) => decision.leaks);
+    onProgress({ elapsedMs: elapsedMs(), looks, isLooking, growing });
+  };
+  try {
+    for (const one of processes) await one.begin(showsKeys);
+    for (
+      let /** @type {number | undefined} */ dueMs = LEAD_MS;
+      dueMs !== undefined && isAnyAlive();
+    ) {
+      while (elapsedMs() < dueMs && isAnyAlive()) {
+        tell(false);
+        await delay(Math.min(READING_MS, dueMs - elapsedMs()), undefined, { signal }).catch(() =>
+          throwIfAborted(signal),
+        );
+        for (const one of processes) await one.readMemory();
+      }
+      const lookStartMs = elapsedMs();
+      tell(true);
+      for (const one of processes) await one.look();
+      const lookMs = elapsedMs() - lookStartMs;
+      looks++;
+      judged = await judgeAll(processes, { sources, ignore });
+      const standing = {
+        seconds: elapsedMs() / 1000,
+        allowedSeconds: forMs / 1000,
+        isQuiet: allocatedBytes() < LOOKS.minAllocatedBytes,
+      };
+      if (
+        judged.length === 0 ||
+        areAllSure(
+          judged.map(({ decision }) => decision),
+          standing,
+        )
+      )
+        break;
+      dueMs = nextLookMs({ startMs: lookStartMs, tookMs: lookMs, number: looks }, forMs);
+    }
+  } finally {
+    for (const one of processes) one.end();
+  }
+  return reportOn(processes, judged, {
+    sources,
+    unreached,
+    elapsedMs: elapsedMs(),
+    allocatedBytes: allocatedBytes(),
+  });
+}
+
+module.exports = { diagnose };

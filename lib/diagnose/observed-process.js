@@ -1,0 +1,135 @@
+'use strict';
+// What has been seen of one process: its memory by part, and the looks at each thread's heap.
+const { isCoded } = require('../errors.js');
+const { History } = require('../looks/history.js');
+const { findLargest } = require('../looks/largest.js');
+const { native } = require('../native/load.js');
+const { load } = require('../results/open.js');
+const { sum } = require('../verdict/curve.js');
+const { LOOKS } = require('../verdict/policy.js');
+const { Target } = require('./target.js');
+
+/**
+ * @typedef {object} ObservedThread
+ * @property {number} threadId
+ * @property {History} history
+ * @property {import('./target.js').ThreadMemory} [memory] As last read.
+ * @property {import('../looks/largest.js').Pile[]} largest
+ * @property {import('../verdict/looks').LookTerms} terms
+ * @property {Error} [failure] Why the last look could not be had.
+ */
+
+class ObservedProcess {
+  #target;
+  #signal;
+  /** @type {ObservedThread[]} Without those that have ended. */
+  threads = [];
+  /** @type {import('../verdict/looks').OutsideReading[]} */
+  outside = [];
+  longestPauseMs = 0;
+  hasEnded = false;
+
+  /**
+   * @param {number} pid
+   * @param {AbortSignal} signal
+   */
+  constructor(pid, signal) {
+    this.pid = pid;
+    this.#target = new Target(pid, signal);
+    this.#signal = signal;
+  }
+
+  /** @param {boolean} showsKeys */
+  async begin(showsKeys) {
+    this.threads = (await this.#target.begin(showsKeys)).map((threadId) => ({
+      threadId,
+      history: new History(),
+      largest: [],
+      terms: { floorBytes: LOOKS.floor.bytes, minSpan: 0 },
+    }));
+  }
+
+  get allocatedBytes() {
+    return sum(this.threads.map(({ memory }) => memory?.allocatedBytes ?? 0));
+  }
+
+  /** @param {() => Promise<void>} step What was seen before the process ended still counts. */
+  async #unlessEnded(step) {
+    try {
+      if (!this.hasEnded) await step();
+    } catch (error) {
+      if (!isCoded(error, 'PROCESS_ENDED')) throw error;
+      this.hasEnded = true;
+    }
+  }
+
+  readMemory = () =>
+    this.#unlessEnded(async () => {
+      const reading = await this.#target.readMemory();
+      const byId = new Map(reading.threads.map(({ threadId, memory }) => [threadId, memory]));
+      // As a process exits, its main thread goes first.
+      this.hasEnded = this.threads.some(({ threadId }) => threadId === 0 && !byId.has(0));
+      if (this.hasEnded) return;
+      this.threads = this.threads.filter(({ threadId }) => byId.has(threadId));
+      for (const thread of this.threads) thread.memory = byId.get(thread.threadId) ?? thread.memory;
+      /** @param {keyof import('./target.js').ThreadMemory} figure */
+      const total = (figure) => sum(this.threads.map(({ memory }) => memory?.[figure] ?? 0));
+      // Buffers come from malloc, and so do their bytes if it does not tell.
+      const mallocBytes = reading.mallocUsedBytes ?? total('externalBytes');
+      const rest =
+        reading.rssBytes -
+        total('residentHeapBytes') -
+        (reading.mappedFileBytes ?? 0) -
+        mallocBytes;
+      const fragmentation = Math.max(0, Math.min(reading.mallocFreeBytes ?? 0, rest));
+      this.outside.push({
+        at: reading.atMs / 1000,
+        native: mallocBytes - total('externalBytes'),
+        fragmentation,
+        unexplained: Math.max(0, rest - fragmentation),
+      });
+    });
+
+  /** @param {ObservedThread} thread */
+  async #lookAt(thread) {
+    const { history, threadId } = thread;
+    const { head, body } = await this.#target.takeCensus(threadId);
+    this.longestPauseMs = Math.max(this.longestPauseMs, head.pauseMs);
+    const job = { signal: this.#signal };
+    const heap = /** @type {import('../types').Heap} */ (await load(native.pipeOf(body), job));
+    try {
+      const facts = { at: head.atMs / 1000, work: head.allocatedBytes };
+      await history.add(heap, { ...facts, samplingInterval: head.samplingInterval }, job);
+      thread.terms = {
+        floorBytes: history.floorBytes,
+        minSpan: (facts.at - history.looks[0].at) / 2,
+      };
+      await history.explain(heap, thread.terms, job);
+      thread.largest = await findLargest(heap, job);
+    } finally {
+      heap.close();
+    }
+  }
+
+  /** One thread after the other, so that there is never more than one fork. */
+  async look() {
+    for (const thread of [...this.threads]) {
+      await this.readMemory();
+      if (!this.threads.includes(thread)) continue;
+      try {
+        await this.#unlessEnded(() => this.#lookAt(thread));
+        thread.failure = undefined;
+      } catch (error) {
+        if (!isCoded(error, 'CAPTURE_FAILED') && !isCoded(error, 'NO_HEADROOM')) throw error;
+        thread.failure = error;
+      }
+    }
+    await this.readMemory();
+  }
+
+  end() {
+    this.#target.end();
+  }
+}
+
+module.exports = { ObservedProcess };

@@ -1,0 +1,97 @@
+'use strict';
+// An armed process that is being observed. See src/capture/observation.h for the other side.
+const { once } = require('node:events');
+const { connectTo } = require('../capture/control-client.js');
+const { codedError, throwIfAborted } = require('../errors.js');
+
+/**
+ * @typedef {object} ThreadMemory
+ * @property {number} heapBytes With garbage.
+ * @property {number} heapLimitBytes
+ * @property {number} residentHeapBytes
+ * @property {number} externalBytes
+ * @property {number} allocatedBytes Since the observation began.
+ */
+/**
+ * A thread that has ended is left out, and one that is blocked in native code has no `memory`.
+ * @typedef {{ atMs: number, rssBytes: number, threads: { threadId: number, memory?: ThreadMemory }[] }
+ *   & Record<'mallocUsedBytes' | 'mallocFreeBytes' | 'mappedFileBytes', number | null>} MemoryReading
+ */
+
+const NEWLINE = 10;
+
+class Target {
+  #signal;
+  /** @type {import('node:net').Socket | undefined} The observation lasts as long as this does. */
+  #lease;
+
+  /**
+   * @param {number} pid
+   * @param {AbortSignal} signal
+   */
+  constructor(pid, signal) {
+    this.pid = pid;
+    this.#signal = signal;
+  }
+
+  /**
+   * @param {Buffer | undefined} answer
+   * @param {() => Error} explainSilence
+   */
+  #parse(answer, explainSilence) {
+    throwIfAborted(this.#signal);
+    const end = answer?.indexOf(NEWLINE) ?? -1;
+    if (!answer || end < 0) throw explainSilence();
+    const head = JSON.parse(answer.toString('utf8', 0, end));
+    if (head.code) throw codedError(head.code, `Process ${this.pid}: ${head.message}`);
+    return { head, body: answer.subarray(end + 1) };
+  }
+
+  #gone = () =>
+    codedError(
+      'PROCESS_ENDED',
+      `Process ${this.pid} ended while it was observed. Its stderr may say why.`,
+    );
+
+  /** @param {string} line */
+  async #ask(line) {
+    const socket = await connectTo(this.pid, line, this.#signal);
+    const chunks = await socket?.toArray().catch(() => []);
+    return this.#parse(chunks && Buffer.concat(chunks), this.#gone);
+  }
+
+  /**
+   * @param {boolean} showsKeys
+   * @returns {Promise<number[]>} The threads that are observed.
+   */
+  async begin(showsKeys) {
+    const lease = await connectTo(this.pid, `observe ${Number(showsKeys)}\n`, this.#signal);
+    if (!lease) throw this.#gone();
+    this.#lease = lease.on('error', () => {});
+    const [answer] = await Promise.race([once(lease, 'data'), once(lease, 'close')]).catch(
+      () => [],
+    );
+    const { head } = this.#parse(answer || undefined, () =>
+      codedError(
+        'UNSUPPORTED',
+        `Process ${this.pid} was armed by an earlier heapline, which cannot be observed. Take snapshots with \`heapline capture\`, and give them to \`heapline diff\`.`,
+      ),
+    );
+    return head.threads.map((/** @type {{ threadId: number }} */ thread) => thread.threadId);
+  }
+
+  /** @returns {Promise<MemoryReading>} */
+  readMemory = async () => (await this.#ask('memory 0\n')).head;
+
+  /**
+   * @param {number} threadId
+   * @returns {Promise<{ head: { atMs: number, allocatedBytes: number, samplingInterval: number, pauseMs: number }, body: Buffer }>}
+   */
+  takeCensus = (threadId) => this.#ask(`census ${threadId}\n`);
+
+  end() {
+    this.#lease?.destroy();
+  }
+}
+
+module.exports = { Target };
