@@ -1,42 +1,106 @@
 'use strict';
+const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { formatDiff } = require('../text/heap-text.js');
+const { reportText } = require('../text/leak-text.js');
 const { act, parse, withSourceMaps } = require('./command.js');
 const { openAny, openHeap, openProfile } = require('./inputs.js');
+const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
+
+/** @typedef {import('./command.js').Context} Context */
+/** @typedef {{ top: number, series?: boolean, ignore?: string[], html?: string, strings?: boolean }} Flags */
+
+/**
+ * @param {string[]} files Two, or three that share ids.
+ * @param {Flags} flags
+ * @param {Context} context
+ * @returns {Promise<import('./command.js').Outcome>}
+ */
+async function compare(files, { top, html, strings }, context) {
+  /** @param {any} subject */
+  const writePage = (subject) =>
+    html && require('../page/write-report.js').writeReport(subject, html, { strings });
+  const first = await openAny(files[0], context);
+  if (first.kind === 'profile') {
+    const second = await openProfile(files[1], context);
+    const data = require('../budget/compare.js').compareProfiles(first, second);
+    await writePage([first, second]);
+    return { data, text: () => require('../text/budget-text.js').formatComparison(data, top) };
+  }
+  /** @type {import('../types').Heap[]} */
+  const heaps = [first];
+  for (const file of files.slice(1)) heaps.push(await openHeap(file, context));
+  const data = await require('../results/diff.js').diff(heaps[0], heaps[1], {
+    final: heaps[2],
+    ...context.job,
+  });
+  await writePage(data);
+  return { data, text: () => formatDiff(data, top, context.paint) };
+}
+
+/**
+ * @param {string} file
+ * @param {Context} context
+ */
+async function openOfSeries(file, context) {
+  const opened = await openAny(file, context);
+  if (opened.kind !== 'profile') return opened;
+  throw codedError(
+    'WRONG_FORMAT',
+    `A third file needs snapshots, but ${file} is a profile. Compare just two profiles.`,
+  );
+}
+
+/** @type {Parameters<typeof act>[1]} */
+async function perform([before, after, more], flags, context) {
+  const files = [before, after, ...more];
+  checkPageWritable(flags);
+  if (flags.series && files.length < 3)
+    throw codedError(
+      'INVALID_OPTION',
+      'A series takes three files or more. Leave out --series to compare two.',
+    );
+  if (files.length === 2) return compare(files, flags, context);
+  const { IdCheck } = require('../results/id-check.js');
+  const ids = files.length === 3 && !flags.series ? new IdCheck() : undefined;
+  const twice = files.find(
+    (file, at) => files.findIndex((other) => path.relative(file, other) === '') < at,
+  );
+  const report = await require('../looks/series.js').judgeSeries(files, {
+    async open(file) {
+      const heap = await openOfSeries(file, context);
+      await ids?.add(file, heap, context.job);
+      return heap;
+    },
+    job: context.job,
+    sourceMaps: context.sourceMaps,
+    ignore: flags.ignore ?? [],
+  });
+  if (ids?.areShared(files)) return compare(files, flags, context);
+  if (twice)
+    throw codedError(
+      'INVALID_OPTION',
+      `${twice} is given twice, which would look as if nothing grew. Name each file once.`,
+    );
+  return verdictOutcome(report, flags, () => reportText(report, context.paint));
+}
 
 /** @param {import('commander').Command} program */
 function addTo(program) {
   const command = program
     .command('diff')
-    .description('what grew or shrank, by holder and by class; or for two profiles, by function')
+    .description('what grew between two files, or whether a series of snapshots shows a leak')
     .argument('<before>', 'a .heapsnapshot, .heaptimeline or .heapprofile')
     .argument('<after>', 'a later one, from the same process or another')
-    .argument('[final]', 'also list what was born between the first two and is still alive here')
-    .option('--top <count>', 'how many rows to show', parse.count, 10);
-  act(withSourceMaps(command), async (files, { top }, context) => {
-    const first = await openAny(files[0], context);
-    if (first.kind === 'profile') {
-      if (files[2])
-        throw codedError(
-          'WRONG_FORMAT',
-          'A third file needs snapshots, but these are profiles. Leave it out.',
-        );
-      const data = require('../budget/compare.js').compareProfiles(
-        first,
-        await openProfile(files[1], context),
-      );
-      return { data, text: () => require('../text/budget-text.js').formatComparison(data, top) };
-    }
-    /** @type {import('../types').Heap[]} */
-    const heaps = [first];
-    for (const file of files.slice(1))
-      if (file !== undefined) heaps.push(await openHeap(file, context));
-    const data = await require('../results/diff.js').diff(heaps[0], heaps[1], {
-      final: heaps[2],
-      ...context.job,
-    });
-    return { data, text: () => formatDiff(data, top, context.paint) };
-  });
+    .argument(
+      '[more...]',
+      'a series, in any order. Three that share ids list what was born between the first two and is alive in the third',
+    )
+    .option('--series', 'take three files as a series, even if they share ids')
+    .option('--top <count>', 'how many rows to show', parse.count, 10)
+    .option('--html <file>', 'also write the result as a page')
+    .option('--strings', "include strings' contents and dictionaries' keys in the page");
+  act(withSourceMaps(withIgnore(command)), perform);
 }
 
 module.exports = { addTo };
