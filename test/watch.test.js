@@ -7,17 +7,27 @@ const { describe, test } = require('node:test');
 const { formatTimeline, formatWatchedLeak } = require('heapline');
 const { troublemaker } = require('./support/addon.js');
 const { assertNear, sum } = require('./support/assert.js');
-const { cli, inChild, node, resultOf, root, scratch, start } = require('./support/process.js');
+const {
+  cli,
+  hasWalker,
+  inChild,
+  node,
+  resultOf,
+  root,
+  scratch,
+  start,
+} = require('./support/process.js');
 
 const MB = 2 ** 20;
 const onLinux = { skip: process.platform !== 'linux' };
 const ADDON = onLinux.skip ? '' : troublemaker();
 const names = (leak) => leak.stack.map((frame) => frame.functionName);
 
-async function watched(name, env, options = {}) {
+async function watched(name, env, options = {}, flags = []) {
   // A small young generation makes major collections frequent enough for a test on any V8.
   const args = [
     '--max-semi-space-size=4',
+    ...flags,
     path.join(root, 'test/fixtures/watched.js'),
     name,
     JSON.stringify({ intervalMs: 250, interval: 128 * 1024, ...options }),
@@ -27,9 +37,12 @@ async function watched(name, env, options = {}) {
 
 describe('the watcher', { concurrency: true }, () => {
   test('names a leak amid churn once, with its rate, and forces no collection', async () => {
-    const { leaks, published, forced, timeline } = await watched('leak', { STAY_MS: 12_000 });
+    const { leaks, published, forced, timeline, childFaults } = await watched('leak', {
+      STAY_MS: 12_000,
+    });
     assert.deepEqual([leaks.length, published, forced], [1, 1, 0]);
     const [leak] = leaks;
+    if (hasWalker) assert.deepEqual([leak.holder, childFaults > 0], ['kept', true]);
     assert.ok(names(leak).includes('makeSession'), names(leak).join());
     assertNear(leak.bytesPerHour / 3600, 1.04e6, 0.45e6, 'bytes per second');
     assert.ok(
@@ -46,6 +59,25 @@ describe('the watcher', { concurrency: true }, () => {
     assert.match(formatTimeline(timeline), /^Heap, estimated from samples/);
   });
 
+  test('without a census, never forks and names the function from its samples', async () => {
+    const { leaks, childFaults } = await watched('leak', {}, { census: false });
+    assert.deepEqual([leaks[0].holder, childFaults], [undefined, 0]);
+    assert.ok(names(leaks[0]).includes('makeSession'), names(leaks[0]).join());
+  });
+
+  test('takes no census without headroom, and says so', onLinux, async () => {
+    const { leaks, childFaults } = await watched('leak', { HEAPLINE_MEMORY_LIMIT: '50MB' });
+    assert.deepEqual([leaks[0].holder, childFaults], [undefined, 0]);
+    assert.match(formatWatchedLeak(leaks[0]), /no census.*stated limit/);
+  });
+
+  test('needs no major collection, and gives the line', { skip: !hasWalker }, async () => {
+    const flags = ['--initial-old-space-size=2000', '--no-memory-reducer'];
+    const { leaks, majors } = await watched('leak', {}, {}, flags);
+    assert.deepEqual([leaks[0].holder, majors], ['kept', 0]);
+    assert.match(formatWatchedLeak(leaks[0]), /The holder is kept\.[^]*> +\d+ \|.*kept\.push/);
+  });
+
   test('tells two leaks apart', async () => {
     const { leaks } = await watched('two leaks', { STAY_MS: 20_000 }, { inlining: false });
     assert.deepEqual(leaks.map((leak) => names(leak).find((name) => /^make/.test(name))).sort(), [
@@ -59,7 +91,7 @@ describe('the watcher', { concurrency: true }, () => {
       assert.deepEqual((await watched(name, { MAX_MS: 42_000 })).leaks, []);
     });
 
-  test('adds the likely holder from a forked snapshot', onLinux, async () => {
+  test('keeps a forked snapshot if it is given a folder', onLinux, async () => {
     const snapshot = path.join(scratch(), 'heaps');
     const [leak] = (await watched('leak', {}, { snapshot })).leaks;
     assert.deepEqual([leak.snapshotError, leak.holder], [undefined, 'kept']);

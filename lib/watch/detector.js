@@ -1,15 +1,16 @@
 'use strict';
-// From readings to findings: one for each cause, and another only if it gets much worse.
+// What the readings alone show: one finding for each cause, and another only if it gets much worse.
+const { WATCH } = require('../verdict/policy.js');
 const { Ledger } = require('./ledger.js');
 const { PartTrend } = require('./part-trends.js');
 const { areCallerAndCallee, earlierForms, usualStack } = require('./stack-forms.js');
-const { MIN_SAMPLES, findGrowth } = require('./survival.js');
+const { findGrowth } = require('./survival.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./survival.js').Growth & { part: import('../types').MemoryPart, stack: Frame[], isWorse: boolean }} Finding */
 /** @typedef {import('./survival.js').Growth & { key: string, keys: string[], stack: Frame[] }} Suspect */
 
-const MUCH_WORSE = 3;
+const { muchWorse: MUCH_WORSE, minSamples: MIN_SAMPLES } = WATCH;
 const MAX_REMEMBERED = 200;
 /** Judging all makers in one reading could stall it, so they take turns. */
 const MAKERS_PER_READING = 12;
@@ -106,13 +107,15 @@ class Detector {
 
   /**
    * @param {PartTrend} trend
+   * @param {number} heldRate Of its growth, what censuses have found a holder for.
    * @returns {Finding[]}
    */
-  #findInPart(trend) {
+  #findInPart(trend, heldRate) {
     const { part } = trend;
     const growth = trend.findGrowth(this.#intervalMs);
     const reported =
-      part === 'heap' ? this.#causes.reduce((total, cause) => total + cause.bytesPerMs, 0) : 0;
+      heldRate +
+      (part === 'heap' ? this.#causes.reduce((total, cause) => total + cause.bytesPerMs, 0) : 0);
     if (!growth || growth.bytesPerMs < MUCH_WORSE * (reported + (this.#partRates.get(part) ?? 0)))
       return [];
     const isWorse = this.#partRates.has(part);
@@ -124,16 +127,18 @@ class Detector {
    * @param {import('./ledger.js').Reading} reading
    * @param {import('../types').MemoryBreakdown} breakdown
    * @param {number} nowMs
+   * @param {Partial<Record<import('../types').MemoryPart, number>>} [heldRates] If censuses are
+   *   taken. Then the samples are theirs to judge.
    */
-  read(reading, breakdown, nowMs) {
+  read(reading, breakdown, nowMs, heldRates) {
     if (reading.hasRestarted || !reading.isSampling) this.ledger = new Ledger(nowMs);
     else this.ledger.add(reading, nowMs);
     for (const trend of this.#trends)
       trend.add(breakdown, nowMs, reading.provenUntilMs > this.#provenUntilMs);
     this.#provenUntilMs = reading.provenUntilMs;
     return [
-      ...this.#findInStacks(nowMs),
-      ...this.#trends.flatMap((trend) => this.#findInPart(trend)),
+      ...(heldRates ? [] : this.#findInStacks(nowMs)),
+      ...this.#trends.flatMap((trend) => this.#findInPart(trend, heldRates?.[trend.part] ?? 0)),
     ];
   }
 }

@@ -2,6 +2,7 @@
 // The samples that are alive, each with its time of birth, by the function that made them.
 const { makerOf } = require('../source/packages.js');
 const { frameKey } = require('../source/sources.js');
+const { thin } = require('./thin.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /**
@@ -23,21 +24,6 @@ const { frameKey } = require('../source/sources.js');
 const MAX_CHECKPOINTS = 32;
 /** Marking can last for several readings. */
 const RECENT_READINGS = 64;
-
-/**
- * Keeps a history short by dropping the entry that leaves the smallest gap for its age. The first
- * and the last stay.
- * @param {{ ms: number }[]} history
- * @param {number} maxLength
- */
-function thin(history, maxLength) {
-  if (history.length <= maxLength) return;
-  const nowMs = history[history.length - 1].ms;
-  const costs = history
-    .slice(1, -1)
-    .map(({ ms }, at) => (history[at + 2].ms - history[at].ms) / (nowMs - ms));
-  history.splice(1 + costs.indexOf(Math.min(...costs)), 1);
-}
 
 class Ledger {
   /** @type {Map<number, Sample>} */
@@ -99,8 +85,8 @@ class Ledger {
     for (const { bornMs, bytes, maker } of this.samples.values())
       if (bornMs <= ms) levels.set(maker.key, (levels.get(maker.key) ?? 0) + bytes);
     this.checkpoints.push({ ms, levels });
-    thin(this.checkpoints, MAX_CHECKPOINTS);
+    thin(this.checkpoints, MAX_CHECKPOINTS, (one) => one.ms);
   }
 }
 
-module.exports = { Ledger, thin };
+module.exports = { Ledger };

@@ -1,12 +1,12 @@
 'use strict';
 // Whether a part of the process's memory climbs steadily.
 const { PARTS } = require('../capture/breakdown.js');
-const { steadyRate } = require('../verdict/steady.js');
-const { thin } = require('./ledger.js');
-const { READINGS } = require('./survival.js');
+const { risingFloors } = require('../verdict/floors.js');
+const { WATCH } = require('../verdict/policy.js');
+const { thin } = require('./thin.js');
 
 /** @typedef {import('../types').MemoryPart} MemoryPart */
-/** @typedef {{ ms: number, bytes: number }} Point */
+/** @typedef {import('../verdict/observations').Point} Point In milliseconds. */
 
 const MB = 2 ** 20;
 /** @type {Record<MemoryPart, number>} */
@@ -18,7 +18,6 @@ const MIN_GROWTH_BYTES = {
   unexplained: 128 * MB,
 };
 const MAX_POINTS = 200;
-const STRETCHES = 5;
 
 class PartTrend {
   part;
@@ -38,52 +37,40 @@ class PartTrend {
    * @param {boolean} hasCollected There was a major collection since the last reading.
    */
   add(breakdown, ms, hasCollected) {
-    const point = { ms, bytes: PARTS[this.part](breakdown) };
+    const point = { at: ms, bytes: PARTS[this.part](breakdown) };
     for (const points of hasCollected ? [this.#points, this.#afterCollections] : [this.#points]) {
       points.push(point);
-      thin(points, MAX_POINTS);
+      thin(points, MAX_POINTS, ({ at }) => at);
     }
   }
 
   /**
-   * Garbage makes a sawtooth, so each stretch counts with its lowest point.
    * @param {number} spanMs
    * @returns {import('./survival.js').Growth | undefined}
    */
   #growthOver(spanMs) {
-    const endMs = this.#points[this.#points.length - 1].ms;
-    const floors = Array.from({ length: STRETCHES }, (_, at) => {
-      const toMs = endMs - (spanMs * (STRETCHES - 1 - at)) / STRETCHES;
-      return Math.min(
-        ...this.#points
-          .filter(({ ms }) => ms > toMs - spanMs / STRETCHES && ms <= toMs)
-          .map(({ bytes }) => bytes),
-      );
-    });
-    const steps = floors.slice(1).map((floor, at) => floor - floors[at]);
-    const grownBytes = floors[STRETCHES - 1] - floors[0];
-    if (!floors.every(Number.isFinite)) return undefined;
-    const bytesPerMs = steadyRate(
-      floors.map((bytes, at) => ({ at: (at * spanMs) / STRETCHES, bytes })),
-      MIN_GROWTH_BYTES[this.part],
-    );
+    const endMs = this.#points[this.#points.length - 1].at;
+    const rising = risingFloors(this.#points, spanMs, MIN_GROWTH_BYTES[this.part]);
     // Dead objects and their Buffers climb too, until a major collection. What malloc holds may
     // climb in a process that never has one.
     const needsProof = this.part === 'heap' || this.part === 'buffers';
     const isProven = this.#afterCollections.some(
-      ({ ms }) => ms > endMs - 0.6 * spanMs && ms < endMs,
+      ({ at }) => at > endMs - 0.6 * spanMs && at < endMs,
     );
-    if (bytesPerMs === 0 || (needsProof && !isProven)) return undefined;
+    if (!rising || (needsProof && !isProven)) return undefined;
+    const { rate: bytesPerMs, floors } = rising;
+    const liveBytes = floors[floors.length - 1];
+    const steps = floors.slice(1).map((floor, at) => floor - floors[at]);
     return {
       bytesPerMs,
-      evidence: { spanMs, liveBytes: floors[STRETCHES - 1], grownBytes, samples: 0, steps },
+      evidence: { spanMs, liveBytes, grownBytes: liveBytes - floors[0], samples: 0, steps },
     };
   }
 
   /** @param {number} intervalMs */
   findGrowth(intervalMs) {
-    const wholeMs = this.#points[this.#points.length - 1].ms - this.#points[0].ms;
-    for (let spanMs = READINGS.watched * intervalMs; spanMs <= wholeMs; spanMs *= 1.5) {
+    const wholeMs = this.#points[this.#points.length - 1].at - this.#points[0].at;
+    for (let spanMs = WATCH.readings.watched * intervalMs; spanMs <= wholeMs; spanMs *= 1.5) {
       const growth = this.#growthOver(spanMs);
       if (growth) return growth;
     }

@@ -1,15 +1,15 @@
 'use strict';
-// Whether some samples pile up. docs/watching.md gives the reasons. Times count in readings.
+// Whether some samples pile up, for a watcher that can take no census. docs/watching.md gives the
+// reasons. Times count in readings.
 const { countWhile } = require('../sorted.js');
+const { WATCH } = require('../verdict/policy.js');
 const { keepsUp } = require('../verdict/steady.js');
 
 /** @typedef {import('./ledger.js').Maker} Maker */
 /** @typedef {import('./ledger.js').Ledger} Ledger */
 /** @typedef {{ bytesPerMs: number, evidence: import('../types').WatchEvidence }} Growth */
 
-/** Growth must have lasted this long, and this much of it must have outlived a major collection. */
-const READINGS = { watched: 56, proven: 24 };
-const MIN_SAMPLES = 12;
+const READINGS = WATCH.readings;
 const QUARTERS = 4;
 /** Of what was born and lives, this much must be net growth. A cache drops as much as it takes. */
 const MIN_NET_SHARE = 0.6;
@@ -149,4 +149,4 @@ function findGrowth(makers, ledger, { nowMs, intervalMs, minSamples }) {
   return areStores ? growthOfStore(makers, ledger, intervalMs) : undefined;
 }
 
-module.exports = { findGrowth, READINGS, MIN_SAMPLES };
+module.exports = { findGrowth };

@@ -1,13 +1,15 @@
 'use strict';
-// watch(): reads the sampler now and then, and tells of what the detector finds.
+// watch(): reads memory and the sampler now and then, takes censuses on suspicion, and tells of leaks.
 const { channel } = require('node:diagnostics_channel');
 const { EventEmitter } = require('node:events');
+const fs = require('node:fs/promises');
 const path = require('node:path');
 const { clearTimeout, setTimeout } = require('node:timers');
 const { isMainThread, threadId } = require('node:worker_threads');
 const { PART_NAMES, breakdownLater } = require('../capture/breakdown.js');
 const { heapRoomBytes } = require('../capture/memory.js');
-const { messageOf } = require('../errors.js');
+const { writeSnapshot } = require('../capture/snapshot.js');
+const { isCoded, messageOf } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { now } = require('../native/loop.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
@@ -15,16 +17,20 @@ const { checkOptions, is, toPath, withDefault } = require('../options.js');
 const { SOURCE_RULES, mapFolders } = require('../source/sources.js');
 const { PART_WORDS } = require('../text/parts.js');
 const { Bars } = require('./bars.js');
+const { Censuses } = require('./censuses.js');
 const { Detector } = require('./detector.js');
-const { mapStack } = require('./map-stack.js');
+const { mapStack } = require('./off-loop.js');
+const { Suspicion } = require('./suspicion.js');
 
 /** @typedef {import('../types').WatchedLeak} WatchedLeak */
+/** @typedef {Omit<WatchedLeak, 'msUntilHeapLimit' | 'memory' | 'threadId'>} Description */
 
 const WATCH_RULES = {
   intervalMs: withDefault(is.number(10, 2 ** 31 - 1), 10_000),
   interval: withDefault(is.integer(1024, 2 ** 31 - 1), 512 * 1024),
   stackDepth: withDefault(is.integer(1, 256), 12),
   inlining: withDefault(is.boolean, true),
+  census: withDefault(is.boolean, true),
   snapshot: withDefault(is.either(is.boolean, is.path), false),
   redact: withDefault(is.boolean, false),
   ...SOURCE_RULES,
@@ -34,10 +40,39 @@ const STACK_ADVICE =
   'Look for what keeps these objects. `heapline hunt` on the route, or a snapshot, names the holder.';
 const CHANNELS = { leak: channel('heapline:leak'), reading: channel('heapline:reading') };
 
+/** @param {import('../types').MemoryBreakdown} memory */
+const oldBytesOf = ({ spaces, bufferBytes }) =>
+  spaces.reduce(
+    (total, { name, usedBytes }) => total + (name.startsWith('new_') ? 0 : usedBytes),
+    bufferBytes,
+  );
+
+/**
+ * @param {import('./censuses.js').Found} found
+ * @returns {Description}
+ */
+function describeFound({ leak, ...rest }) {
+  // Rates per second and per hour side by side would only confuse.
+  const { bytesPerRun, externalBytesPerRun, kept: _, ...lines } = leak;
+  return {
+    ...lines,
+    ...rest,
+    part: externalBytesPerRun > bytesPerRun / 2 ? 'buffers' : 'heap',
+    bytesPerHour: Math.round((bytesPerRun * MS_PER_HOUR) / 1000),
+  };
+}
+
 class Watcher extends EventEmitter {
   #settings;
   #detector;
   #bars;
+  /** @type {Censuses | undefined} Undefined if there can be none. */
+  #censuses;
+  #suspicion = new Suspicion();
+  #isTakingCensus = false;
+  /** Why the last census failed, if it did. Until one succeeds, the samples alone have to do. */
+  #censusError = '';
+  #allocatedBytes = 0;
   /** @type {NodeJS.Timeout | undefined} Undefined once it has stopped. */
   #timer;
   /** Findings are told in order, and snapshots taken one at a time. */
@@ -52,6 +87,8 @@ class Watcher extends EventEmitter {
       snapshot: typeof snapshot === 'boolean' ? snapshot : path.resolve(toPath(snapshot)),
       sourceMaps: mapFolders(sourceMaps),
     };
+    const censuses = settings.census ? new Censuses(this.#settings) : undefined;
+    if (censuses?.arePossible) this.#censuses = censuses;
     native.startWatch(settings.interval, settings.stackDepth, settings.inlining, OWN_FOLDER);
     const startMs = now();
     // The other parts are the whole process's, so one thread speaks for them.
@@ -105,10 +142,12 @@ class Watcher extends EventEmitter {
     const nowMs = now();
     if (reading.hasRestarted) this.#bars.freeze(this.#detector.ledger);
     this.#bars.add(reading, nowMs);
-    for (const finding of this.#detector.read(reading, memory, nowMs))
-      this.#telling = this.#telling
-        .then(async () => this.#tell('leak', await this.#describe(finding, memory)))
-        .catch(this.#fail);
+    const heldRates = this.#censusError ? undefined : this.#censuses?.heldRates;
+    for (const finding of this.#detector.read(reading, memory, nowMs, heldRates))
+      this.#tellLeak(() => this.#describe(finding), memory);
+    this.#allocatedBytes += reading.allocatedBytes + reading.externalAllocatedBytes;
+    if (this.#suspicion.read(oldBytesOf(memory)) && this.#censuses && !this.#isTakingCensus)
+      this.#takeCensus(this.#censuses, memory).catch(this.#fail);
     const { isSampling, allocatedBytes } = reading;
     this.#tell('reading', {
       threadId,
@@ -120,32 +159,76 @@ class Watcher extends EventEmitter {
   }
 
   /**
-   * @param {import('./detector.js').Finding} finding
+   * @param {Censuses} censuses
    * @param {import('../types').MemoryBreakdown} memory
-   * @returns {Promise<WatchedLeak>}
    */
-  async #describe({ part, stack, bytesPerMs, evidence, isWorse }, memory) {
-    const { snapshot, redact, sourceMaps } = this.#settings;
-    const isInSnapshots = part === 'heap' || part === 'buffers';
+  async #takeCensus(censuses, memory) {
+    const startMs = now();
+    this.#isTakingCensus = true;
+    try {
+      for (const found of await censuses.take(this.#allocatedBytes))
+        this.#tellLeak(async () => describeFound(found), memory);
+      this.#censusError = '';
+    } catch (error) {
+      if (!isCoded(error)) throw error;
+      this.#censusError = error.message;
+    }
+    this.#isTakingCensus = false;
+    this.#suspicion.noteCensus({
+      took: (now() - startMs) / this.#settings.intervalMs,
+      followUp: this.#censusError ? undefined : censuses.followUp,
+    });
+  }
+
+  /**
+   * @param {import('./detector.js').Finding} finding
+   * @returns {Promise<Description>}
+   */
+  async #describe({ part, stack: recorded, bytesPerMs, evidence, isWorse }) {
+    const { stack, notes } = await mapStack(recorded, this.#settings.sourceMaps);
     return {
       part,
-      ...(await mapStack(stack, sourceMaps)),
+      stack,
       bytesPerHour: Math.round(bytesPerMs * MS_PER_HOUR),
-      msUntilHeapLimit: part === 'heap' ? Math.round(heapRoomBytes() / bytesPerMs) : null,
       evidence,
       isWorse,
       advice: stack.length > 0 ? STACK_ADVICE : PART_WORDS[part].advice,
-      memory,
-      threadId,
-      ...(snapshot &&
-        isInSnapshots &&
-        this.#timer &&
-        (await require('./likely-holder.js').findLikelyHolder(evidence.liveBytes, {
-          snapshot,
-          redact,
-          sourceMaps,
-        }))),
+      notes: this.#censusError
+        ? [...notes, `There is no holder, since there was no census. ${this.#censusError}`]
+        : notes,
     };
+  }
+
+  /** @returns {Promise<Pick<WatchedLeak, 'file' | 'snapshotError'>>} */
+  async #keepSnapshot() {
+    const { snapshot: folder, redact } = this.#settings;
+    if (folder === true && this.#censusError) return { snapshotError: this.#censusError };
+    if (typeof folder !== 'string' || !this.#timer) return {};
+    try {
+      await fs.mkdir(folder, { recursive: true });
+      return { file: (await writeSnapshot({ file: folder, mode: 'fork', redact })).file };
+    } catch (error) {
+      return { snapshotError: messageOf(error) };
+    }
+  }
+
+  /**
+   * @param {() => Promise<Description>} describe
+   * @param {import('../types').MemoryBreakdown} memory
+   */
+  #tellLeak(describe, memory) {
+    const tell = async () => {
+      const leak = await describe();
+      const bytesPerMs = leak.bytesPerHour / MS_PER_HOUR;
+      this.#tell('leak', {
+        ...leak,
+        msUntilHeapLimit: leak.part === 'heap' ? Math.round(heapRoomBytes() / bytesPerMs) : null,
+        memory,
+        threadId,
+        ...((leak.part === 'heap' || leak.part === 'buffers') && (await this.#keepSnapshot())),
+      });
+    };
+    this.#telling = this.#telling.then(tell).catch(this.#fail);
   }
 
   timeline() {
