@@ -37,7 +37,17 @@ async function peakOfChild(pid, until, everyMs = 10) {
   return peak;
 }
 
-// The same for this process, from another, since sampling would make garbage and so collections.
+// Of a process that ends when `until` settles.
+async function peakRssOf(pid, until, everyMs = 50) {
+  let [isOver, peak] = [false, 0];
+  const ending = until.finally(() => (isOver = true));
+  for (; !isOver; await sleep(everyMs))
+    peak = Math.max(peak, bytesIn(read(`/proc/${pid}/status`), 'VmHWM'));
+  await ending;
+  return peak;
+}
+
+// `peakOfChild` for this process, from another, since sampling would make garbage and so collections.
 async function peakOfOwnChild(capture) {
   const sampler = fork(__filename, { execArgv: [] });
   await once(sampler, 'message');
@@ -52,4 +62,4 @@ if (require.main === module) {
   peakOfChild(process.ppid, once(process, 'message')).then((peak) => process.send(peak));
   process.send('ready');
 }
-module.exports = { peakOfChild, peakOfOwnChild };
+module.exports = { peakOfChild, peakOfOwnChild, peakRssOf };

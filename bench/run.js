@@ -12,6 +12,7 @@ const ON_REQUEST = [
   'planted',
   'walker',
   'fork',
+  'diagnose',
   'overhead',
   'watch-cases',
 ];
