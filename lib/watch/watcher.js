@@ -38,6 +38,8 @@ const WATCH_RULES = {
 const MS_PER_HOUR = 3_600_000;
 const STACK_ADVICE =
   'Look for what keeps these objects. `heapline hunt` on the route, or a snapshot, names the holder.';
+const NO_CENSUS =
+  'A holder needs a census, which is switched off or not possible here. Give `snapshot` a folder to get a file.';
 const CHANNELS = { leak: channel('heapline:leak'), reading: channel('heapline:reading') };
 
 /** @param {import('../types').MemoryBreakdown} memory */
@@ -202,7 +204,8 @@ class Watcher extends EventEmitter {
   /** @returns {Promise<Pick<WatchedLeak, 'file' | 'snapshotError'>>} */
   async #keepSnapshot() {
     const { snapshot: folder, redact } = this.#settings;
-    if (folder === true && this.#censusError) return { snapshotError: this.#censusError };
+    const obstacle = this.#censuses ? this.#censusError : NO_CENSUS;
+    if (folder === true && obstacle) return { snapshotError: obstacle };
     if (typeof folder !== 'string' || !this.#timer) return {};
     try {
       await fs.mkdir(folder, { recursive: true });
