@@ -153,7 +153,7 @@ async function writeUp(means, { tracedFrames, unit, file }) {
  * @param {import('../types').LeakReport} earlier
  * @param {import('../types').LeakReport} later A Worker's. Its holder says more than native growth.
  */
-function joinReports(earlier, later) {
+function withWorkerReport(earlier, later) {
   const severity = { clean: 0, inconclusive: 1, leak: 2 };
   const isLaterWorse =
     later.verdict !== 'clean' && severity[later.verdict] >= severity[earlier.verdict];
@@ -188,7 +188,7 @@ module.exports = {
   assembleReport,
   nameOf,
   writeUp,
-  joinReports,
+  withWorkerReport,
   withUnmeasuredWorker,
   REPORT_VERSION,
 };

@@ -2,9 +2,12 @@
 // scripts/fuzz.js.
 #include "core/analysis/allocations.h"
 #include "core/analysis/classes.h"
+#include "core/analysis/contents.h"
 #include "core/analysis/diff.h"
 #include "core/analysis/growth.h"
+#include "core/analysis/holding_evidence.h"
 #include "core/analysis/neighbours.h"
+#include "core/analysis/numbers_around.h"
 #include "core/analysis/own_objects.h"
 #include "core/analysis/piles.h"
 #include "core/analysis/redaction.h"
@@ -35,10 +38,16 @@ void analyse(std::string_view bytes) {
   totalByClass(heap, heap.bornIn({}), progress);
   findSuspects(paths, 5, progress);
   findWaste(paths, "/lib", 5, progress);
+  HoldingQuery query{{}, "/lib", 1024};
+  for (const Holding& holding : Holdings(paths, query.samplingInterval, progress).all)
+    query.grown.push_back({holding.key, 1000, {}});
+  gatherHoldingEvidence(paths, query, progress);
   for (const Node node : heap.graph.nodes()) {
     nameHolder(paths, node, false);
     scriptOfHolder(paths, node);
     foldedPath(paths, node);
+    describeContents(paths, node);
+    findNumbersAround(heap.graph, {&node, 1});
     findRetainers(paths, node, 3);
     findDominators(heap, node, 100);
     stackOfCall(heap.graph, callOf(heap.graph, node));
