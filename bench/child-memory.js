@@ -37,12 +37,12 @@ async function peakOfChild(pid, until, everyMs = 10) {
   return peak;
 }
 
-// Of a process that ends when `until` settles.
-async function peakRssOf(pid, until, everyMs = 50) {
+// Of a process that ends when `until` settles, without Node's executable, which processes share.
+async function peakOfProcess(pid, until, everyMs = 20) {
   let [isOver, peak] = [false, 0];
   const ending = until.finally(() => (isOver = true));
   for (; !isOver; await sleep(everyMs))
-    peak = Math.max(peak, bytesIn(read(`/proc/${pid}/status`), 'VmHWM'));
+    peak = Math.max(peak, bytesIn(read(`/proc/${pid}/status`), 'RssAnon'));
   await ending;
   return peak;
 }
@@ -62,4 +62,4 @@ if (require.main === module) {
   peakOfChild(process.ppid, once(process, 'message')).then((peak) => process.send(peak));
   process.send('ready');
 }
-module.exports = { peakOfChild, peakOfOwnChild, peakRssOf };
+module.exports = { peakOfChild, peakOfOwnChild, peakOfProcess };

@@ -7,7 +7,7 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const { json } = require('node:stream/consumers');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { peakOfChild, peakRssOf } = require('./child-memory.js');
+const { peakOfChild, peakOfProcess } = require('./child-memory.js');
 const { startWrk } = require('./wrk.js');
 
 const SERVER = require.resolve('./diagnose-server.js');
@@ -33,7 +33,7 @@ async function diagnose(pid) {
   const [report, { extraBytes }, commandBytes] = await Promise.all([
     ended,
     peakOfChild(pid, ended, 200),
-    peakRssOf(command.pid, ended),
+    peakOfProcess(command.pid, ended),
   ]);
   return { report, forkBytes: extraBytes, commandBytes };
 }

@@ -93,7 +93,7 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
 
   test("reads a cache's limit from the census, in a library too", async (t) => {
     const { verdict, excused } = await diagnose(
-      await startProgram(t, ['limited', 'library', 'turnover', 'inFlight']),
+      await startProgram(t, ['limited', 'library', 'turnover', 'inFlight', 'lookups']),
     );
     assert.equal(verdict, 'clean');
     assert.deepEqual(

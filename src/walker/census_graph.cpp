@@ -20,7 +20,7 @@ class CensusBuilder {
       : graph_(graph),
         heap_(graph.heap),
         order_(order),
-        tree_(graph, order.start),
+        tree_(graph, order),
         choice_(graph, tree_, order),
         names_(heap_, order.hidesKeys),
         gauges_(graph, names_),

@@ -4,16 +4,17 @@
 
 namespace heapline::walker {
 
-HolderTree::HolderTree(GraphView& graph, Word start)
+HolderTree::HolderTree(GraphView& graph, const CensusOrder& order)
     : graph_(graph),
       heap_(graph.heap),
+      standsAlone_(order.standsAlone()),
       proto_(graph.names.intern("__proto__")),
       globalObject_(graph.names.intern("global_object")),
       cell_(graph.names.intern("system / Cell")),
       stores_(heap_),
       records_(heap_.live.endOfNodes()),
       parent_(heap_.live.endOfNodes()) {
-  offerRoots(start);
+  offerRoots(order.start);
   for (size_t rank = 0; rank < waiting_.size(); rank++) {
     for (auto& queue = waiting_[rank]; !queue.empty(); queue.pop_front())
       visit(queue.front(), static_cast<PathRank>(rank));
@@ -55,6 +56,11 @@ void HolderTree::addUpWords() {
 }
 
 uint64_t HolderTree::ownBytes(const Subject& subject) const {
+  // V8 joins a concatenation when it is first read, which copies its shared prefix. Without its
+  // header, a table of keys such as `user-${id}` does not seem to grow as they are looked up.
+  if (standsAlone_ && subject.type.kind == Kind::kConsString &&
+      charactersOf(heap_, subject.object).length > 0)
+    return kWordBytes;
   if (subject.type.kind != Kind::kExternalString) return subject.extent.bytes;
   const Characters characters = charactersOf(heap_, subject.object);
   const uint64_t outside = characters.length * (characters.isWide ? 2 : 1);

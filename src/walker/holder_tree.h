@@ -8,6 +8,7 @@
 
 #include "core/analysis/path_tree.h"
 #include "walker/backing_stores.h"
+#include "walker/census_order.h"
 #include "walker/graph_view.h"
 
 namespace heapline::walker {
@@ -20,7 +21,7 @@ class HolderTree {
   // chain is a few links with a heavy end.
   static constexpr uint8_t kMaxDepth = 200;
 
-  HolderTree(GraphView& graph, Word start);
+  HolderTree(GraphView& graph, const CensusOrder& order);
 
   // kRoot for the start and the global objects. What only V8's own structures lead to hangs from
   // the strong roots, so that compiled code is not charged to the program's holders.
@@ -73,6 +74,7 @@ class HolderTree {
 
   GraphView& graph_;
   const LiveHeap& heap_;
+  const bool standsAlone_;
   const StringId proto_, globalObject_, cell_;
   BackingStores stores_;
   std::vector<Record> records_;
