@@ -129,6 +129,25 @@ describe('attaching', { skip, concurrency: 2 }, () => {
     assert.deepEqual(listenersOf(app.pid), []);
   });
 
+  for (const [phase, call] of Object.entries({
+    poll: '((run) => run())',
+    timers: 'setTimeout',
+    check: 'setImmediate',
+  })) {
+    test(`leaves the inspector closed when a loop ends that was busy in its ${phase} phase`, async (t) => {
+      const app = await startPlain(t, "const fs = require('node:fs');");
+      const spin = "fs.writeSync(1, 'stuck\\n'); while (!fs.existsSync('go'));";
+      const asked = app.ask(`void ${call}(() => { ${spin} })`);
+      await app.waitFor(/stuck/);
+      await succeeds('attach', app.pid);
+      fs.writeFileSync(path.join(app.dir, 'go'), '');
+      await asked;
+      // Each answer takes a turn of the loop.
+      for (let turn = 0; turn < 3; turn++) await app.ask('0');
+      assert.equal(await app.inspectorUrl(), null);
+    });
+  }
+
   test('by several commands at once leaves the inspector closed', async (t) => {
     const app = await startPlain(t);
     await Promise.all([1, 2, 3].map(() => succeeds('attach', app.pid, '--timeout', '1m')));

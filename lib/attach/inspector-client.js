@@ -85,6 +85,7 @@ class InspectorClient {
     this.#socket = socket;
     this.#main = new Requests((message) => socket.send(message));
     this.post = this.#main.post;
+    this.hasHungUp = new Promise((resolve) => socket.on('close', resolve));
     socket.on('message', (data) => this.#receive(JSON.parse(String(data))));
     socket.on('error', () => socket.terminate());
     socket.on('close', () => [this.#main, ...this.#workers.values()].forEach((one) => one.end()));

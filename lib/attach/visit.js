@@ -22,6 +22,8 @@ const LINGER_MS = 10 * 60_000;
 /** After this, the inspector has most likely been open all along, on a port that no flag names. */
 const SILENCE_MS = 1000;
 const WORKER_MS = 5000;
+/** An event loop that has not turned by then may be stuck, and is not waited for. */
+const LOOP_TURN_MS = 500;
 
 /** Why nothing has happened yet, for when the time is up. @type {() => Error} */
 let explainWait;
@@ -160,6 +162,21 @@ async function armThreads(client, { pid, settings: changes }) {
 }
 
 /**
+ * Node answers SIGUSR1 twice: by an interrupt, and in its event loop. So a busy loop would open the
+ * inspector again when it next polls, and the close has to come after that.
+ * @param {InspectorClient} client
+ */
+async function closeInspector(client) {
+  const afterPoll = `((later, close) => void later(() => later(close)))(
+    require('node:timers').setImmediate, require('node:inspector').close)`;
+  // It hangs up before it can answer.
+  const run = (/** @type {string} */ code) => evaluate(client.post, code).catch(() => {});
+  await run(afterPoll);
+  await Promise.race([client.hasHungUp, delay(LOOP_TURN_MS)]);
+  await run("require('node:inspector').close()");
+}
+
+/**
  * @param {Order} order
  * @returns {Promise<Visit | undefined>} Nothing if the command has ended.
  */
@@ -189,9 +206,7 @@ async function visit(order) {
       );
     return process.connected ? await armThreads(client, order) : undefined;
   } finally {
-    // It hangs up before it can answer.
-    if (shouldClose)
-      await evaluate(client.post, "require('node:inspector').close()").catch(() => {});
+    if (shouldClose) await closeInspector(client);
     client.close();
   }
 }
