@@ -61,6 +61,7 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
   test('tells leaks of every shape apart, each with its line', async (t) => {
     const holders = {
       listeners: 'prices._events.change',
+      subscribers: 'rates.observers',
       numbers: 'latencies',
       pools: 'pools[*].waiting',
       list: 'history',

@@ -50,10 +50,17 @@ function readCause(cause, sources, tracedFrames) {
   const { row, others, window, rate } = cause;
   const { traced } = [cause, ...others].find((one) => one.traced.stack.length > 0) ?? cause;
   const clues = { ...row, kind: kindOf(row), stack: traced.stack, specimen: traced.specimen };
-  const { lines, code, caller } = new SiteFinder(sources, tracedFrames).find(clues);
+  const named = originalHolder(sources, clues);
+  const holderNames = [named.holder.root, ...named.holder.segments].flatMap(
+    ({ name }) => name ?? [],
+  );
+  const { lines, code, caller } = new SiteFinder(sources, tracedFrames).find({
+    ...clues,
+    holderNames,
+  });
   const items = Math.max(0, ...row.kept.map(({ count }) => count));
   const itemRate = row.itemClass && items > 0 ? items / window.span : rate / SLOT_BYTES;
-  const subject = { clues, code, itemRate, ...originalHolder(sources, clues) };
+  const subject = { clues, code, itemRate, ...named };
   const { pattern, ...explanations } = explanationsOf(subject, sources);
   return {
     ...subject,

@@ -4,7 +4,7 @@
 const { originsOf } = require('./flow.js');
 const { isProgram, isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
-const { calleeOf, calledName, enclosingFunction, ownNodes } = require('./syntax.js');
+const { calleeOf, calledName, enclosingFunction, keyOf, ownNodes } = require('./syntax.js');
 
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./sources.js').Sources} Sources */
@@ -82,12 +82,40 @@ function callsOnStack(sources, stack) {
 }
 
 /**
+ * Whether nothing takes its value. A minifier turns statements into `a && (b(), c())`.
+ * @param {Code['node']} node
+ * @returns {boolean}
+ */
+function isUnused(node) {
+  const { parent } = node;
+  if (parent.type === 'SequenceExpression')
+    return parent.expressions.at(-1) !== node || isUnused(parent);
+  if (parent.type === 'LogicalExpression') return parent.right === node && isUnused(parent);
+  if (parent.type === 'ConditionalExpression') return parent.test !== node && isUnused(parent);
+  return parent.type === 'ExpressionStatement';
+}
+
+/**
+ * Whether it calls one of these variables or fields, or a method of one, as in `prices.subscribe()`.
+ * @param {Code} call
+ * @param {string[]} names As in the original.
+ */
+function isCallOn({ script, node }, names) {
+  const callee = calleeOf(node);
+  return [callee, callee.object].some((target) => {
+    const generated = target && (target.name ?? keyOf(target));
+    if (!generated) return false;
+    return names.includes(script.nameAt((target.property ?? target).start, generated) ?? generated);
+  });
+}
+
+/**
  * @param {Sources} sources
  * @param {Clues} clues
  * @param {FoundCode} code
  * @returns {CallSite}
  */
-function readCallSite(sources, { stack, kind }, { made, stores }) {
+function readCallSite(sources, { stack, kind, holderNames = [] }, { made, stores }) {
   /** @type {(candidates: Code[], isProven: boolean) => CallSite | undefined} */
   const onlyOne = (candidates, isProven) => {
     const found =
@@ -100,15 +128,19 @@ function readCallSite(sources, { stack, kind }, { made, stores }) {
   const at = innermostUsers(sources, stack);
   const calls = callsFrom(sources, stack);
   // A call whose result is used may only wrap the object, for another to keep.
-  const isResultDropped = (/** @type {Code} */ { node }) =>
-    node.parent.type === 'ExpressionStatement';
+  const isResultDropped = (/** @type {Code} */ { node }) => isUnused(node);
   const handed = made ? takersOf(sources, calls, made) : [];
   const given = onlyOne(takers, true) ?? onlyOne(handed.filter(isResultDropped), false);
   if (given) return { ...given, isGivenObject: true };
+  const onHolder = (handed.length > 0 ? handed : calls).filter((call) =>
+    isCallOn(call, holderNames),
+  );
   return (
     onlyOne(stores, false) ??
     onlyOne(handed, false) ??
     onlyOne(callsOnStack(sources, stack), false) ??
+    onlyOne(onHolder, false) ??
+    onlyOne(onHolder.filter(isResultDropped), false) ??
     (at < 0 ? {} : { callSite: { ...startOfFunction(sources, stack[at]), exact: false } })
   );
 }

@@ -14,7 +14,7 @@ const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./shapes.js').Specimen} Specimen */
-/** @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string }} Clues All as V8 has them. */
+/** @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string, holderNames?: string[] }} Clues All as V8 has them, but for the original names in the holder. */
 /** @typedef {{ made?: Code, stores: import('./stores.js').Store[] }} FoundCode `made` is the expression at an exact site. */
 
 const MAX_FRAMES = 8;

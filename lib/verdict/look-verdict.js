@@ -99,19 +99,28 @@ function steadyRateOf(looks, bytesOf, floorBytes) {
 
 /**
  * @param {Seen} seen
+ * @param {Cause[]} leaks Work in flight can hide them in the totals.
  * @param {number} floorBytes
  * @returns {Decision['partRates']}
  */
-function partRatesOf({ looks, outside }, floorBytes) {
+function partRatesOf({ looks, outside }, leaks, floorBytes) {
   const span = Number(outside.at(-1)?.at) - outside[0]?.at;
   /** @param {keyof typeof LOOKS.outsideBytes} part */
   const rateOf = (part) => {
     const points = outside.map((reading) => ({ at: reading.at, bytes: reading[part] }));
     return (span > 0 && risingFloors(points, span, LOOKS.outsideBytes[part])?.rate) || 0;
   };
+  const inBuffers = sum(
+    leaks.map(({ trend }) => Math.max(0, trend.externalGrownBytes) / trend.span),
+  );
+  const inHeap = Math.max(0, sum(leaks.map(({ rate }) => rate)) - inBuffers);
+  /** @param {number} share The small objects of leaking Buffers are no leak in the heap. */
+  const ifMost = (share) => (share > (inHeap + inBuffers) / 2 ? share : 0);
   return {
-    heap: steadyRateOf(looks, (look) => look.totalBytes - look.externalBytes, floorBytes),
-    buffers: steadyRateOf(looks, (look) => look.externalBytes, floorBytes),
+    heap:
+      steadyRateOf(looks, (look) => look.totalBytes - look.externalBytes, floorBytes) ||
+      ifMost(inHeap),
+    buffers: steadyRateOf(looks, (look) => look.externalBytes, floorBytes) || ifMost(inBuffers),
     native: rateOf('native'),
     fragmentation: rateOf('fragmentation'),
     unexplained: rateOf('unexplained'),
@@ -130,7 +139,7 @@ function decideOnLooks(seen, { floorBytes, areStored }) {
   /** @param {Cause['status']} wanted */
   const counted = (wanted) => causes.filter(({ status, excuse }) => status === wanted && !excuse);
   const [leaks, [open]] = [counted('leak'), counted('open')];
-  const partRates = partRatesOf(seen, floorBytes);
+  const partRates = partRatesOf(seen, leaks, floorBytes);
   const heldRate = sum(causes.map(({ rate }) => rate));
   const strayRate = steadyRateOf(
     looks,
