@@ -94,21 +94,38 @@ describe('in a running process', () => {
         );
     });
 
-  test('native memory is judged by its lowest points', () => {
-    const verdictOf = (nativeAt) => {
-      const outside = Array.from({ length: 120 }, (_, at) => ({
-        at,
-        native: nativeAt(at),
-        fragmentation: 0,
-        unexplained: 0,
-      }));
-      return simulateDiagnosis(USUAL, { seed: 1, outside }).verdict;
-    };
+  const verdictOnNative = (nativeAt, isRead = () => true) => {
+    const outside = Array.from({ length: 120 }, (_, at) => at)
+      .filter(isRead)
+      .map((at) => ({ at, native: nativeAt(at), fragmentation: 0, unexplained: 0 }));
+    return simulateDiagnosis(USUAL, { seed: 1, outside }).verdict;
+  };
+
+  test('native memory is judged by its lowest points, however long a look keeps it unread', () => {
     const garbage = (at) => (at % 10) * 5 * MB;
-    assert.deepEqual(
-      [0, 100 * KB, MB].map((rate) => verdictOf((at) => rate * at + garbage(at))),
-      ['clean', 'inconclusive', 'leak'],
+    for (const isRead of [() => true, (at) => at < 30 || at >= 60])
+      assert.deepEqual(
+        [0, 100 * KB, MB].map((rate) => verdictOnNative((at) => rate * at + garbage(at), isRead)),
+        ['clean', 'inconclusive', 'leak'],
+      );
+  });
+
+  test('native memory that climbs in rare steps is not clean, unless that has ended', () => {
+    assert.equal(
+      verdictOnNative((at) => Math.floor(at / 35) * 20 * MB),
+      'inconclusive',
     );
+    assert.equal(
+      verdictOnNative((at) => Math.min(at, 30) * MB),
+      'clean',
+    );
+  });
+
+  test('the garbage that stale words on the stack lead to is no growth', () => {
+    const stale = (second) => ({ bytes: second > 0 && second % 20 === 0 ? 30 * KB : 0 });
+    const verdictOf = (name) => simulateDiagnosis({ ...USUAL, [name]: stale }, { seed: 1 }).verdict;
+    assert.equal(verdictOf('(Stack roots)'), 'clean');
+    assert.notEqual(verdictOf('rare'), 'clean');
   });
 });
 

@@ -5,6 +5,8 @@ const { steadyRate } = require('./steady.js');
 /** @typedef {import('./observations').Point} Point */
 
 const STRETCHES = 5;
+/** An even climb has half of its rise in its second half. */
+const LATE_SHARE = 0.25;
 
 /**
  * Garbage makes a sawtooth, so each stretch of the last `span` counts with its lowest point.
@@ -30,4 +32,32 @@ function risingFloors(points, span, minBytes) {
   return rate > 0 ? { rate, floors } : undefined;
 }
 
-module.exports = { risingFloors };
+/**
+ * @param {Point[]} points
+ * @param {number} count Of the runs that they are divided into, each with as many as the next.
+ * @returns {Point[]} The lowest of each.
+ */
+function lowestOfRuns(points, count) {
+  const endOf = (/** @type {number} */ run) => Math.round((run * points.length) / count);
+  return Array.from({ length: points.length < count ? 0 : count }, (_, run) =>
+    points
+      .slice(endOf(run), endOf(run + 1))
+      .reduce((lowest, point) => (point.bytes < lowest.bytes ? point : lowest)),
+  );
+}
+
+/**
+ * For readings with gaps between them. A climb that is not steady counts if it has not ended.
+ * @param {Point[]} points
+ * @param {number} minBytes
+ */
+function climbOf(points, minBytes) {
+  const rate = steadyRate(lowestOfRuns(points, STRETCHES), minBytes);
+  const [first, middle, last] = lowestOfRuns(points, 3);
+  if (rate > 0 || !last) return { rate, isSteady: rate > 0 };
+  const risenBytes = last.bytes - first.bytes;
+  const isClimbing = risenBytes >= minBytes && last.bytes - middle.bytes >= LATE_SHARE * risenBytes;
+  return { rate: isClimbing ? risenBytes / (last.at - first.at) : 0, isSteady: false };
+}
+
+module.exports = { climbOf, risingFloors };

@@ -2,12 +2,13 @@
 // From looks at one heap to a verdict, and to whether more of them could change it.
 const { joinCauses } = require('./causes.js');
 const { slopeOf, sum } = require('./curve.js');
-const { risingFloors } = require('./floors.js');
+const { climbOf } = require('./floors.js');
 const { LOOKS, UNHELD } = require('./policy.js');
 const { isNeverBounded } = require('./structures.js');
 const { isSteady } = require('./trends.js');
 
 /** @typedef {import('./looks').ExplainedTrend} ExplainedTrend */
+/** @typedef {keyof typeof LOOKS.outsideBytes} OutsidePart */
 /** @typedef {import('./causes.js').Cause & { trend: ExplainedTrend }} Cause */
 /**
  * @typedef {object} Seen
@@ -98,18 +99,23 @@ function steadyRateOf(looks, bytesOf, floorBytes) {
 }
 
 /**
+ * @param {Seen['outside']} readings
+ * @param {OutsidePart} part
+ */
+const climbOutside = (readings, part) =>
+  climbOf(
+    readings.map((reading) => ({ at: reading.at, bytes: reading[part] })),
+    LOOKS.outsideBytes[part],
+  );
+
+/**
  * @param {Seen} seen
  * @param {Cause[]} leaks Work in flight can hide them in the totals.
  * @param {number} floorBytes
  * @returns {Decision['partRates']}
  */
 function partRatesOf({ looks, outside }, leaks, floorBytes) {
-  const span = Number(outside.at(-1)?.at) - outside[0]?.at;
-  /** @param {keyof typeof LOOKS.outsideBytes} part */
-  const rateOf = (part) => {
-    const points = outside.map((reading) => ({ at: reading.at, bytes: reading[part] }));
-    return (span > 0 && risingFloors(points, span, LOOKS.outsideBytes[part])?.rate) || 0;
-  };
+  const rateOf = (/** @type {OutsidePart} */ part) => climbOutside(outside, part).rate;
   const inBuffers = sum(
     leaks.map(({ trend }) => Math.max(0, trend.externalGrownBytes) / trend.span),
   );
@@ -149,7 +155,10 @@ function decideOnLooks(seen, { floorBytes, areStored }) {
   const outside = /** @type {const} */ (['native', 'unexplained']).find(
     (part) => partRates[part] > UNHELD.overheadShare * heldRate,
   );
-  const isNativeLeak = outside === 'native' && partRates.native * span >= LOOKS.sureNativeBytes;
+  const isNativeLeak =
+    outside === 'native' &&
+    partRates.native * span >= LOOKS.sureNativeBytes &&
+    climbOutside(seen.outside, outside).isSteady;
   /** @type {Decision['partLeaks']} */
   const partLeaks =
     isNativeLeak && leaks.length === 0 && !open

@@ -235,6 +235,8 @@ const LOOKS = {
   minNetShare: 0.2,
   /** A single rise by less than this many floors is something that was set up late. */
   oneOffFloors: 16,
+  /** Stale words on the stack lead to garbage, so what only the stack holds has to grow by this many floors. */
+  stackFloors: 16,
   /** Of just two steps, the second has to be this much smaller to show that a holder has levelled off. */
   fadeInOneStep: 10,
   /** A holder that has vanished, and a new one of its class, are the same within this ratio of sizes. */

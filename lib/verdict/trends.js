@@ -4,6 +4,7 @@
 const { greatestFall, slopeOf, sum } = require('./curve.js');
 const { HOLDER, LOOKS } = require('./policy.js');
 const { keepsUp, steadyRate } = require('./steady.js');
+const { isOnStack } = require('./structures.js');
 
 /** @typedef {import('./looks').Look} Look */
 /** @typedef {import('./looks').LookTerms} LookTerms */
@@ -203,7 +204,8 @@ function judgeTrends(looks, terms) {
         ...(byTrack[at].get(holding.track) ?? { bytes: 0, storeBytes: 0, externalBytes: 0 }),
         look,
       }));
-      return trendOf(holding, levels, terms);
+      const floors = isOnStack(holding) ? LOOKS.stackFloors : 1;
+      return trendOf(holding, levels, { ...terms, floorBytes: floors * terms.floorBytes });
     })
     .filter(
       ({ status, grownBytes, turnsOver }) =>
