@@ -73,8 +73,10 @@ describe('the watcher', { concurrency: true }, () => {
 
   test('needs no major collection, and gives the line', { skip: !hasWalker }, async () => {
     const flags = ['--initial-old-space-size=2000', '--no-memory-reducer'];
-    const { leaks, majors } = await watched('leak', {}, {}, flags);
-    assert.deepEqual([leaks[0].holder, majors], ['kept', 0]);
+    const { leaks, lastMajorMs } = await watched('leak', {}, {}, flags);
+    assert.equal(leaks[0].holder, 'kept');
+    // Node 22 has one at the start. Samples alone would need one after 24 readings.
+    assert.ok(lastMajorMs < 24 * 500, `${lastMajorMs} ms`);
     assert.match(formatWatchedLeak(leaks[0]), /The holder is kept\.[^]*> +\d+ \|.*kept\.push/);
   });
 
