@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { formatReport } = require('heapline');
+const { ObservedProcess } = require('../lib/diagnose/observed-process.js');
 const { Target } = require('../lib/diagnose/target.js');
 const { assertNear } = require('./support/assert.js');
 const { fails, startGroup, startPlain, succeeds, until } = require('./support/attach.js');
@@ -185,6 +186,24 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
     assert.match(
       `${status} ${stdout}${stderr}`,
       /^3 INCONCLUSIVE\nA process ended|^2 [^]*PROCESS_ENDED/,
+    );
+  });
+
+  test('gives up on an armed process that is blocked, or stopped', async (t) => {
+    const app = await startPlain(t);
+    await succeeds('attach', app.pid);
+    const target = new ObservedProcess(app.pid, { signal: t.signal, timeoutMs: 500 });
+    await target.begin(false);
+    const child =
+      "require('node:child_process').execSync('echo blocked; sleep 600', { stdio: [0, 1] })";
+    app.ask(child).catch(() => {});
+    await app.waitFor(/blocked/);
+    await target.look();
+    assert.match(target.threads[0].failure.message, /blocked in native code/);
+    target.end();
+    process.kill(app.pid, 'SIGSTOP');
+    await Promise.all(
+      ['diagnose', 'capture'].map((name) => fails(/is stopped.*OUT_OF_REACH/, name, app.pid)),
     );
   });
 

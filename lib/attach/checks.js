@@ -40,7 +40,7 @@ function checkLoadable(pid) {
       `heapline has no binary for its Node (ABI ${build.abi}). Run \`npx heapline build\` with ${readLink(pid, 'exe')} as the \`node\` on the PATH`,
     );
   if (statusOf(pid)?.isStopped)
-    throw refusal('NO_INSPECTOR', pid, `it is stopped. Let it go on, with \`kill -CONT ${pid}\``);
+    throw refusal('OUT_OF_REACH', pid, `it is stopped. Let it go on, with \`kill -CONT ${pid}\``);
 }
 
 /**

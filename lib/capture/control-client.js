@@ -4,10 +4,12 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
 const { addAbortSignal } = require('node:stream');
-const { ifThere, pathThrough } = require('../attach/proc.js');
+const { ifThere, pathThrough, statusOf } = require('../attach/proc.js');
 const { socketPathsOf } = require('../attach/sockets.js');
-const { throwIfAborted } = require('../errors.js');
+const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 const { isSocketPath, socketFolder, socketSuffix } = require('./control-socket.js');
+
+const STOPPED = { checkMs: 500, checks: 10 };
 
 /**
  * The process's own sockets say where it listens, whichever /tmp it has and whoever it was when it
@@ -24,6 +26,26 @@ function placesFor(pid) {
 }
 
 /**
+ * The kernel takes a request for a process that is stopped, and then no answer ever comes.
+ * @param {net.Socket} socket
+ * @param {number} pid
+ */
+function failIfStopped(socket, pid) {
+  let checks = 0;
+  const timer = setInterval(() => {
+    checks = statusOf(pid)?.isStopped ? checks + 1 : 0;
+    if (checks >= STOPPED.checks)
+      socket.destroy(
+        codedError(
+          'OUT_OF_REACH',
+          `Process ${pid} is stopped. Let it go on, with \`kill -CONT ${pid}\`.`,
+        ),
+      );
+  }, STOPPED.checkMs).unref();
+  socket.on('close', () => clearInterval(timer));
+}
+
+/**
  * @param {number} pid
  * @param {string} line The request.
  * @param {AbortSignal} signal
@@ -35,6 +57,7 @@ async function connectTo(pid, line, signal) {
     try {
       await once(socket, 'connect');
       socket.write(line);
+      failIfStopped(socket, pid);
       return socket;
     } catch {
       throwIfAborted(signal);
@@ -47,12 +70,15 @@ async function connectTo(pid, line, signal) {
  * @param {number} pid
  * @param {string} line
  * @param {AbortSignal} signal
- * @returns {Promise<string | undefined>} Nothing if it does not listen. Empty if it hung up.
+ * @returns {Promise<Buffer | undefined>} Nothing if it does not listen. Empty if it hung up.
  */
 async function askProcess(pid, line, signal) {
-  const chunks = await (await connectTo(pid, line, signal))?.toArray().catch(() => []);
+  const socket = await connectTo(pid, line, signal);
+  const chunks = await socket
+    ?.toArray()
+    .catch((error) => (isCoded(error) ? Promise.reject(error) : []));
   throwIfAborted(signal);
-  return chunks && String(Buffer.concat(chunks));
+  return chunks && Buffer.concat(chunks);
 }
 
 /**
@@ -64,7 +90,9 @@ async function armedThreads(pid, signal) {
   const answer = await askProcess(pid, 'status 0\n', signal);
   if (answer === undefined) return [];
   // An earlier heapline hangs up on this question.
-  return answer ? JSON.parse(answer).threads : [{ threadId: 0, isAttached: false }];
+  return answer.length > 0
+    ? JSON.parse(String(answer)).threads
+    : [{ threadId: 0, isAttached: false }];
 }
 
 module.exports = { armedThreads, askProcess, connectTo };

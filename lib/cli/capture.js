@@ -31,7 +31,7 @@ async function request(pid, line, signal) {
     `Process ${pid} is not armed, or was armed by another user, and was left alone. Add --attach, or start it with \`node -r heapline/register\`.`,
   );
   checkReachable(pid, 'NOT_ARMED');
-  const text = await askProcess(pid, line, signal);
+  const text = (await askProcess(pid, line, signal))?.toString();
   if (text === undefined) throw notArmed;
   if (text === '')
     throw codedError(

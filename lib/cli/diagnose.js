@@ -30,9 +30,12 @@ async function perform([pid], flags, context) {
     context,
   );
   const pids = processes.map((one) => one.pid);
-  console.error(`heapline: observing process ${pids.join(', ')} for up to ${duration(forMs)}.`);
+  console.error(
+    `heapline: observing process${pids.length > 1 ? 'es' : ''} ${pids.join(', ')} for up to ${duration(forMs)}.`,
+  );
   const report = await require('../diagnose/diagnose.js').diagnose(pids, {
     forMs,
+    timeoutMs: timeout,
     showsKeys: strings,
     ignore,
     sourceMaps,

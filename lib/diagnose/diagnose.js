@@ -13,6 +13,7 @@ const { reportOn } = require('./report.js');
 /**
  * @typedef {object} Options
  * @property {number} forMs
+ * @property {number} timeoutMs For a thread that is blocked.
  * @property {boolean} showsKeys
  * @property {string[]} ignore
  * @property {string[] | false} sourceMaps
@@ -65,9 +66,9 @@ async function judgeAll(processes, means) {
  */
 async function diagnose(
   pids,
-  { forMs, showsKeys, ignore, sourceMaps, unreached, signal, onProgress },
+  { forMs, timeoutMs, showsKeys, ignore, sourceMaps, unreached, signal, onProgress },
 ) {
-  const processes = pids.map((pid) => new ObservedProcess(pid, signal));
+  const processes = pids.map((pid) => new ObservedProcess(pid, { signal, timeoutMs }));
   const sources = new Sources(sourceMaps);
   const startMs = performance.now();
   const elapsedMs = () => performance.now() - startMs;

@@ -1,6 +1,6 @@
 'use strict';
 // What has been seen of one process: its memory by part, and the looks at each thread's heap.
-const { isCoded } = require('../errors.js');
+const { codedError, isCoded } = require('../errors.js');
 const { History } = require('../looks/history.js');
 const { findLargest } = require('../looks/largest.js');
 const { native } = require('../native/load.js');
@@ -14,6 +14,7 @@ const { Target } = require('./target.js');
  * @property {number} threadId
  * @property {History} history
  * @property {import('./target.js').ThreadMemory} [memory] As last read.
+ * @property {boolean} [isBlocked] In native code, at the last reading.
  * @property {import('../looks/largest.js').Pile[]} largest
  * @property {import('../verdict/looks').LookTerms} terms
  * @property {Error} [failure] Why the last look could not be had.
@@ -22,6 +23,7 @@ const { Target } = require('./target.js');
 class ObservedProcess {
   #target;
   #signal;
+  #timeoutMs;
   /** @type {ObservedThread[]} Without those that have ended. */
   threads = [];
   /** @type {import('../verdict/looks').OutsideReading[]} */
@@ -31,12 +33,13 @@ class ObservedProcess {
 
   /**
    * @param {number} pid
-   * @param {AbortSignal} signal
+   * @param {{ signal: AbortSignal, timeoutMs: number }} options The time is for a blocked thread.
    */
-  constructor(pid, signal) {
+  constructor(pid, { signal, timeoutMs }) {
     this.pid = pid;
     this.#target = new Target(pid, signal);
     this.#signal = signal;
+    this.#timeoutMs = timeoutMs;
   }
 
   /** @param {boolean} showsKeys */
@@ -71,7 +74,10 @@ class ObservedProcess {
       this.hasEnded = this.threads.some(({ threadId }) => threadId === 0 && !byId.has(0));
       if (this.hasEnded) return;
       this.threads = this.threads.filter(({ threadId }) => byId.has(threadId));
-      for (const thread of this.threads) thread.memory = byId.get(thread.threadId) ?? thread.memory;
+      for (const thread of this.threads) {
+        thread.isBlocked = !byId.get(thread.threadId);
+        thread.memory = byId.get(thread.threadId) ?? thread.memory;
+      }
       /** @param {keyof import('./target.js').ThreadMemory} figure */
       const total = (figure) => sum(this.threads.map(({ memory }) => memory?.[figure] ?? 0));
       // Buffers come from malloc, and so do their bytes if it does not tell.
@@ -90,9 +96,29 @@ class ObservedProcess {
       });
     });
 
+  /**
+   * Reads memory until the thread answers, ends or has had its time. A reading waits a little for it.
+   * @param {ObservedThread} thread
+   */
+  async #waitFor(thread) {
+    const endMs = performance.now() + this.#timeoutMs;
+    do await this.readMemory();
+    while (
+      thread.isBlocked &&
+      this.threads.includes(thread) &&
+      !this.hasEnded &&
+      performance.now() < endMs
+    );
+  }
+
   /** @param {ObservedThread} thread */
   async #lookAt(thread) {
     const { history, threadId } = thread;
+    if (thread.isBlocked)
+      throw codedError(
+        'CAPTURE_FAILED',
+        `Thread ${threadId} of process ${this.pid} is blocked in native code, as in execSync. Raise --timeout.`,
+      );
     const { head, body } = await this.#target.takeCensus(threadId);
     this.longestPauseMs = Math.max(this.longestPauseMs, head.pauseMs);
     const job = { signal: this.#signal };
@@ -114,7 +140,7 @@ class ObservedProcess {
   /** One thread after the other, so that there is never more than one fork. */
   async look() {
     for (const thread of [...this.threads]) {
-      await this.readMemory();
+      await this.#waitFor(thread);
       if (!this.threads.includes(thread)) continue;
       try {
         await this.#unlessEnded(() => this.#lookAt(thread));

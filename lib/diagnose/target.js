@@ -1,8 +1,8 @@
 'use strict';
 // An armed process that is being observed. See src/capture/observation.h for the other side.
 const { once } = require('node:events');
-const { connectTo } = require('../capture/control-client.js');
-const { codedError, throwIfAborted } = require('../errors.js');
+const { askProcess, connectTo } = require('../capture/control-client.js');
+const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 
 /**
  * @typedef {object} ThreadMemory
@@ -55,9 +55,7 @@ class Target {
 
   /** @param {string} line */
   async #ask(line) {
-    const socket = await connectTo(this.pid, line, this.#signal);
-    const chunks = await socket?.toArray().catch(() => []);
-    return this.#parse(chunks && Buffer.concat(chunks), this.#gone);
+    return this.#parse(await askProcess(this.pid, line, this.#signal), this.#gone);
   }
 
   /**
@@ -69,7 +67,7 @@ class Target {
     if (!lease) throw this.#gone();
     this.#lease = lease.on('error', () => {});
     const [answer] = await Promise.race([once(lease, 'data'), once(lease, 'close')]).catch(
-      () => [],
+      (error) => (isCoded(error) ? Promise.reject(error) : []),
     );
     const { head } = this.#parse(answer || undefined, () =>
       codedError(

@@ -19,6 +19,8 @@ function joinReports(reports, whole) {
     (a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || b.bytesPerRun - a.bytesPerRun,
   );
   const leaks = reports.flatMap((one) => one.leaks).sort((a, b) => b.bytesPerRun - a.bytesPerRun);
+  // The Node that reads a heap need not be the one that had it.
+  for (const leak of leaks) if (leak.package?.name === 'node') leak.package.version = 'unknown';
   const untilLimit = reports.flatMap((one) => one.runsUntilHeapLimit ?? []);
   const growth = { ...worst.growth };
   for (const part of /** @type {(keyof typeof growth)[]} */ (Object.keys(growth)))

@@ -5,6 +5,8 @@ const { ask } = require('../results/questions.js');
 /** @typedef {{ row: import('../source/path-names.js').RecordedHolder, bytes: number, share: number }} Pile */
 
 const MOST = 5;
+/** Node's own tables are smaller, and would lead the list in a small heap. */
+const MIN_BYTES = 2 ** 20;
 
 /**
  * @param {import('../types').Heap} heap
@@ -14,11 +16,13 @@ const MOST = 5;
 async function findLargest(heap, job) {
   /** @type {(Pile['row'] & { id: number, heldBytes: number, share: number })[]} */
   const suspects = await ask([heap], 'suspects', { limit: MOST, ...job });
-  return suspects.map(({ holder, path, id, heldBytes, share }) => ({
-    row: { holder, path, holderId: id },
-    bytes: heldBytes,
-    share,
-  }));
+  return suspects
+    .filter(({ heldBytes }) => heldBytes >= MIN_BYTES)
+    .map(({ holder, path, id, heldBytes, share }) => ({
+      row: { holder, path, holderId: id },
+      bytes: heldBytes,
+      share,
+    }));
 }
 
 module.exports = { findLargest };

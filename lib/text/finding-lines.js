@@ -53,16 +53,17 @@ const describeThread = ({ pid, threadId }) =>
   threadId > 0 ? `thread ${threadId} of process ${pid}` : `process ${pid}`;
 
 /**
- * @param {import('../types').LeakReport['growth']} growth
+ * @param {Pick<import('../types').LeakReport, 'growth' | 'verdict'>} report
  * @param {string} unit
  */
-function describeGrowth(growth, unit) {
+function describeGrowth({ growth, verdict }, unit) {
   const growing = /** @type {[import('../types').MemoryPart, number][]} */ (Object.entries(growth))
     .filter(([, value]) => value > 0)
     .map(([part, value]) => `${PART_WORDS[part].name}, by ${rate(value, unit)}`);
-  return growing.length > 0
-    ? `The part of memory that grows: ${growing.join('; ')}.`
-    : 'No part of memory grew steadily as a whole.';
+  if (growing.length === 0) return 'No part of memory grew steadily as a whole.';
+  return verdict === 'clean'
+    ? `What grew all the same, as while caches fill and V8 compiles: ${growing.join('; ')}.`
+    : `The part of memory that grows: ${growing.join('; ')}.`;
 }
 
 module.exports = {

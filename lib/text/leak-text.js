@@ -64,7 +64,9 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
     ['Package', leak.package && printable(describePackage(leak.package))],
     ...lines,
     ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
-    [leak.thread?.threadId ? 'Worker' : 'Process', leak.thread && describeThread(leak.thread)],
+    leak.thread?.threadId
+      ? ['Worker', describeThread(leak.thread)]
+      : ['Process', leak.thread && String(leak.thread.pid)],
     ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint)],
     [
       'Keeps',
@@ -127,7 +129,7 @@ function reportText(report, paint) {
       .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
-  if (observed) sections.push(wrap(describeGrowth(report.growth, unit)));
+  if (observed) sections.push(wrap(describeGrowth(report, unit)));
   if (largest.length > 0) {
     const rows = largest.map((one) => [
       bytes(one.bytes),

@@ -200,7 +200,7 @@ function routeView(route, unit) {
     ...leaks.map((leak, at) => leakView(leak, at, route, unit)),
     leaks.length === 0 && section('Growth', curveView(route.curve, unit)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
-    observed && h('p', null, describeGrowth(route.growth, unit)),
+    observed && h('p', null, describeGrowth(route, unit)),
     largest.length > 0 && section('What fills the heap already', largestView(largest)),
   ];
 }
