@@ -198,7 +198,7 @@ describe('files from a bundle', () => {
     const [alive, workers] = [setInterval(() => {}, 1000), []];
     t.after(() => clearInterval(alive));
     process.once('worker', (worker) => workers.push(worker));
-    const { stack } = await require('../lib/watch/map-stack.js').mapStack(
+    const { stack } = await require('../lib/watch/off-loop.js').mapStack(
       [{ functionName, file, line, column }],
       [],
     );
