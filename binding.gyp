@@ -16,11 +16,13 @@
         "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS",
         "NOMINMAX",
       ],
-      "cflags_cc!": ["-fno-exceptions", "-std=gnu++17"],
-      "cflags_cc": ["-std=gnu++20", "-fexceptions", "-fvisibility=hidden", "-fvisibility-inlines-hidden"],
-      "cflags!": ["-O3"],
+      # Node's majors differ in these flags. Each is taken out of its list and put into the other, so
+      # that ccache can use one object for all majors.
+      "cflags!": ["-O3", "-fPIC"],
+      "cflags_cc!": ["-fno-exceptions", "-fno-strict-aliasing", "-std=gnu++17", "-std=gnu++20"],
       # The walker follows the chain of frames.
-      "cflags": ["-O2", "-fno-omit-frame-pointer"],
+      "cflags": ["-O2", "-fno-omit-frame-pointer", "-fno-strict-aliasing", "-std=gnu++20"],
+      "cflags_cc": ["-fPIC", "-fexceptions", "-fvisibility=hidden", "-fvisibility-inlines-hidden"],
       "xcode_settings": {
         "CLANG_CXX_LANGUAGE_STANDARD": "gnu++20",
         "GCC_ENABLE_CPP_EXCEPTIONS": "YES",
