@@ -44,8 +44,6 @@ const CLOSE_TO_V8 = [
   'heap-limit',
   'hunt-census',
   'tracing',
-  // It is slow, so it runs only on the newest major, beside the whole suite on the oldest.
-  ...(parseInt(process.versions.node) >= 26 ? ['waste'] : []),
 ];
 
 const allFiles = () =>

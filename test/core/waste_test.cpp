@@ -40,13 +40,16 @@ TEST_CASE("strings that are larger than their text accounts for are no proven co
   CHECK(rows[0].accuracy == Waste::Accuracy::kAtMost);
 }
 
-TEST_CASE("a slice's parent is waste unless something else holds it strongly") {
+TEST_CASE("a slice's parent is waste unless something other than the stack holds it strongly") {
   const EdgeType other = GENERATE(EdgeType::kWeak, EdgeType::kProperty);
   HeapBuilder builder;
   const Node slice = builder.property(kGlobal, "id", builder.node(NodeType::kSlicedString, "", 32));
   const Node parent = builder.internal(slice, "parent", builder.node(NodeType::kString, "a", 1e6));
   builder.link(builder.property(kGlobal, "request", builder.object("Request", 32)), other, "body",
                parent);
+  const Node roots = builder.element(kRoot, 1, builder.node(NodeType::kSynthetic, "(GC roots)", 0));
+  builder.element(builder.element(roots, 1, builder.node(NodeType::kSynthetic, "(Stack roots)", 0)),
+                  1, parent);
   CHECK(wasteIn(*builder.build()).size() == (other == EdgeType::kWeak ? 1 : 0));
 }
 

@@ -15,9 +15,10 @@ Node parentOfSlice(const Search& search, Node node) {
 }
 
 bool keepsStringsAlive(const Search& search, Node node) {
-  const bool isListOfExternals = search.graph.nodeType[node] == NodeType::kSynthetic &&
-                                 search.graph.name(node) == names::kExternalStrings;
-  return search.paths.tree.rank[node] != PathRank::kUnreached && !isListOfExternals;
+  const bool onlyLists = search.graph.nodeType[node] == NodeType::kSynthetic &&
+                         (search.graph.name(node) == names::kExternalStrings ||
+                          search.graph.name(node) == names::kStackRoots);
+  return search.paths.tree.rank[node] != PathRank::kUnreached && !onlyLists;
 }
 
 // For each string, how many slices it has. 0 if anything else holds it too.
