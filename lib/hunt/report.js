@@ -15,6 +15,7 @@ const { isIgnored } = require('./ignore-list.js');
 
 /** Of a report that is stored as JSON. See docs/files.md. */
 const REPORT_VERSION = 1;
+const SEVERITY = { clean: 0, inconclusive: 1, leak: 2 };
 /** The patterns in which nothing could be evicting entries. */
 const NEVER_A_CACHE = new Set(['worker', 'asyncStorage', 'finalizationRegistry', 'prototypeChain']);
 
@@ -154,9 +155,8 @@ async function writeUp(means, { tracedFrames, unit, file }) {
  * @param {import('../types').LeakReport} later A Worker's. Its holder says more than native growth.
  */
 function withWorkerReport(earlier, later) {
-  const severity = { clean: 0, inconclusive: 1, leak: 2 };
   const isLaterWorse =
-    later.verdict !== 'clean' && severity[later.verdict] >= severity[earlier.verdict];
+    later.verdict !== 'clean' && SEVERITY[later.verdict] >= SEVERITY[earlier.verdict];
   const report = {
     ...(isLaterWorse ? later : earlier),
     runs: later.runs,
@@ -191,4 +191,5 @@ module.exports = {
   withWorkerReport,
   withUnmeasuredWorker,
   REPORT_VERSION,
+  SEVERITY,
 };

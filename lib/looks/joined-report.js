@@ -1,11 +1,11 @@
 'use strict';
 // One report for several threads or processes.
+const { SEVERITY } = require('../hunt/report.js');
 const { sum } = require('../verdict/curve.js');
 const { inWordsOf } = require('../text/reason-text.js');
 
 /** @typedef {import('../types').LeakReport} LeakReport */
 
-const SEVERITY = { clean: 0, inconclusive: 1, leak: 2 };
 const MOST_LARGEST = 5;
 
 /**

@@ -1,12 +1,11 @@
 'use strict';
 // Whether a part of memory climbs, from readings that have garbage in them.
+const { LOOKS } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
 /** @typedef {import('./observations').Point} Point */
 
 const STRETCHES = 5;
-/** An even climb has half of its rise in its second half. */
-const LATE_SHARE = 0.25;
 
 /**
  * Garbage makes a sawtooth, so each stretch of the last `span` counts with its lowest point.
@@ -56,7 +55,8 @@ function climbOf(points, minBytes) {
   const [first, middle, last] = lowestOfRuns(points, 3);
   if (rate > 0 || !last) return { rate, isSteady: rate > 0 };
   const risenBytes = last.bytes - first.bytes;
-  const isClimbing = risenBytes >= minBytes && last.bytes - middle.bytes >= LATE_SHARE * risenBytes;
+  const isClimbing =
+    risenBytes >= minBytes && last.bytes - middle.bytes >= LOOKS.lateShare * risenBytes;
   return { rate: isClimbing ? risenBytes / (last.at - first.at) : 0, isSteady: false };
 }
 

@@ -245,6 +245,8 @@ const LOOKS = {
   strayBytes: 4 * MB,
   /** These are read with garbage in them, and the last two come from RSS, which is noisy. */
   outsideBytes: { native: 4 * MB, fragmentation: 32 * MB, unexplained: 32 * MB },
+  /** A climb outside the heap has not ended if this share of it came in its second half. An even one has half there. */
+  lateShare: 0.25,
   sureNativeBytes: 16 * MB,
   /** A leak whose code never takes anything out is sure after this long. */
   plainLeakSeconds: 25,
