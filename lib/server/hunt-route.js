@@ -23,6 +23,7 @@ const POLL_MS = 50;
 const ANNOUNCE_MS = 3000;
 /** How long a server's end may take to show, after its connections have broken. */
 const ENDING_MS = 500;
+const RELEASE_MS = 5000;
 
 /** @param {string} url */
 function addressOf(url) {
@@ -158,6 +159,9 @@ async function huntRoute(hunt) {
   } finally {
     traffic.close();
     await server.stop();
+    // A process that is killed closes its sockets one by one, and the next start needs the port.
+    for (let waitedMs = 0; waitedMs < RELEASE_MS && (await answers(address)); waitedMs += POLL_MS)
+      await sleep(POLL_MS);
   }
 }
 
