@@ -1,21 +1,22 @@
 'use strict';
 const fs = require('node:fs');
 const http = require('node:http');
-const path = require('node:path');
-const { InvalidArgumentError } = require('commander');
-const { fillIn } = require('../server/traffic.js');
+const { InvalidArgumentError, Option } = require('commander');
+const { codedError } = require('../errors.js');
+const { isHttpUrl, readRoutes } = require('../server/url-file.js');
 const { mapFolders } = require('../source/sources.js');
-const { reportText } = require('../text/leak-text.js');
-const { printable } = require('../text/printable.js');
-const { count, counted } = require('../text/units.js');
+const { routesText } = require('../text/routes-text.js');
+const { counted } = require('../text/units.js');
 const { act, parse, withSourceMaps } = require('./command.js');
 const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
 
-/** @typedef {import('../server/hunt-route.js').RouteReport} RouteReport */
+/** Clients that hang up mostly wait. A scenario's steps may depend on each other. */
+const CONCURRENCY = { requests: 4, aborts: 16, scenario: 1 };
+const ONLY_FOR_ROUTES = ['urls', 'abort', 'method', 'body'];
 
 /** @type {(text: string, earlier: string[] | undefined) => string[]} */
 function parseUrl(text, earlier) {
-  if (!/^https?:\/\//.test(text) || !URL.canParse(fillIn(text, 0)))
+  if (!isHttpUrl(text))
     throw new InvalidArgumentError('Expected a URL such as http://localhost:3000/page.');
   return parse.list(text, earlier);
 }
@@ -39,83 +40,64 @@ function parseMethod(text) {
   return text.toUpperCase();
 }
 
-/**
- * With several routes, a named file gets each route's number.
- * @param {string} file
- * @param {number} at
- * @param {number} routes
- */
-function evidenceFile(file, at, routes) {
-  const resolved = path.resolve(file);
-  if (/[\\/]$/.test(file) || fs.statSync(resolved, { throwIfNoEntry: false })?.isDirectory())
-    return resolved + path.sep;
-  return routes > 1
-    ? path.join(
-        path.dirname(resolved),
-        path.basename(resolved).replace(/(?<=.)(?=\.|$)/, `-${at + 1}`),
-      )
-    : resolved;
+/** @param {string} text */
+function parseStatuses(text) {
+  const statuses = text.toLowerCase().split(/\s*,\s*/);
+  if (!statuses.every((status) => /^(\d+|\dxx|any)$/.test(status)))
+    throw new InvalidArgumentError(
+      'Expected statuses such as 500, 200,404 or 5xx, or the word any.',
+    );
+  return statuses;
+}
+
+/** @param {any} flags */
+function bodyAndHeadersOf({ body: text, header: headers = {} }) {
+  const body = text?.startsWith('@') ? fs.readFileSync(text.slice(1)) : text && Buffer.from(text);
+  if (body && /^\s*[{[]/.test(body.toString('latin1', 0, 64)))
+    headers['content-type'] ??= 'application/json';
+  return { body, headers };
 }
 
 /**
- * The worst route gives the verdict and the figures.
- * @param {RouteReport[]} routes
+ * @param {any} flags
+ * @returns {import('../server/workloads/workload').Route[][]} The routes of each list are hunted together.
  */
-function combine(routes) {
-  const severity = { leak: 2, inconclusive: 1, clean: 0 };
-  const [worst] = [...routes].sort(
-    (a, b) => severity[b.verdict] - severity[a.verdict] || b.bytesPerRun - a.bytesPerRun,
-  );
-  const { url, pid: _, statuses: _statuses, errors: _errors, ...report } = worst;
-  return {
-    ...report,
-    reason: routes.length > 1 ? `${url}: ${report.reason}` : report.reason,
-    runs: routes.reduce((total, route) => total + route.runs, 0),
-    elapsedMs: routes.reduce((total, route) => total + route.elapsedMs, 0),
-    leaks: routes
-      .flatMap((route) => route.leaks.map((leak) => ({ ...leak, url: route.url })))
-      .sort((a, b) => b.bytesPerRun - a.bytesPerRun),
-    excused: routes.flatMap((route) => route.excused).sort((a, b) => b.bytes - a.bytes),
-    notes: [...new Set(routes.flatMap((route) => route.notes))],
-    routes,
-  };
-}
-
-/**
- * @param {RouteReport} route
- * @param {string} method
- * @param {import('../text/terminal.js').Palette} paint
- */
-function routeText(route, method, paint) {
-  const statuses = Object.entries(route.statuses)
-    .map(([status, times]) => `${status} × ${count(times)}`)
-    .join(', ');
-  const errors =
-    route.errors > 0
-      ? `\n\n${paint.yellow(`${counted(route.errors, 'request')} failed`)}: ${statuses}`
-      : '';
-  return `${paint.dim(`${method} ${printable(route.url)}`)}\n${reportText(route, paint)}${errors}`;
+function routesOf({ url: urls = [], urls: file, scenario, load, body, method: given }) {
+  const method = given ?? (body === undefined ? 'GET' : 'POST');
+  if (urls.length === 0 && !file)
+    throw codedError(
+      'INVALID_OPTION',
+      'heapline hunt needs --url, as in --url http://localhost:3000/page.',
+    );
+  if (urls.length > 1 && (file || scenario || load))
+    throw codedError(
+      'INVALID_OPTION',
+      'With --urls, --scenario or --load, --url names the server. Give it once.',
+    );
+  return file
+    ? [readRoutes(file, { base: urls[0], method })]
+    : urls.map((/** @type {string} */ url) => [{ method, url }]);
 }
 
 /** @type {Parameters<typeof act>[1]} */
 async function perform([command], flags, { signal, show, paint, sourceMaps }) {
-  const {
-    url: urls,
-    body: bodyText,
-    header: headers = {},
-    concurrency,
-    method = bodyText === undefined ? 'GET' : 'POST',
-  } = flags;
-  const body = bodyText?.startsWith('@')
-    ? fs.readFileSync(bodyText.slice(1))
-    : bodyText && Buffer.from(bodyText);
-  if (body && /^\s*[{[]/.test(body.toString('latin1', 0, 64)))
-    headers['content-type'] ??= 'application/json';
+  const groups = routesOf(flags);
+  const scenario = flags.scenario && fs.realpathSync(flags.scenario);
+  const concurrency =
+    flags.concurrency ?? CONCURRENCY[scenario ? 'scenario' : flags.abort ? 'aborts' : 'requests'];
   checkPageWritable(flags);
-  /** @type {RouteReport[]} */
-  const routes = [];
-  for (const [at, url] of urls.entries()) {
-    const options = {
+  /** @type {import('../server/hunts.js').Plan} */
+  const plan = {
+    command,
+    setting: {
+      url: groups[0][0].url,
+      ...bodyAndHeadersOf(flags),
+      concurrency,
+      timeoutMs: flags.requestTimeout,
+      expected: flags.expectStatus,
+    },
+    isHttp2: flags.http && flags.http === '2',
+    options: {
       warmup: flags.warmup,
       minRuns: flags.minRuns,
       maxRuns: flags.maxRuns,
@@ -126,35 +108,22 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
       ignore: flags.ignore,
       sourceMaps: mapFolders(sourceMaps),
       mapLocations: flags.mapLocations,
-      file: flags.file && evidenceFile(flags.file, at, urls.length),
-    };
-    require('../hunt/options.js').checkHuntOptions('heapline hunt', options);
-    const request = {
-      url,
-      method,
-      headers,
-      body,
-      concurrency,
-      timeoutMs: flags.requestTimeout,
-      expectStatus: flags.expectStatus,
-    };
-    show(`${url}: starting the server`);
-    /** @param {import('../types').HuntProgress} progress */
-    const onProgress = ({ phase, runs }) => show(`${counted(runs, 'request')}, ${phase}: ${url}`);
-    routes.push(
-      await require('../server/hunt-route.js').huntRoute({
-        command,
-        request,
-        options,
-        startTimeoutMs: flags.startTimeout,
-        signal,
-        onProgress,
-      }),
-    );
-  }
-  return verdictOutcome(combine(routes), flags, () =>
-    routes.map((route) => routeText(route, method, paint)).join('\n\n\n'),
-  );
+      file: flags.file,
+    },
+    startTimeoutMs: flags.startTimeout,
+    signal,
+    onProgress: (subject, progress) =>
+      show(
+        progress
+          ? `${counted(progress.runs, scenario ? 'run' : 'request')}, ${progress.phase}: ${subject}`
+          : `${subject}: starting the server`,
+      ),
+  };
+  const { huntRoutes, huntUnder } = require('../server/hunts.js');
+  const report = await (scenario || flags.load !== undefined
+    ? huntUnder(scenario ? { scenario } : { load: flags.load }, plan)
+    : huntRoutes(groups, Boolean(flags.abort), plan));
+  return verdictOutcome(report, flags, () => routesText(report.routes, paint));
 }
 
 /** @param {import('commander').Command} program */
@@ -164,10 +133,26 @@ function addTo(program) {
     .description('start a server, send it requests, and report whether it leaks')
     .usage('--url <url> [options] -- <command...>')
     .argument('<command...>', 'what starts the server, such as: node server.js')
-    .requiredOption(
+    .option(
       '--url <url>',
       'a route; repeat it for more. {{i}} becomes a number unique to each request',
       parseUrl,
+    )
+    .option('--urls <file>', 'a file with a route on each line, which are hunted together')
+    .option('--abort', 'clients hang up: before the first byte, in mid-body and in mid-upload')
+    .addOption(
+      new Option('--scenario <file>', 'a module that exports run(i, { url, fetch })').conflicts([
+        ...ONLY_FOR_ROUTES,
+        'load',
+      ]),
+    )
+    .addOption(
+      new Option('--load <command>', 'a command that makes the traffic, such as wrk').conflicts([
+        ...ONLY_FOR_ROUTES,
+        'header',
+        'concurrency',
+        'http',
+      ]),
     )
     .option('-X, --method <method>', 'GET, or POST if there is a body', parseMethod)
     .option(
@@ -177,11 +162,21 @@ function addTo(program) {
     )
     .option('--body <text>', 'the text, or @file; may hold {{i}}')
     .option(
-      '--expect-status <status>',
-      'the status that counts as success (default: any below 400)',
+      '--expect-status <statuses>',
+      'the answers that are meant: as in 500, 200,404, 5xx or any (default: no error or redirect)',
+      parseStatuses,
+    )
+    .addOption(
+      new Option('--http <version>', "the version of HTTP (default: the server's newest)").choices([
+        '1',
+        '2',
+      ]),
+    )
+    .option(
+      '-c, --concurrency <count>',
+      'requests or runs in flight at once (default: 4; 16 for aborts, 1 for a scenario)',
       parse.count,
     )
-    .option('-c, --concurrency <count>', 'requests in flight at once', parse.count, 4)
     .option('--warmup <count>', 'requests before anything is measured', parse.count)
     .option(
       '--min-runs <count>',

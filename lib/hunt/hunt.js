@@ -12,7 +12,7 @@ const { collectOnce } = require('./measure.js');
 const { Pacer } = require('./pacer.js');
 const { Probe } = require('./probe.js');
 const { createRecorder } = require('./recorders.js');
-const { withWorkerReport, withUnmeasuredWorker, writeUp } = require('./report.js');
+const { withOtherThread, withUnmeasuredWorker, writeUp } = require('./report.js');
 const { ownThread } = require('./threads/own-thread.js');
 const { Workers } = require('./threads/workers.js');
 const { inTurn } = require('./turn.js');
@@ -88,7 +88,7 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
         soFar,
       }).finally(() => worker.call('endHunt'));
       seen = found.seen;
-      report = withWorkerReport(report, found.report);
+      report = withOtherThread(report, found.report);
     } catch (error) {
       if (!isCoded(error, 'WORKER_UNREACHABLE') && !isCoded(error, 'UNWRITABLE')) throw error;
       // One that has ended took its memory with it.

@@ -5,7 +5,7 @@ const { delay, now } = require('../native/loop.js');
 const { HEAP } = require('../verdict/policy.js');
 const { collectOnce, measureThread } = require('./measure.js');
 
-/** @typedef {(first: number, count: number) => Promise<void>} RunBatch */
+/** @typedef {(first: number, count: number) => Promise<number | void>} RunBatch It says how many runs it made, if that can be more. */
 /** @typedef {import('../verdict/observations').Observations} Observations */
 /** @typedef {{ usedBytes: number, heapRoomBytes: number }} Collected */
 
@@ -103,9 +103,9 @@ class Pacer {
     });
     const atFirst = await read();
     for (let before = atFirst; seen.at < last;) {
-      const count = Math.min(this.#batch, last - seen.at);
+      const wanted = Math.min(this.#batch, last - seen.at);
       const startMs = now();
-      await this.#runBatch(seen.at, count);
+      const count = (await this.#runBatch(seen.at, wanted)) ?? wanted;
       const tookMs = now() - startMs;
       seen.at += count;
       seen.workMs += tookMs;

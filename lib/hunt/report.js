@@ -152,9 +152,9 @@ async function writeUp(means, { tracedFrames, unit, file }) {
 /**
  * The worse of two threads' reports, with the effort of both.
  * @param {import('../types').LeakReport} earlier
- * @param {import('../types').LeakReport} later A Worker's. Its holder says more than native growth.
+ * @param {import('../types').LeakReport} later A Worker's or a child's. Its holder says more than native growth.
  */
-function withWorkerReport(earlier, later) {
+function withOtherThread(earlier, later) {
   const isLaterWorse =
     later.verdict !== 'clean' && SEVERITY[later.verdict] >= SEVERITY[earlier.verdict];
   const report = {
@@ -188,7 +188,7 @@ module.exports = {
   assembleReport,
   nameOf,
   writeUp,
-  withWorkerReport,
+  withOtherThread,
   withUnmeasuredWorker,
   REPORT_VERSION,
   SEVERITY,

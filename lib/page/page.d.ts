@@ -5,6 +5,7 @@ import type {
   Frame,
   Interval,
   LeakReport,
+  RouteReport,
   Profile,
   Step,
   Suspect,
@@ -83,7 +84,7 @@ export interface IntervalsPage {
 export interface HuntPage {
   kind: 'hunt';
   unit: LeakReport['unit'];
-  routes: (LeakReport & { url?: string })[];
+  routes: (LeakReport & Partial<RouteReport>)[];
 }
 
 export interface DiffPage extends Diff {

@@ -48,7 +48,8 @@ function diffData({ matchedBy, classes, holders, survivors }, maxRows) {
 /** @type {(report: any) => PageContent} */
 const huntData = (report) => ({
   kind: 'hunt',
-  unit: report.routes ? 'request' : (report.unit ?? 'run'),
+  // The first release stored no unit.
+  unit: report.unit ?? (report.routes ? 'request' : 'run'),
   routes: report.routes ?? [report],
 });
 

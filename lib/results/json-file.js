@@ -1,5 +1,5 @@
 'use strict';
-// Reads one of our small JSON files, however an editor or a shell saved it.
+// Reads a small file of JSON or text, however an editor or a shell saved it.
 const fs = require('node:fs');
 const { codedError, messageOf } = require('../errors.js');
 
@@ -19,9 +19,8 @@ function decode(bytes) {
 /**
  * @param {string} file
  * @param {string} what What it should be.
- * @returns {any}
  */
-function readJson(file, what) {
+function readSavedText(file, what) {
   let text;
   try {
     text = decode(fs.readFileSync(file));
@@ -33,6 +32,16 @@ function readJson(file, what) {
   }
   if (text.trim() === '')
     throw codedError('EMPTY_FILE', `Expected ${what}, but ${file} is empty. Write it anew.`);
+  return text;
+}
+
+/**
+ * @param {string} file
+ * @param {string} what What it should be.
+ * @returns {any}
+ */
+function readJson(file, what) {
+  const text = readSavedText(file, what);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -43,4 +52,4 @@ function readJson(file, what) {
   }
 }
 
-module.exports = { readJson };
+module.exports = { readJson, readSavedText };

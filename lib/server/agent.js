@@ -1,61 +1,82 @@
 'use strict';
-// Preloaded into every Node process that the server's command starts, npm and launchers included.
-// It does nothing, and loads no addon, until one of them listens on a port.
+// Preloaded into every Node process and Worker that the server's command starts, npm and launchers
+// included. It loads no addon until it is asked to hunt.
 const net = require('node:net');
-const { isMainThread } = require('node:worker_threads');
-const { CHANNEL_VARIABLE, Channel } = require('./channel.js');
+const { isMainThread, threadId } = require('node:worker_threads');
+const { CHANNEL_VARIABLE, PORT_VARIABLE, Channel } = require('./channel.js');
+const { countServed } = require('./served.js');
 
-/** @type {Map<net.Server, number>} */
-const ports = new Map();
-/** @type {Channel | undefined} */
-let channel;
+/** A process that ends sooner has nothing to hunt in, and need not report. */
+const MIN_AGE_MS = 200;
 
-/** @type {import('./channel.js').Handlers} */
-const handlers = {
-  /** @param {object} options */
-  hunt(options) {
-    const link = /** @type {Channel} */ (channel);
-    /** @type {import('../types').HuntOptions['onProgress']} */
-    const onProgress = (progress) => void link.call('progress', progress).catch(() => {});
-    const settings = require('../hunt/options.js').checkHuntOptions('heapline hunt', {
-      ...options,
-      onProgress,
-    });
-    return require('../hunt/hunt.js').hunt(
-      { runBatch: (first, count) => link.call('send', { first, count }), unit: 'request' },
-      settings,
-    );
-  },
-  /**
-   * Cluster workers share a port. All but one stop listening, so that one gets every request.
-   * @param {number} port
-   */
-  standDown(port) {
-    for (const [server, own] of ports) if (own === port) server.close();
-  },
-};
+/**
+ * @param {string} address
+ * @param {number} port The one that is hunted.
+ */
+function start(address, port) {
+  /** @type {Set<net.Server>} */
+  const servers = new Set();
+  /** @type {Channel | undefined} */
+  let channel;
+  const { served, follow } = countServed(port, () => tell({ serves: true }));
 
-/** @param {string} address */
-function connect(address) {
-  const socket = net.connect(address).unref();
-  // Whatever happened to the command, it must not leave a server behind.
-  socket.on('close', () => (isMainThread ? process.exit(1) : process.kill(process.pid, 'SIGKILL')));
-  return new Channel(socket, handlers);
-}
+  /** @type {import('./channel.js').Handlers} */
+  const handlers = {
+    /** @param {{ options: object, unit: import('../types').Unit }} order */
+    hunt({ options, unit }) {
+      const link = /** @type {Channel} */ (channel);
+      /** @type {import('../types').HuntOptions['onProgress']} */
+      const onProgress = (progress) => void link.call('progress', progress).catch(() => {});
+      const settings = require('../hunt/options.js').checkHuntOptions('heapline hunt', {
+        ...options,
+        onProgress,
+      });
+      return require('../hunt/hunt.js').hunt(
+        { runBatch: (_, count) => link.call('send', count), unit },
+        settings,
+      );
+    },
+    async measure() {
+      const thread = require('../hunt/threads/own-thread.js').ownThread(undefined);
+      return (await require('../hunt/measure.js').measureThread(thread)).bytes;
+    },
+    served: () => served,
+    processorMs() {
+      const { user, system } = process.cpuUsage();
+      return (user + system) / 1000;
+    },
+    /** Cluster workers share a port. All but one stop listening, so that one gets every request. */
+    standDown: () => servers.forEach((server) => server.close()),
+  };
 
-/** @param {string} address */
-function watchForServers(address) {
-  const { listen } = net.Server.prototype;
+  /** @param {Partial<import('./server-process.js').Agent>} facts */
+  function tell(facts) {
+    if (!channel) {
+      const socket = net.connect(address).unref();
+      // Whatever happened to the command, it must not leave a server behind.
+      socket.on('close', () =>
+        isMainThread ? process.exit(1) : process.kill(process.pid, 'SIGKILL'),
+      );
+      channel = new Channel(socket, handlers);
+    }
+    const script = process.argv[1] ?? '';
+    channel.call('facts', { pid: process.pid, threadId, script, ...facts }).catch(() => {});
+  }
+
   /** @this {net.Server} */
   function announce() {
     const bound = this.address();
     if (typeof bound !== 'object' || !bound) return;
     // A cluster's primary listens for its workers, with a server that must never get a connection.
     if (this.listeners('connection')[0]?.name === 'fail') return;
-    ports.set(this, bound.port);
-    channel ??= connect(address);
-    channel.call('listening', { port: bound.port, pid: process.pid }).catch(() => {});
+    if (bound.port !== port) return tell({ otherPort: bound.port });
+    if (!servers.has(this)) follow(this);
+    servers.add(this);
+    // Their classes are in modules that most servers never load.
+    tell({ listens: { isHttp2: 'updateSettings' in this, isSecure: 'setSecureContext' in this } });
   }
+
+  const { listen } = net.Server.prototype;
   /**
    * @this {net.Server}
    * @param {any} args
@@ -63,7 +84,9 @@ function watchForServers(address) {
   net.Server.prototype.listen = function (...args) {
     return listen.apply(this.prependOnceListener('listening', announce), args);
   };
+  // It may do the work without seeing a request. A hunt in the main thread covers the Workers.
+  if (isMainThread) setTimeout(() => tell({}), MIN_AGE_MS).unref();
 }
 
 const address = process.env[CHANNEL_VARIABLE];
-if (address) watchForServers(address);
+if (address) start(address, Number(process.env[PORT_VARIABLE]));

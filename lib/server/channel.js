@@ -1,10 +1,11 @@
 'use strict';
-// The link between `heapline hunt` and the server's process: calls in both directions, as lines of
-// JSON over a local socket.
+// The link between `heapline hunt` and a server's or a scenario's process: calls in both directions, as
+// lines of JSON over a local socket.
 const { codedError, isCoded, messageOf, rebuild } = require('../errors.js');
 
-/** Names the socket for the server's processes. */
+/** These name the socket, and the port that is hunted, for the server's processes. */
 const CHANNEL_VARIABLE = 'HEAPLINE_HUNT_CHANNEL';
+const PORT_VARIABLE = 'HEAPLINE_HUNT_PORT';
 
 /** @typedef {Record<string, (argument: any) => unknown>} Handlers */
 
@@ -77,6 +78,21 @@ class Channel {
       this.#send({ id: this.#lastId, method, value });
     });
   }
+
+  /**
+   * @param {number} timeoutMs
+   * @param {string} method
+   * @param {() => Error} explainSilence
+   * @returns {Promise<any>}
+   */
+  callWithin(timeoutMs, method, explainSilence) {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(explainSilence()), timeoutMs);
+      this.call(method)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+  }
 }
 
-module.exports = { Channel, CHANNEL_VARIABLE };
+module.exports = { Channel, CHANNEL_VARIABLE, PORT_VARIABLE };

@@ -8,27 +8,36 @@ const net = require('node:net');
 const os = require('node:os');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { stripVTControlCharacters } = require('node:util');
-const { CHANNEL_VARIABLE, Channel } = require('./channel.js');
+const { preloading } = require('../preload.js');
+const { CHANNEL_VARIABLE, PORT_VARIABLE, Channel } = require('./channel.js');
+const { OutputTail } = require('./output-tail.js');
 
-const KEPT_OUTPUT = { characters: 8192, lines: 25 };
 const GRACE_MS = 2000;
 const isWindows = process.platform === 'win32';
 
-/** @typedef {{ port: number, pid: number, channel: Channel }} Listener */
+/**
+ * A thread of the server's, as agent.js has described it so far.
+ * @typedef {object} Agent
+ * @property {Channel} channel
+ * @property {number} pid
+ * @property {number} threadId
+ * @property {string} script
+ * @property {{ isHttp2: boolean, isSecure: boolean }} [listens] On the port that is hunted.
+ * @property {boolean} [serves] It has taken a request on that port.
+ * @property {number} [otherPort]
+ * @property {boolean} [hasStoodDown]
+ */
 
 class ServerProcess {
-  /** @type {Listener[]} */
-  listeners = [];
   /** @type {string | undefined} How the command ended, once it has. */
   ending;
-  #output = '';
+  output = new OutputTail();
   /** Only its owner can enter it, which keeps other users off the socket inside. */
   #folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-'));
   #control = net.createServer();
   /** @type {import('node:child_process').ChildProcess | undefined} */
   #child;
-  /** @type {Map<net.Socket, number | undefined>} The agents that are connected, and their processes. */
+  /** @type {Map<net.Socket, Agent | undefined>} Those that are connected. */
   #agents = new Map();
   #killNow = () => {
     this.#signal('SIGKILL');
@@ -37,32 +46,26 @@ class ServerProcess {
 
   /**
    * @param {string[]} command
+   * @param {number} port
    * @param {import('./channel.js').Handlers} handlers
    */
-  async start([program, ...args], handlers) {
+  async start([program, ...args], port, handlers) {
     process.on('exit', this.#killNow);
     const address = isWindows
       ? `\\\\.\\pipe\\heapline-${randomUUID()}`
       : path.join(this.#folder, 'hunt');
     this.#control.on('connection', (socket) => this.#accept(socket, handlers));
     await once(this.#control.listen(address), 'listening');
-    const NODE_OPTIONS = `--require ${JSON.stringify(require.resolve('./agent.js'))} ${process.env.NODE_OPTIONS ?? ''}`;
+    const variables = { [CHANNEL_VARIABLE]: address, [PORT_VARIABLE]: String(port) };
     // In a process group of its own, so that one signal reaches whatever a launcher has started.
     const child = spawn(program, args, {
-      env: { ...process.env, NODE_OPTIONS, [CHANNEL_VARIABLE]: address },
+      env: preloading(require.resolve('./agent.js'), variables),
       stdio: ['pipe', 'pipe', 'pipe'],
       detached: !isWindows,
       shell: isWindows,
     });
     this.#child = child;
-    for (const stream of [child.stdout, child.stderr]) {
-      stream
-        .setEncoding('utf8')
-        .on(
-          'data',
-          (text) => (this.#output = (this.#output + text).slice(-KEPT_OUTPUT.characters)),
-        );
-    }
+    this.output.follow(child);
     child.on('error', (error) => (this.ending = `could not start (${error.message})`));
     child.on(
       'exit',
@@ -80,15 +83,22 @@ class ServerProcess {
     /** @type {Channel} */
     const channel = new Channel(socket, {
       ...handlers,
-      listening: ({ port, pid }) => {
-        this.#agents.set(socket, pid);
-        this.listeners.push({ port, pid, channel });
-      },
+      facts: (facts) =>
+        void this.#agents.set(
+          socket,
+          Object.assign(this.#agents.get(socket) ?? { channel }, facts),
+        ),
     });
-    socket.on('close', () => {
-      this.#agents.delete(socket);
-      this.listeners = this.listeners.filter((listener) => listener.channel !== channel);
-    });
+    socket.on('close', () => this.#agents.delete(socket));
+  }
+
+  /** Of the command itself. */
+  get pid() {
+    return this.#child?.pid;
+  }
+
+  get agents() {
+    return [...this.#agents.values()].flatMap((agent) => agent ?? []);
   }
 
   /** Whether anything that the command started is left. */
@@ -96,25 +106,14 @@ class ServerProcess {
     return this.ending === undefined || this.#agents.size > 0 || this.#signal(0);
   }
 
-  /** The end of what it printed, as the end of an error's message. */
-  get lastOutput() {
-    const lines = stripVTControlCharacters(this.#output)
-      .trimEnd()
-      .split(/\r?\n/)
-      .slice(-KEPT_OUTPUT.lines);
-    return this.#output.trim()
-      ? `\nThe end of its output:\n${lines.map((line) => `  | ${line}`).join('\n')}`
-      : ' It printed nothing.';
-  }
-
   /**
    * Returns whether any process got it.
    * @param {NodeJS.Signals | 0} signal
    */
   #signal(signal) {
-    const pid = this.#child?.pid;
+    const { pid } = this;
     // A launcher can put the server into a group of its own.
-    const targets = [pid && (isWindows ? pid : -pid), ...this.#agents.values()];
+    const targets = [pid && (isWindows ? pid : -pid), ...this.agents.map((agent) => agent.pid)];
     return (
       targets.filter((target) => {
         try {

@@ -95,8 +95,9 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
 /**
  * @param {import('../types').LeakReport} report
  * @param {Palette} paint
+ * @param {{ isRepeated?: boolean }} [options] Its leaks have just been shown for another route.
  */
-function reportText(report, paint) {
+function reportText(report, paint, { isRepeated } = {}) {
   // A report that was stored by the first release has no notes.
   const { notes = [], observed, largest = [] } = report;
   const unit = unitOf(report);
@@ -121,7 +122,11 @@ function reportText(report, paint) {
   const hasStacks = observed?.kind !== 'series';
   const sections = [
     `${paint.bold(headline)}${until ? outlook : ''}\n${wrap(reason)}`,
-    ...leaks.map((leak, at) => formatLeak(leak, at, { unit, hasStacks }, paint)),
+    ...leaks.map((leak, at) =>
+      isRepeated
+        ? `${at + 1}. ${paint.bold(clip(leak.holder, 160))}, as above`
+        : formatLeak(leak, at, { unit, hasStacks }, paint),
+    ),
   ];
   if (excused.length > 0) {
     const rows = excused

@@ -4,10 +4,12 @@
 const { spellHolder } = require('./holder-text.js');
 const { lookGroundsText } = require('./look-reasons.js');
 const { PART_WORDS } = require('./parts.js');
+const { remarksOnTraffic } = require('./traffic-text.js');
 const { bytes, count, counted, duration, rate, unitOf } = require('./units.js');
 
 /** @typedef {import('../types').Unit} Unit */
-/** @typedef {import('../types').LeakReport} LeakReport */
+/** @typedef {import('../types').LeakReport & { traffic?: import('../types').Traffic }} LeakReport */
+/** @typedef {{ unit: Unit, hasFlags: boolean }} Words */
 
 const FLAGS = {
   minRuns: '--min-runs',
@@ -24,19 +26,19 @@ const OUTSIDE_HEAP = {
   unexplained: "The rest of the process's memory, such as that of threads,",
 };
 
-/** @type {(option: keyof typeof FLAGS, unit: Unit) => string} */
-const optionName = (option, unit) => (unit === 'run' ? option : FLAGS[option]);
+/** @type {(option: keyof typeof FLAGS, words: Words) => string} */
+const optionName = (option, { hasFlags }) => (hasFlags ? FLAGS[option] : option);
 
 /**
  * @param {import('../verdict/observations').Limit} limit
- * @param {Unit} unit
+ * @param {Words} words
  */
-const remedyFor = (limit, unit) =>
+const remedyFor = (limit, words) =>
   ({
-    work: `Raise ${optionName('maxRuns', unit)}.`,
-    time: `Raise ${optionName('maxMs', unit)}, or ${optionName('concurrency', unit)} if the ${unit}s mostly wait.`,
+    work: `Raise ${optionName('maxRuns', words)}.`,
+    time: `Raise ${optionName('maxMs', words)}, or ${optionName('concurrency', words)} if the ${words.unit}s mostly wait.`,
     memory: 'The process was running out of memory: give it more with --max-old-space-size.',
-    windows: `Raise ${optionName('minRuns', unit)} to let it settle, or ${optionName('expiryMs', unit)} if its entries expire.`,
+    windows: `Raise ${optionName('minRuns', words)} to let it settle, or ${optionName('expiryMs', words)} if its entries expire.`,
   })[limit];
 
 /**
@@ -63,17 +65,17 @@ function remarksOnParts({ growth, leaks }, unit) {
  * What else could look like the leak that was found, and how to rule that out.
  * @param {Extract<LeakReport['because'], { code: 'growing' }>} because
  * @param {number} runs
- * @param {Unit} unit
+ * @param {Words} words
  */
-function doubtText({ isThreat, limit, mayBeCache }, runs, unit) {
+function doubtText({ isThreat, limit, mayBeCache }, runs, words) {
   if (isThreat)
     return 'The hunt ended early, because the process would soon have run out of memory.';
   if (!mayBeCache) return '';
-  const doubt = `This could also be a cache that takes more than ${counted(runs, unit)} to fill, if heapline could not read its limit.`;
+  const doubt = `This could also be a cache that takes more than ${counted(runs, words.unit)} to fill, if heapline could not read its limit.`;
   if (limit)
-    return `${doubt} To check, raise ${optionName(limit === 'work' ? 'maxRuns' : 'maxMs', unit)}.`;
+    return `${doubt} To check, raise ${optionName(limit === 'work' ? 'maxRuns' : 'maxMs', words)}.`;
   const more = Number((10 * runs).toPrecision(1));
-  const setting = unit === 'run' ? `minRuns: ${more}` : `${FLAGS.minRuns} ${more}`;
+  const setting = words.hasFlags ? `${FLAGS.minRuns} ${more}` : `minRuns: ${more}`;
   return `${doubt} To check, run again with ${setting}, or with more if a cache could be larger.`;
 }
 
@@ -81,15 +83,18 @@ function doubtText({ isThreat, limit, mayBeCache }, runs, unit) {
  * @param {LeakReport} report
  * @param {Unit} unit
  */
-function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) {
+function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic }, unit) {
+  const words = { unit, hasFlags: unit !== 'run' || Boolean(traffic) };
   const effort = `${counted(runs, unit)} in ${duration(elapsedMs)}`;
   switch (because.code) {
     case 'growing':
-      return `Memory was still growing steadily after ${effort}. ${doubtText(because, runs, unit)}`.trim();
+      return `Memory was still growing steadily after ${effort}. ${doubtText(because, runs, words)}`.trim();
+    case 'missed':
+      return 'No leak was seen, but the code that was meant has hardly run.';
     case 'unmeasured':
       return `Memory was not flat in Worker ${because.threadId}, and the hunt could not look into it. The notes say why. Call findLeaks inside that Worker, or end it before the hunt.`;
     case 'unheld':
-      return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures or in native code"}. Raise ${optionName('minRuns', unit)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', unit)}.`;
+      return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures or in native code"}. Raise ${optionName('minRuns', words)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', words)}.`;
     case 'still': {
       const what =
         because.toleratedRate === undefined
@@ -101,7 +106,7 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) 
       const what = because.holderParts
         ? `${spellHolder(because.holderParts)} grew, but ${effort} were too few to tell whether it levels off`
         : `${effort} were too few to tell whether memory levels off`;
-      return `${what}. ${remedyFor(because.limit, unit)}`;
+      return `${what}. ${remedyFor(because.limit, words)}`;
     }
   }
 }
@@ -113,7 +118,7 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun }, unit) 
 const reasonText = (report, unit) =>
   (report.observed
     ? [lookGroundsText(report, unitOf(report)), ...remarksOnParts(report, unitOf(report))]
-    : [groundsText(report, unit), ...remarksOnParts(report, unit)]
+    : [groundsText(report, unit), ...remarksOnTraffic(report), ...remarksOnParts(report, unit)]
   ).join(' ');
 
 /**

@@ -73,7 +73,7 @@ export interface Leak extends Held {
   dragsAlong?: Dragged;
   /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
   package?: { name: string; version: string };
-  /** The Worker whose heap it is in, or the process if a report is about several. */
+  /** The Worker whose heap it is in, or the process if that is not the only one or the one that was started. */
   thread?: { pid: number; threadId: number };
   /** Empty if none fits. */
   advice: string;
@@ -99,6 +99,8 @@ export type Because =
   /** The process had too little traffic. At its pace, `neededMs` would do, unless that is null. */
   | { code: 'quiet'; allocatedBytes: number; neededMs: number | null }
   | { code: 'ended' }
+  /** The requests did not run the code that was meant. The route's `traffic` says why. */
+  | { code: 'missed' }
   /** So many of a launcher's processes could not be armed. */
   | { code: 'unreached'; processes: number }
   | { code: 'still'; span: number; toleratedRate?: number }

@@ -3,5 +3,6 @@ export * from './capture';
 export * from './results';
 export * from './waste';
 export * from './hunt';
+export * from './server';
 export * from './reports';
 export * from './watch';

@@ -286,7 +286,31 @@ const WATCH = {
   muchWorse: 3,
 };
 
+/** What a server has to answer for a hunt to say `clean`. */
+const TRAFFIC = {
+  /** With fewer errors and redirects than this, the route has still run often enough to show a leak. */
+  missedShare: 0.5,
+  /** A rate limit that sets in late makes a leak seem to level off, so this many last answers count apart. */
+  recentAnswers: 200,
+  /** With this many errors in a row, it is no use going on. */
+  mostErrors: { atFirst: 50, inARow: 500 },
+  /** Processor time. A launcher that only waits takes far less, and passing on one message takes more. */
+  busyProcess: { ms: 20, msPerRun: 0.005 },
+};
+
+/** Many routes in one hunt. */
+const ROUTES = {
+  /** To hunt this few together, and then narrow a leak down, would take longer than a hunt for each. */
+  huntedAlone: 3,
+  /** For each route. */
+  leastRequests: 300,
+  /** A route is weighed until the whole leak would come to these bytes, which is well over the noise. */
+  weighed: { requests: 30, bytes: 256 * KB },
+};
+
 module.exports = {
+  TRAFFIC,
+  ROUTES,
   LOOKS,
   WATCH,
   STEADY,

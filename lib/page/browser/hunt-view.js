@@ -7,6 +7,7 @@ const {
   linesOfLeak,
 } = require('../../text/finding-lines.js');
 const { describeCount, fromLastVariable } = require('../../text/steps.js');
+const { describeRoute, describeTraffic } = require('../../text/traffic-text.js');
 const {
   bytes,
   bytesInPeriod,
@@ -168,6 +169,15 @@ function largestView(largest) {
   return table.show(largest);
 }
 
+/** @param {import('../../types').Traffic} traffic */
+function trafficView(traffic) {
+  const { summary, rows } = describeTraffic(traffic);
+  const cells = rows.map(([name, statuses]) =>
+    h('tr', null, h('td', null, h('code', null, name)), h('td', null, statuses)),
+  );
+  return [h('p', null, summary), rows.length > 0 && h('table.plain', null, cells)];
+}
+
 /**
  * @param {Route} route
  * @param {string} unit
@@ -190,7 +200,12 @@ function routeView(route, unit) {
     { title: 'Why', value: (row) => row.reason },
   ]);
   return [
-    route.url && h('p.url', null, route.url),
+    route.url &&
+      h(
+        'p.url',
+        null,
+        route.traffic ? describeRoute({ url: route.url, traffic: route.traffic }) : route.url,
+      ),
     answer(
       /** @type {const} */ ({ leak: 'bad', clean: 'good', inconclusive: 'unsure' })[verdict],
       headline,
@@ -200,6 +215,7 @@ function routeView(route, unit) {
     ...leaks.map((leak, at) => leakView(leak, at, route, unit)),
     leaks.length === 0 && section('Growth', curveView(route.curve, unit)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
+    route.traffic && section('Traffic', ...trafficView(route.traffic)),
     observed && h('p', null, describeGrowth(route, unit)),
     largest.length > 0 && section('What fills the heap already', largestView(largest)),
   ];

@@ -1,0 +1,127 @@
+'use strict';
+// One hunt on one start of a server. The hunt itself runs in the server's process, and asks this one
+// for the work, so that the client's memory is not measured.
+const { once } = require('node:events');
+const { codedError, isCoded, throwIfAborted } = require('../errors.js');
+const { withOtherThread } = require('../hunt/report.js');
+const { BusyProcesses } = require('./busy-processes.js');
+const { HUNG_UP } = require('./outcomes.js');
+const { RunningServer } = require('./running-server.js');
+
+/** @typedef {import('./server-process.js').Agent} Agent */
+/** @typedef {import('./workloads/workload').Workload} Workload */
+/** @typedef {import('../types').LeakReport} LeakReport */
+/**
+ * @typedef {object} Plan
+ * @property {string[]} command
+ * @property {Omit<import('./workloads/workload').Setting, 'server' | 'isHttp2'>} setting
+ * @property {boolean} [isHttp2] Otherwise the kind of server that listens decides.
+ * @property {import('../types').Unit} unit
+ * @property {import('../types').HuntOptions} options Plain data.
+ * @property {number} startTimeoutMs
+ * @property {AbortSignal} signal
+ * @property {(progress: import('../types').HuntProgress) => void} onProgress
+ */
+/** @typedef {LeakReport & { pid: number, traffic: import('../types').Traffic }} ServerReport */
+
+/**
+ * @param {Plan} plan
+ * @param {Agent} listener
+ */
+function speaksHttp2({ isHttp2, setting: { url, headers } }, { listens }) {
+  if (listens?.isSecure && url.startsWith('http:'))
+    throw codedError('INVALID_OPTION', `The server speaks TLS. Write https:// in ${url}.`);
+  // An upgrade is HTTP/1.1's, and a server with TLS usually takes both.
+  return isHttp2 ?? Boolean(listens?.isHttp2 && !headers.upgrade);
+}
+
+/**
+ * Hunts in the thread that listens, and then in each process that works for it, until one leaks.
+ * @param {RunningServer} server
+ * @param {Plan} plan
+ */
+async function huntInProcesses(server, { options, unit }) {
+  const listener = /** @type {Agent} */ (server.listener);
+  /**
+   * @param {Agent} agent
+   * @param {Plan['options']} given
+   */
+  async function huntIn({ channel, pid, threadId }, given) {
+    /** @type {LeakReport} */
+    const report = await channel.call('hunt', { options: given, unit });
+    if (threadId > 0 || pid !== server.process.pid)
+      for (const leak of report.leaks) leak.thread ??= { pid, threadId };
+    return report;
+  }
+  const busy = new BusyProcesses(server);
+  await busy.begin();
+  let [leaking, report] = [listener, await huntIn(listener, options)];
+  const hasHolder = () => report.leaks.some(({ path }) => path.length > 0);
+  for (const { agent, alike } of hasHolder() ? [] : await busy.find(report.runs)) {
+    if (hasHolder()) break;
+    try {
+      const found = await huntIn(agent, { ...options, file: undefined });
+      if (found.verdict === 'leak') leaking = agent;
+      if (found.verdict === 'leak' && alike > 1)
+        found.notes.push(
+          `${alike} processes run this script and share the work. The rate is that of process ${agent.pid} alone.`,
+        );
+      const [runs, elapsedMs] = [report.runs + found.runs, report.elapsedMs + found.elapsedMs];
+      report = withOtherThread(report, { ...found, runs, elapsedMs });
+    } catch (error) {
+      // One that has ended took its memory with it.
+      if (!isCoded(error, 'SERVER_CRASHED') || !server.process.agents.includes(listener))
+        throw error;
+    }
+  }
+  return { leaking, report: { ...report, notes: [...report.notes, ...busy.notes] } };
+}
+
+/**
+ * Starts the server, hunts, and stops the server.
+ * @template {Workload} Some
+ * @param {Plan} plan
+ * @param {(setting: import('./workloads/workload').Setting) => Some} createWorkload
+ * @param {(report: ServerReport, workload: Some, measure: () => Promise<number>) => Promise<void>} [afterwards] While it still runs.
+ * @returns {Promise<ServerReport>}
+ */
+async function huntServer(plan, createWorkload, afterwards) {
+  const { command, setting, signal, onProgress } = plan;
+  const server = new RunningServer(setting.url, setting.timeoutMs);
+  /** @type {Some | undefined} */
+  let workload;
+  /** @param {number} count */
+  const send = (count) => server.standOthersDown().then(() => workload?.send(count));
+  async function hunt() {
+    const listener = await server.start(command, { send, progress: onProgress }, plan);
+    throwIfAborted(signal);
+    workload = createWorkload({ ...setting, server, isHttp2: speaksHttp2(plan, listener) });
+    const { report, leaking } = await huntInProcesses(server, plan);
+    const { notes = [], ...sent } = await workload.finish();
+    const { started: received, statuses } = await server.served();
+    const whole = {
+      ...report,
+      notes: [...report.notes, ...notes],
+      pid: listener.pid,
+      traffic: { ...sent, received, endedEarly: statuses[HUNG_UP] ?? 0 },
+    };
+    await afterwards?.(whole, workload, () => leaking.channel.call('measure'));
+    return whole;
+  }
+  const done = new AbortController();
+  try {
+    const aborted = once(signal, 'abort', done);
+    const report = await Promise.race([hunt(), aborted.catch(() => {})]);
+    throwIfAborted(signal);
+    return /** @type {ServerReport} */ (report);
+  } catch (error) {
+    throwIfAborted(signal);
+    throw await server.explain(error);
+  } finally {
+    done.abort();
+    workload?.close();
+    await server.stop();
+  }
+}
+
+module.exports = { huntServer };

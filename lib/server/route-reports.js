@@ -1,0 +1,93 @@
+'use strict';
+// From the hunts on a server to the command's report: what the traffic allows each to say, and their sum.
+const { SEVERITY } = require('../hunt/report.js');
+const { reasonText } = require('../text/reason-text.js');
+const { sum } = require('../verdict/curve.js');
+const { statusesOf } = require('./tally.js');
+
+/** @typedef {import('./hunt-server.js').ServerReport} ServerReport */
+/** @typedef {import('../types').RouteReport} RouteReport */
+/** @typedef {import('../types').TrafficPart} TrafficPart */
+
+/**
+ * @param {ServerReport} report
+ * @param {TrafficPart[]} parts
+ * @param {string} url
+ * @returns {RouteReport}
+ */
+function reportOn(report, parts, url) {
+  const { verdict, traffic } = report;
+  const isMissed = verdict !== 'leak' && (traffic.isIdle || parts.some(({ miss }) => miss));
+  /** @type {RouteReport} */
+  const route = {
+    url: parts[0]?.url ?? url,
+    ...report,
+    ...(isMissed && { verdict: 'inconclusive', because: { code: 'missed' } }),
+    traffic: { ...traffic, parts },
+    statuses: statusesOf(parts),
+    errors: sum(parts.map(({ errors }) => errors)),
+  };
+  return { ...route, reason: reasonText(route, route.unit) };
+}
+
+/**
+ * Routes that were hunted together share a report, apart from those that were missed.
+ * @param {ServerReport} report
+ * @param {string} url
+ * @returns {RouteReport[]}
+ */
+function routeReports(report, url) {
+  const { parts } = report.traffic;
+  const routes = parts.filter((part) => part.url).length;
+  if (routes < 2 || report.verdict === 'leak') return [reportOn(report, parts, url)];
+  // Each route had only its share of the requests.
+  const { because } = report;
+  const diluted = {
+    ...report,
+    detectableBytesPerRun: routes * report.detectableBytesPerRun,
+    because: because.code === 'still' ? { ...because, span: because.span / routes } : because,
+  };
+  const groups = [
+    parts.filter(({ miss }) => !miss),
+    ...parts.filter(({ miss }) => miss).map((one) => [one]),
+  ];
+  return groups
+    .filter((some) => some.length > 0)
+    .map((some) => {
+      const runs = sum(some.map(({ sent }) => sent));
+      return reportOn(
+        { ...diluted, runs, elapsedMs: (report.elapsedMs * runs) / report.runs },
+        some,
+        url,
+      );
+    });
+}
+
+/**
+ * The worst route gives the verdict and the figures.
+ * @param {RouteReport[]} routes
+ * @returns {import('../types').ServerHuntReport}
+ */
+function combine(routes) {
+  const [worst] = routes.toSorted(
+    (a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || b.bytesPerRun - a.bytesPerRun,
+  );
+  const { url, pid: _, statuses: _statuses, errors: _errors, traffic: _traffic, ...report } = worst;
+  return {
+    ...report,
+    reason: routes.length > 1 ? `${url}: ${report.reason}` : report.reason,
+    runs: sum(routes.map(({ runs }) => runs)),
+    elapsedMs: sum(routes.map(({ elapsedMs }) => elapsedMs)),
+    leaks: routes
+      .flatMap(({ leaks, url, traffic: { parts } }) => {
+        const abort = parts.length === 1 ? parts[0].abort : undefined;
+        return leaks.map((leak) => ({ ...leak, url, ...(abort && { abort }) }));
+      })
+      .sort((a, b) => b.bytesPerRun - a.bytesPerRun),
+    excused: routes.flatMap((route) => route.excused).sort((a, b) => b.bytes - a.bytes),
+    notes: [...new Set(routes.flatMap((route) => route.notes))],
+    routes,
+  };
+}
+
+module.exports = { combine, routeReports };
