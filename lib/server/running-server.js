@@ -141,16 +141,16 @@ class RunningServer {
     return { started: sum(all.map(({ started }) => started)), statuses: statusesOf(all) };
   }
 
-  /** Waits until the server has dealt with what was sent, for clients that do not wait themselves. */
+  /** Waits until the server has dealt with what it has taken, for clients that do not wait themselves. */
   async settle() {
-    let before = { started: -1, open: 0, atMs: 0 };
+    let before = { started: 0, open: 0, atMs: performance.now() };
     for (; ; await sleep(1)) {
       const served = await this.served();
       const { started } = served;
       const open = started - sum(Object.values(served.statuses));
-      const hasChanged = started !== before.started || open !== before.open;
-      if (hasChanged) before = { started, open, atMs: performance.now() };
-      else if (open <= this.#lingering || performance.now() - before.atMs > SETTLE_MS) {
+      if (started !== before.started || open !== before.open)
+        before = { started, open, atMs: performance.now() };
+      if (open <= this.#lingering || performance.now() - before.atMs > SETTLE_MS) {
         this.#lingering = open;
         return served;
       }

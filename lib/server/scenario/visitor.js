@@ -16,16 +16,21 @@ const { placeIn } = require('./failure.js');
 const LINGER_MS = 1000;
 
 /**
- * Calls `onRead` if one of these properties is read.
+ * A copy that calls `onRead` if one of the named properties is read.
  * @param {Response} response
- * @param {(keyof Response)[]} names
+ * @param {string[]} names
  * @param {() => void} onRead
  */
 function watchReads(response, names, onRead) {
-  for (const name of names) {
-    const value = response[name];
-    Object.defineProperty(response, name, { get: () => (onRead(), value), configurable: true });
-  }
+  const copy = new Response(response.body, response);
+  for (const name of /** @type {const} */ (['status', 'ok', 'redirected', 'url']))
+    Object.defineProperty(copy, name, {
+      get() {
+        if (names.includes(name)) onRead();
+        return response[name];
+      },
+    });
+  return copy;
 }
 
 class Visitor {
@@ -111,10 +116,9 @@ class Visitor {
     const answer = note(String((isTurnedAway ? first : response)?.status));
     answer.location = first?.headers.get('location') ?? undefined;
     // A scenario that looks at such an answer, and goes on, has asked for it.
-    watchReads(response, isTurnedAway ? ['redirected', 'url'] : ['status', 'ok'], () => {
+    return watchReads(response, isTurnedAway ? ['redirected', 'url'] : ['status', 'ok'], () => {
       answer.miss = undefined;
     });
-    return response;
   };
 
   #sockets() {
