@@ -13,6 +13,8 @@ const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 /**
  * @typedef {object} Context
  * @property {AbortSignal} signal Aborts on Ctrl-C.
+ * @property {(handler: ((name: NodeJS.Signals) => void) | undefined) => void} divertSignals From `signal` to the handler, or back.
+ * @property {boolean} isJson
  * @property {(text: string) => void} show Replaces the line of progress.
  * @property {{ signal: AbortSignal, onProgress: (progress: import('../types').ProgressReport) => void }} job
  * @property {import('../text/terminal.js').Palette} paint
@@ -50,7 +52,9 @@ function act(command, perform) {
     /** @param {NodeJS.Signals} name */
     const stop = (name) =>
       signal.aborted ? process.exit(128 + os.constants.signals[name]) : controller.abort(name);
-    for (const name of STOP_SIGNALS) process.on(name, stop);
+    /** @type {Parameters<Context['divertSignals']>[0]} */
+    let diverted;
+    for (const name of STOP_SIGNALS) process.on(name, () => (diverted ?? stop)(name));
     /** @type {Context['job']} */
     const job = {
       signal,
@@ -63,6 +67,8 @@ function act(command, perform) {
     try {
       const outcome = await perform(command.processedArgs, options, {
         signal,
+        divertSignals: (handler) => (diverted = handler),
+        isJson: Boolean(json),
         show,
         job,
         sourceMaps,

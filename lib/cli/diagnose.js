@@ -14,7 +14,7 @@ const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-out
 function progressText({ elapsedMs, looks, isLooking, growing }, forMs) {
   const time = `${Math.round(elapsedMs / 1000)} s of at most ${duration(forMs)}`;
   const finding =
-    growing && `${spellHolder(growing.row.holder)} grows by ${rate(growing.rate, 'second')}`;
+    growing && `${spellHolder(growing.row.holder)} grows by ${rate(growing.rate, 'hourly')}`;
   const doing = isLooking ? `taking census ${looks + 1}` : `${counted(looks, 'look')} at the heap`;
   return [time, doing, finding].filter(Boolean).join(', ');
 }

@@ -8,6 +8,7 @@ const { EXIT, reportFailure } = require('./command.js');
 const COMMANDS = [
   'hunt',
   'diagnose',
+  'run',
   'summary',
   'retainers',
   'diff',

@@ -3,6 +3,7 @@
 const { codedError, isCoded } = require('../errors.js');
 const { History } = require('../looks/history.js');
 const { findLargest } = require('../looks/largest.js');
+const { outsideOf } = require('../looks/readings.js');
 const { native } = require('../native/load.js');
 const { load } = require('../results/open.js');
 const { sum } = require('../verdict/curve.js');
@@ -13,7 +14,7 @@ const { Target } = require('./target.js');
  * @typedef {object} ObservedThread
  * @property {number} threadId
  * @property {History} history
- * @property {import('./target.js').ThreadMemory} [memory] As last read.
+ * @property {import('../looks/readings.js').ThreadMemory} [memory] As last read.
  * @property {boolean} [isBlocked] In native code, at the last reading.
  * @property {import('../looks/largest.js').Pile[]} largest
  * @property {import('../verdict/looks').LookTerms} terms
@@ -78,22 +79,7 @@ class ObservedProcess {
         thread.isBlocked = !byId.get(thread.threadId);
         thread.memory = byId.get(thread.threadId) ?? thread.memory;
       }
-      /** @param {keyof import('./target.js').ThreadMemory} figure */
-      const total = (figure) => sum(this.threads.map(({ memory }) => memory?.[figure] ?? 0));
-      // Buffers come from malloc, and so do their bytes if it does not tell.
-      const mallocBytes = reading.mallocUsedBytes ?? total('externalBytes');
-      const rest =
-        reading.rssBytes -
-        total('residentHeapBytes') -
-        (reading.mappedFileBytes ?? 0) -
-        mallocBytes;
-      const fragmentation = Math.max(0, Math.min(reading.mallocFreeBytes ?? 0, rest));
-      this.outside.push({
-        at: reading.atMs / 1000,
-        native: mallocBytes - total('externalBytes'),
-        fragmentation,
-        unexplained: Math.max(0, rest - fragmentation),
-      });
+      this.outside.push(outsideOf(reading, this.threads.flatMap(({ memory }) => memory ?? [])));
     });
 
   /**

@@ -5,17 +5,9 @@ const { askProcess, connectTo } = require('../capture/control-client.js');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 
 /**
- * @typedef {object} ThreadMemory
- * @property {number} heapBytes With garbage.
- * @property {number} heapLimitBytes
- * @property {number} residentHeapBytes
- * @property {number} externalBytes
- * @property {number} allocatedBytes Since the observation began.
- */
-/**
  * A thread that has ended is left out, and one that is blocked in native code has no `memory`.
- * @typedef {{ atMs: number, rssBytes: number, threads: { threadId: number, memory?: ThreadMemory }[] }
- *   & Record<'mallocUsedBytes' | 'mallocFreeBytes' | 'mappedFileBytes', number | null>} MemoryReading
+ * @typedef {import('../looks/readings.js').ProcessMemory
+ *   & { threads: { threadId: number, memory?: import('../looks/readings.js').ThreadMemory }[] }} MemoryReading
  */
 
 const NEWLINE = 10;

@@ -37,19 +37,24 @@ class History {
     return Math.max(LOOKS.floor.bytes, this.latest.totalBytes * LOOKS.floor.shareOfHeap);
   }
 
+  /** A thread that is followed from its start has held nothing then. */
+  addEmptyStart() {
+    this.looks.push({ number: 0, at: 0, work: 0, totalBytes: 0, externalBytes: 0, holdings: [] });
+  }
+
   /**
    * @param {Heap} heap
-   * @param {{ at: number, work: number, samplingInterval?: number }} facts
+   * @param {{ at: number, work: number, number?: number, samplingInterval?: number }} facts
    * @param {import('../types').JobOptions} [job]
    */
-  async add(heap, { at, work, samplingInterval: interval = 0 }, job) {
+  async add(heap, { at, work, number, samplingInterval: interval = 0 }, job) {
     const { holdings, ...totals } = await ask([heap], 'holdings', {
       samplingInterval: interval,
       ...job,
     });
     const before = this.latest;
     const look = {
-      number: before ? before.number + 1 : 0,
+      number: number ?? (before ? before.number + 1 : 0),
       at,
       work,
       ...totals,

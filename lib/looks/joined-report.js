@@ -1,6 +1,6 @@
 'use strict';
 // One report for several threads or processes.
-const { SEVERITY } = require('../hunt/report.js');
+const { REPORT_VERSION, SEVERITY } = require('../hunt/report.js');
 const { sum } = require('../verdict/curve.js');
 const { inWordsOf } = require('../text/reason-text.js');
 
@@ -10,17 +10,18 @@ const MOST_LARGEST = 5;
 
 /**
  * The worst gives the verdict, its reason and the curve.
- * @param {Omit<LeakReport, 'unit' | 'elapsedMs'>[]} reports
+ * @param {Array<Omit<LeakReport, 'unit' | 'elapsedMs' > & { node?: string }>} reports Each with the version of Node that had its heap, if that is known.
  * @param {Pick<LeakReport, 'unit' | 'elapsedMs' | 'observed' | 'notes'> & Partial<LeakReport>} whole
  * @returns {LeakReport}
  */
 function joinReports(reports, whole) {
-  const [worst] = reports.toSorted(
+  const [{ node: _, ...worst }] = reports.toSorted(
     (a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || b.bytesPerRun - a.bytesPerRun,
   );
   const leaks = reports.flatMap((one) => one.leaks).sort((a, b) => b.bytesPerRun - a.bytesPerRun);
   // The Node that reads a heap need not be the one that had it.
-  for (const leak of leaks) if (leak.package?.name === 'node') leak.package.version = 'unknown';
+  for (const { leaks: own, node = 'unknown' } of reports)
+    for (const leak of own) if (leak.package?.name === 'node') leak.package.version = node;
   const untilLimit = reports.flatMap((one) => one.runsUntilHeapLimit ?? []);
   const growth = { ...worst.growth };
   for (const part of /** @type {(keyof typeof growth)[]} */ (Object.keys(growth)))
@@ -42,4 +43,21 @@ function joinReports(reports, whole) {
   return inWordsOf(report, report.unit);
 }
 
-module.exports = { joinReports };
+/** @returns {Omit<LeakReport, 'unit' | 'elapsedMs'>} On a program that ended before there was anything to look at. */
+const emptyReport = () => ({
+  version: REPORT_VERSION,
+  verdict: 'clean',
+  reason: '',
+  because: { code: 'still', span: 0 },
+  runs: 0,
+  bytesPerRun: 0,
+  detectableBytesPerRun: 0,
+  runsUntilHeapLimit: null,
+  leaks: [],
+  excused: [],
+  growth: { heap: 0, buffers: 0, native: 0, fragmentation: 0, unexplained: 0 },
+  curve: [],
+  notes: [],
+});
+
+module.exports = { emptyReport, joinReports };

@@ -57,6 +57,8 @@ export interface Binding {
   ): Promise<string>;
   arm(settings: object): string;
   disarm(): void;
+  follow(settings: object): void;
+  finishFollowing(): void;
   setFollowers(...pids: number[]): void;
 
   startWatch(interval: number, stackDepth: number, inlining: boolean, ownFolder: string): void;

@@ -20,7 +20,7 @@ const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
 const { clip, printable } = require('./printable.js');
 const { indent, palette, shortPath, table, wantsColour } = require('./terminal.js');
-const { bytes, rate, spanOf, unitOf } = require('./units.js');
+const { bytes, nounOf, rate, spanOf, unitOf } = require('./units.js');
 
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('./terminal.js').Palette} Palette */
@@ -73,7 +73,7 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
       kept.length > 0 &&
         table(
           kept.map((row) => [
-            unit === 'second' ? rate(row.bytesPerRun, unit) : bytes(row.bytesPerRun),
+            nounOf(unit) === 'second' ? rate(row.bytesPerRun, unit) : bytes(row.bytesPerRun),
             clip(row.name, 60),
             describeCount(row.countPerRun, unit),
           ]),
@@ -114,6 +114,7 @@ function reportText(report, paint, { isRepeated } = {}) {
   const isMostlyOutside = observed && leaks[0]?.externalBytesPerRun > bytesPerRun / 2;
   const until =
     runsUntilHeapLimit !== null &&
+    runsUntilHeapLimit > 0 &&
     !isMostlyOutside &&
     spanOf(Number(runsUntilHeapLimit.toPrecision(2)), unit);
   const outlook = observed

@@ -4,6 +4,7 @@
 const { spellHolder } = require('./holder-text.js');
 const { lookGroundsText } = require('./look-reasons.js');
 const { PART_WORDS } = require('./parts.js');
+const { runGroundsText } = require('./run-reasons.js');
 const { remarksOnTraffic } = require('./traffic-text.js');
 const { bytes, count, counted, duration, rate, unitOf } = require('./units.js');
 
@@ -117,7 +118,7 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic 
  */
 const reasonText = (report, unit) =>
   (report.observed
-    ? [lookGroundsText(report, unitOf(report)), ...remarksOnParts(report, unitOf(report))]
+    ? [report.observed.kind === 'command' ? runGroundsText(report, report.observed) : lookGroundsText(report, unitOf(report)), ...remarksOnParts(report, unitOf(report))]
     : [groundsText(report, unit), ...remarksOnTraffic(report), ...remarksOnParts(report, unit)]
   ).join(' ');
 

@@ -1,7 +1,7 @@
 'use strict';
 // The wording of a path's steps. The report page uses this file too.
 const { clip } = require('./printable.js');
-const { count, counted } = require('./units.js');
+const { count, counted, nounOf } = require('./units.js');
 
 /** @typedef {import('../types').Step} Step */
 
@@ -45,7 +45,7 @@ const describeRepeat = ({ steps, times }) =>
  */
 function describeCount(perRun, unit) {
   if (perRun <= 0) return '';
-  return perRun < 0.7 ? `1 in ${counted(1 / perRun, unit)}` : `${count(perRun)} per ${unit}`;
+  return perRun < 0.7 ? `1 in ${counted(1 / perRun, nounOf(unit))}` : `${count(perRun)} per ${nounOf(unit)}`;
 }
 
 /**

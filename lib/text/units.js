@@ -46,22 +46,31 @@ function inWords(ms) {
 }
 
 /**
- * What a rate comes to in the period that it is told for: an hour, where its unit is the second.
+ * What a rate comes to in the period that it is told for.
  * @type {(value: number, unit: string) => string}
  */
-const bytesInPeriod = (value, unit) => bytes(unit === 'second' ? 3600 * value : value);
+const bytesInPeriod = (value, unit) => bytes(unit === 'hourly' ? 3600 * value : value);
 
 /** @param {string} unit */
-const period = (unit) => (unit === 'second' ? 'an hour' : `per ${unit}`);
+const period = (unit) => ({ hourly: 'an hour', second: 'a second' })[unit] ?? `per ${unit}`;
 
 /** @type {(value: number, unit: string) => string} */
 const rate = (value, unit) => `${bytesInPeriod(value, unit)} ${period(unit)}`;
 
-/** @type {(span: number, unit: string) => string} */
-const spanOf = (span, unit) => (unit === 'second' ? inWords(1000 * span) : counted(span, unit));
+/** @param {string} unit */
+const nounOf = (unit) => (unit === 'hourly' ? 'second' : unit);
 
-/** @param {Partial<Pick<import('../types').LeakReport, 'unit' | 'observed'>>} report One that the first release stored has no unit. */
-const unitOf = ({ unit = 'run', observed }) => (observed && unit === 'run' ? 'snapshot' : unit);
+/** @type {(span: number, unit: string) => string} */
+const spanOf = (span, unit) => (nounOf(unit) === 'second' ? inWords(1000 * span) : counted(span, unit));
+
+/**
+ * The unit in which a report is told. `hourly` is for figures per second that are told for an hour.
+ * @param {Partial<Pick<import('../types').LeakReport, 'unit' | 'observed'>>} report One that the first release stored has no unit.
+ */
+function unitOf({ unit = 'run', observed }) {
+  if (!observed || observed.kind === 'command') return unit;
+  return unit === 'run' ? 'snapshot' : 'hourly';
+}
 
 /** @param {import('../types').Change} row */
 function describeChange({ beforeBytes, afterBytes, change, isBeforeAtMost }) {
@@ -82,6 +91,7 @@ module.exports = {
   bytesInPeriod,
   period,
   rate,
+  nounOf,
   spanOf,
   unitOf,
   describeChange,

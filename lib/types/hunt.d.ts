@@ -114,9 +114,19 @@ export interface ExcusedGrowth extends Held {
   ceilingBytes?: number;
 }
 
-/** What `heapline diagnose` or `heapline diff` looked at. The files are in the order of their times. */
+/** What `heapline diagnose`, `diff` or `run` looked at. The files are in the order of their times. */
 export type Observed =
-  { kind: 'process'; pids: number[]; longestPauseMs: number } | { kind: 'series'; files: string[] };
+  { kind: 'process'; pids: number[]; longestPauseMs: number } | { kind: 'series'; files: string[] }
+  | {
+      kind: 'command';
+      command: string[];
+      /** The command's own. One of these two is null. */
+      exitCode: number | null;
+      signal: string | null;
+      /** The Node processes that it started. */
+      pids: number[];
+      diedAtHeapLimit: { pid: number; threadId: number }[];
+    };
 
 export interface LargeHolder extends Held {
   bytes: number;

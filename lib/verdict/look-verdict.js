@@ -3,11 +3,12 @@
 const { joinCauses } = require('./causes.js');
 const { slopeOf, sum } = require('./curve.js');
 const { climbOf } = require('./floors.js');
-const { LOOKS, UNHELD } = require('./policy.js');
+const { LOOKS, RUN, UNHELD } = require('./policy.js');
 const { isNeverBounded } = require('./structures.js');
 const { isSteady } = require('./trends.js');
 
 /** @typedef {import('./looks').ExplainedTrend} ExplainedTrend */
+/** @typedef {import('./looks').LookTerms} LookTerms */
 /** @typedef {keyof typeof LOOKS.outsideBytes} OutsidePart */
 /** @typedef {import('./causes.js').Cause & { trend: ExplainedTrend }} Cause */
 /**
@@ -98,24 +99,29 @@ function steadyRateOf(looks, bytesOf, floorBytes) {
     : 0;
 }
 
+/** @param {LookTerms} terms A program that is seen from its start has yet to warm up. */
+const allowanceOf = ({ ending }) => (ending ? RUN.warmUpFactor : 1);
+
 /**
  * @param {Seen['outside']} readings
  * @param {OutsidePart} part
+ * @param {LookTerms} terms
  */
-const climbOutside = (readings, part) =>
+const climbOutside = (readings, part, terms) =>
   climbOf(
     readings.map((reading) => ({ at: reading.at, bytes: reading[part] })),
-    LOOKS.outsideBytes[part],
+    LOOKS.outsideBytes[part] * allowanceOf(terms),
   );
 
 /**
  * @param {Seen} seen
  * @param {Cause[]} leaks Work in flight can hide them in the totals.
- * @param {number} floorBytes
+ * @param {LookTerms} terms
  * @returns {Decision['partRates']}
  */
-function partRatesOf({ looks, outside }, leaks, floorBytes) {
-  const rateOf = (/** @type {OutsidePart} */ part) => climbOutside(outside, part).rate;
+function partRatesOf({ looks, outside }, leaks, terms) {
+  const { floorBytes } = terms;
+  const rateOf = (/** @type {OutsidePart} */ part) => climbOutside(outside, part, terms).rate;
   const inBuffers = sum(
     leaks.map(({ trend }) => Math.max(0, trend.externalGrownBytes) / trend.span),
   );
@@ -135,22 +141,23 @@ function partRatesOf({ looks, outside }, leaks, floorBytes) {
 
 /**
  * @param {Seen} seen
- * @param {import('./looks').LookTerms} terms
+ * @param {LookTerms} terms
  * @returns {Decision}
  */
-function decideOnLooks(seen, { floorBytes, areStored }) {
+function decideOnLooks(seen, terms) {
+  const { floorBytes, areStored, ending } = terms;
   const { looks } = seen;
   const span = looks[looks.length - 1].at - looks[0].at;
   const causes = causesOf(seen);
   /** @param {Cause['status']} wanted */
   const counted = (wanted) => causes.filter(({ status, excuse }) => status === wanted && !excuse);
   const [leaks, [open]] = [counted('leak'), counted('open')];
-  const partRates = partRatesOf(seen, leaks, floorBytes);
+  const partRates = partRatesOf(seen, leaks, terms);
   const heldRate = sum(causes.map(({ rate }) => rate));
   const strayRate = steadyRateOf(
     looks,
     ({ totalBytes, at }) => totalBytes - heldRate * at,
-    Math.max(LOOKS.strayBytes, floorBytes),
+    Math.max(LOOKS.strayBytes * allowanceOf(terms), floorBytes),
   );
   const outside = /** @type {const} */ (['native', 'unexplained']).find(
     (part) => partRates[part] > UNHELD.overheadShare * heldRate,
@@ -158,7 +165,7 @@ function decideOnLooks(seen, { floorBytes, areStored }) {
   const isNativeLeak =
     outside === 'native' &&
     partRates.native * span >= LOOKS.sureNativeBytes &&
-    climbOutside(seen.outside, outside).isSteady;
+    climbOutside(seen.outside, outside, terms).isSteady;
   /** @type {Decision['partLeaks']} */
   const partLeaks =
     isNativeLeak && leaks.length === 0 && !open
@@ -171,14 +178,14 @@ function decideOnLooks(seen, { floorBytes, areStored }) {
     const mayBeCache =
       partLeaks.length > 0 ||
       leaks.some(({ trend, bound, row }) => !(bound ?? (trend.onlyGains || isNeverBounded(row))));
-    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat: false, mayBeCache } };
+    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat: ending === 'limit', mayBeCache } };
   } else if (!open && (outside || strayRate > 0)) {
     outcome.grounds = {
       code: 'unheld',
       rate: outside ? partRates[outside] : strayRate,
       part: outside,
     };
-  } else if (!open && looks.length > (areStored ? 2 : LOOKS.steps.withSamples)) {
+  } else if (!open && (ending || looks.length > (areStored ? 2 : LOOKS.steps.withSamples))) {
     outcome = { verdict: 'clean', grounds: { code: 'still', span } };
   }
   const reported = outcome.verdict === 'inconclusive' ? [open] : leaks;

@@ -74,4 +74,6 @@ export interface LookTerms {
   minSpan: number;
   /** The looks are stored snapshots: few, and far apart. */
   areStored?: boolean;
+  /** The looks cover a thread's whole life, from an empty one at its start, so there can be no more. */
+  ending?: 'exit' | 'limit';
 }

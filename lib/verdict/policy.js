@@ -298,6 +298,21 @@ const TRAFFIC = {
   busyProcess: { ms: 20, msPerRun: 0.005 },
 };
 
+/** A program that is followed from its start to its end. */
+const RUN = {
+  /** Loading modules and filling their tables adds less than this to one holder. */
+  floor: { bytes: 2 * MB, shareOfHeap: 1 / 100 },
+  /** Growth that began later than this before the end is the last phase of a job, or its last batch. */
+  leastShareOfLife: 1 / 3,
+  startUpShare: 1 / 3,
+  /** Each takes some 50 ms to read. */
+  mostLooks: 16,
+  /** Threads, compiled code and the compiler's own memory all grow for the first minute. */
+  warmUpFactor: 8,
+  /** A holder that has grown by this share of a full heap is a cause of death. */
+  fatalShare: 1 / 5,
+};
+
 /** Many routes in one hunt. */
 const ROUTES = {
   /** To hunt this few together, and then narrow a leak down, would take longer than a hunt for each. */
@@ -309,6 +324,7 @@ const ROUTES = {
 };
 
 module.exports = {
+  RUN,
   TRAFFIC,
   ROUTES,
   LOOKS,

@@ -2,7 +2,7 @@
 // Decides what each holder's growth is, from a row of looks at a program that nobody drives. Unlike a
 // hunt's windows, these have work in flight in them, and traffic that comes and goes.
 const { greatestFall, slopeOf, sum } = require('./curve.js');
-const { HOLDER, LOOKS } = require('./policy.js');
+const { HOLDER, LOOKS, RUN } = require('./policy.js');
 const { keepsUp, steadyRate } = require('./steady.js');
 const { isOnStack } = require('./structures.js');
 
@@ -87,6 +87,7 @@ function readSamples({ bornBytesByAge }, levels) {
   );
   return {
     bornBytes,
+    canTellAges: expectedOld >= LOOKS.minSamples,
     isTurningOver: !dropsLittle && bornBytes >= LOOKS.minSamples * sampling.interval,
     // Work in flight has only young objects, however much it grows.
     pilesUp:
@@ -102,12 +103,13 @@ function readSamples({ bornBytesByAge }, levels) {
  * @param {ReturnType<typeof readSamples>} samples
  * @param {LookTerms} terms
  */
-function isLeak(levels, samples, { floorBytes, areStored }) {
+function isLeak(levels, samples, { floorBytes, areStored, ending }) {
   const { bytes } = levels[levels.length - 1];
   const grownBytes = bytes - levels[0].bytes;
   if (samples?.isTurningOver && grownBytes < LOOKS.minNetShare * samples.bornBytes) return false;
   if (isSteady(levels, LOOKS.steps.alone, floorBytes)) return true;
-  if (!areStored)
+  if (ending && samples?.canTellAges && !samples.pilesUp) return false;
+  if (!areStored && !ending)
     return Boolean(samples?.pilesUp) && isSteady(levels, LOOKS.steps.withSamples, floorBytes);
   const steps = Math.min(levels.length - 1, LOOKS.steps.withSamples);
   return (
@@ -189,6 +191,23 @@ function trendOf(holding, levels, terms) {
 }
 
 /**
+ * Something has filled a heap that reached its limit, however unsteadily. What has levelled off
+ * counts only if nothing else explains it.
+ * @param {Trend[]} trends By their growth.
+ * @param {Look} last
+ * @returns {Trend[]}
+ */
+function withCauseOfDeath(trends, { totalBytes, externalBytes }) {
+  /** @param {Trend} trend */
+  const inHeap = ({ grownBytes, externalGrownBytes }) => grownBytes - externalGrownBytes;
+  const large = trends.filter((one) => inHeap(one) >= RUN.fatalShare * (totalBytes - externalBytes));
+  const growing = large.filter(({ status }) => status !== 'bounded');
+  const isExplained = trends.some(({ status }) => status === 'leak');
+  const causes = growing.length > 0 || isExplained ? growing : trends.slice(0, Math.max(1, large.length));
+  return trends.map((one) => (causes.includes(one) ? { ...one, status: 'leak' } : one));
+}
+
+/**
  * @param {import('./looks').Looks} looks
  * @param {LookTerms} terms
  * @returns {Trend[]} Those of the holders that grew or turned over, by their growth.
@@ -197,7 +216,7 @@ function judgeTrends(looks, terms) {
   if (looks.length < 2) return [];
   const byTrack = looks.map((look) => new Map(look.holdings.map((one) => [one.track, one])));
   const latest = /** @type {import('./looks').NamedHolding[]} */ (looks.at(-1)?.holdings);
-  return latest
+  const trends = latest
     .map((holding) => {
       // A look leaves out only what is small.
       const levels = looks.map((look, at) => ({
@@ -212,6 +231,7 @@ function judgeTrends(looks, terms) {
         status !== 'bounded' || grownBytes >= terms.floorBytes || turnsOver,
     )
     .sort((a, b) => b.grownBytes - a.grownBytes);
+  return terms.ending === 'limit' ? withCauseOfDeath(trends, looks[looks.length - 1]) : trends;
 }
 
 module.exports = { judgeTrends, isSteady };

@@ -1,4 +1,4 @@
-// Snapshots to files, and captures on demand.
+// Snapshots to files, captures on demand, and the censuses of `heapline run`.
 #include <future>
 
 #include "binding/calls.h"
@@ -96,6 +96,27 @@ Napi::Value setFollowers(const Call& call) {
   return {};
 }
 
+// (settings)
+Napi::Value follow(const Call& call) {
+  const auto given = call[0].As<Napi::Object>();
+  const auto text = [&](const char* name) -> std::string {
+    return given.Get(name).As<Napi::String>();
+  };
+  IsolateState& state = IsolateState::current();
+  if (state.followed) throw Error("ALREADY_STARTED", "Another `heapline run` follows this thread.");
+  state.followed = std::make_unique<FollowedThread>(
+      state, FollowedThread::Settings{
+                 text("stem"), text("scriptFolder"), text("ownFolder"), snapshotOptionsOf(given),
+                 static_cast<uint64_t>(given.Get("heapLimitBytes").As<Napi::Number>().Int64Value()),
+                 given.Get("isWorker").ToBoolean()});
+  return {};
+}
+
+Napi::Value finishFollowing(const Call&) {
+  IsolateState::current().followed->finish();
+  return {};
+}
+
 Napi::Value canFork(const Call& call) { return Napi::Boolean::New(call.Env(), kCanFork); }
 
 }  // namespace
@@ -105,6 +126,8 @@ void exportProduction(Napi::Object exports) {
   exportFunction<startSnapshot>(exports, "startSnapshot");
   exportFunction<pollSnapshot>(exports, "pollSnapshot");
   exportFunction<arm>(exports, "arm");
+  exportFunction<follow>(exports, "follow");
+  exportFunction<finishFollowing>(exports, "finishFollowing");
   exportFunction<disarm>(exports, "disarm");
   exportFunction<setFollowers>(exports, "setFollowers");
 }

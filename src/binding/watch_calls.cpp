@@ -24,6 +24,7 @@ Napi::Value startWatch(const Call& call) {
       state.isolate,
       Sampler::Options{countArgument(call, 0), static_cast<int>(countArgument(call, 1)), false,
                        false, flagArgument(call, 2), textArgument(call, 3)});
+  if (state.followed) state.followed->giveWay();
   if (state.sampler.isFree()) watch->resume();
   state.watch = std::move(watch);
   return {};

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <tuple>
 
 #include "capture/destination.h"
 #include "capture/v8_pages.h"
@@ -40,6 +41,10 @@ class ForkedChild {
   // threw, and CAPTURE_FAILED where another try would do no better. If `supervise` throws, the
   // child is killed first.
   Ending wait(const std::function<void(int pid)>& supervise);
+  // In place of wait(), for a process that is about to end.
+  void detach() { std::ignore = sink_.release(); }
+
+  [[nodiscard]] int pid() const { return pid_; }
 
  private:
   struct Report;

@@ -43,6 +43,7 @@ IsolateState::IsolateState(v8::Isolate* ownIsolate)
 
 uint32_t IsolateState::startSampler(const Sampler::Options& options) {
   if (watch) watch->giveWay();
+  if (followed) followed->giveWay();
   return sampler.start(isolate, options);
 }
 

@@ -14,6 +14,7 @@
 #include <string>
 
 #include "capture/census.h"
+#include "capture/followed_thread.h"
 #include "capture/loop_timer.h"
 #include "capture/object_ids.h"
 #include "capture/observed_thread.h"
@@ -78,10 +79,11 @@ struct IsolateState {
   IsolateState& operator=(const IsolateState&) = delete;
   ~IsolateState() {
     triggers.reset();  // It lets go of its known objects through the mailbox.
+    followed.reset();
     mailbox->close();
   }
 
-  // Takes V8's one sampler from the watch, if that has it. Returns the ticket.
+  // Takes V8's one sampler from the watch or from `heapline run`, if one has it. Returns the ticket.
   uint32_t startSampler(const Sampler::Options& options);
 
   v8::Isolate* isolate;
@@ -98,6 +100,7 @@ struct IsolateState {
       "first."};
   std::unique_ptr<Watch> watch;
   std::optional<ObservedThread> observed;
+  std::unique_ptr<FollowedThread> followed;
   std::list<LoopTimer> delays;
   std::optional<Triggers> triggers;
 };

@@ -4,29 +4,20 @@
 #include "capture/snapshot_job.h"
 #include "capture/walker_engine.h"
 #include "core/base/error.h"
-#include "walker/census_order.h"
 
 namespace heapline {
 namespace {
 
 // Ten times the largest that we have seen.
 constexpr size_t kMaxCensusBytes = size_t{128} << 20U;
-constexpr ObjectId kFirstId = 100;  // The lower ones are those of the roots.
 
 LiveCensus take(const LiveCensusOrder& order) {
   const auto timeline = std::make_shared<SharedText>(kMaxCensusBytes);
   AllocationProfile profile;
-  const walker::CensusOrder census{0, {}, kFirstId, profile, nullptr, order.hidesKeys};
-  SnapshotOrder snapshot{
-      .options = order.options, .occasion = Occasion::kTrigger, .census = &census};
+  const walker::CensusOrder census{0, {}, kFirstCensusId, profile, nullptr, order.hidesKeys};
+  SnapshotOrder snapshot = orderForCensus(order.options);
+  snapshot.census = &census;
   snapshot.destination.memory = timeline;
-  snapshot.options.engine = "walker";
-  snapshot.options.forks = true;
-  snapshot.options.keepIds = false;
-  if (const std::string reason = whyNoWalker(snapshot); !reason.empty())
-    throw Error("UNSUPPORTED", "There can be no census of this heap, because " + reason +
-                                   ". Take a few snapshots some time apart, and give them to "
-                                   "`heapline diff`.");
   double atMs = 0;
   snapshot.beforeFork = [&] {
     Sampler* sampler = order.findSampler();
@@ -45,6 +36,18 @@ LiveCensus take(const LiveCensusOrder& order) {
 }
 
 }  // namespace
+
+SnapshotOrder orderForCensus(const SnapshotOptions& options) {
+  SnapshotOrder order{.options = options, .occasion = Occasion::kTrigger};
+  order.options.engine = "walker";
+  order.options.forks = true;
+  order.options.keepIds = false;
+  if (const std::string reason = whyNoWalker(order); !reason.empty())
+    throw Error("UNSUPPORTED", "There can be no census of this heap, because " + reason +
+                                   ". Take a few snapshots some time apart, and give them to "
+                                   "`heapline diff`.");
+  return order;
+}
 
 void queueLiveCensus(
     LiveCensusOrder order,

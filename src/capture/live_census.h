@@ -9,8 +9,14 @@
 #include "capture/sampler.h"
 #include "capture/shared_text.h"
 #include "capture/snapshot_order.h"
+#include "walker/census_order.h"
 
 namespace heapline {
+
+constexpr ObjectId kFirstCensusId = 100;  // The lower ones are those of the roots.
+
+// It has yet to get its census and its destination. Throws UNSUPPORTED where there is no walker.
+SnapshotOrder orderForCensus(const SnapshotOptions& options);
 
 struct LiveCensusOrder {
   std::shared_ptr<Mailbox> mailbox;

@@ -64,6 +64,10 @@ void Mailbox::send(const std::shared_ptr<Letter>& letter) {
 
 void Mailbox::post(std::function<void()> function) {
   if (isOnOwnThread()) return function();
+  postLater(std::move(function));
+}
+
+void Mailbox::postLater(std::function<void()> function) {
   const std::scoped_lock lock(mutex_);
   send(std::make_shared<Letter>(Letter{std::move(function)}));
 }

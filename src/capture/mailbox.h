@@ -30,6 +30,8 @@ class Mailbox {
   void callSoon(const std::function<void()>& function);
   // Does not wait. The function must not throw, and never runs if the thread ends first.
   void post(std::function<void()> function);
+  // The same, but even the isolate's own thread runs it only later, as a collection must.
+  void postLater(std::function<void()> function);
   // Runs what has arrived for the calling thread, without waiting for its loop.
   static void deliver();
 

@@ -5,7 +5,7 @@
 #include "capture/capture_queue.h"
 #include "capture/isolate_state.h"
 #include "capture/live_census.h"
-#include "core/system/process_memory.h"
+#include "capture/reading_rows.h"
 
 namespace heapline {
 namespace {
@@ -13,10 +13,6 @@ namespace {
 using nlohmann::json;
 
 constexpr double kReadingWaitMs = 250;
-
-std::string lineOf(const json& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
-}
 
 // Nothing if the thread has ended. Only its id if it is blocked in native code.
 std::optional<json> readThread(const ArmedThread& thread) {
@@ -31,13 +27,7 @@ std::optional<json> readThread(const ArmedThread& thread) {
     return std::nullopt;
   }
   json row = {{"threadId", thread.threadId}};
-  if (reading) {
-    row["memory"] = {{"heapBytes", reading->heapBytes},
-                     {"heapLimitBytes", thread.settings.heapLimitBytes},
-                     {"residentHeapBytes", reading->residentHeapBytes},
-                     {"externalBytes", reading->externalBytes},
-                     {"allocatedBytes", reading->allocatedBytes}};
-  }
+  if (reading) row["memory"] = threadMemoryRow(*reading, thread.settings.heapLimitBytes);
   return row;
 }
 
@@ -46,14 +36,9 @@ std::string memoryText(const std::vector<SharedThread>& threads) {
   for (const SharedThread& thread : threads) {
     if (const auto row = readThread(*thread)) rows.push_back(*row);
   }
-  const ProcessMemory memory = readProcessMemory();
-  const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? json(*bytes) : json(); };
-  return lineOf({{"atMs", nowMs()},
-                 {"threads", rows},
-                 {"rssBytes", readRssBytes()},
-                 {"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
-                 {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
-                 {"mappedFileBytes", orNull(memory.mappedFileBytes)}});
+  json row = processMemoryRow();
+  row["threads"] = rows;
+  return lineOf(row);
 }
 
 std::string censusText(const LiveCensus& census, uint64_t allocatedBytes,

@@ -18,10 +18,10 @@ constexpr int kStackDepth = 32;
 
 }  // namespace
 
-ObservedThread::ObservedThread(IsolateState& state, std::string ownFolder)
-    : state_(state), ownFolder_(std::move(ownFolder)), meter_(state.isolate) {}
+ObservedThread::ObservedThread(IsolateState& state, std::string ownFolder, uint64_t interval)
+    : state_(state), ownFolder_(std::move(ownFolder)), interval_(interval), meter_(state.isolate) {}
 
-ObservedThread::~ObservedThread() {
+void ObservedThread::stopSampler() {
   if (ticket_) state_.sampler.stop(*ticket_);
 }
 
@@ -36,14 +36,15 @@ ThreadReading ObservedThread::read() {
 
 Sampler* ObservedThread::sampler() {
   try {
-    if (!ticket_) {
+    if (interval_ == 0) {
       const ThreadReading now = read();
       const auto affordable = static_cast<uint64_t>(static_cast<double>(now.allocatedBytes) /
                                                     (nowMs() - startedMs_) / kSamplesPerMs);
-      const uint64_t interval = std::clamp(std::max(affordable, now.heapBytes / kMostLiveSamples),
+      interval_ = std::clamp(std::max(affordable, now.heapBytes / kMostLiveSamples),
                                            kMinInterval, kMaxInterval);
-      ticket_ = state_.startSampler({interval, kStackDepth, false, false, true, ownFolder_, false});
     }
+    if (!ticket_)
+      ticket_ = state_.startSampler({interval_, kStackDepth, false, false, true, ownFolder_, false});
     return &state_.sampler.get(*ticket_);
   } catch (const Error&) {
     return nullptr;

@@ -1,5 +1,5 @@
-// What runs in a thread for as long as `heapline diagnose` observes it: a count of what it
-// allocates, and from the first census on, V8's sampler. Everything here is for the isolate's own
+// What runs in a thread for as long as `heapline diagnose` or `heapline run` observes it: a count of what it
+// allocates, and V8's sampler. Everything here is for the isolate's own
 // thread.
 #pragma once
 
@@ -22,18 +22,21 @@ struct ThreadReading {
 
 class ObservedThread {
  public:
-  ObservedThread(IsolateState& state, std::string ownFolder);
+  // Without a sampling interval, the pace of the thread until its sampler starts decides on one.
+  ObservedThread(IsolateState& state, std::string ownFolder, uint64_t interval = 0);
   ObservedThread(const ObservedThread&) = delete;
   ObservedThread& operator=(const ObservedThread&) = delete;
-  ~ObservedThread();
+  ~ObservedThread() { stopSampler(); }
 
   ThreadReading read();
   // The first call starts it. Null if something else has V8's one sampler.
   Sampler* sampler();
+  void stopSampler();
 
  private:
   IsolateState& state_;
   std::string ownFolder_;
+  uint64_t interval_;
   GcMeter meter_;
   double startedMs_ = nowMs();
   uint64_t allocatedBytes_ = 0;

@@ -147,7 +147,8 @@ class Job {
     ForkedChild::Ending ending;
     try {
       ending.mishap = start(child);
-      if (ending.mishap.empty()) ending = supervise(child, needs);
+      if (ending.mishap.empty() && order_.occasion == Occasion::kExit) child.detach();
+      else if (ending.mishap.empty()) ending = supervise(child, needs);
     } catch (...) {
       engine().conclude(std::nullopt);
       throw;
@@ -172,6 +173,7 @@ class Job {
       engine().prepare();
       child.start(pages, engine().niceness(),
                   [&](ByteSink& sink) { return engine().write(sink, pages.ranges()); });
+      if (order_.afterFork) order_.afterFork(child.pid());
     });
     return mailbox_->call(fork, kForkingMs) ? "" : blocked;
   }

@@ -26,7 +26,8 @@ struct SnapshotOptions {
   std::shared_ptr<const KnownObjects> knownObjects;  // For the walker.
 };
 
-enum class Occasion : uint8_t { kCall, kTrigger, kHeapLimit };
+// At the exit nobody waits for the child, which puts its file in place by itself.
+enum class Occasion : uint8_t { kCall, kTrigger, kHeapLimit, kExit };
 
 struct SnapshotOrder {
   Destination destination = {};
@@ -34,7 +35,9 @@ struct SnapshotOrder {
   std::optional<uint32_t> tracker = std::nullopt;  // A ticket, to write that timeline.
   Occasion occasion = Occasion::kCall;
   const walker::CensusOrder* census = nullptr;  // To write that in place of a snapshot.
-  std::function<void()> beforeFork = nullptr;   // Runs on the isolate's thread.
+  // These two run on the isolate's thread, at each attempt.
+  std::function<void()> beforeFork = nullptr;
+  std::function<void(int pid)> afterFork = nullptr;
 };
 
 struct SnapshotOutcome {

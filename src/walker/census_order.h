@@ -7,6 +7,7 @@
 
 #include <array>
 #include <span>
+#include <string_view>
 
 #include "core/graph/allocation_profile.h"
 #include "core/graph/heap_graph.h"
@@ -36,6 +37,7 @@ struct CensusOrder {
   // alone: it shows fewer objects, and tells more about each (see census_gauges.h).
   CensusReturn* out;
   bool hidesKeys = false;  // A property's name is shown only if it occurs in some script.
+  std::string_view scriptFolder = {};  // If set, see script_texts.h.
 
   [[nodiscard]] bool standsAlone() const { return out == nullptr; }
 };

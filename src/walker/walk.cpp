@@ -2,6 +2,7 @@
 
 #include "core/format/snapshot_writer.h"
 #include "walker/census_graph.h"
+#include "walker/script_texts.h"
 #include "walker/self_check.h"
 #include "walker/snapshot_output.h"
 #include "walker/spare_pages.h"
@@ -34,6 +35,7 @@ void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& s
   Progress progress;
   walk(handover, nullptr, [&](GraphView& graph) {
     heapline::writeSnapshot(takeCensus(graph, order), sink, progress);
+    if (!order.scriptFolder.empty()) saveScriptTexts(graph.heap, std::string(order.scriptFolder));
   });
   sink.finish();
 }

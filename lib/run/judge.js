@@ -1,0 +1,104 @@
+'use strict';
+// From the journal of a thread that has ended to the report on it.
+const { SEVERITY } = require('../hunt/report.js');
+const { conclude, writeUp } = require('../looks/conclusion.js');
+const { History } = require('../looks/history.js');
+const { findLargest } = require('../looks/largest.js');
+const { outsideOf } = require('../looks/readings.js');
+const { load } = require('../results/open.js');
+const { RUN } = require('../verdict/policy.js');
+
+/** @typedef {import('./journal.js').Journal} Journal */
+/** @typedef {import('./journal.js').Census} Census */
+/** @typedef {{ sources: import('../source/sources.js').Sources, ignore: string[], signal: AbortSignal }} Means */
+
+/**
+ * Censuses come ever further apart, and the first of a long run say nothing about its end.
+ * @param {Census[]} censuses
+ */
+function thinOut(censuses) {
+  const gapMs = Number(censuses.at(-1)?.atMs) / RUN.mostLooks;
+  let lastMs = -Infinity;
+  return censuses.filter(({ atMs }, at) => {
+    if (atMs - lastMs < gapMs && at < censuses.length - 2) return false;
+    lastMs = atMs;
+    return true;
+  });
+}
+
+/**
+ * @param {History} history Whose latest look is this heap.
+ * @param {import('../types').Heap} heap
+ * @param {{ census: Census, readings: Journal['readings'], isFatal: boolean }} moment
+ * @param {Means} means
+ */
+async function decideAt(history, heap, { census, readings, isFatal }, means) {
+  const { latest } = history;
+  const terms = {
+    floorBytes: Math.max(RUN.floor.bytes, RUN.floor.shareOfHeap * latest.totalBytes),
+    minSpan: RUN.leastShareOfLife * latest.at,
+    ending: /** @type {const} */ (isFatal ? 'limit' : 'exit'),
+  };
+  await history.explain(heap, terms, { signal: means.signal });
+  const heapBytes = latest.totalBytes - latest.externalBytes;
+  const seen = {
+    looks: /** @type {History['looks']} */ ([...history.looks]),
+    evidence: history.evidence,
+    // Start-up fills every part.
+    outside: readings
+      .filter(({ atMs }) => atMs > RUN.startUpShare * census.atMs)
+      .map((reading) => outsideOf(reading, [reading.memory])),
+    heapRoomBytes: isFatal ? 0 : Math.max(0, census.memory.heapLimitBytes - heapBytes),
+  };
+  const largest = await findLargest(heap, { signal: means.signal });
+  return { seen, largest, decision: await conclude(seen, terms, means) };
+}
+
+/**
+ * What a function keeps in its variables is gone by the exit, however much it grew until then.
+ * @param {Awaited<ReturnType<typeof decideAt>>} before
+ * @param {Awaited<ReturnType<typeof decideAt>>} atExit
+ */
+function isLetGo({ decision }, atExit) {
+  const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
+  if (!cause || SEVERITY[decision.verdict] <= SEVERITY[atExit.decision.verdict]) return false;
+  const { track, bytes } = cause.trend.holding;
+  const left = atExit.seen.looks.at(-1)?.holdings.find((one) => one.track === track);
+  return (left?.bytes ?? 0) < bytes / 2;
+}
+
+/**
+ * @param {Journal} journal With at least one census.
+ * @param {boolean} isAlone The only thread of its process, so that the rest of the memory is its own.
+ * @param {Means} means
+ */
+async function judgeThread({ censuses: all, readings, exitMs, hasDiedAtLimit }, isAlone, means) {
+  const censuses = thinOut(all);
+  const hasExitLook = censuses[censuses.length - 1].atMs >= exitMs;
+  const history = new History();
+  history.addEmptyStart();
+  const decided = [];
+  for (const [at, census] of censuses.entries()) {
+    const job = { signal: means.signal };
+    const heap = /** @type {import('../types').Heap} */ (await load(census.file, job));
+    try {
+      const { atMs, memory, number, samplingInterval } = census;
+      const facts = { at: atMs / 1000, work: memory.allocatedBytes, number, samplingInterval };
+      await history.add(heap, facts, job);
+      const fromEnd = censuses.length - 1 - at;
+      const isFatal = hasDiedAtLimit && fromEnd === 0;
+      // A limit in the code is read from two looks.
+      if (fromEnd <= 1)
+        decided.push(
+          await decideAt(history, heap, { census, readings: isAlone ? readings : [], isFatal }, means),
+        );
+    } finally {
+      heap.close();
+    }
+  }
+  const [last, before] = decided.reverse();
+  const { decision, seen, largest } = hasExitLook && before && isLetGo(before, last) ? before : last;
+  return writeUp(decision, seen, { sources: means.sources, largest });
+}
+
+module.exports = { judgeThread };

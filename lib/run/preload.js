@@ -1,0 +1,47 @@
+'use strict';
+// Preloaded into every Node process and Worker under `heapline run`. After this file, all is native.
+const fs = require('node:fs');
+const path = require('node:path');
+const { isMainThread, threadId } = require('node:worker_threads');
+const { FOLDER_VARIABLE } = require('./folder-variable.js');
+
+/**
+ * @param {string} stem
+ * @param {string} scriptFolder
+ */
+function follow(stem, scriptFolder) {
+  const { heapLimitBytes } = require('../capture/memory.js');
+  const { orderFrom } = require('../capture/snapshot.js');
+  const { native } = require('../native/load.js');
+  native.follow({
+    ...orderFrom('heapline run', { engine: 'walker' }),
+    stem,
+    scriptFolder,
+    ownFolder: require('../native/own-folder.js').OWN_FOLDER,
+    heapLimitBytes: heapLimitBytes(),
+    isWorker: !isMainThread,
+  });
+  // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.
+  if (isMainThread) process.on('exit', () => native.finishFollowing());
+}
+
+/** @param {string} folder */
+function begin(folder) {
+  // Ids of processes are used again, and Workers of one process start in no order.
+  const stem = path.join(folder, `${process.hrtime.bigint()}-${process.pid}-${threadId}`);
+  /** @param {import('./journal.js').Event} event */
+  const write = (event) => fs.appendFileSync(`${stem}.journal`, `${JSON.stringify(event)}\n`);
+  write({ kind: 'start', atMs: 0, pid: process.pid, threadId, node: process.versions.node });
+  try {
+    follow(stem, folder);
+  } catch (error) {
+    write({ kind: 'refusal', atMs: 0, message: require('../errors.js').messageOf(error) });
+  }
+}
+
+const folder = process.env[FOLDER_VARIABLE];
+try {
+  if (folder) begin(folder);
+} catch {
+  // The command has ended and removed its folder, or this is another user's process. It runs on.
+}

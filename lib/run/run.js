@@ -1,0 +1,114 @@
+'use strict';
+// Follows a command to its end, and reports on all of its threads and processes.
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { codedError } = require('../errors.js');
+const { groupBy } = require('../groups.js');
+const { emptyReport, joinReports } = require('../looks/joined-report.js');
+const { Sources } = require('../source/sources.js');
+const { describeEnding } = require('../text/run-reasons.js');
+const { describeThread } = require('../text/finding-lines.js');
+const { runCommand } = require('./command.js');
+const { readJournals, savedScripts } = require('./journal.js');
+const { judgeThread } = require('./judge.js');
+
+/** @typedef {import('./journal.js').Journal} Journal */
+/** @typedef {import('../types').LeakReport} LeakReport */
+/** @typedef {Awaited<ReturnType<typeof runCommand>>} Ending */
+/**
+ * @typedef {object} Options
+ * @property {string[]} ignore
+ * @property {string[] | false} sourceMaps
+ * @property {boolean} keepsStdout
+ * @property {AbortSignal} signal
+ * @property {import('../cli/command.js').Context['divertSignals']} divertSignals
+ * @property {(done: number, threads: number) => void} onProgress After the command has ended.
+ */
+
+/**
+ * Why `clean` would say too much, if it would.
+ * @param {Journal[]} journals
+ * @param {Ending} ending
+ * @returns {LeakReport['because'] | undefined}
+ */
+function doubtOfClean(journals, { status }) {
+  const unseen = journals.find(({ problem, hasDiedAtLimit }) => problem ?? hasDiedAtLimit);
+  if (unseen) return { code: 'unmeasured', threadId: unseen.threadId };
+  // It has failed at its start, or was killed there.
+  const hasHardlyRun = status !== 0 && journals.every(({ censuses }) => censuses.length <= 1);
+  return hasHardlyRun ? { code: 'ended' } : undefined;
+}
+
+/** @param {Journal[]} journals */
+const notesOn = (journals) =>
+  [...groupBy(journals, ({ problem }) => problem)].flatMap(([problem, [first, ...others]]) =>
+    problem
+      ? `There was no look at the end of ${describeThread(first)}${others.length > 0 ? `, nor of ${others.length} more` : ''}. ${problem}`
+      : [],
+  );
+
+/**
+ * @param {Journal[]} journals
+ * @param {Ending} ending
+ * @param {Options & { sources: Sources }} means
+ */
+async function judgeAll(journals, ending, means) {
+  const byProcess = groupBy(journals, ({ pid }) => pid);
+  const looked = journals.filter(({ censuses }) => censuses.length > 0);
+  const reports = [];
+  for (const journal of looked) {
+    means.onProgress(reports.length, looked.length);
+    const { pid, threadId, node } = journal;
+    const report = await judgeThread(journal, byProcess.get(pid)?.length === 1, means);
+    if (threadId > 0 || pid !== ending.pid)
+      for (const row of [...report.leaks, ...(report.largest ?? [])]) row.thread = { pid, threadId };
+    reports.push({ ...report, node });
+  }
+  return reports;
+}
+
+/**
+ * @param {string[]} command
+ * @param {Options} options
+ * @returns {Promise<LeakReport>}
+ */
+async function run(command, options) {
+  // Only its owner can enter it. The censuses in it have the keys of dictionaries.
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-run-'));
+  // A process that outlives the command may be adding a file just then.
+  const remove = () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  process.on('exit', remove);
+  const startMs = performance.now();
+  const ending = await runCommand(command, { ...options, folder });
+  const elapsedMs = Math.round(performance.now() - startMs);
+  const journals = await readJournals(folder, options.signal);
+  if (journals.length === 0)
+    throw codedError(
+      'NOT_NODE',
+      `${describeEnding(ending)} It started no Node process that heapline could follow. Start Node outside any container, and let NODE_OPTIONS reach it.`,
+    );
+  if (journals.every(({ isRefused }) => isRefused))
+    throw codedError('UNSUPPORTED', `${describeEnding(ending)} ${journals[0].problem}`);
+  const sources = new Sources(options.sourceMaps, savedScripts(folder));
+  const reports = await judgeAll(journals, ending, { ...options, sources });
+  const doubt = reports.every(({ verdict }) => verdict === 'clean') && doubtOfClean(journals, ending);
+  return joinReports(reports.length > 0 ? reports : [emptyReport()], {
+    ...(doubt && { verdict: 'inconclusive', because: doubt }),
+    unit: 'second',
+    elapsedMs,
+    observed: {
+      kind: 'command',
+      command,
+      exitCode: ending.status,
+      signal: ending.signal,
+      pids: [...new Set(journals.map(({ pid }) => pid))],
+      diedAtHeapLimit: journals
+        .filter(({ hasDiedAtLimit }) => hasDiedAtLimit)
+        .map(({ pid, threadId }) => ({ pid, threadId })),
+    },
+    notes: notesOn(journals),
+  });
+}
+
+module.exports = { run };

@@ -1,0 +1,64 @@
+'use strict';
+// The reasons of a report on a command that was followed to its end.
+const { describeThread } = require('./finding-lines.js');
+const { spellHolder } = require('./holder-text.js');
+const { PART_WORDS } = require('./parts.js');
+const { bytes, duration, rate } = require('./units.js');
+
+/** @typedef {import('../types').LeakReport} LeakReport */
+/** @typedef {Extract<import('../types').Observed, { kind: 'command' }>} Command */
+
+const RUN_LONGER = 'To tell, give it more to do.';
+
+/**
+ * @param {{ status: number | null, signal: string | null }} ending
+ * @param {number} [elapsedMs]
+ */
+const describeEnding = ({ status, signal }, elapsedMs) =>
+  `The command ${signal ? `was ended by ${signal}` : `exited with status ${status}`}${elapsedMs === undefined ? '' : ` after ${duration(elapsedMs)}`}.`;
+
+/** @param {Command} command */
+function deathText({ diedAtHeapLimit: [first, ...others], pids }) {
+  if (!first) return [];
+  const who = pids.length === 1 && first.threadId === 0 ? 'It' : `In it, ${describeThread(first)}`;
+  return [`${who} ran out of heap${others.length > 0 ? `, and so did ${others.length} more` : ''}.`];
+}
+
+/** @param {LeakReport} report */
+function findingText({ because, detectableBytesPerRun, runs, leaks, curve }) {
+  switch (because.code) {
+    case 'growing':
+      if (because.isThreat)
+        return because.mayBeCache
+          ? 'This is what filled it. If the program has to hold all of that, raise --max-old-space-size.'
+          : 'This is what filled it.';
+      return `Memory was still growing at the end, so a longer run needs more.${leaks.length > 0 && because.mayBeCache ? ' That may be by design, if the program has to hold all that it reads.' : ''}`;
+    case 'still':
+      return curve.length === 0
+        ? 'That was too short for its memory to grow: it never held 10 MB.'
+        : `Nothing was still growing at the end, in ${bytes(Math.max(...curve.map((point) => point.bytes)))} at most. Growth by less than ${bytes(detectableBytesPerRun * Math.max(1, because.span || runs))} could have been missed.`;
+    case 'unheld':
+      return `Memory grew by ${rate(because.rate, 'second')}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures, or spread over many small holders"}. That may be warm-up. ${RUN_LONGER}`;
+    case 'unsettled':
+      return because.holderParts
+        ? `${spellHolder(because.holderParts)} grew, but not steadily enough to tell whether it levels off. ${RUN_LONGER}`
+        : `There were too few looks at its heap for a verdict. ${RUN_LONGER}`;
+    case 'ended':
+      return 'That was before it had done enough for a verdict. Its output may say why.';
+    default:
+      return 'A part of it could not be looked into. The notes say why.';
+  }
+}
+
+/**
+ * @param {LeakReport} report
+ * @param {Command} command
+ */
+const runGroundsText = (report, command) =>
+  [
+    describeEnding({ status: command.exitCode, signal: command.signal }, report.elapsedMs),
+    ...deathText(command),
+    findingText(report),
+  ].join(' ');
+
+module.exports = { describeEnding, runGroundsText };

@@ -1,0 +1,149 @@
+#include "capture/followed_thread.h"
+
+#include "capture/capture_queue.h"
+#include "capture/isolate_state.h"
+#include "capture/live_census.h"
+#include "capture/reading_rows.h"
+#include "capture/snapshot_job.h"
+
+namespace heapline {
+namespace {
+
+// A job can allocate a gigabyte in a second, and then samples take some 4% of its time.
+constexpr uint64_t kSamplingInterval = 524'288;
+constexpr double kReadingWaitMs = 50;
+// From this share of the limit on, the samples are read again each time the heap grows by a tenth.
+constexpr uint64_t kNearLimitOneIn = 4;
+constexpr uint64_t kGrowthOneIn = 10;
+
+FollowedThread* ofThisThread() { return IsolateState::current().followed.get(); }
+
+}  // namespace
+
+struct FollowedThread::Shared {
+  Shared(std::shared_ptr<Mailbox> ownMailbox, Settings given)
+      : mailbox(std::move(ownMailbox)), settings(std::move(given)), journal(settings.stem) {}
+
+  const std::shared_ptr<Mailbox> mailbox;
+  const Settings settings;
+  Journal journal;
+};
+
+FollowedThread::FollowedThread(IsolateState& state, Settings settings)
+    : isolate_(state.isolate),
+      shared_(std::make_shared<Shared>(state.mailbox, std::move(settings))),
+      observed_(state, shared_->settings.ownFolder, kSamplingInterval),
+      heapLimit_(isolate_, shared_->settings.isWorker, [this] {
+        shared_->journal.add("limit", {});
+        takeCensus(*shared_, Occasion::kHeapLimit);
+      }) {
+  static_cast<void>(orderForCensus(shared_->settings.snapshot));
+  CaptureQueue::instance().post([shared = shared_] { takeTurn(shared); },
+                                shared_->journal.msUntilReading());
+  isSampling_ = observed_.sampler() != nullptr;
+  isolate_->AddGCEpilogueCallback(onMajorCollection, this, v8::kGCTypeMarkSweepCompact);
+}
+
+FollowedThread::~FollowedThread() { isolate_->RemoveGCEpilogueCallback(onMajorCollection, this); }
+
+void FollowedThread::giveWay() {
+  observed_.stopSampler();
+  isSampling_ = false;
+  samples_ = {};
+}
+
+void FollowedThread::finish() {
+  if (std::exchange(isOver_, true)) return;
+  const ThreadReading reading = observed_.read();
+  shared_->journal.add("exit", {});
+  if (shared_->journal.needsLastCensus(reading.heapBytes + reading.externalBytes))
+    takeCensus(*shared_, Occasion::kExit);
+}
+
+void FollowedThread::onMajorCollection(v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags,
+                                       void* self) {
+  auto& thread = *static_cast<FollowedThread*>(self);
+  if (OwnCollections::active()) return;
+  const uint64_t heapBytes = readMemory(isolate).heapBytes;
+  if (heapBytes < thread.shared_->settings.heapLimitBytes / kNearLimitOneIn ||
+      heapBytes < thread.heapBytesAtSamples_ + thread.heapBytesAtSamples_ / kGrowthOneIn)
+    return;
+  thread.heapBytesAtSamples_ = heapBytes;
+  thread.shared_->mailbox->postLater([] {
+    if (FollowedThread* followed = ofThisThread()) followed->readSamples();
+  });
+}
+
+void FollowedThread::readSamples() {
+  Sampler* sampler = isSampling_ ? observed_.sampler() : nullptr;
+  // Not straight into the member: the heap can reach its limit in the middle of this.
+  AllocationProfile samples = sampler == nullptr ? AllocationProfile() : sampler->readIfRunning();
+  samples_ = std::move(samples);
+}
+
+nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile& profile) {
+  if (occasion != Occasion::kHeapLimit) readSamples();
+  shared_->journal.noteFork();
+  profile = samples_;
+  profile.notes.intervals = intervals_;
+  SampledInterval ended = intervals_.back();
+  if (!profile.samples.empty())
+    ended.lastOrdinal = std::max(ended.lastOrdinal, profile.samples.back().ordinal);
+  intervals_.push_back(ended);
+  return {{"number", profile.notes.intervals.size()},
+          {"samplingInterval", profile.notes.interval},
+          {"memory", threadMemoryRow(observed_.read(), shared_->settings.heapLimitBytes)}};
+}
+
+// On the queue's thread for a trigger, and otherwise on the isolate's.
+void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
+  double pauseMs = 0;
+  double forkedMs = nowMs();
+  try {
+    AllocationProfile profile;
+    walker::CensusOrder census{0, {}, kFirstCensusId, profile, nullptr};
+    census.scriptFolder = shared.settings.scriptFolder;
+    SnapshotOrder order = orderForCensus(shared.settings.snapshot);
+    order.census = &census;
+    order.occasion = occasion;
+    order.destination.file = shared.journal.newCensusFile();
+    nlohmann::json event;
+    order.beforeFork = [&] { event = ofThisThread()->beginCensus(occasion, profile); };
+    order.afterFork = [&](int pid) {
+      forkedMs = nowMs();
+      event["file"] = order.destination.file;
+      event["writer"] = pid;
+      shared.journal.add("census", event);
+    };
+    pauseMs = makeSnapshotJob(shared.mailbox, order)().pauseMs;
+  } catch (const ThreadBlocked&) {
+    return;
+  } catch (const std::exception& error) {
+    shared.journal.add("failure", {{"message", error.what()}});
+  }
+  shared.journal.noteCost(pauseMs, nowMs() - forkedMs);
+}
+
+void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
+  std::optional<ThreadReading> reading;
+  try {
+    const bool hasAnswered = shared->mailbox->call(
+        [&] {
+          FollowedThread* thread = ofThisThread();
+          if (thread != nullptr && !thread->isOver_) reading = thread->observed_.read();
+        },
+        kReadingWaitMs);
+    if (hasAnswered && !reading) return;
+  } catch (const std::exception&) {
+    return;  // The thread has ended.
+  }
+  if (reading) {
+    nlohmann::json event = processMemoryRow();
+    event["memory"] = threadMemoryRow(*reading, shared->settings.heapLimitBytes);
+    if (!shared->journal.add("reading", event)) return;
+    if (shared->journal.isCensusDue()) takeCensus(*shared, Occasion::kTrigger);
+  }
+  CaptureQueue::instance().post([shared] { takeTurn(shared); }, shared->journal.msUntilReading());
+}
+
+}  // namespace heapline

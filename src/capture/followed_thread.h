@@ -1,0 +1,62 @@
+// A thread under `heapline run`, from its start to its end. It samples what the thread allocates,
+// and takes a census now and then, at the heap limit and at the exit. No JavaScript takes part, so
+// a loop that never yields is seen too. It is for the isolate's own thread.
+#pragma once
+
+#include <memory>
+
+#include "capture/heap_limit.h"
+#include "capture/journal.h"
+#include "capture/mailbox.h"
+#include "capture/observed_thread.h"
+#include "capture/snapshot_order.h"
+
+namespace heapline {
+
+class FollowedThread {
+ public:
+  struct Settings {
+    std::string stem;  // See Journal.
+    std::string scriptFolder;
+    std::string ownFolder;
+    SnapshotOptions snapshot;
+    uint64_t heapLimitBytes = 0;
+    bool isWorker = false;
+  };
+
+  // Throws UNSUPPORTED where there is no walker.
+  FollowedThread(IsolateState& state, Settings settings);
+  FollowedThread(const FollowedThread&) = delete;
+  FollowedThread& operator=(const FollowedThread&) = delete;
+  ~FollowedThread();
+
+  // The program wants V8's one sampler for itself.
+  void giveWay();
+  // The process is about to exit.
+  void finish();
+
+ private:
+  // What the capture queue's tasks share, which can outlive the thread.
+  struct Shared;
+  static void takeTurn(const std::shared_ptr<Shared>& shared);
+  static void takeCensus(Shared& shared, Occasion occasion);
+  static void onMajorCollection(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags,
+                                void* self);
+
+  void readSamples();
+  // Returns the journal's event for a census of this moment.
+  nlohmann::json beginCensus(Occasion occasion, AllocationProfile& profile);
+
+  v8::Isolate* isolate_;
+  std::shared_ptr<Shared> shared_;
+  ObservedThread observed_;
+  bool isSampling_ = false;
+  bool isOver_ = false;
+  // As last read. Reading allocates on the heap, so it cannot be done at the heap's limit.
+  AllocationProfile samples_;
+  uint64_t heapBytesAtSamples_ = 0;
+  std::vector<SampledInterval> intervals_{1};  // The first one is empty, and ends at the start.
+  HeapLimitWatch heapLimit_;
+};
+
+}  // namespace heapline
