@@ -79,7 +79,12 @@ class ObservedProcess {
         thread.isBlocked = !byId.get(thread.threadId);
         thread.memory = byId.get(thread.threadId) ?? thread.memory;
       }
-      this.outside.push(outsideOf(reading, this.threads.flatMap(({ memory }) => memory ?? [])));
+      this.outside.push(
+        outsideOf(
+          reading,
+          this.threads.flatMap(({ memory }) => memory ?? []),
+        ),
+      );
     });
 
   /**

@@ -20,7 +20,7 @@ const { decideOnLooks } = require('../verdict/look-verdict.js');
  */
 async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
   const rows = await labelRows(
-    evidence.map(({ row }) => row),
+    evidence.map(({ row }) => require('./locals.js').withLocalName(sources, row)),
     ignore,
     async () => sources,
   );
@@ -72,10 +72,11 @@ async function writeUp(decision, { looks, heapRoomBytes }, { sources, largest })
       : grounds;
   const described = await describe(decision.leaks, sources);
   const curve = looks.map(({ at, totalBytes }) => ({ at: at - start, bytes: totalBytes }));
-  const named = largest.map(({ row, ...size }) => ({
-    ...holderFields(nameOf(sources, row)),
-    ...size,
-  }));
+  const named = largest.map(({ row, ...size }) => {
+    // A cause's stack can have told the name of a local variable.
+    const cause = decision.causes.find((one) => one.row.holderId === row.holderId);
+    return { ...holderFields(nameOf(sources, cause?.row ?? row)), ...size };
+  });
   return {
     ...assembleReport(decision, { because, described, curve, heapRoomBytes }, sources),
     runs: Math.round(curve[curve.length - 1].at),

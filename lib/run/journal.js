@@ -50,9 +50,15 @@ async function readJournal(file, signal) {
   const events = lines.map((line) => /** @type {Event} */ (JSON.parse(line)));
   /** @type {<Kind extends Event['kind']>(kind: Kind) => (Event & { kind: Kind })[]} */
   const all = (kind) => /** @type {any} */ (events.filter((event) => event.kind === kind));
-  const [[start], [limit], [exit], [refusal]] = [all('start'), all('limit'), all('exit'), all('refusal')];
+  const [[start], [limit], [exit], [refusal]] = [
+    all('start'),
+    all('limit'),
+    all('exit'),
+    all('refusal'),
+  ];
   if (!start) return undefined;
   const readings = all('reading');
+  /** @type {Census[]} */
   const censuses = [];
   // Of several attempts at one file, the last has written it.
   for (const census of new Map(all('census').map((one) => [one.file, one])).values())

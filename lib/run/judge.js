@@ -34,10 +34,11 @@ function thinOut(censuses) {
  */
 async function decideAt(history, heap, { census, readings, isFatal }, means) {
   const { latest } = history;
+  /** @type {import('../verdict/looks').LookTerms} */
   const terms = {
     floorBytes: Math.max(RUN.floor.bytes, RUN.floor.shareOfHeap * latest.totalBytes),
     minSpan: RUN.leastShareOfLife * latest.at,
-    ending: /** @type {const} */ (isFatal ? 'limit' : 'exit'),
+    ending: isFatal ? 'limit' : 'exit',
   };
   await history.explain(heap, terms, { signal: means.signal });
   const heapBytes = latest.totalBytes - latest.externalBytes;
@@ -90,14 +91,20 @@ async function judgeThread({ censuses: all, readings, exitMs, hasDiedAtLimit }, 
       // A limit in the code is read from two looks.
       if (fromEnd <= 1)
         decided.push(
-          await decideAt(history, heap, { census, readings: isAlone ? readings : [], isFatal }, means),
+          await decideAt(
+            history,
+            heap,
+            { census, readings: isAlone ? readings : [], isFatal },
+            means,
+          ),
         );
     } finally {
       heap.close();
     }
   }
   const [last, before] = decided.reverse();
-  const { decision, seen, largest } = hasExitLook && before && isLetGo(before, last) ? before : last;
+  const { decision, seen, largest } =
+    hasExitLook && before && isLetGo(before, last) ? before : last;
   return writeUp(decision, seen, { sources: means.sources, largest });
 }
 

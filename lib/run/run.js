@@ -62,7 +62,8 @@ async function judgeAll(journals, ending, means) {
     const { pid, threadId, node } = journal;
     const report = await judgeThread(journal, byProcess.get(pid)?.length === 1, means);
     if (threadId > 0 || pid !== ending.pid)
-      for (const row of [...report.leaks, ...(report.largest ?? [])]) row.thread = { pid, threadId };
+      for (const row of [...report.leaks, ...(report.largest ?? [])])
+        row.thread = { pid, threadId };
     reports.push({ ...report, node });
   }
   return reports;
@@ -92,7 +93,8 @@ async function run(command, options) {
     throw codedError('UNSUPPORTED', `${describeEnding(ending)} ${journals[0].problem}`);
   const sources = new Sources(options.sourceMaps, savedScripts(folder));
   const reports = await judgeAll(journals, ending, { ...options, sources });
-  const doubt = reports.every(({ verdict }) => verdict === 'clean') && doubtOfClean(journals, ending);
+  const doubt =
+    reports.every(({ verdict }) => verdict === 'clean') && doubtOfClean(journals, ending);
   return joinReports(reports.length > 0 ? reports : [emptyReport()], {
     ...(doubt && { verdict: 'inconclusive', because: doubt }),
     unit: 'second',

@@ -184,4 +184,4 @@ function findStores(sources, holder, functions) {
   return isHandedOn ? [] : stores.filter(({ node }) => enclosingFunction(node).parent);
 }
 
-module.exports = { findStores, isForAnotherHolder, withAliases };
+module.exports = { findStores, isForAnotherHolder, storeThrough, withAliases };

@@ -3,8 +3,8 @@
 
 /** @typedef {import('./syntax.js').Variable} Variable */
 /**
- * See src/core/analysis/variables.h.
- * @typedef {{ seenFrom: import('../types').Frame, viewerId: number, scopesOut: number, neighbours: string[], isExport: boolean }} VariableHint
+ * See src/core/analysis/variables.h. `nameOffset` is set for a variable that was found in the code.
+ * @typedef {{ seenFrom: import('../types').Frame, viewerId: number, scopesOut: number, neighbours: string[], isExport: boolean, nameOffset?: number }} VariableHint
  */
 
 /**
@@ -35,8 +35,13 @@ function localNameOfExport(code, exported) {
  * @param {VariableHint} hint
  * @returns {Variable[]}
  */
-function findVariables({ syntax, code }, name, { seenFrom, scopesOut, neighbours, isExport }) {
+function findVariables({ syntax, code }, name, hint) {
+  const { seenFrom, scopesOut, neighbours, isExport, nameOffset } = hint;
   if (!syntax || !code) return [];
+  if (nameOffset !== undefined)
+    return syntax.nodes.flatMap(
+      (node) => (node.start === nameOffset && syntax.variableOf(node)) || [],
+    );
   if (isExport) {
     const local = localNameOfExport(code.text, name);
     return syntax.scopesAround(syntax.program).flatMap((scope) => scope.set.get(local) ?? []);
@@ -86,4 +91,4 @@ function restoreVariableName(script, name, hint) {
   return new Set(names).size === 1 ? names[0] : local;
 }
 
-module.exports = { findVariables, originalNameOf, restoreVariableName };
+module.exports = { findVariables, isCaptured, originalNameOf, restoreVariableName };

@@ -118,7 +118,12 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic 
  */
 const reasonText = (report, unit) =>
   (report.observed
-    ? [report.observed.kind === 'command' ? runGroundsText(report, report.observed) : lookGroundsText(report, unitOf(report)), ...remarksOnParts(report, unitOf(report))]
+    ? [
+        report.observed.kind === 'command'
+          ? runGroundsText(report, report.observed)
+          : lookGroundsText(report, unitOf(report)),
+        ...remarksOnParts(report, unitOf(report)),
+      ]
     : [groundsText(report, unit), ...remarksOnTraffic(report), ...remarksOnParts(report, unit)]
   ).join(' ');
 

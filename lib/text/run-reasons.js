@@ -21,7 +21,9 @@ const describeEnding = ({ status, signal }, elapsedMs) =>
 function deathText({ diedAtHeapLimit: [first, ...others], pids }) {
   if (!first) return [];
   const who = pids.length === 1 && first.threadId === 0 ? 'It' : `In it, ${describeThread(first)}`;
-  return [`${who} ran out of heap${others.length > 0 ? `, and so did ${others.length} more` : ''}.`];
+  return [
+    `${who} ran out of heap${others.length > 0 ? `, and so did ${others.length} more` : ''}.`,
+  ];
 }
 
 /** @param {LeakReport} report */

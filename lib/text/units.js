@@ -61,7 +61,8 @@ const rate = (value, unit) => `${bytesInPeriod(value, unit)} ${period(unit)}`;
 const nounOf = (unit) => (unit === 'hourly' ? 'second' : unit);
 
 /** @type {(span: number, unit: string) => string} */
-const spanOf = (span, unit) => (nounOf(unit) === 'second' ? inWords(1000 * span) : counted(span, unit));
+const spanOf = (span, unit) =>
+  nounOf(unit) === 'second' ? inWords(1000 * span) : counted(span, unit);
 
 /**
  * The unit in which a report is told. `hourly` is for figures per second that are told for an hour.

@@ -116,7 +116,8 @@ export interface ExcusedGrowth extends Held {
 
 /** What `heapline diagnose`, `diff` or `run` looked at. The files are in the order of their times. */
 export type Observed =
-  { kind: 'process'; pids: number[]; longestPauseMs: number } | { kind: 'series'; files: string[] }
+  | { kind: 'process'; pids: number[]; longestPauseMs: number }
+  | { kind: 'series'; files: string[] }
   | {
       kind: 'command';
       command: string[];

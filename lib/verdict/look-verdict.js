@@ -178,7 +178,10 @@ function decideOnLooks(seen, terms) {
     const mayBeCache =
       partLeaks.length > 0 ||
       leaks.some(({ trend, bound, row }) => !(bound ?? (trend.onlyGains || isNeverBounded(row))));
-    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat: ending === 'limit', mayBeCache } };
+    outcome = {
+      verdict: 'leak',
+      grounds: { code: 'growing', isThreat: ending === 'limit', mayBeCache },
+    };
   } else if (!open && (outside || strayRate > 0)) {
     outcome.grounds = {
       code: 'unheld',

@@ -93,7 +93,7 @@ function isRunnersRecord({ script, stack, path }) {
   return isRunners && (!maker || RUNNER.scripts.test(maker.file));
 }
 
-/** @param {{ holder: HolderParts }} row */
+/** @param {{ holder: { root: { name: string } } }} row */
 const isOnStack = ({ holder }) => holder.root.name === STACK_ROOTS;
 
 /** @param {{ isInternal: boolean, path: import('../types').Step[] }} row */

@@ -200,10 +200,13 @@ function trendOf(holding, levels, terms) {
 function withCauseOfDeath(trends, { totalBytes, externalBytes }) {
   /** @param {Trend} trend */
   const inHeap = ({ grownBytes, externalGrownBytes }) => grownBytes - externalGrownBytes;
-  const large = trends.filter((one) => inHeap(one) >= RUN.fatalShare * (totalBytes - externalBytes));
+  const large = trends.filter(
+    (one) => inHeap(one) >= RUN.fatalShare * (totalBytes - externalBytes),
+  );
   const growing = large.filter(({ status }) => status !== 'bounded');
   const isExplained = trends.some(({ status }) => status === 'leak');
-  const causes = growing.length > 0 || isExplained ? growing : trends.slice(0, Math.max(1, large.length));
+  const causes =
+    growing.length > 0 || isExplained ? growing : trends.slice(0, Math.max(1, large.length));
   return trends.map((one) => (causes.includes(one) ? { ...one, status: 'leak' } : one));
 }
 

@@ -83,7 +83,8 @@ struct IsolateState {
     mailbox->close();
   }
 
-  // Takes V8's one sampler from the watch or from `heapline run`, if one has it. Returns the ticket.
+  // Takes V8's one sampler from the watch or from `heapline run`, if one has it. Returns the
+  // ticket.
   uint32_t startSampler(const Sampler::Options& options);
 
   v8::Isolate* isolate;

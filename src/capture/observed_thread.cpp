@@ -40,11 +40,12 @@ Sampler* ObservedThread::sampler() {
       const ThreadReading now = read();
       const auto affordable = static_cast<uint64_t>(static_cast<double>(now.allocatedBytes) /
                                                     (nowMs() - startedMs_) / kSamplesPerMs);
-      interval_ = std::clamp(std::max(affordable, now.heapBytes / kMostLiveSamples),
-                                           kMinInterval, kMaxInterval);
+      interval_ = std::clamp(std::max(affordable, now.heapBytes / kMostLiveSamples), kMinInterval,
+                             kMaxInterval);
     }
     if (!ticket_)
-      ticket_ = state_.startSampler({interval_, kStackDepth, false, false, true, ownFolder_, false});
+      ticket_ =
+          state_.startSampler({interval_, kStackDepth, false, false, true, ownFolder_, false});
     return &state_.sampler.get(*ticket_);
   } catch (const Error&) {
     return nullptr;

@@ -1,6 +1,5 @@
-// What runs in a thread for as long as `heapline diagnose` or `heapline run` observes it: a count of what it
-// allocates, and V8's sampler. Everything here is for the isolate's own
-// thread.
+// What runs in a thread for as long as `heapline diagnose` or `heapline run` observes it: a count
+// of what it allocates, and V8's sampler. Everything here is for the isolate's own thread.
 #pragma once
 
 #include <optional>

@@ -147,8 +147,10 @@ class Job {
     ForkedChild::Ending ending;
     try {
       ending.mishap = start(child);
-      if (ending.mishap.empty() && order_.occasion == Occasion::kExit) child.detach();
-      else if (ending.mishap.empty()) ending = supervise(child, needs);
+      if (ending.mishap.empty() && order_.occasion == Occasion::kExit)
+        child.detach();
+      else if (ending.mishap.empty())
+        ending = supervise(child, needs);
     } catch (...) {
       engine().conclude(std::nullopt);
       throw;

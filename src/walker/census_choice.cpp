@@ -2,6 +2,7 @@
 
 #include <queue>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace heapline::walker {
 namespace {
@@ -14,6 +15,7 @@ constexpr uint64_t kMinHeavyBytesAlone = 16'384;
 constexpr uint64_t kMinHeavyOneIn = 16'384;
 constexpr uint64_t kMinInternalBytes = 65'536;
 constexpr size_t kMaxSamples = 20'000;
+constexpr size_t kMaxScopesOut = 3;
 
 // V8's sampler has a weak handle for each sampled object, whose parameter is this record.
 struct SampleRecord {
@@ -102,7 +104,42 @@ class Chooser {
     while (choice_.ticks.size() < intervals.size() + 2) endInterval();
   }
 
+  // A scope's variables are found in the code through a function that can see them. The path to the
+  // scope of running code has none.
+  void addViewers() {
+    std::unordered_set<Word> unseen;
+    for (const auto& [node, chosen] : choice_.objects) {
+      Node outer = node;
+      while (isOfKind(outer, Kind::kContext)) outer = tree_.parentOf(outer);
+      if (outer != node && !isOfKind(outer, Kind::kFunction)) unseen.insert(chosen.object);
+    }
+    graph_.heap.forEach(Kind::kFunction, [&](Word function) {
+      if (unseen.empty() || !isReached(function)) return;
+      std::array<Word, 1 + kMaxScopesOut> way{function};
+      for (size_t out = 1; out < way.size() && way[out - 1] != 0; out++) {
+        way[out] = scopeAround(way[out - 1]);
+        if (unseen.erase(way[out]) == 0) continue;
+        for (const Word object : std::span(way).first(out)) addPathTo(live_.nodeOf(object));
+      }
+    });
+  }
+
  private:
+  [[nodiscard]] bool isOfKind(Node node, Kind kind) const {
+    return node >= kFirstHeapNode && graph_.heap.is(live_.objectOf(node), kind);
+  }
+
+  // Of a function or of another scope, or 0.
+  Word scopeAround(Word object) {
+    Word scope = 0;
+    graph_.forEachEdge<EdgeNames::kLeftOut>(
+        graph_.subject(object), [&](EdgeType type, uint32_t, Word target) {
+          if (scope == 0 && type == EdgeType::kInternal && graph_.heap.is(target, Kind::kContext))
+            scope = target;
+        });
+    return scope;
+  }
+
   [[nodiscard]] bool isReached(Word object) const {
     return live_.has(object) && tree_.rankOf(live_.nodeOf(object)) != PathRank::kUnreached;
   }
@@ -129,6 +166,7 @@ CensusChoice::CensusChoice(GraphView& graph, const HolderTree& tree, const Censu
   for (Node root = 0; root < kFirstHeapNode; root++) allBytes += tree.bytesFrom(root);
   chooser.addHeavy(order.standsAlone() ? std::max(kMinHeavyBytesAlone, allBytes / kMinHeavyOneIn)
                                        : kMinHeavyBytes);
+  if (order.standsAlone()) chooser.addViewers();
 }
 
 }  // namespace heapline::walker

@@ -32,6 +32,7 @@ class CensusBuilder {
     for (const auto& [node, chosen] : choice_.objects) addEdges(node, chosen);
     attachLoose();
     addScripts();
+    addSmallContents();
     addTotals();
     addKeptInternals();
     if (order_.out != nullptr) order_.out->nextId = choice_.nextId;
@@ -168,7 +169,8 @@ class CensusBuilder {
     });
     addNumbers(self.position, chosen.object);
     addUnusedRoom(self.position, node, subject);
-    if (kind == Kind::kArrayBuffer) addContents(self, chosen.object);
+    if (kind == Kind::kArrayBuffer)
+      addContents(self, field(chosen.object, heap_.reader.offsets.bufferBytes));
     if (chosen.isNew && isJsObject(kind)) addKeys(self.position, subject);
   }
 
@@ -194,13 +196,23 @@ class CensusBuilder {
                    out_.addNode({NodeType::kHidden, "", choice_.takeId(false), bytes}));
   }
 
-  void addContents(Shown& buffer, Word object) {
-    const uint64_t bytes =
-        std::min(buffer.restBytes, field(object, heap_.reader.offsets.bufferBytes));
-    buffer.restBytes -= bytes;
-    out_.addEdge(buffer.position, EdgeType::kInternal, "backing_store",
+  void addContents(Shown& owner, uint64_t allBytes) {
+    const uint64_t bytes = std::min(owner.restBytes, allBytes);
+    owner.restBytes -= bytes;
+    out_.addEdge(owner.position, EdgeType::kInternal, "backing_store",
                  out_.addNode({NodeType::kNative, "system / JSArrayBufferData",
                                choice_.takeId(false), bytes}));
+  }
+
+  // Buffers that are too small to be shown have their contents outside the heap all the same.
+  void addSmallContents() {
+    std::map<Node, uint64_t> bytesByOwner;
+    for (auto [node, bytes] : tree_.buffers) {
+      if (shown_.contains(node)) continue;
+      while (!shown_.contains(node)) node = tree_.parentOf(node);
+      if (node >= kFirstHeapNode && isChosen_[node]) bytesByOwner[node] += bytes;
+    }
+    for (const auto [owner, bytes] : bytesByOwner) addContents(shown_[owner], bytes);
   }
 
   // The keys of an object's hidden class tell which literal made it.

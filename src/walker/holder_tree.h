@@ -42,6 +42,8 @@ class HolderTree {
     Node referrer;
   };
   std::deque<Cut> cuts;
+  // Each ArrayBuffer with the bytes of its contents. Only for a census that stands alone.
+  std::deque<std::pair<Node, uint64_t>> buffers;
 
  private:
   static constexpr uint32_t kWordBits = 20;
