@@ -6,8 +6,8 @@ const net = require('node:net');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { freePort } = require('./support/port.js');
-const { root, scratch, start } = require('./support/process.js');
+const { assertStopped, hunt, startHunt } = require('./support/hunt-command.js');
+const { root, scratch } = require('./support/process.js');
 
 const SERVER = [process.execPath, path.join(__dirname, 'fixtures/server.js')];
 const QUICK = ['--expiry', '0'];
@@ -19,41 +19,6 @@ const LEAKY_REQUEST = [
   '--body',
   `{{i}}${'x'.repeat(500)}`,
 ];
-
-async function startHunt(routes, flags, command, { port, cwd = root } = {}) {
-  port ??= await freePort();
-  const pidFile = path.join(scratch(), 'pid');
-  const urls = routes.flatMap((route) => ['--url', `http://127.0.0.1:${port}${route}`]);
-  const args = [
-    path.join(root, 'lib/cli/heapline.js'),
-    'hunt',
-    ...urls,
-    ...flags,
-    '--',
-    ...command,
-  ];
-  return {
-    ...start(process.execPath, args, { cwd, env: { PORT: port, PID_FILE: pidFile } }),
-    pidFile,
-  };
-}
-const hunt = async (...args) => (await startHunt(...args)).ended;
-
-async function assertStopped(pidFile) {
-  // An orphan stays a zombie until the system's first process reaps it.
-  const isRunning = () =>
-    /State:\s+[^Z\s]/.test(
-      fs.readFileSync(`/proc/${fs.readFileSync(pidFile)}/status`, { encoding: 'utf8', flag: 'r' }),
-    );
-  for (let waits = 0; ; waits++, await sleep(50)) {
-    try {
-      if (!isRunning()) return;
-    } catch {
-      return;
-    }
-    assert.ok(waits < 200, 'the server is still running');
-  }
-}
 
 describe('heapline hunt', { concurrency: 3 }, () => {
   test('gives each route its own verdict, behind npm start', async () => {

@@ -61,18 +61,36 @@ function describeTraffic({ kind, parts, received, endedEarly }) {
   };
 }
 
+/**
+ * @param {Record<string, number>} statuses
+ * @param {RegExp} kind Others count only if there is none of it.
+ */
+function commonestOf(statuses, kind) {
+  const all = Object.keys(statuses).sort((a, b) => statuses[b] - statuses[a]);
+  return all.find((status) => kind.test(status)) ?? all[0];
+}
+
+/** @type {(status: string, isStep?: boolean) => string} */
+const flagFor = (status, isStep) =>
+  `--expect-status ${/^\d+$/.test(status) && !isStep ? status : 'any'}`;
+
+/**
+ * @param {Record<string, number>} statuses
+ * @param {boolean} [isStep] Of a scenario, whose other steps have other statuses.
+ */
+function remedyForErrors(statuses, isStep) {
+  const commonest = commonestOf(statuses, /^(?![12]|hung|upgrade)/);
+  return `${REMEDIES.find(([fits]) => fits.test(commonest))?.[1]} To hunt in the error itself, pass ${flagFor(commonest, isStep)}.`;
+}
+
 /** @param {TrafficPart} part */
 function missText(part) {
   const { miss, statuses, sent, redirects, errors, redirectedTo } = part;
   const subject = `${part.method ? `${describePart({ ...part, abort: undefined })}: ` : ''}${count(errors + redirects)} of ${counted(sent, 'request')}`;
-  const [[commonest]] = Object.entries(statuses)
-    .filter(([status]) => (miss === 'redirects' ? /^3/ : /^(?![12]|hung|upgrade)/).test(status))
-    .concat(Object.entries(statuses).map(([status]) => [status, 0]))
-    .sort((a, b) => b[1] - a[1]);
-  const flag = `--expect-status ${/^\d+$/.test(commonest) && !part.line ? commonest : 'any'}`;
+  const isStep = Boolean(part.line);
   return miss === 'redirects'
-    ? `${subject} were redirected${redirectedTo ? ` to ${redirectedTo}` : ''}. Hunt the address that they lead to, or log in with --scenario or -H 'Cookie: …'. To hunt in the redirect itself, pass ${flag}.`
-    : `${subject} failed (${describeStatuses(statuses)}). ${REMEDIES.find(([fits]) => fits.test(commonest))?.[1]} To hunt in the error itself, pass ${flag}.`;
+    ? `${subject} were redirected${redirectedTo ? ` to ${redirectedTo}` : ''}. Hunt the address that they lead to, or log in with --scenario or -H 'Cookie: …'. To hunt in the redirect itself, pass ${flagFor(commonestOf(statuses, /^3/), isStep)}.`
+    : `${subject} failed (${describeStatuses(statuses)}). ${remedyForErrors(statuses, isStep)}`;
 }
 
 /**
@@ -95,4 +113,10 @@ function remarksOnTraffic({ verdict, traffic }) {
     : [];
 }
 
-module.exports = { describeRoute, describeStatuses, describeTraffic, remarksOnTraffic };
+module.exports = {
+  describeRoute,
+  describeStatuses,
+  describeTraffic,
+  remarksOnTraffic,
+  remedyForErrors,
+};

@@ -3,7 +3,7 @@
 const { finished } = require('node:stream/promises');
 const { codedError, isCoded, messageOf } = require('../../errors.js');
 const { runInLanes } = require('../../hunt/lanes.js');
-const { describeStatuses } = require('../../text/traffic-text.js');
+const { describeStatuses, remedyForErrors } = require('../../text/traffic-text.js');
 const { TRAFFIC } = require('../../verdict/policy.js');
 const { createClient } = require('../client.js');
 const { missOf } = require('../outcomes.js');
@@ -103,10 +103,10 @@ class Requests {
 
   #onlyErrors() {
     const [{ method, url }, ...others] = this.#routes;
-    const seen = describeStatuses(statusesOf(this.#tally.parts));
+    const statuses = statusesOf(this.#tally.parts);
     return codedError(
       'SERVER_ERRORS',
-      `The server answers ${method} ${url}${others.length > 0 ? ' and the other routes' : ''} only with errors (${seen}). Check the URL, headers and body, or pass --expect-status to hunt in the error itself.`,
+      `The server answers ${method} ${url}${others.length > 0 ? ' and the other routes' : ''} only with errors (${describeStatuses(statuses)}). ${remedyForErrors(statuses)}`,
     );
   }
 
