@@ -73,11 +73,13 @@ function readCause(cause, sources, tracedFrames) {
 
 /**
  * The package whose code has the holder. Node's emitters and timers keep what they are given, so
- * those count as the giver's.
+ * those count as the giver's. So does whatever keeps a copy of the giver's modules.
  * @param {Reading} reading
  * @param {Callers | undefined} callers
  */
 function ownerOf({ clues, script, lines }, callers) {
+  if (lines.dragsAlong?.through === 'modules' && clues.specimen?.type === 'closure' && lines.site)
+    return packageOf(lines.site.file);
   if (!script.startsWith('node:') || !keepsWhatItIsGiven(clues)) return packageOf(script);
   const giver = callers?.giver ?? lines.store?.file ?? lines.stack.find(isProgram)?.file;
   return packageOf(giver ?? script);
@@ -141,6 +143,7 @@ function describeLeak(reading, callers, sources) {
       call,
       isLibrarysAlone,
       dragged: lines.dragsAlong,
+      isFunction: clues.specimen?.type === 'closure',
     }),
   };
   return { leak, pattern, row, isCallSiteSeen: Boolean(callSite?.exact || callers?.callSite) };

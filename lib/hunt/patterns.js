@@ -3,7 +3,7 @@
 // seen. A finding that is none of them gets no advice, since wrong advice costs more than none.
 const { textOf } = require('../source/changes.js');
 const { calledName, enclosingFunction, keyOf, ownNodes } = require('../source/syntax.js');
-const { isAsyncStorageList, nodeCallOf } = require('../verdict/structures.js');
+const { isAsyncStorageList, isModuleCache, nodeCallOf } = require('../verdict/structures.js');
 
 /** @typedef {import('./tracing/call-sites.js').Subject} Subject */
 
@@ -55,6 +55,7 @@ const isWasmMemory = ({ clues: { holder, path, kept, script } }, sources) =>
 const PATTERNS = [
   ['worker', ({ clues }) => nodeCallOf(clues) === 'Worker'],
   ['asyncStorage', ({ clues }) => isAsyncStorageList(clues)],
+  ['moduleCache', ({ clues }) => isModuleCache(clues)],
   ['wasm', isWasmMemory],
   ['finalizationRegistry', ({ clues }) => clues.holder.container === 'FinalizationRegistry'],
   [

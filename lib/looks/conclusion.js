@@ -34,7 +34,8 @@ async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
         .catch(() => ({})));
     trends.push({ ...one, ...bounds, row: rows[at] });
   }
-  return decideOnLooks({ ...seen, trends }, terms);
+  const { withKeptModules } = require('./kept-modules.js');
+  return decideOnLooks({ ...seen, trends: withKeptModules(sources, trends, seen.looks) }, terms);
 }
 
 /**
@@ -72,10 +73,11 @@ async function writeUp(decision, { looks, heapRoomBytes }, { sources, largest })
       : grounds;
   const described = await describe(decision.leaks, sources);
   const curve = looks.map(({ at, totalBytes }) => ({ at: at - start, bytes: totalBytes }));
-  const named = largest.map(({ row, ...size }) => {
+  const named = largest.map(({ row, bytes }) => {
     // A cause's stack can have told the name of a local variable.
     const cause = decision.causes.find((one) => one.row.holderId === row.holderId);
-    return { ...holderFields(nameOf(sources, cause?.row ?? row)), ...size };
+    const share = Math.min(1, bytes / looks[looks.length - 1].totalBytes);
+    return { ...holderFields(nameOf(sources, cause?.row ?? row)), bytes, share };
   });
   return {
     ...assembleReport(decision, { because, described, curve, heapRoomBytes }, sources),

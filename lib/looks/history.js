@@ -12,8 +12,8 @@ const { judgeTrends } = require('../verdict/trends.js');
 /** @typedef {import('../types').Heap & { timeline?: () => unknown[] }} Heap */
 /** @typedef {{ at: number, row: Row, numbers: import('./census-objects.js').Numbers }} Reading */
 /**
- * @typedef {Trend & { row: Row, contents: import('../source/entry-site.js').Contents, readings: Reading[] }} Evidence
- *   `readings` are from the last look or two.
+ * @typedef {Trend & { row: Row, contents: import('../source/entry-site.js').Contents, readings: Reading[], keeper?: Pick<Row, 'stack' | 'specimen'> }} Evidence
+ *   `readings` are from the last look or two. For `keeper`, see kept-modules.js.
  */
 
 /** Each takes a pass over a part of the heap, and a report has room for no more. */

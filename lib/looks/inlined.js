@@ -81,7 +81,8 @@ function restoredStack(sources, clues, ownFunction) {
  * @returns {import('../verdict/findings.js').Finding['traced']}
  */
 function restoreInlined(sources, { row, trend }) {
-  const { contents } = /** @type {import('./history.js').Evidence} */ (trend);
+  const { contents, keeper } = /** @type {import('./history.js').Evidence} */ (trend);
+  if (keeper) return keeper;
   const specimen = row.specimen ?? contents.entry;
   const clues = { ...row, kind: kindOf(row), specimen };
   try {

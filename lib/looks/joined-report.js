@@ -9,6 +9,13 @@ const { inWordsOf } = require('../text/reason-text.js');
 const MOST_LARGEST = 5;
 
 /**
+ * Of clean threads, a launcher says less than the one that did the work.
+ * @param {Pick<LeakReport, 'verdict' | 'bytesPerRun' | 'curve'>} report
+ */
+const weightOf = ({ verdict, bytesPerRun, curve }) =>
+  verdict === 'clean' ? Math.max(0, ...curve.map(({ bytes }) => bytes)) : bytesPerRun;
+
+/**
  * The worst gives the verdict, its reason and the curve.
  * @param {Array<Omit<LeakReport, 'unit' | 'elapsedMs' > & { node?: string }>} reports Each with the version of Node that had its heap, if that is known.
  * @param {Pick<LeakReport, 'unit' | 'elapsedMs' | 'observed' | 'notes'> & Partial<LeakReport>} whole
@@ -16,7 +23,7 @@ const MOST_LARGEST = 5;
  */
 function joinReports(reports, whole) {
   const [{ node: _, ...worst }] = reports.toSorted(
-    (a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || b.bytesPerRun - a.bytesPerRun,
+    (a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || weightOf(b) - weightOf(a),
   );
   const leaks = reports.flatMap((one) => one.leaks).sort((a, b) => b.bytesPerRun - a.bytesPerRun);
   // The Node that reads a heap need not be the one that had it.

@@ -2,7 +2,7 @@
 // What already fills a heap, whether or not it grows.
 const { ask } = require('../results/questions.js');
 
-/** @typedef {{ row: import('../source/path-names.js').RecordedHolder, bytes: number, share: number }} Pile */
+/** @typedef {{ row: import('../source/path-names.js').RecordedHolder, bytes: number }} Pile */
 
 const MOST = 5;
 /** Node's own tables are smaller, and would lead the list in a small heap. */
@@ -14,14 +14,13 @@ const MIN_BYTES = 2 ** 20;
  * @returns {Promise<Pile[]>}
  */
 async function findLargest(heap, job) {
-  /** @type {(Pile['row'] & { id: number, heldBytes: number, share: number })[]} */
+  /** @type {(Pile['row'] & { id: number, heldBytes: number })[]} */
   const suspects = await ask([heap], 'suspects', { limit: MOST, ...job });
   return suspects
     .filter(({ heldBytes }) => heldBytes >= MIN_BYTES)
-    .map(({ holder, path, id, heldBytes, share }) => ({
+    .map(({ holder, path, id, heldBytes }) => ({
       row: { holder, path, holderId: id },
       bytes: heldBytes,
-      share,
     }));
 }
 

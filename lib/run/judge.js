@@ -10,7 +10,7 @@ const { RUN } = require('../verdict/policy.js');
 
 /** @typedef {import('./journal.js').Journal} Journal */
 /** @typedef {import('./journal.js').Census} Census */
-/** @typedef {{ sources: import('../source/sources.js').Sources, ignore: string[], signal: AbortSignal }} Means */
+/** @typedef {{ sources: import('../source/sources.js').Sources, ignore: string[], signal: AbortSignal, commandMs: number }} Means */
 
 /**
  * Censuses come ever further apart, and the first of a long run say nothing about its end.
@@ -29,14 +29,19 @@ function thinOut(censuses) {
 /**
  * @param {History} history Whose latest look is this heap.
  * @param {import('../types').Heap} heap
- * @param {{ census: Census, readings: Journal['readings'], isFatal: boolean }} moment
+ * @param {{ census: Census, readings: Journal['readings'], isFatal: boolean, lifeMs: number }} moment
  * @param {Means} means
  */
-async function decideAt(history, heap, { census, readings, isFatal }, means) {
+async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, means) {
   const { latest } = history;
+  const isBrief =
+    !isFatal && lifeMs < Math.min(RUN.brief.ms, RUN.brief.shareOfCommand * means.commandMs);
   /** @type {import('../verdict/looks').LookTerms} */
   const terms = {
-    floorBytes: Math.max(RUN.floor.bytes, RUN.floor.shareOfHeap * latest.totalBytes),
+    floorBytes: Math.max(
+      (isBrief ? RUN.warmUpFactor : 1) * RUN.floor.bytes,
+      RUN.floor.shareOfHeap * latest.totalBytes,
+    ),
     minSpan: RUN.leastShareOfLife * latest.at,
     ending: isFatal ? 'limit' : 'exit',
   };
@@ -52,7 +57,9 @@ async function decideAt(history, heap, { census, readings, isFatal }, means) {
     heapRoomBytes: isFatal ? 0 : Math.max(0, census.memory.heapLimitBytes - heapBytes),
   };
   const largest = await findLargest(heap, { signal: means.signal });
-  return { seen, largest, decision: await conclude(seen, terms, means) };
+  // Over the whole command, so that its threads' figures can be compared.
+  const detectableRate = (1000 * terms.floorBytes) / means.commandMs;
+  return { seen, largest, decision: { ...(await conclude(seen, terms, means)), detectableRate } };
 }
 
 /**
@@ -73,7 +80,11 @@ function isLetGo({ decision }, atExit) {
  * @param {boolean} isAlone The only thread of its process, so that the rest of the memory is its own.
  * @param {Means} means
  */
-async function judgeThread({ censuses: all, readings, exitMs, hasDiedAtLimit }, isAlone, means) {
+async function judgeThread(
+  { censuses: all, readings, endMs, exitMs, hasDiedAtLimit },
+  isAlone,
+  means,
+) {
   const censuses = thinOut(all);
   const hasExitLook = censuses[censuses.length - 1].atMs >= exitMs;
   const history = new History();
@@ -94,7 +105,7 @@ async function judgeThread({ censuses: all, readings, exitMs, hasDiedAtLimit }, 
           await decideAt(
             history,
             heap,
-            { census, readings: isAlone ? readings : [], isFatal },
+            { census, readings: isAlone ? readings : [], isFatal, lifeMs: endMs },
             means,
           ),
         );

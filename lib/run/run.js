@@ -51,7 +51,7 @@ const notesOn = (journals) =>
 /**
  * @param {Journal[]} journals
  * @param {Ending} ending
- * @param {Options & { sources: Sources }} means
+ * @param {Options & import('./judge.js').Means} means
  */
 async function judgeAll(journals, ending, means) {
   const byProcess = groupBy(journals, ({ pid }) => pid);
@@ -92,7 +92,7 @@ async function run(command, options) {
   if (journals.every(({ isRefused }) => isRefused))
     throw codedError('UNSUPPORTED', `${describeEnding(ending)} ${journals[0].problem}`);
   const sources = new Sources(options.sourceMaps, savedScripts(folder));
-  const reports = await judgeAll(journals, ending, { ...options, sources });
+  const reports = await judgeAll(journals, ending, { ...options, sources, commandMs: elapsedMs });
   const doubt =
     reports.every(({ verdict }) => verdict === 'clean') && doubtOfClean(journals, ending);
   return joinReports(reports.length > 0 ? reports : [emptyReport()], {

@@ -4,7 +4,14 @@
 const { originsOf } = require('./flow.js');
 const { isProgram, isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
-const { calleeOf, calledName, enclosingFunction, keyOf, ownNodes } = require('./syntax.js');
+const {
+  calleeOf,
+  calledName,
+  enclosingFunction,
+  isFunction,
+  keyOf,
+  ownNodes,
+} = require('./syntax.js');
 
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./sources.js').Sources} Sources */
@@ -141,6 +148,7 @@ function readCallSite(sources, { stack, kind, holderNames = [] }, { made, stores
     onlyOne(callsOnStack(sources, stack), false) ??
     onlyOne(onHolder, false) ??
     onlyOne(onHolder.filter(isResultDropped), false) ??
+    onlyOne(made && isFunction(made.node) ? [made] : [], false) ??
     (at < 0 ? {} : { callSite: { ...startOfFunction(sources, stack[at]), exact: false } })
   );
 }

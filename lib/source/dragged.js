@@ -2,16 +2,18 @@
 // Finds out if most of a holder's bytes are not its entries' own, but hang from them by a reference
 // that the code never asked for.
 const { sum } = require('../verdict/curve.js');
-const { isAsyncContext } = require('../verdict/structures.js');
+const { isAsyncContext, isVmContext } = require('../verdict/structures.js');
 const { declarationOf } = require('./declarations.js');
 const { restorePath } = require('./path-names.js');
 const { functionOf } = require('./places.js');
 
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./syntax.js').AstNode} AstNode */
-/** @typedef {{ share: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink See src/core/analysis/contents.h. */
+/** @typedef {{ share: number, entries?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink See src/core/analysis/contents.h. */
 
 const MIN_SHARE = 0.5;
+/** What all entries share hangs from the first of them, or from the two ends of a list. */
+const MIN_COPIES = 3;
 
 /**
  * Whether a function uses the variable, by itself or through the functions and values that it uses.
@@ -47,6 +49,24 @@ function isOfSharedScope(sources, { path }) {
   return Boolean(declared && declared.script === code.script && !uses(code, declared.variable));
 }
 
+/**
+ * Whether a step is to something that there is one of for each time that a script was run.
+ * @param {Sources} sources
+ * @param {import('./path-names.js').RecordedStep} step
+ */
+function isOfModule(sources, step) {
+  if (isVmContext(step)) return true;
+  const declared = declarationOf(sources, step);
+  return Boolean(declared?.script.isModuleBody(declared.variable.scope.variableScope.block));
+}
+
+/**
+ * @param {Sources} sources
+ * @param {HeavyLink} link
+ */
+const isOfCopiedModule = (sources, { entries = 0, path }) =>
+  entries >= MIN_COPIES && isOfModule(sources, path[path.length - 1]);
+
 /** @type {(inner: HeavyLink, outer: HeavyLink) => boolean} */
 const isBelow = (inner, outer) =>
   inner.path.length > outer.path.length &&
@@ -60,6 +80,7 @@ const isBelow = (inner, outer) =>
 function findDragged(sources, links = []) {
   /** @type {[import('../types').Dragged['through'], HeavyLink[]][]} */
   const candidates = [
+    ['modules', links.filter((link) => isOfCopiedModule(sources, link))],
     ['asyncContext', links.filter(({ path }) => isAsyncContext(path[path.length - 1]))],
     ['sharedScope', links.filter((link) => isOfSharedScope(sources, link))],
   ];
@@ -71,7 +92,11 @@ function findDragged(sources, links = []) {
       ? [{ through, share, path: restorePath(sources, heaviest.path) }]
       : [];
   });
-  return found.sort((a, b) => a.path.length - b.path.length)[0];
+  // To cut any one variable would leave the rest of the modules.
+  return (
+    found.find(({ through }) => through === 'modules') ??
+    found.sort((a, b) => a.path.length - b.path.length)[0]
+  );
 }
 
 module.exports = { findDragged };

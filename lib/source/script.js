@@ -80,6 +80,19 @@ class Script {
   }
 
   /**
+   * Whether this is the program, or the function that a loader has put around all of it.
+   * @param {import('./syntax.js').AstNode} node
+   */
+  isModuleBody(node) {
+    if (!node.parent) return true;
+    const { body } = /** @type {import('./syntax.js').Syntax} */ (this.syntax).program;
+    let outer = node.parent;
+    while (/^(Property|ObjectExpression)$/.test(outer.type)) outer = outer.parent;
+    // It is the script's value, which the loader then calls.
+    return outer === body.at(-1) && outer.type === 'ExpressionStatement';
+  }
+
+  /**
    * Gives the map up for good if it, or the file, is from another build than the one that ran.
    * @param {Frame} frame
    */

@@ -5,7 +5,7 @@ const { bytes, count, duration } = require('./units.js');
 
 /**
  * @typedef {import('../types').LeakKind | 'worker' | 'asyncStorage' | 'wasm' | 'finalizationRegistry'
- *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary'} Pattern
+ *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary' | 'moduleCache'} Pattern
  */
 /**
  * @typedef {object} Facts
@@ -16,6 +16,7 @@ const { bytes, count, duration } = require('./units.js');
  * @property {string} [call] What the user's line calls in it, as in `subscribe()` or `new Pool()`.
  * @property {boolean} [isLibrarysAlone] None of the user's code leads to it.
  * @property {import('../types').Dragged} [dragged]
+ * @property {boolean} [isFunction] The finding's lines are those of a function that is kept.
  */
 
 /** @type {Record<Pattern, [what: string, change: string] | undefined>} */
@@ -68,6 +69,10 @@ const ADVICE = {
     'This is a cache whose keys keep being new, so it never stops growing.',
     'Leave out of the key whatever differs each time, such as a time or an id, or give the cache a size limit.',
   ],
+  moduleCache: [
+    'Node keeps each module that was loaded, with all that its variables hold. One that is deleted from require.cache stays among the children of the module that required it.',
+    'Let go of large values when the work ends, which for a test file is in afterAll() or after(). After deleting a module from the cache, take it out of module.children too.',
+  ],
   string: ['Text is appended to a string without end.', 'Keep only its tail, or write it out.'],
   chain: [
     'Each new object is linked to the ones before it, so none of them can be freed.',
@@ -103,9 +108,17 @@ const ADVICE = {
 };
 
 /** The patterns whose change is the caller's to make, even if the objects are a library's. */
-const CALLERS_CHANGE = new Set(['worker', 'wasm', 'mock', 'prototypeChain']);
+const CALLERS_CHANGE = new Set(['worker', 'wasm', 'mock', 'prototypeChain', 'moduleCache']);
 /** Those in which the library's code is at fault, whatever its caller does. */
 const LIBRARYS_CHANGE = new Set(['finalizationRegistry', 'promiseRecursion', 'promiseRace']);
+/** @type {Partial<Record<Pattern, string>>} */
+const UNDOING = {
+  listener: 'Remove the listener',
+  callbacks: 'Unsubscribe',
+  timer: 'Clear the timer',
+  chain: 'Put the original back',
+  handle: 'Close it',
+};
 const SUBSCRIBES =
   /^(?:on|once|(?:un)?tap|use|hook|\$?(?:subscribe|listen|watch|register)(?:[A-Z]\w*)?|(?:on|add|prepend)[A-Z]\w*|effect|autorun|reaction)\(/;
 const SETS_UP = /^(?:new |(?:init|initialize|setup|configure|start|connect|(?:create|make)\w*)\()/;
@@ -137,9 +150,22 @@ function libraryRemedy({ pattern, library, call = '', isLibrarysAlone }, change)
 
 /** @param {import('../types').Dragged} dragged */
 function draggedRemedy({ through, path }) {
+  if (through === 'modules') return '';
   return through === 'asyncContext'
     ? 'Most of the bytes are the async context that each entry was made in, such as a whole request. If the entries have to stay, make them outside that context, as with asyncLocalStorage.exit().'
     : `Most of the bytes hang from the variable ${path.at(-1)?.edge}. The function that is kept does not use it, but shares its scope with one that does. If the entries have to stay, make that function in a scope of its own.`;
+}
+
+/**
+ * The holder is Node's or the runner's, and is right to keep what it was given.
+ * @param {Facts} facts
+ */
+function adviceOnModules({ pattern, library }) {
+  const undo = UNDOING[pattern] ?? 'Remove it';
+  const remedy = library
+    ? `${library} does this when it is loaded or set up. Try its latest version, call its own clean-up if it has one, or load it only where it is needed.`
+    : `${undo} when the work ends, which for a test file is in afterAll() or after(). Or do it just once for the process.`;
+  return `This code runs anew each time its modules are loaded, as for each test file. What it leaves here outlives them, so none of those copies can be freed. ${remedy}`;
 }
 
 /**
@@ -160,6 +186,7 @@ function adviceOnBound(bound, rate) {
  */
 function adviceText(facts) {
   const { pattern, library, dragged, bound, call = '' } = facts;
+  if (dragged?.through === 'modules' && facts.isFunction) return adviceOnModules(facts);
   // Where subscriptions outlive a lifetime, that was read from some other subscriber's code.
   if (bound && !(library && SUBSCRIBES.test(call))) return adviceOnBound(bound, facts.rate);
   const [what = '', change = ''] = ADVICE[pattern] ?? [];

@@ -35,14 +35,16 @@ const linesOfLeak = (leak) => linesOf(leak, 'somewhere in this function');
 /** @param {import('../types').HolderLines} row */
 const linesOfHolder = (row) => linesOf(row, 'the likeliest line: a snapshot has no stacks');
 
+const DRAGGED_THROUGH = {
+  asyncContext: 'the async context that each entry was made in',
+  sharedScope: 'a variable that the kept function does not use, in a scope that it shares',
+};
+
 /** @param {import('../types').Dragged} dragged */
-function describeDragged({ through, share }) {
-  const cause =
-    through === 'asyncContext'
-      ? 'the async context that each entry was made in'
-      : 'a variable that the kept function does not use, in a scope that it shares';
-  return `About ${Math.round(share * 100)}% of the bytes hang from ${cause}. The last step here is the reference to cut.`;
-}
+const describeDragged = ({ through, share }) =>
+  through === 'modules'
+    ? 'Each entry keeps its own copy of the modules that were loaded with it, by this path.'
+    : `About ${Math.round(share * 100)}% of the bytes hang from ${DRAGGED_THROUGH[through]}. The last step here is the reference to cut.`;
 
 /** @param {{ name: string, version: string }} owner */
 const describePackage = ({ name, version }) =>

@@ -142,7 +142,7 @@ function reportText(report, paint, { isRepeated } = {}) {
       `${Math.round(100 * one.share)}%`,
       clip(one.holder, 70) + (one.thread ? `  (${describeThread(one.thread)})` : ''),
     ]);
-    sections.push(`What fills the heap already\n${indent(table(rows, 'rrl'), 3)}`);
+    sections.push(`What fills the heap\n${indent(table(rows, 'rrl'), 3)}`);
   }
   sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);

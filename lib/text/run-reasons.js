@@ -27,7 +27,7 @@ function deathText({ diedAtHeapLimit: [first, ...others], pids }) {
 }
 
 /** @param {LeakReport} report */
-function findingText({ because, detectableBytesPerRun, runs, leaks, curve }) {
+function findingText({ because, detectableBytesPerRun, elapsedMs, leaks, curve }) {
   switch (because.code) {
     case 'growing':
       if (because.isThreat)
@@ -38,7 +38,7 @@ function findingText({ because, detectableBytesPerRun, runs, leaks, curve }) {
     case 'still':
       return curve.length === 0
         ? 'That was too short for its memory to grow: it never held 10 MB.'
-        : `Nothing was still growing at the end, in ${bytes(Math.max(...curve.map((point) => point.bytes)))} at most. Growth by less than ${bytes(detectableBytesPerRun * Math.max(1, because.span || runs))} could have been missed.`;
+        : `Nothing was still growing at the end, in ${bytes(Math.max(...curve.map((point) => point.bytes)))} at most. Growth by less than ${bytes((detectableBytesPerRun * elapsedMs) / 1000)} could have been missed.`;
     case 'unheld':
       return `Memory grew by ${rate(because.rate, 'second')}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures, or spread over many small holders"}. That may be warm-up. ${RUN_LONGER}`;
     case 'unsettled':

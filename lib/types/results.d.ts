@@ -144,9 +144,9 @@ export interface Held {
 
 /** What makes a holder's entries large, where that is a reference which the code did not ask for. */
 export interface Dragged {
-  /** The async context that an entry was made in, or a variable that only another closure of its
-   * scope uses. */
-  through: 'asyncContext' | 'sharedScope';
+  /** The async context that an entry was made in, a variable that only another closure of its
+   * scope uses, or modules that were loaded anew for each entry, as for each test file. */
+  through: 'asyncContext' | 'sharedScope' | 'modules';
   /** Of the entries' bytes, from 0 to 1. */
   share: number;
   /** From one entry. Its last step is the reference to cut. */

@@ -307,8 +307,12 @@ const RUN = {
   startUpShare: 1 / 3,
   /** Each takes some 50 ms to read. */
   mostLooks: 16,
-  /** Threads, compiled code and the compiler's own memory all grow for the first minute. */
+  /** Modules, threads, compiled code and the compiler's own memory all grow for the first minute. */
   warmUpFactor: 8,
+  /** A child or a Worker that lives this briefly, as one for each test file does, is all start-up. */
+  brief: { ms: 5000, shareOfCommand: 1 / 4 },
+  /** Unsteady growth by fewer floors than this leaves no doubt. */
+  doubtFloors: 4,
   /** A holder that has grown by this share of a full heap is a cause of death. */
   fatalShare: 1 / 5,
 };

@@ -26,6 +26,8 @@ const ASYNC_CONTEXT = {
   edge: /^<symbol (kResourceStore|(kAsync)?context_?frame)>$/i,
   name: 'AsyncContextFrame',
 };
+/** The names by which Node's tables of CommonJS and ES modules are reached. */
+const MODULE_CACHE = /^(?:require\.cache|\$?(?:CJS)?Module\._cache|.*\.loadCache)$/;
 /** The lists in which a mock records its calls. */
 const MOCK_RECORDS = /^#?(calls|results|settledResults)$/;
 /** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
@@ -100,6 +102,10 @@ const isOnStack = ({ holder }) => holder.root.name === STACK_ROOTS;
 const isV8sOwn = ({ isInternal, path }) => isInternal || path.at(-1)?.name === NATIVE_CONTEXT;
 
 /** @param {{ holder: HolderParts }} row */
+const isModuleCache = ({ holder: { root, segments } }) =>
+  MODULE_CACHE.test([root, ...segments].map(({ name }) => name).join('.'));
+
+/** @param {{ holder: HolderParts }} row */
 const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
 
 /** @param {Structure} structure */
@@ -119,6 +125,9 @@ const isAsyncStorageList = ({ holder, script }) =>
 /** @param {import('../types').Step} step */
 const isAsyncContext = ({ edge, name }) =>
   ASYNC_CONTEXT.edge.test(edge) || name === ASYNC_CONTEXT.name;
+
+/** @param {import('../types').Step} step */
+const isVmContext = ({ name }) => name.startsWith(NATIVE_CONTEXT);
 
 /**
  * The class of what a list of V8's handles holds, which says more than the name of the list.
@@ -166,8 +175,10 @@ module.exports = {
   TIMER_LISTS,
   keepsForOthers,
   isRegistry,
+  isModuleCache,
   isOnStack,
   isV8sOwn,
+  isVmContext,
   isWeakTable,
   kindOf,
   eventOrDelayOf,

@@ -16,11 +16,23 @@ const nameOf = ({ holder: { root, segments } }) => [
 /** @type {(a: NewHolding, b: NewHolding) => number} */
 const sizeRatio = (a, b) => Math.max(a.bytes, b.bytes) / Math.max(1, Math.min(a.bytes, b.bytes));
 
+/**
+ * A chain counts as part of its owner until it has enough links to be known for one.
+ * @type {(chain: NewHolding, owner: NewHolding) => boolean}
+ */
+const isFieldOf = ({ holder }, owner) =>
+  holder.segments.length > 0 &&
+  isDeepStrictEqual(
+    [holder.root, holder.segments.slice(0, -1)],
+    [owner.holder.root, owner.holder.segments],
+  );
+
 /** @type {((a: NewHolding, b: NewHolding) => boolean)[]} The surest first. */
 const LIKENESSES = [
   (a, b) => a.key === b.key,
   (a, b) => a.script === b.script && isDeepStrictEqual(nameOf(a), nameOf(b)),
   (a, b) => isDeepStrictEqual(a.holder, b.holder),
+  isFieldOf,
   (a, b) => a.holder.container === b.holder.container && sizeRatio(a, b) < LOOKS.maxRenamedRatio,
 ];
 

@@ -4,7 +4,7 @@
 const { greatestFall, slopeOf, sum } = require('./curve.js');
 const { HOLDER, LOOKS, RUN } = require('./policy.js');
 const { keepsUp, steadyRate } = require('./steady.js');
-const { isOnStack } = require('./structures.js');
+const { isModuleCache, isOnStack } = require('./structures.js');
 
 /** @typedef {import('./looks').Look} Look */
 /** @typedef {import('./looks').LookTerms} LookTerms */
@@ -139,11 +139,13 @@ function isFading(curve) {
  * @param {Level[]} levels
  * @param {LookTerms} terms
  */
-function keepsRising(levels, { floorBytes, areStored }) {
+function keepsRising(levels, { floorBytes, areStored, ending }) {
   const curve = levels.map(({ look, bytes }) => ({ at: look.at, bytes }));
   const earlier = curve.slice(0, curve.length >> 1).map(({ bytes }) => bytes);
   const grownBytes = curve[curve.length - 1].bytes - Math.max(...earlier);
-  if (grownBytes < floorBytes / 2 || greatestFall(curve.slice(1)) >= grownBytes) return false;
+  // A doubt about a program that has ended is final, so it takes more.
+  const leastBytes = (ending ? RUN.doubtFloors : 1 / 2) * floorBytes;
+  if (grownBytes < leastBytes || greatestFall(curve.slice(1)) >= grownBytes) return false;
   const rises = stepsOf(curve).flatMap((step, at) => (step >= floorBytes / 16 ? [at] : []));
   if (rises.length === 0 || curve.length <= 2) return true;
   // A rare leak pauses too, but not for longer than it has before.
@@ -226,7 +228,8 @@ function judgeTrends(looks, terms) {
         ...(byTrack[at].get(holding.track) ?? { bytes: 0, storeBytes: 0, externalBytes: 0 }),
         look,
       }));
-      const floors = isOnStack(holding) ? LOOKS.stackFloors : 1;
+      const isLoading = terms.ending && isModuleCache(holding);
+      const floors = isOnStack(holding) ? LOOKS.stackFloors : isLoading ? RUN.warmUpFactor : 1;
       return trendOf(holding, levels, { ...terms, floorBytes: floors * terms.floorBytes });
     })
     .filter(

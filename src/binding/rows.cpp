@@ -99,7 +99,7 @@ Json specimenRow(const Heap& heap, const Specimen& specimen) {
 
 Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links) {
   return mapRows(links, [&](const HeavyLink& link) -> Json {
-    return {{"share", link.share}, {"path", pathRows(heap, link.path)}};
+    return {{"share", link.share}, {"entries", link.entries}, {"path", pathRows(heap, link.path)}};
   });
 }
 

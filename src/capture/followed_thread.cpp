@@ -18,6 +18,10 @@ constexpr uint64_t kGrowthOneIn = 10;
 
 FollowedThread* ofThisThread() { return IsolateState::current().followed.get(); }
 
+uint64_t workBytesOf(const ThreadReading& reading) {
+  return reading.allocatedBytes + reading.externalBytes;
+}
+
 }  // namespace
 
 struct FollowedThread::Shared {
@@ -83,7 +87,8 @@ void FollowedThread::readSamples() {
 
 nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile& profile) {
   if (occasion != Occasion::kHeapLimit) readSamples();
-  shared_->journal.noteFork();
+  const ThreadReading reading = observed_.read();
+  shared_->journal.noteFork(workBytesOf(reading));
   profile = samples_;
   profile.notes.intervals = intervals_;
   SampledInterval ended = intervals_.back();
@@ -92,7 +97,7 @@ nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile&
   intervals_.push_back(ended);
   return {{"number", profile.notes.intervals.size()},
           {"samplingInterval", profile.notes.interval},
-          {"memory", threadMemoryRow(observed_.read(), shared_->settings.heapLimitBytes)}};
+          {"memory", threadMemoryRow(reading, shared_->settings.heapLimitBytes)}};
 }
 
 // On the queue's thread for a trigger, and otherwise on the isolate's.
@@ -141,7 +146,7 @@ void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
     nlohmann::json event = processMemoryRow();
     event["memory"] = threadMemoryRow(*reading, shared->settings.heapLimitBytes);
     if (!shared->journal.add("reading", event)) return;
-    if (shared->journal.isCensusDue()) takeCensus(*shared, Occasion::kTrigger);
+    if (shared->journal.isCensusDue(workBytesOf(*reading))) takeCensus(*shared, Occasion::kTrigger);
   }
   CaptureQueue::instance().post([shared] { takeTurn(shared); }, shared->journal.msUntilReading());
 }

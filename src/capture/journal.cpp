@@ -25,6 +25,7 @@ constexpr double kAffordableShare = 0.06;
 constexpr double kGraceMs = 150;
 // A bare Node process has half of this, with its garbage.
 constexpr uint64_t kNegligibleBytes = uint64_t{10} << 20U;
+constexpr uint64_t kIdleBytes = uint64_t{256} << 10U;
 constexpr uint32_t kEnoughCensuses = 6;
 
 }  // namespace
@@ -47,8 +48,14 @@ double Journal::msUntilReading() const {
   return std::max(kMinReadingGapMs, kReadingGapShare * ageMs());
 }
 
-bool Journal::isCensusDue() const {
+bool Journal::isIdleUntil(uint64_t workBytes) const {
+  return std::max(workBytes, workBytesAtFork_) - std::min(workBytes, workBytesAtFork_) < kIdleBytes;
+}
+
+bool Journal::isCensusDue(uint64_t workBytes) const {
   const std::scoped_lock lock(mutex_);
+  // One census shows that a thread has come to rest, as a launcher does. More would say the same.
+  if (wasIdleAtFork_ && isIdleUntil(workBytes)) return false;
   const double gapMs = std::max(kMinCensusGapMs, kCensusGapShare * forkedAtMs_);
   return ageMs() >= std::max(forkedAtMs_ + gapMs, affordableAtMs_);
 }
@@ -59,8 +66,10 @@ bool Journal::needsLastCensus(uint64_t usedBytes) const {
   return forks_ < kEnoughCensuses || ageMs() > (1 + kCensusGapShare) * forkedAtMs_;
 }
 
-void Journal::noteFork() {
+void Journal::noteFork(uint64_t workBytes) {
   const std::scoped_lock lock(mutex_);
+  wasIdleAtFork_ = isIdleUntil(workBytes);
+  workBytesAtFork_ = workBytes;
   forks_++;
   forkedAtMs_ = ageMs();
 }

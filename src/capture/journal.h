@@ -23,15 +23,17 @@ class Journal {
   std::string newCensusFile();
 
   [[nodiscard]] double msUntilReading() const;
-  [[nodiscard]] bool isCensusDue() const;
+  // `workBytes` is any figure that moves when the thread allocates.
+  [[nodiscard]] bool isCensusDue(uint64_t workBytes) const;
   // Whether a census at the program's end would tell much more than those so far.
   [[nodiscard]] bool needsLastCensus(uint64_t usedBytes) const;
-  void noteFork();
+  void noteFork(uint64_t workBytes);
   // Call when a census has ended, well or not.
   void noteCost(double pauseMs, double tookMs);
 
  private:
   [[nodiscard]] double ageMs() const { return nowMs() - startedMs_; }
+  [[nodiscard]] bool isIdleUntil(uint64_t workBytes) const;
 
   const std::string stem_;
   const double startedMs_ = nowMs();
@@ -39,6 +41,8 @@ class Journal {
   uint32_t files_ = 0;
   uint32_t forks_ = 0;
   double forkedAtMs_ = 0;
+  uint64_t workBytesAtFork_ = 0;
+  bool wasIdleAtFork_ = false;
   double affordableAtMs_ = 0;
   double spentMs_ = 0;
 };

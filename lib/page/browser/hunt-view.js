@@ -217,7 +217,7 @@ function routeView(route, unit) {
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
     route.traffic && section('Traffic', ...trafficView(route.traffic)),
     observed && h('p', null, describeGrowth(route, unit)),
-    largest.length > 0 && section('What fills the heap already', largestView(largest)),
+    largest.length > 0 && section('What fills the heap', largestView(largest)),
   ];
 }
 

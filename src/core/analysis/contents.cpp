@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 namespace heapline {
 namespace {
@@ -13,6 +14,7 @@ constexpr size_t kMaxEntries = 128;
 constexpr size_t kMaxNodes = 100'000;
 constexpr uint32_t kMaxDepth = 12;
 constexpr uint32_t kMaxFunctionDepth = 3;
+constexpr uint32_t kMaxWrapDepth = 6;
 constexpr size_t kMaxHeavyLinks = 6;
 constexpr double kMinShare = 0.2;
 
@@ -23,6 +25,8 @@ struct Branch {
   Node example;
   Node entry;  // The example's.
   uint64_t bytes = 0;
+  uint32_t entries = 0;
+  Node latestEntry = kNone;
 };
 
 // By the golden ratio, which no period in the entries falls in with.
@@ -39,12 +43,13 @@ class Survey {
  public:
   Survey(const HeapPaths& paths, Node holder) : paths_(paths), graph_(paths.graph) {
     entries_ = heldDirectlyBy(holder);
-    if (std::ranges::any_of(entries_, [&](Node held) { return isNextLink(holder, held); }))
+    if (wrapsItsKind(holder, holder, kMaxWrapDepth) ||
+        std::ranges::any_of(entries_, [&](Node held) { return isNextLink(holder, held); }))
       entries_ = {holder};
     // From all over the holder, since its latest entries may be ones that will soon be gone.
     if (entries_.size() > kMaxEntries) entries_ = sampleOf(entries_);
-    for (size_t at = 0; at < std::min(entries_.size(), kMaxEntries) && visited_ < kMaxNodes; at++)
-      weigh(entries_[at]);
+    while (weighed_ < std::min(entries_.size(), kMaxEntries) && visited_ < kMaxNodes)
+      weigh(entries_[weighed_++]);
     for (size_t at = branches_.size(); at-- > 0;) {
       const Branch& branch = branches_[at];
       (branch.parent == kNone ? total_ : branches_[branch.parent].bytes) += branch.bytes;
@@ -97,14 +102,35 @@ class Survey {
       const uint32_t branch = open.back().second;
       open.pop_back();
       branches_[branch].bytes += graph_.nodeBytes[node];
+      if (std::exchange(branches_[branch].latestEntry, entry) != entry) branches_[branch].entries++;
       forEachChild(node, [&](Node child) {
-        if (node == entry && isNextLink(entry, child)) return entries_.push_back(child);
+        if ((node == entry && isNextLink(entry, child)) || isSameFunction(entry, child))
+          return entries_.push_back(child);
+        if (isNativeContext(graph_, child) &&
+            (contexts_.empty() || contexts_.back().first != entry))
+          contexts_.emplace_back(entry, child);
         const bool isTooDeep = branches_[branch].depth == kMaxDepth;
         open.emplace_back(
             child,
             isTooDeep ? branch : branchFor(branch, hashLink(paths_.linkInto(child)), child, entry));
       });
     }
+  }
+
+  [[nodiscard]] bool isSameFunction(Node a, Node b) const {
+    return graph_.nodeType[a] == NodeType::kClosure && graph_.nodeType[b] == NodeType::kClosure &&
+           kindOf(a) == kindOf(b);
+  }
+
+  // A function that is patched again and again is a list, whose links are in the wrappers' scopes.
+  [[nodiscard]] bool wrapsItsKind(Node function, Node from, uint32_t depth) const {
+    bool wraps = false;
+    if (depth == 0 || (graph_.nodeType[from] != NodeType::kClosure && !isScope(graph_, from)))
+      return false;
+    forEachChild(from, [&](Node child) {
+      wraps = wraps || isSameFunction(function, child) || wrapsItsKind(function, child, depth - 1);
+    });
+    return wraps;
   }
 
   // Whether `next` is of the node's kind, and leads on by the same field as leads to it.
@@ -148,8 +174,14 @@ class Survey {
     std::ranges::stable_sort(heavy, {}, &Branch::depth);
     std::vector<HeavyLink> links;
     for (size_t at = 0; at < std::min(heavy.size(), kMaxHeavyLinks); at++)
-      links.push_back(
-          {shareOf(heavy[at]), stepsBetween(paths_, heavy[at].entry, heavy[at].example)});
+      links.push_back({shareOf(heavy[at]), heavy[at].entries,
+                       stepsBetween(paths_, heavy[at].entry, heavy[at].example)});
+    if (contexts_.size() > 1) {
+      const auto [entry, context] = contexts_[contexts_.size() / 2];
+      links.push_back({static_cast<double>(contexts_.size()) / static_cast<double>(weighed_),
+                       static_cast<uint32_t>(contexts_.size()),
+                       stepsBetween(paths_, entry, context)});
+    }
     return links;
   }
 
@@ -158,6 +190,8 @@ class Survey {
   std::vector<Node> entries_;
   std::vector<Branch> branches_;  // Each after its parent.
   std::map<std::pair<uint32_t, uint64_t>, uint32_t> positions_;
+  std::vector<std::pair<Node, Node>> contexts_;  // The entries that have a `vm` context, with it.
+  size_t weighed_ = 0;
   size_t visited_ = 0;
   uint64_t total_ = 0;
 };

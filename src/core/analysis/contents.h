@@ -11,9 +11,10 @@
 namespace heapline {
 
 // A reference below the entries that the code may not have meant to make: a variable of a closure's
-// scope, a symbol's property, or an async context.
+// scope, a symbol's property, an async context, or a `vm` context.
 struct HeavyLink {
-  double share;            // Of the entries' bytes.
+  double share;            // Of the entries' bytes. For a `vm` context, of the entries.
+  uint32_t entries;        // How many of those that were looked at have one for themselves.
   std::vector<Step> path;  // From one entry to what the reference leads to.
 };
 

@@ -20,17 +20,22 @@ PlaceId findGrowingPlace(const Holdings& holdings, PlaceId top, const GrownHoldi
     return found == grown.earlierParts.end() ? nullptr : &*found;
   };
   const auto growth = [&](PlaceId place) {
-    return static_cast<int64_t>(holdings.partOfPlace[place].bytes - earlier(place)->bytes);
+    const HoldingPart* before = earlier(place);
+    return static_cast<int64_t>(holdings.partOfPlace[place].bytes -
+                                (before == nullptr ? 0 : before->bytes));
+  };
+  // One object that is new, such as the list for timers of some delay, is no crowd of them.
+  const auto earlierCount = [&](PlaceId place) {
+    return earlier(place) == nullptr ? 1.0 : static_cast<double>(earlier(place)->count);
   };
   PlaceId at = top;
   // A place comes after its parent.
-  for (PlaceId next = top + 1; next < holdings.places.all.size() && earlier(top) != nullptr;
+  for (PlaceId next = top + 1; next < holdings.places.all.size() && earlier(at) != nullptr;
        next++) {
     const Place& place = holdings.places.all[next];
-    if (place.parent == at && !holdings.isTop(next) && earlier(next) != nullptr &&
+    if (place.parent == at && !holdings.isTop(next) &&
         growth(next) * 2 > std::max<int64_t>(0, growth(at)) &&
-        static_cast<double>(place.count) <=
-            kMaxCountDrift * static_cast<double>(earlier(next)->count))
+        static_cast<double>(place.count) <= kMaxCountDrift * earlierCount(next))
       at = next;
   }
   return at;

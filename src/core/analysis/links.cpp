@@ -47,11 +47,15 @@ Link describeLink(const HeapGraph& graph, Node source, Edge edge) {
   return {Link::Kind::kEntry, {}};
 }
 
+bool isNativeContext(const HeapGraph& graph, Node node) {
+  return graph.nodeType[node] == NodeType::kHidden &&
+         graph.name(node).starts_with("system / NativeContext");
+}
+
 bool isStorage(const HeapGraph& graph, Node node) {
   const NodeType type = graph.nodeType[node];
   if (type == NodeType::kNative) return graph.name(node).starts_with("system / ");
-  return type == NodeType::kArray ||
-         (type == NodeType::kHidden && !graph.name(node).starts_with("system / NativeContext"));
+  return type == NodeType::kArray || (type == NodeType::kHidden && !isNativeContext(graph, node));
 }
 
 bool isScope(const HeapGraph& graph, Node node) {

@@ -33,6 +33,8 @@ Link describeLink(const HeapGraph& graph, Node source, Edge edge);
 bool isStorage(const HeapGraph& graph, Node node);
 bool isScope(const HeapGraph& graph, Node node);
 bool isGlobal(const HeapGraph& graph, Node node);
+// What V8 has for each global object, and so for each `vm` context.
+bool isNativeContext(const HeapGraph& graph, Node node);
 
 // These hashes depend on text alone, so they mean the same in any heap.
 uint64_t hashText(std::string_view text);
