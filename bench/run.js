@@ -13,6 +13,7 @@ const ON_REQUEST = [
   'walker',
   'fork',
   'diagnose',
+  'slowdown',
   'overhead',
   'watch-cases',
 ];

@@ -147,8 +147,10 @@ class Approaches {
         ?.references.flatMap((use) => use.writeExpr ?? []);
       if (writes?.length === 1) parts = [{ script, node: writes[0] }];
     } else if (node.type === 'MemberExpression') {
-      const getters = search([script], (one) => one.kind === 'get' && keyOf(one) === keyOf(node));
-      parts = getters.flatMap((getter) => resultsOf({ script, node: getter.node.value }));
+      const named = script.syntax?.functionsNamed(String(keyOf(node))) ?? [];
+      parts = named.flatMap((one) =>
+        one.parent.kind === 'get' ? resultsOf({ script, node: one }) : [],
+      );
     } else if (node.type === 'CallExpression') {
       const target = targetOf(this.#sources, { script, node });
       parts = target ? resultsOf(target) : [];

@@ -2,7 +2,7 @@
 // Which function a call goes to, as far as the code shows it.
 const { createRequire } = require('node:module');
 const { isAbsolute } = require('node:path');
-const { calleeOf, calledName, isClass, isFunction, keyOf, nameOf } = require('./syntax.js');
+const { calleeOf, calledName, isClass, isFunction, keyOf } = require('./syntax.js');
 
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./script.js').Script} Script */
@@ -46,12 +46,8 @@ function importedScript(sources, script, specifier) {
  * @returns {Code | undefined}
  */
 function onlyOneNamed(script, names) {
-  const all =
-    script?.syntax?.nodes.filter(
-      (node) => isClass(node) || (isFunction(node) && node.parent.kind !== 'constructor'),
-    ) ?? [];
   const found = names
-    .map((name) => all.filter((node) => nameOf(node) === name))
+    .map((name) => script?.syntax?.functionsNamed(name) ?? [])
     .find((some) => some.length > 0);
   return script && found?.length === 1 ? { script, node: found[0] } : undefined;
 }

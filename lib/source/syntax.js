@@ -2,6 +2,7 @@
 // A parsed script: its functions, and what its identifiers refer to.
 const acorn = require('acorn');
 const { analyze } = require('eslint-scope');
+const { groupBy } = require('../groups.js');
 
 /** @typedef {any} AstNode An ESTree node, with `start`, `end` and `parent`. */
 /** @typedef {import('eslint').Scope.Variable} Variable */
@@ -16,10 +17,16 @@ const isClass = (node) => /^Class(Declaration|Expression)$/.test(node.type);
  * @param {AstNode} node
  * @returns {AstNode[]}
  */
-const childrenOf = (node) =>
-  Object.entries(node).flatMap(([key, value]) =>
-    key === 'parent' ? [] : [value].flat().filter((child) => typeof child?.type === 'string'),
-  );
+function childrenOf(node) {
+  const children = [];
+  for (const key in node) {
+    const value = node[key];
+    if (key === 'parent' || typeof value !== 'object') continue;
+    for (const child of Array.isArray(value) ? value : [value])
+      if (typeof child?.type === 'string') children.push(child);
+  }
+  return children;
+}
 
 /**
  * What a function runs itself. Of the functions inside it, that is only their making.
@@ -95,6 +102,15 @@ class Syntax {
   #sourceType;
   /** @type {{ all: Scope[], variables: Map<AstNode, Variable> } | undefined} */
   #analysis;
+  // A compiler's bundle has a million nodes, and a search asks the same questions again and again.
+  /** @type {AstNode[]} With the classes, parents first. */
+  #functions;
+  /** @type {Map<string, AstNode[]> | undefined} */
+  #functionsByName;
+  /** @type {Map<number, AstNode | undefined>} */
+  #functionsByOffset = new Map();
+  /** @type {Map<AstNode, Scope[]>} */
+  #scopesByNode = new Map();
 
   /**
    * @param {AstNode} program
@@ -106,6 +122,7 @@ class Syntax {
     this.nodes = [program];
     for (const node of this.nodes)
       for (const child of childrenOf(node)) this.nodes.push(Object.assign(child, { parent: node }));
+    this.#functions = this.nodes.filter((node) => isFunction(node) || isClass(node));
   }
 
   get #scopes() {
@@ -146,13 +163,29 @@ class Syntax {
    * @param {AstNode} node
    */
   scopesAround(node) {
-    return this.#scopes.all
-      .filter((/** @type {{ block: AstNode, type: string }} */ { block, type }) =>
-        block === node
-          ? !node.parent || type === 'function-expression-name' || type === 'class'
-          : block.start <= node.start && node.end <= block.end,
-      )
-      .reverse();
+    const scopes =
+      this.#scopesByNode.get(node) ??
+      this.#scopes.all
+        .filter((/** @type {{ block: AstNode, type: string }} */ { block, type }) =>
+          block === node
+            ? !node.parent || type === 'function-expression-name' || type === 'class'
+            : block.start <= node.start && node.end <= block.end,
+        )
+        .reverse();
+    this.#scopesByNode.set(node, scopes);
+    return scopes;
+  }
+
+  /**
+   * The functions and classes that the code calls so. A getter has its property's name.
+   * @param {string} name
+   */
+  functionsNamed(name) {
+    this.#functionsByName ??= groupBy(
+      this.#functions.filter(({ parent }) => parent.kind !== 'constructor'),
+      nameOf,
+    );
+    return this.#functionsByName.get(name) ?? [];
   }
 
   /**
@@ -161,11 +194,12 @@ class Syntax {
    * @returns {AstNode | undefined}
    */
   functionAt(offset = -1) {
-    const found = this.nodes.findLast(
-      (node) =>
-        (isFunction(node) || isClass(node)) && node.start <= offset && offset < node.body.start,
-    );
-    return found ?? (offset === 0 ? this.program : undefined);
+    if (!this.#functionsByOffset.has(offset))
+      this.#functionsByOffset.set(
+        offset,
+        this.#functions.findLast(({ start, body }) => start <= offset && offset < body.start),
+      );
+    return this.#functionsByOffset.get(offset) ?? (offset === 0 ? this.program : undefined);
   }
 }
 

@@ -26,6 +26,8 @@ const ARITHMETIC = {
   '<<': (a, b) => a << b,
 };
 const MAX_DEPTH = 12;
+/** A store's code takes some hundreds. In a compiler, everything leads to everything. */
+const MAX_STEPS = 100_000;
 
 /**
  * @param {Code} code
@@ -44,6 +46,7 @@ class ExpressionValues {
   #approaches;
   #row;
   #uses;
+  #steps = 0;
 
   /**
    * @param {import('./live-objects.js').Objects} live
@@ -155,7 +158,7 @@ class ExpressionValues {
    */
   async of(code, assumptions = {}, depth = 0) {
     const { script, node } = code;
-    if (depth > MAX_DEPTH) return undefined;
+    if (depth > MAX_DEPTH || this.#steps++ > MAX_STEPS) return undefined;
     /** @param {Code} other */
     const evaluate = (other) => this.of(other, assumptions, depth + 1);
     /** @param {AstNode} part */
