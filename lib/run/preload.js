@@ -5,21 +5,34 @@ const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
 const { FOLDER_VARIABLE } = require('./folder-variable.js');
 
+/** Enough for two launchers, the program and its first workers. */
+const FIRST_THREADS = 6;
+
+/**
+ * Takes one of the places that the folder has for them, if any is left.
+ * @param {string} folder
+ */
+const isAmongFirst = (folder) =>
+  Array.from({ length: FIRST_THREADS }).some((_, place) =>
+    fs.mkdirSync(path.join(folder, `first-${place}`), { recursive: true }),
+  );
+
 /**
  * @param {string} stem
- * @param {string} scriptFolder
+ * @param {string} folder
  */
-function follow(stem, scriptFolder) {
+function follow(stem, folder) {
   const { heapLimitBytes } = require('../capture/memory.js');
   const { orderFrom } = require('../capture/snapshot.js');
   const { native } = require('../native/load.js');
   native.follow({
     ...orderFrom('heapline run', { engine: 'walker' }),
     stem,
-    scriptFolder,
+    scriptFolder: folder,
     ownFolder: require('../native/own-folder.js').OWN_FOLDER,
     heapLimitBytes: heapLimitBytes(),
     isWorker: !isMainThread,
+    isAmongFirst: isAmongFirst(folder),
   });
   // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.
   if (isMainThread) process.on('exit', () => native.finishFollowing());

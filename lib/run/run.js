@@ -7,8 +7,7 @@ const { codedError } = require('../errors.js');
 const { groupBy } = require('../groups.js');
 const { emptyReport, joinReports } = require('../looks/joined-report.js');
 const { Sources } = require('../source/sources.js');
-const { describeEnding } = require('../text/run-reasons.js');
-const { describeThread } = require('../text/finding-lines.js');
+const { describeEnding, notesOnThreads } = require('../text/run-reasons.js');
 const { runCommand } = require('./command.js');
 const { readJournals, savedScripts } = require('./journal.js');
 const { judgeThread } = require('./judge.js');
@@ -39,14 +38,6 @@ function doubtOfClean(journals, { status }) {
   const hasHardlyRun = status !== 0 && journals.every(({ censuses }) => censuses.length <= 1);
   return hasHardlyRun ? { code: 'ended' } : undefined;
 }
-
-/** @param {Journal[]} journals */
-const notesOn = (journals) =>
-  [...groupBy(journals, ({ problem }) => problem)].flatMap(([problem, [first, ...others]]) =>
-    problem
-      ? `There was no look at the end of ${describeThread(first)}${others.length > 0 ? `, nor of ${others.length} more` : ''}. ${problem}`
-      : [],
-  );
 
 /**
  * @param {Journal[]} journals
@@ -109,7 +100,7 @@ async function run(command, options) {
         .filter(({ hasDiedAtLimit }) => hasDiedAtLimit)
         .map(({ pid, threadId }) => ({ pid, threadId })),
     },
-    notes: notesOn(journals),
+    notes: notesOnThreads(journals),
   });
 }
 

@@ -1,9 +1,10 @@
 'use strict';
 // The reasons of a report on a command that was followed to its end.
+const { groupBy } = require('../groups.js');
 const { describeThread } = require('./finding-lines.js');
 const { spellHolder } = require('./holder-text.js');
 const { PART_WORDS } = require('./parts.js');
-const { bytes, duration, rate } = require('./units.js');
+const { bytes, count, duration, rate } = require('./units.js');
 
 /** @typedef {import('../types').LeakReport} LeakReport */
 /** @typedef {Extract<import('../types').Observed, { kind: 'command' }>} Command */
@@ -61,6 +62,27 @@ const runGroundsText = (report, command) =>
     describeEnding({ status: command.exitCode, signal: command.signal }, report.elapsedMs),
     ...deathText(command),
     findingText(report),
+    ...(report.verdict === 'clean' && command.exitCode !== 0
+      ? ['It did not end well, so it may not have got to all of its work.']
+      : []),
   ].join(' ');
 
-module.exports = { describeEnding, runGroundsText };
+/**
+ * @param {import('../run/journal.js').Journal[]} journals
+ * @returns {string[]} On those that were not looked into.
+ */
+function notesOnThreads(journals) {
+  const notes = [...groupBy(journals, ({ problem }) => problem)].flatMap(
+    ([problem, [first, ...others]]) =>
+      problem
+        ? `There was no look at the end of ${describeThread(first)}${others.length > 0 ? `, nor of ${others.length} more` : ''}. ${problem}`
+        : [],
+  );
+  const brief = journals.filter(
+    ({ censuses, problem }) => censuses.length === 0 && !problem,
+  ).length;
+  const ofBrief = `${count(brief)} of its ${count(journals.length)} processes and Workers ended too soon to be looked into, with less than 64 MB each.`;
+  return brief > 0 && journals.length > 1 ? [...notes, ofBrief] : notes;
+}
+
+module.exports = { describeEnding, notesOnThreads, runGroundsText };

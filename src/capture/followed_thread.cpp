@@ -18,15 +18,13 @@ constexpr uint64_t kGrowthOneIn = 10;
 
 FollowedThread* ofThisThread() { return IsolateState::current().followed.get(); }
 
-uint64_t workBytesOf(const ThreadReading& reading) {
-  return reading.allocatedBytes + reading.externalBytes;
-}
-
 }  // namespace
 
 struct FollowedThread::Shared {
   Shared(std::shared_ptr<Mailbox> ownMailbox, Settings given)
-      : mailbox(std::move(ownMailbox)), settings(std::move(given)), journal(settings.stem) {}
+      : mailbox(std::move(ownMailbox)),
+        settings(std::move(given)),
+        journal(settings.stem, settings.isAmongFirst) {}
 
   const std::shared_ptr<Mailbox> mailbox;
   const Settings settings;
@@ -60,8 +58,7 @@ void FollowedThread::finish() {
   if (std::exchange(isOver_, true)) return;
   const ThreadReading reading = observed_.read();
   shared_->journal.add("exit", {});
-  if (shared_->journal.needsLastCensus(reading.heapBytes + reading.externalBytes))
-    takeCensus(*shared_, Occasion::kExit);
+  if (shared_->journal.needsLastCensus(reading)) takeCensus(*shared_, Occasion::kExit);
 }
 
 void FollowedThread::onMajorCollection(v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags,
@@ -88,7 +85,7 @@ void FollowedThread::readSamples() {
 nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile& profile) {
   if (occasion != Occasion::kHeapLimit) readSamples();
   const ThreadReading reading = observed_.read();
-  shared_->journal.noteFork(workBytesOf(reading));
+  shared_->journal.noteFork(reading);
   profile = samples_;
   profile.notes.intervals = intervals_;
   SampledInterval ended = intervals_.back();
@@ -146,7 +143,7 @@ void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
     nlohmann::json event = processMemoryRow();
     event["memory"] = threadMemoryRow(*reading, shared->settings.heapLimitBytes);
     if (!shared->journal.add("reading", event)) return;
-    if (shared->journal.isCensusDue(workBytesOf(*reading))) takeCensus(*shared, Occasion::kTrigger);
+    if (shared->journal.isCensusDue(*reading)) takeCensus(*shared, Occasion::kTrigger);
   }
   CaptureQueue::instance().post([shared] { takeTurn(shared); }, shared->journal.msUntilReading());
 }

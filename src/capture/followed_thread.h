@@ -22,6 +22,7 @@ class FollowedThread {
     SnapshotOptions snapshot;
     uint64_t heapLimitBytes = 0;
     bool isWorker = false;
+    bool isAmongFirst = false;  // See Journal.
   };
 
   // Throws UNSUPPORTED where there is no walker.

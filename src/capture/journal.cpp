@@ -15,20 +15,31 @@ constexpr double kReadingGapShare = 0.05;
 constexpr double kCensusGapShare = 0.15;
 constexpr double kMinReadingGapMs = 25;
 constexpr double kMinCensusGapMs = 100;
-// A fork costs the program its pause, and about as much again in pages that are copied. Its child
+// A fork costs the program its pause, and then a fault on each page that it writes to. The child
 // takes a core, which the program may or may not want.
-constexpr double kCostOfPause = 2;
-constexpr double kCostOfChild = 0.25;
-// The share of its time that the program may lose, and what it may lose besides, without which a
-// short one would end unseen.
+constexpr double kCostOfPause = 4;
+constexpr double kCostOfChild = 0.3;
+constexpr double kLeastCostMs = 50;
+// The share of its time that the program may lose, and what its first threads may lose besides,
+// without which a short one would end unseen.
 constexpr double kAffordableShare = 0.06;
-constexpr double kGraceMs = 150;
+constexpr double kGraceMs = 200;
 // A bare Node process has half of this, with its garbage.
 constexpr uint64_t kNegligibleBytes = uint64_t{10} << 20U;
+// A thread that grows to this, and to twice this, is looked into whatever it costs.
+constexpr uint64_t kNotableBytes = uint64_t{64} << 20U;
 constexpr uint64_t kIdleBytes = uint64_t{256} << 10U;
 constexpr uint32_t kEnoughCensuses = 6;
 
+uint64_t usedBytesOf(const ThreadReading& now) { return now.heapBytes + now.externalBytes; }
+uint64_t workBytesOf(const ThreadReading& now) { return now.allocatedBytes + now.externalBytes; }
+
 }  // namespace
+
+Journal::Journal(std::string stem, bool isAmongFirst)
+    : stem_(std::move(stem)),
+      isAmongFirst_(isAmongFirst),
+      spentMs_(isAmongFirst ? -kGraceMs : kLeastCostMs) {}
 
 bool Journal::add(const char* kind, nlohmann::json event) {
   event["kind"] = kind;
@@ -48,28 +59,30 @@ double Journal::msUntilReading() const {
   return std::max(kMinReadingGapMs, kReadingGapShare * ageMs());
 }
 
-bool Journal::isIdleUntil(uint64_t workBytes) const {
-  return std::max(workBytes, workBytesAtFork_) - std::min(workBytes, workBytesAtFork_) < kIdleBytes;
+bool Journal::isIdleUntil(const ThreadReading& now) const {
+  const auto [least, most] = std::minmax({workBytesOf(now), workBytesAtFork_});
+  return most - least < kIdleBytes;
 }
 
-bool Journal::isCensusDue(uint64_t workBytes) const {
+bool Journal::isCensusDue(const ThreadReading& now) const {
   const std::scoped_lock lock(mutex_);
   // One census shows that a thread has come to rest, as a launcher does. More would say the same.
-  if (wasIdleAtFork_ && isIdleUntil(workBytes)) return false;
-  const double gapMs = std::max(kMinCensusGapMs, kCensusGapShare * forkedAtMs_);
-  return ageMs() >= std::max(forkedAtMs_ + gapMs, affordableAtMs_);
+  if (wasIdleAtFork_ && isIdleUntil(now)) return false;
+  const bool isNotable = forks_ < 2 && usedBytesOf(now) >= kNotableBytes << forks_;
+  return ageMs() >= forkedAtMs_ + std::max(kMinCensusGapMs, kCensusGapShare * forkedAtMs_) &&
+         (isNotable || spentMs_ <= kAffordableShare * ageMs());
 }
 
-bool Journal::needsLastCensus(uint64_t usedBytes) const {
+bool Journal::needsLastCensus(const ThreadReading& now) const {
   const std::scoped_lock lock(mutex_);
-  if (forks_ == 0) return usedBytes >= kNegligibleBytes;
+  if (forks_ == 0) return usedBytesOf(now) >= (isAmongFirst_ ? kNegligibleBytes : kNotableBytes);
   return forks_ < kEnoughCensuses || ageMs() > (1 + kCensusGapShare) * forkedAtMs_;
 }
 
-void Journal::noteFork(uint64_t workBytes) {
+void Journal::noteFork(const ThreadReading& now) {
   const std::scoped_lock lock(mutex_);
-  wasIdleAtFork_ = isIdleUntil(workBytes);
-  workBytesAtFork_ = workBytes;
+  wasIdleAtFork_ = isIdleUntil(now);
+  workBytesAtFork_ = workBytesOf(now);
   forks_++;
   forkedAtMs_ = ageMs();
 }
@@ -77,7 +90,6 @@ void Journal::noteFork(uint64_t workBytes) {
 void Journal::noteCost(double pauseMs, double tookMs) {
   const std::scoped_lock lock(mutex_);
   spentMs_ += kCostOfPause * pauseMs + kCostOfChild * tookMs;
-  affordableAtMs_ = (spentMs_ - kGraceMs) / kAffordableShare;
 }
 
 }  // namespace heapline

@@ -10,32 +10,34 @@
 #include <string>
 
 #include "capture/memory.h"
+#include "capture/observed_thread.h"
 
 namespace heapline {
 
 class Journal {
  public:
-  // `stem` is the path of all its files, without their endings.
-  explicit Journal(std::string stem) : stem_(std::move(stem)) {}
+  // `stem` is the path of all its files, without their endings. A command's first threads get their
+  // first censuses for free. It can have hundreds more, which each live for a moment.
+  Journal(std::string stem, bool isAmongFirst);
 
   // Gives the event its time. Returns false once the command has removed the folder.
   bool add(const char* kind, nlohmann::json event);
   std::string newCensusFile();
 
   [[nodiscard]] double msUntilReading() const;
-  // `workBytes` is any figure that moves when the thread allocates.
-  [[nodiscard]] bool isCensusDue(uint64_t workBytes) const;
+  [[nodiscard]] bool isCensusDue(const ThreadReading& now) const;
   // Whether a census at the program's end would tell much more than those so far.
-  [[nodiscard]] bool needsLastCensus(uint64_t usedBytes) const;
-  void noteFork(uint64_t workBytes);
+  [[nodiscard]] bool needsLastCensus(const ThreadReading& now) const;
+  void noteFork(const ThreadReading& now);
   // Call when a census has ended, well or not.
   void noteCost(double pauseMs, double tookMs);
 
  private:
   [[nodiscard]] double ageMs() const { return nowMs() - startedMs_; }
-  [[nodiscard]] bool isIdleUntil(uint64_t workBytes) const;
+  [[nodiscard]] bool isIdleUntil(const ThreadReading& now) const;
 
   const std::string stem_;
+  const bool isAmongFirst_;
   const double startedMs_ = nowMs();
   mutable std::mutex mutex_;
   uint32_t files_ = 0;
@@ -43,8 +45,7 @@ class Journal {
   double forkedAtMs_ = 0;
   uint64_t workBytesAtFork_ = 0;
   bool wasIdleAtFork_ = false;
-  double affordableAtMs_ = 0;
-  double spentMs_ = 0;
+  double spentMs_;
 };
 
 }  // namespace heapline
