@@ -44,6 +44,7 @@ const CLOSE_TO_V8 = [
   'heap-limit',
   'hunt-census',
   'tracing',
+  'run',
 ];
 
 const allFiles = () =>

@@ -189,6 +189,17 @@ test('a holder is followed through a change of its path, or of its name', () => 
     followTracks(earlier, later, () => 5).map(({ track }) => track),
     [1, 3, 2, 5],
   );
+  const owner = holding('e', 'fs', 900, 6);
+  const segments = [{ kind: 'property', name: 'open' }];
+  const chain = {
+    ...holding('v', 'fs', 2000),
+    holder: { ...owner.holder, segments, container: 'Function' },
+  };
+  assert.equal(
+    followTracks([owner], [chain], () => 7)[0].track,
+    6,
+    'a chain is known for one late',
+  );
 });
 
 describe("the watcher's suspicion", () => {

@@ -32,10 +32,9 @@ function framesAround(sources, { path, stack }, at) {
   if (owner?.name === 'Generator') return [functionOf(sources, owner.origin) ?? []].flat();
   if (!owner || !isOnStack({ holder: { root: owner } })) return [];
   // What `rows.map(parse)` collects is in a frame of V8's, and not in a variable of `parse`.
-  const callback = stack.findLastIndex(
-    (frame, depth) => isProgram(frame) && stack[depth + 1]?.file === '',
-  );
-  return stack.slice(callback + 1).flatMap((frame) => functionOf(sources, frame) ?? []);
+  const calls = stack.slice(0, stack.findLastIndex(isProgram) + 1);
+  const builtIn = calls.findLastIndex(({ file }) => file === '');
+  return calls.slice(builtIn + 1).flatMap((frame) => functionOf(sources, frame) ?? []);
 }
 
 /**

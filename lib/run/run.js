@@ -7,7 +7,7 @@ const { codedError } = require('../errors.js');
 const { groupBy } = require('../groups.js');
 const { emptyReport, joinReports } = require('../looks/joined-report.js');
 const { Sources } = require('../source/sources.js');
-const { describeEnding, notesOnThreads } = require('../text/run-reasons.js');
+const { describeEnding, noteOnRepeats, notesOnThreads } = require('../text/run-reasons.js');
 const { runCommand } = require('./command.js');
 const { readJournals, savedScripts } = require('./journal.js');
 const { judgeThread } = require('./judge.js');
@@ -61,6 +61,26 @@ async function judgeAll(journals, ending, means) {
 }
 
 /**
+ * A pool's workers all have the same leak, and it is shown once, where it is largest.
+ * @param {Pick<LeakReport, 'leaks' | 'notes'>[]} reports
+ */
+function dropRepeats(reports) {
+  const alike = groupBy(
+    reports.flatMap(({ leaks }) => leaks).sort((a, b) => b.bytesPerRun - a.bytesPerRun),
+    ({ holder, callSite, site }) =>
+      JSON.stringify([holder, (callSite ?? site)?.file, (callSite ?? site)?.line]),
+  );
+  for (const [first, ...others] of alike.values()) {
+    const elsewhere = reports.filter(
+      ({ leaks }) => !leaks.includes(first) && others.some((one) => leaks.includes(one)),
+    );
+    for (const report of elsewhere)
+      report.leaks = report.leaks.filter((one) => !others.includes(one));
+    elsewhere[0]?.notes.push(noteOnRepeats(first, elsewhere.length));
+  }
+}
+
+/**
  * @param {string[]} command
  * @param {Options} options
  * @returns {Promise<LeakReport>}
@@ -84,6 +104,7 @@ async function run(command, options) {
     throw codedError('UNSUPPORTED', `${describeEnding(ending)} ${journals[0].problem}`);
   const sources = new Sources(options.sourceMaps, savedScripts(folder));
   const reports = await judgeAll(journals, ending, { ...options, sources, commandMs: elapsedMs });
+  dropRepeats(reports);
   const doubt =
     reports.every(({ verdict }) => verdict === 'clean') && doubtOfClean(journals, ending);
   return joinReports(reports.length > 0 ? reports : [emptyReport()], {

@@ -85,4 +85,8 @@ function notesOnThreads(journals) {
   return brief > 0 && journals.length > 1 ? [...notes, ofBrief] : notes;
 }
 
-module.exports = { describeEnding, notesOnThreads, runGroundsText };
+/** @type {(leak: import('../types').Leak, others: number) => string} */
+const noteOnRepeats = ({ holder }, others) =>
+  `${holder} grows in ${count(others + 1)} processes or Workers. Its rate is that of one of them.`;
+
+module.exports = { describeEnding, noteOnRepeats, notesOnThreads, runGroundsText };

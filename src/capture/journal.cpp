@@ -13,6 +13,8 @@ namespace {
 // about as many readings and censuses whenever it ends.
 constexpr double kReadingGapShare = 0.05;
 constexpr double kCensusGapShare = 0.15;
+// However busy the machine is, a verdict needs a census from the middle of the program's life.
+constexpr double kMostAgeRatio = 3;
 constexpr double kMinReadingGapMs = 25;
 constexpr double kMinCensusGapMs = 100;
 // A fork costs the program its pause, and then a fault on each page that it writes to. The child
@@ -69,8 +71,9 @@ bool Journal::isCensusDue(const ThreadReading& now) const {
   // One census shows that a thread has come to rest, as a launcher does. More would say the same.
   if (wasIdleAtFork_ && isIdleUntil(now)) return false;
   const bool isNotable = forks_ < 2 && usedBytesOf(now) >= kNotableBytes << forks_;
+  const bool isOverdue = forks_ > 0 && ageMs() > kMostAgeRatio * forkedAtMs_;
   return ageMs() >= forkedAtMs_ + std::max(kMinCensusGapMs, kCensusGapShare * forkedAtMs_) &&
-         (isNotable || spentMs_ <= kAffordableShare * ageMs());
+         (isNotable || isOverdue || spentMs_ <= kAffordableShare * ageMs());
 }
 
 bool Journal::needsLastCensus(const ThreadReading& now) const {
