@@ -47,14 +47,16 @@ describe("what keeps each file's modules", { skip: !hasWalker, concurrency: 2 },
   ])
     test(`is named with its line: a ${leak} under ${runner}`, async () => {
       const { report, setup } = await runSuite(runner, { LEAK: leak });
-      const found = report.leaks.map(({ callSite, dragsAlong }) => [
+      // Vitest's pool has a leak of its own.
+      const own = report.leaks.filter((one) => !one.package);
+      const found = own.map(({ callSite, dragsAlong }) => [
         callSite?.file,
         callSite?.line,
         dragsAlong?.through,
       ]);
       assert.deepEqual(found, [[setup, markedLine(setup, leak), 'modules']], formatReport(report));
-      assert.match(report.leaks[0].holder, holder);
-      assert.match(report.leaks[0].advice, /afterAll/);
+      assert.match(own[0].holder, holder);
+      assert.match(own[0].advice, /afterAll/);
     });
 
   test('is gone once the set-up is undone', async () => {
