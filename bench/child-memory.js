@@ -15,12 +15,17 @@ function read(file) {
 
 const bytesIn = (text, key) => 1024 * (new RegExp(`${key}:\\s+(\\d+)`).exec(text)?.[1] ?? 0);
 
-// Samples until `until` has settled.
-async function peakOfChild(pid, until, everyMs = 10) {
+async function sampleUntil(until, everyMs, sample) {
   let isOver = false;
   const ending = until.finally(() => (isOver = true));
+  for (; !isOver; await sleep(everyMs)) sample();
+  await ending;
+}
+
+// Samples until `until` has settled.
+async function peakOfChild(pid, until, everyMs = 10) {
   let peak = { extraBytes: 0, pageTableBytes: 0 };
-  for (; !isOver; await sleep(everyMs)) {
+  await sampleUntil(until, everyMs, () => {
     const children = fs
       .readdirSync(`/proc/${pid}/task`)
       .map((task) => read(`/proc/${pid}/task/${task}/children`));
@@ -32,18 +37,16 @@ async function peakOfChild(pid, until, everyMs = 10) {
         pageTableBytes + bytesIn(read(`/proc/${child}/smaps_rollup`), 'Private_Dirty');
       if (extraBytes > peak.extraBytes) peak = { extraBytes, pageTableBytes };
     }
-  }
-  await ending;
+  });
   return peak;
 }
 
 // Of a process that ends when `until` settles, without Node's executable, which processes share.
 async function peakOfProcess(pid, until, everyMs = 20) {
-  let [isOver, peak] = [false, 0];
-  const ending = until.finally(() => (isOver = true));
-  for (; !isOver; await sleep(everyMs))
+  let peak = 0;
+  await sampleUntil(until, everyMs, () => {
     peak = Math.max(peak, bytesIn(read(`/proc/${pid}/status`), 'RssAnon'));
-  await ending;
+  });
   return peak;
 }
 

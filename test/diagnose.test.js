@@ -9,14 +9,11 @@ const { ObservedProcess } = require('../lib/diagnose/observed-process.js');
 const { Target } = require('../lib/diagnose/target.js');
 const { assertNear } = require('./support/assert.js');
 const { fails, startGroup, startPlain, succeeds, until } = require('./support/attach.js');
+const { markedLine } = require('./support/marked-line.js');
 const { cli, hasWalker, root, scratch, start } = require('./support/process.js');
 
 const FIXTURE = path.join(root, 'test/fixtures/diagnosed.js');
-const lineOf = (name) =>
-  fs
-    .readFileSync(FIXTURE, 'utf8')
-    .split('\n')
-    .findIndex((line) => line.endsWith(`// ${name}`)) + 1;
+const lineOf = (name) => markedLine(FIXTURE, name);
 const FOR = ['--for', '10s'];
 
 async function startProgram(t, names, env, flags = []) {

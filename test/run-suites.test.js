@@ -5,9 +5,10 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { formatReport } = require('heapline');
+const { markedLine } = require('./support/marked-line.js');
 const { hasWalker, root } = require('./support/process.js');
 const { projectOf } = require('./support/project.js');
-const { markedLine, reportOf, startRun } = require('./support/run-command.js');
+const { reportOf, startRun } = require('./support/run-command.js');
 
 const FILES = { Jest: 24, Vitest: 48 };
 const bin = (file) => path.join(root, 'node_modules', file);

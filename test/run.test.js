@@ -6,8 +6,9 @@ const path = require('node:path');
 const { describe, test } = require('node:test');
 const { formatReport } = require('heapline');
 const { assertNear } = require('./support/assert.js');
+const { markedLine } = require('./support/marked-line.js');
 const { hasWalker, scratch } = require('./support/process.js');
-const { markedLine, reportOf, startRun } = require('./support/run-command.js');
+const { reportOf, startRun } = require('./support/run-command.js');
 
 const JOB = path.join(__dirname, 'fixtures/job.js');
 const job = (kind, ...flags) => [process.execPath, ...flags, JOB, kind, '4'];

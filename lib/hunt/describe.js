@@ -1,5 +1,6 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
+const { attempt } = require('../source/attempt.js');
 const { readMakingOfReceiver } = require('../source/call-site.js');
 const { findDeclaredAt } = require('../source/declarations.js');
 const { findDragged } = require('../source/dragged.js');
@@ -29,15 +30,15 @@ const SLOT_BYTES = 8;
  */
 function explanationsOf(subject, sources) {
   const { clues } = subject;
-  try {
-    const declaredAt = findDeclaredAt(sources, clues, subject);
-    const dragsAlong = findDragged(sources, clues.heavyLinks);
-    const pattern = patternOf(subject, sources);
-    return { pattern, ...(declaredAt && { declaredAt }), ...(dragsAlong && { dragsAlong }) };
-  } catch {
-    // Code that defeats the search, by its depth for one, must not cost the user the verdict.
-    return { pattern: clues.kind };
-  }
+  return attempt(
+    () => {
+      const declaredAt = findDeclaredAt(sources, clues, subject);
+      const dragsAlong = findDragged(sources, clues.heavyLinks);
+      const pattern = patternOf(subject, sources);
+      return { pattern, ...(declaredAt && { declaredAt }), ...(dragsAlong && { dragsAlong }) };
+    },
+    () => ({ pattern: clues.kind }),
+  );
 }
 
 /**

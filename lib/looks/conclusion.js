@@ -2,6 +2,7 @@
 // From the looks at one heap to a decision, and from that to a report. This is the part that reads code.
 const { labelRows } = require('../hunt/ignore-list.js');
 const { assembleReport, nameOf } = require('../hunt/report.js');
+const { attempt } = require('../source/attempt.js');
 const { holderFields } = require('../text/holder-text.js');
 const { decideOnLooks } = require('../verdict/look-verdict.js');
 
@@ -19,14 +20,22 @@ const { decideOnLooks } = require('../verdict/look-verdict.js');
  * @param {{ sources: Sources, ignore: string[] }} means
  */
 async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
+  const { withKeptModules } = require('./kept-modules.js');
+  const { withLocalName } = require('./locals.js');
   const rows = await labelRows(
-    evidence.map(({ row }) => require('./locals.js').withLocalName(sources, row)),
+    evidence.map(({ row }) =>
+      attempt(
+        () => withLocalName(sources, row),
+        () => row,
+      ),
+    ),
     ignore,
     async () => sources,
   );
+  /** @type {import('./kept-modules.js').Evidence[]} */
   const trends = [];
   for (const [at, one] of evidence.entries()) {
-    // Code that defeats the search, by its depth for one, must not cost the user the verdict.
+    // As in `attempt`.
     const bounds =
       one.status === 'leak' &&
       (await require('./holder-bounds.js')
@@ -34,8 +43,11 @@ async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
         .catch(() => ({})));
     trends.push({ ...one, ...bounds, row: rows[at] });
   }
-  const { withKeptModules } = require('./kept-modules.js');
-  return decideOnLooks({ ...seen, trends: withKeptModules(sources, trends, seen.looks) }, terms);
+  const whole = attempt(
+    () => withKeptModules(sources, trends, seen.looks),
+    () => trends,
+  );
+  return decideOnLooks({ ...seen, trends: whole }, terms);
 }
 
 /**

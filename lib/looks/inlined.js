@@ -1,6 +1,7 @@
 'use strict';
 // The code of a running server is hot, and V8 charges what an inlined function makes to its caller. A
 // snapshot has no stacks at all. This finds the missing function in the code.
+const { attempt } = require('../source/attempt.js');
 const { declarationOf } = require('../source/declarations.js');
 const { isProgram, isUsersFrame } = require('../source/packages.js');
 const { firstNamedStep } = require('../source/path-names.js');
@@ -85,12 +86,10 @@ function restoreInlined(sources, { row, trend }) {
   if (keeper) return keeper;
   const specimen = row.specimen ?? contents.entry;
   const clues = { ...row, kind: kindOf(row), specimen };
-  try {
-    return { specimen, stack: restoredStack(sources, clues, contents.function) };
-  } catch {
-    // Code that defeats the search, by its depth for one, must not cost the user the verdict.
-    return row;
-  }
+  return attempt(
+    () => ({ specimen, stack: restoredStack(sources, clues, contents.function) }),
+    () => row,
+  );
 }
 
 module.exports = { restoreInlined };

@@ -31,14 +31,8 @@ function keeperOf(sources, { row, contents }) {
  * @param {Sources} sources
  * @param {Evidence} trend
  */
-function keepsModules(sources, { status, row }) {
-  try {
-    return status === 'leak' && findDragged(sources, row.heavyLinks)?.through === 'modules';
-  } catch {
-    // Code that defeats the search, by its depth for one, must not cost the user the verdict.
-    return false;
-  }
-}
+const keepsModules = (sources, { status, row }) =>
+  status === 'leak' && findDragged(sources, row.heavyLinks)?.through === 'modules';
 
 /** @param {import('../verdict/looks').Look} look */
 const unheldBytes = ({ totalBytes, holdings }) =>

@@ -1,5 +1,6 @@
 'use strict';
 // A row of the addon's that names a holder, as users get it.
+const { attempt } = require('../source/attempt.js');
 const { nameHolder } = require('../source/holder-names.js');
 const { holderFields } = require('../text/holder-text.js');
 const { kindOf } = require('../verdict/structures.js');
@@ -34,25 +35,25 @@ async function heldRowWithLines(heap, row, holderId, job) {
   if (row.path.at(-1)?.type === 'synthetic') return heldRow(sources, row);
   const contents = await ask([heap], 'contents', { id: holderId, signal: job.signal });
   const recorded = { ...row, holderId, script: '', stack: [] };
-  try {
-    const named = nameHolder(sources, recorded, { readsCode: true });
-    const { holder, path } = named;
-    const kind = kindOf({ ...row, itemClass: contents.entry?.name ?? '', isChain: false });
-    const declaredAt = findDeclaredAt(sources, recorded, named);
-    const site = findEntrySite(sources, { ...recorded, kind }, contents);
-    const dragsAlong = findDragged(sources, contents.heavyLinks);
-    return {
-      ...row,
-      ...holderFields(holder),
-      path,
-      ...(declaredAt && { declaredAt }),
-      ...(site && { site }),
-      ...(dragsAlong && { dragsAlong }),
-    };
-  } catch {
-    // Code that defeats the search, by its depth for one, must not cost the user the row.
-    return heldRow(sources, row);
-  }
+  return attempt(
+    () => {
+      const named = nameHolder(sources, recorded, { readsCode: true });
+      const { holder, path } = named;
+      const kind = kindOf({ ...row, itemClass: contents.entry?.name ?? '', isChain: false });
+      const declaredAt = findDeclaredAt(sources, recorded, named);
+      const site = findEntrySite(sources, { ...recorded, kind }, contents);
+      const dragsAlong = findDragged(sources, contents.heavyLinks);
+      return {
+        ...row,
+        ...holderFields(holder),
+        path,
+        ...(declaredAt && { declaredAt }),
+        ...(site && { site }),
+        ...(dragsAlong && { dragsAlong }),
+      };
+    },
+    () => heldRow(sources, row),
+  );
 }
 
 module.exports = { heldRow, heldRowWithLines };

@@ -1,6 +1,7 @@
 'use strict';
 // From the function that made a leak's objects to the expression, and to the statement that stores
 // them. docs/source.md gives the rules. Where the code leaves any doubt, the site is not exact.
+const { attempt } = require('./attempt.js');
 const { readCallSite } = require('./call-site.js');
 const { targetOf } = require('./calls.js');
 const { toFile } = require('./disk.js');
@@ -91,14 +92,14 @@ class SiteFinder {
   find(clues) {
     // Mapping first finds out which maps are stale.
     const stack = clues.stack.map(this.#sources.frame);
-    try {
-      return this.#findIn(clues, [...stack]);
-    } catch {
-      // Code that defeats the search, by its depth for one, must not cost the user the verdict.
-      const maker = makerOf(clues.stack);
-      const site = maker && { ...this.#sources.frame(maker), exact: false };
-      return { lines: { stack, ...(site && { site }) }, code: { stores: [] }, caller: {} };
-    }
+    return attempt(
+      () => this.#findIn(clues, [...stack]),
+      () => {
+        const maker = makerOf(clues.stack);
+        const site = maker && { ...this.#sources.frame(maker), exact: false };
+        return { lines: { stack, ...(site && { site }) }, code: { stores: [] }, caller: {} };
+      },
+    );
   }
 
   /**

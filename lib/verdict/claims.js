@@ -2,9 +2,10 @@
 // Weighs the bounds that were read beside a holder. Each is only a claim: it stands while the work
 // has not got as far as the bound, and falls if the holder is seen to grow beyond it.
 const { gainOf, until } = require('./curve.js');
-const { findSame, isFollowed, survivorsOf } = require('./findings.js');
+const { findSame } = require('./findings.js');
 const { BOUNDS } = require('./policy.js');
 const { isNeverBounded } = require('./structures.js');
+const { isFollowed, survivorsOf } = require('./window-growth.js');
 
 /** @typedef {import('./observations').Observations} Observations */
 /** @typedef {import('./observations').Claim} Claim */

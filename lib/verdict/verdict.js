@@ -4,9 +4,9 @@ const { historyOf, overheadRate, ownsOtherParts } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
-const { itemsOf } = require('./findings.js');
 const { HOLDER, VERDICT } = require('./policy.js');
 const { growthOfParts, strayRate, untriedGrowth } = require('./unheld.js');
+const { itemsOf } = require('./window-growth.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
 /** @typedef {import('./observations').Observations} Observations */

@@ -1,7 +1,6 @@
 'use strict';
 // Runs `heapline run`.
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
 const path = require('node:path');
 const { root, start } = require('./process.js');
 
@@ -20,11 +19,4 @@ async function reportOf(running) {
   return report;
 }
 
-/** The line that ends with this comment. */
-const markedLine = (file, mark) =>
-  fs
-    .readFileSync(file, 'utf8')
-    .split('\n')
-    .findIndex((line) => line.endsWith(`// ${mark}`)) + 1;
-
-module.exports = { markedLine, reportOf, startRun };
+module.exports = { reportOf, startRun };
