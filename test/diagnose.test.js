@@ -91,10 +91,10 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
   });
 
   test("reads a cache's limit from the census, in a library too", async (t) => {
-    const { verdict, excused } = await diagnose(
+    const { verdict, reason, excused } = await diagnose(
       await startProgram(t, ['limited', 'library', 'turnover', 'inFlight', 'lookups']),
     );
-    assert.equal(verdict, 'clean');
+    assert.equal(verdict, 'clean', reason);
     assert.deepEqual(
       excused.flatMap(({ because }) => because.limit ?? []).sort(),
       [200_000, 300_000],

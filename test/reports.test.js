@@ -36,6 +36,7 @@ const CASES = {
   race: { holder: 'shutdown', line: 'likeliest', advice: /Promise\.race/ },
   registry: { holder: 'cleanups', advice: /FinalizationRegistry.*Register a WeakRef/ },
   sharedScope: { holder: 'callbacks', drags: 'sharedScope', advice: /variable renderedPage/ },
+  sessions: { holder: 'store.sessions', advice: /Destroy the session at logout/ },
   usedScope: { holder: 'measures', advice: /^A function is added.* Unsubscribe or remove it/ },
   asyncContext: { holder: 'timerListMap[7200000] (from setTimeout)', drags: 'asyncContext' },
   // Later majors keep no list of them.

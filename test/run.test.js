@@ -115,6 +115,29 @@ describe('the command', options, () => {
     assert.match(fs.readFileSync(page, 'utf8'), /exited with status 5/);
   });
 
+  for (const [whom, sign] of [
+    ['heapline alone', 1],
+    ['the whole group', -1],
+  ])
+    test(`gets a signal once, which is sent to ${whom}`, async () => {
+      const text = `process.once('SIGTERM', () => setTimeout(() => process.exit(6), 1000));
+        setInterval(() => {}, 1000);
+        console.log('ready');`;
+      const running = startRun(script(text), { detached: true });
+      await running.waitFor(/ready/);
+      process.kill(sign * running.child.pid, 'SIGTERM');
+      assert.equal((await reportOf(running)).observed.exitCode, 6);
+    });
+
+  test('that leaves a process behind says so, and does not wait for it', async (t) => {
+    const text = `const stays = "console.log('up'); setTimeout(() => {}, 170000)";
+      const child = require('node:child_process').spawn(process.execPath, ['-e', stays]);
+      child.stdout.once('data', () => process.exit());`;
+    const { notes, observed } = await reportOf(startRun(script(text)));
+    t.after(() => process.kill(observed.pids[1]));
+    assert.match(notes.join(), new RegExp(`left Node running, as process ${observed.pids[1]}\\.`));
+  });
+
   test("keeps the user's NODE_OPTIONS, and can use heapline's sampler itself", async () => {
     const text = `const sampler = require('heapline').startSampling();
       sampler.stop().then(() => console.log(process.title));`;

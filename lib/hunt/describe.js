@@ -4,7 +4,7 @@ const { attempt } = require('../source/attempt.js');
 const { readMakingOfReceiver } = require('../source/call-site.js');
 const { findDeclaredAt } = require('../source/declarations.js');
 const { findDragged } = require('../source/dragged.js');
-const { isProgram, packageOf } = require('../source/packages.js');
+const { isProgram, isUsersFrame, packageOf } = require('../source/packages.js');
 const { restoreClassName } = require('../source/path-names.js');
 const { SiteFinder } = require('../source/site.js');
 const { adviceText } = require('../text/advice-text.js');
@@ -32,8 +32,11 @@ function explanationsOf(subject, sources) {
   const { clues } = subject;
   return attempt(
     () => {
-      const declaredAt = findDeclaredAt(sources, clues, subject);
+      const declared = findDeclaredAt(sources, clues, subject);
       const dragsAlong = findDragged(sources, clues.heavyLinks);
+      // What keeps a test file's modules is Node's, and a library's variable only leads to it.
+      const isRelevant = dragsAlong?.through !== 'modules' || (declared && isUsersFrame(declared));
+      const declaredAt = isRelevant ? declared : undefined;
       const pattern = patternOf(subject, sources);
       return { pattern, ...(declaredAt && { declaredAt }), ...(dragsAlong && { dragsAlong }) };
     },

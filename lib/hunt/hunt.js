@@ -88,6 +88,11 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
         soFar,
       }).finally(() => worker.call('endHunt'));
       seen = found.seen;
+      const alike = workers.countAlike(worker);
+      if (found.report.verdict === 'leak' && alike > 1)
+        found.report.notes.push(
+          `${alike} Workers run this script and share the work. The rate is that of thread ${worker.threadId} alone.`,
+        );
       report = withOtherThread(report, found.report);
     } catch (error) {
       if (!isCoded(error, 'WORKER_UNREACHABLE') && !isCoded(error, 'UNWRITABLE')) throw error;

@@ -3,7 +3,12 @@
 // seen. A finding that is none of them gets no advice, since wrong advice costs more than none.
 const { textOf } = require('../source/changes.js');
 const { calledName, enclosingFunction, keyOf, ownNodes } = require('../source/syntax.js');
-const { isAsyncStorageList, isModuleCache, nodeCallOf } = require('../verdict/structures.js');
+const {
+  isAsyncStorageList,
+  isModuleCache,
+  isSessionStore,
+  nodeCallOf,
+} = require('../verdict/structures.js');
 
 /** @typedef {import('./tracing/call-sites.js').Subject} Subject */
 
@@ -56,6 +61,7 @@ const PATTERNS = [
   ['worker', ({ clues }) => nodeCallOf(clues) === 'Worker'],
   ['asyncStorage', ({ clues }) => isAsyncStorageList(clues)],
   ['moduleCache', ({ clues }) => isModuleCache(clues)],
+  ['sessions', (subject) => isSessionStore(subject)],
   ['wasm', isWasmMemory],
   ['finalizationRegistry', ({ clues }) => clues.holder.container === 'FinalizationRegistry'],
   [

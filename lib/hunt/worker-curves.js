@@ -58,6 +58,10 @@ class WorkerCurves {
     return total;
   }
 
+  /** @param {WorkerThread} worker How many run its script, with itself. */
+  countAlike = ({ script }) =>
+    script ? this.#workers.alive.filter((other) => other.script === script).length : 1;
+
   /** Of those that are still there. */
   get curves() {
     this.#update();

@@ -2,16 +2,38 @@
 // Runs the user's command to its end, with their stdin, output and signals.
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
-const { readProc } = require('../attach/proc.js');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError, messageOf } = require('../errors.js');
 const { preloading } = require('../preload.js');
 const { FOLDER_VARIABLE } = require('./folder-variable.js');
 
-/** A terminal sends Ctrl-C to every process in its foreground, so the command has had it already. */
-function isInForeground() {
-  const stat = readProc(process.pid, 'stat');
-  const [, , group, , , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return group === foreground;
+/** How long a signal to the whole group may take to end the bystander. */
+const GROUP_SIGNAL_MS = 200;
+
+/**
+ * A terminal or `timeout` signals the whole process group, and then the command must not get the
+ * signal a second time. Node does not say whom a signal was sent to, so a bystander in the group tells.
+ * @param {import('node:child_process').ChildProcess} child
+ */
+function passSignalsTo(child) {
+  const startBystander = () =>
+    spawn('cat', { stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => {});
+  let bystander = startBystander();
+  let isOver = false;
+  return {
+    /** @param {NodeJS.Signals} name */
+    async pass(name) {
+      const witness = bystander;
+      await sleep(GROUP_SIGNAL_MS);
+      if (isOver) return;
+      if (!witness.signalCode) child.kill(name);
+      else if (witness === bystander) bystander = startBystander();
+    },
+    stop() {
+      isOver = true;
+      bystander.kill();
+    },
+  };
 }
 
 /**
@@ -27,7 +49,8 @@ async function runCommand([program, ...args], { folder, keepsStdout, divertSigna
     env: preloading(require.resolve('./preload.js'), { [FOLDER_VARIABLE]: folder }),
     stdio: ['inherit', keepsStdout ? 2 : 'inherit', 'inherit'],
   });
-  divertSignals((name) => (name === 'SIGINT' && isInForeground()) || child.kill(name));
+  const signals = passSignalsTo(child);
+  divertSignals(signals.pass);
   try {
     const [status, signal] = await once(child, 'exit');
     return { pid: Number(child.pid), status, signal };
@@ -37,6 +60,7 @@ async function runCommand([program, ...args], { folder, keepsStdout, divertSigna
       `The command could not start (${messageOf(error)}). Check its name, and put \`npx\` before a package's.`,
     );
   } finally {
+    signals.stop();
     divertSignals(undefined);
   }
 }

@@ -19,7 +19,7 @@ const { toFile } = require('../source/disk.js');
 /**
  * @typedef {Omit<Start, 'kind' | 'atMs'> & {
  *   readings: Reading[], censuses: Census[], problem?: string, isRefused: boolean, endMs: number,
- *   exitMs: number, hasDiedAtLimit: boolean,
+ *   exitMs: number, hasDiedAtLimit: boolean, isRunning: boolean,
  * }} Journal `exitMs` is Infinity if it was killed, or still runs.
  */
 
@@ -74,6 +74,7 @@ async function readJournal(file, signal) {
     problem: (refusal ?? failure)?.message,
     isRefused: Boolean(refusal),
     endMs: events[events.length - 1].atMs,
+    isRunning: start.threadId === 0 && !exit && statusOf(start.pid)?.isPassing === false,
     exitMs: exit?.atMs ?? Infinity,
     hasDiedAtLimit:
       Boolean(limit) &&

@@ -63,16 +63,18 @@ async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, me
 }
 
 /**
- * What a function keeps in its variables is gone by the exit, however much it grew until then.
+ * Whether the exit hides what grew until then. A function's variables are gone by that time, and a
+ * job's last moments go to writing its results.
  * @param {Awaited<ReturnType<typeof decideAt>>} before
  * @param {Awaited<ReturnType<typeof decideAt>>} atExit
  */
-function isLetGo({ decision }, atExit) {
+function hidesGrowth({ decision, seen }, atExit) {
   const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
   if (!cause || SEVERITY[decision.verdict] <= SEVERITY[atExit.decision.verdict]) return false;
   const { track, bytes } = cause.trend.holding;
-  const left = atExit.seen.looks.at(-1)?.holdings.find((one) => one.track === track);
-  return (left?.bytes ?? 0) < bytes / 2;
+  const [earlier, last] = [seen, atExit.seen].map(({ looks }) => looks[looks.length - 1]);
+  const left = last.holdings.find((one) => one.track === track);
+  return (left?.bytes ?? 0) < bytes / 2 || last.at - earlier.at < RUN.windDownShare * last.at;
 }
 
 /**
@@ -115,7 +117,7 @@ async function judgeThread(
   }
   const [last, before] = decided.reverse();
   const { decision, seen, largest } =
-    hasExitLook && before && isLetGo(before, last) ? before : last;
+    hasExitLook && before && hidesGrowth(before, last) ? before : last;
   return writeUp(decision, seen, { sources: means.sources, largest });
 }
 

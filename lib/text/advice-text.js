@@ -5,7 +5,8 @@ const { bytes, count, duration } = require('./units.js');
 
 /**
  * @typedef {import('../types').LeakKind | 'worker' | 'asyncStorage' | 'wasm' | 'finalizationRegistry'
- *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary' | 'moduleCache'} Pattern
+ *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary' | 'moduleCache'
+ *   | 'sessions'} Pattern
  */
 /**
  * @typedef {object} Facts
@@ -73,6 +74,10 @@ const ADVICE = {
     'Node keeps each module that was loaded, with all that its variables hold. One that is deleted from require.cache stays among the children of the module that required it.',
     'Let go of large values when the work ends, which for a test file is in afterAll() or after(). After deleting a module from the cache, take it out of module.children too.',
   ],
+  sessions: [
+    'Sessions are kept in memory, and one that nobody comes back to is never removed.',
+    'Destroy the session at logout, and use a store that removes those which have expired.',
+  ],
   string: ['Text is appended to a string without end.', 'Keep only its tail, or write it out.'],
   chain: [
     'Each new object is linked to the ones before it, so none of them can be freed.',
@@ -108,7 +113,14 @@ const ADVICE = {
 };
 
 /** The patterns whose change is the caller's to make, even if the objects are a library's. */
-const CALLERS_CHANGE = new Set(['worker', 'wasm', 'mock', 'prototypeChain', 'moduleCache']);
+const CALLERS_CHANGE = new Set([
+  'worker',
+  'wasm',
+  'mock',
+  'prototypeChain',
+  'moduleCache',
+  'sessions',
+]);
 /** Those in which the library's code is at fault, whatever its caller does. */
 const LIBRARYS_CHANGE = new Set(['finalizationRegistry', 'promiseRecursion', 'promiseRace']);
 /** @type {Partial<Record<Pattern, string>>} */

@@ -69,7 +69,7 @@ const runGroundsText = (report, command) =>
 
 /**
  * @param {import('../run/journal.js').Journal[]} journals
- * @returns {string[]} On those that were not looked into.
+ * @returns {string[]} On those that were not looked into, or not to their end.
  */
 function notesOnThreads(journals) {
   const notes = [...groupBy(journals, ({ problem }) => problem)].flatMap(
@@ -78,6 +78,11 @@ function notesOnThreads(journals) {
         ? `There was no look at the end of ${describeThread(first)}${others.length > 0 ? `, nor of ${others.length} more` : ''}. ${problem}`
         : [],
   );
+  const running = journals.filter(({ isRunning }) => isRunning).map(({ pid }) => pid);
+  if (running.length > 0)
+    notes.push(
+      `The command has left Node running, as process ${running.join(', ')}. That is no longer followed.`,
+    );
   const brief = journals.filter(
     ({ censuses, problem }) => censuses.length === 0 && !problem,
   ).length;

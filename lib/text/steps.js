@@ -45,7 +45,7 @@ const describeRepeat = ({ steps, times }) =>
  */
 function describeCount(perRun, unit) {
   if (perRun <= 0) return '';
-  return perRun < 0.7
+  return perRun <= 2 / 3
     ? `1 in ${counted(1 / perRun, nounOf(unit))}`
     : `${count(perRun)} per ${nounOf(unit)}`;
 }

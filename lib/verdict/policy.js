@@ -305,6 +305,8 @@ const RUN = {
   /** Growth that began later than this before the end is the last phase of a job, or its last batch. */
   leastShareOfLife: 1 / 3,
   startUpShare: 1 / 3,
+  /** Growth that stops this shortly before the end has not levelled off. */
+  windDownShare: 1 / 8,
   /** Each takes some 50 ms to read. */
   mostLooks: 16,
   /** Modules, threads, compiled code and the compiler's own memory all grow for the first minute. */

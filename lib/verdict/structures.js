@@ -28,6 +28,8 @@ const ASYNC_CONTEXT = {
 };
 /** The names by which Node's tables of CommonJS and ES modules are reached. */
 const MODULE_CACHE = /^(?:require\.cache|\$?(?:CJS)?Module\._cache|.*\.loadCache)$/;
+/** Where express-session keeps sessions unless it is given a store. */
+const SESSIONS = { owner: 'MemoryStore', field: 'sessions' };
 /** The lists in which a mock records its calls. */
 const MOCK_RECORDS = /^#?(calls|results|settledResults)$/;
 /** A test runner keeps logs and assertions for its report. Its mocks are not among these. */
@@ -105,6 +107,10 @@ const isV8sOwn = ({ isInternal, path }) => isInternal || path.at(-1)?.name === N
 const isModuleCache = ({ holder: { root, segments } }) =>
   MODULE_CACHE.test([root, ...segments].map(({ name }) => name).join('.'));
 
+/** @param {Pick<Structure, 'path'>} structure */
+const isSessionStore = ({ path }) =>
+  path.some(({ edge }, at) => edge === SESSIONS.field && path[at - 1]?.name === SESSIONS.owner);
+
 /** @param {{ holder: HolderParts }} row */
 const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
 
@@ -177,6 +183,7 @@ module.exports = {
   isRegistry,
   isModuleCache,
   isOnStack,
+  isSessionStore,
   isV8sOwn,
   isVmContext,
   isWeakTable,

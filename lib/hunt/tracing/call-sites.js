@@ -9,6 +9,7 @@ const { Round } = require('./round.js');
  * @typedef {object} Subject
  * @property {import('../../verdict/observations').Row & { kind: import('../../types').LeakKind }} clues
  * @property {import('../../source/site.js').FoundCode} code
+ * @property {import('../../types').Step[]} path With the original names.
  * @property {string} script The original file whose code has the holder.
  * @property {number} itemRate How many entries it gains in a run, at most.
  */
