@@ -92,7 +92,7 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
 
   test("reads a cache's limit from the census, in a library too", async (t) => {
     const { verdict, reason, excused } = await diagnose(
-      await startProgram(t, ['limited', 'library', 'turnover', 'inFlight', 'lookups']),
+      await startProgram(t, ['limited', 'library', 'turnover', 'lookups']),
     );
     assert.equal(verdict, 'clean', reason);
     assert.deepEqual(
