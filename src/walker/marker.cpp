@@ -104,12 +104,20 @@ class Marker {
     if (slice == nullptr) slice = &live_.addSlice(object, heap_.space);
     if (slice->has(object)) return true;  // It is that map.
     slice->add(object, type.kind);
-    if (map.objectWords() == 0) {
-      std::vector<Word>& examples = result_.sizeExamples[map.instanceType()];
-      if (examples.size() < kExamplesPerType) examples.push_back(object);
-    }
+    if (map.objectWords() == 0) offerExample(object, map.instanceType());
     if (extent.firstSlot < extent.endOfSlots) remember(object, *slice);
     return true;
+  }
+
+  // Each has the same chance to stay. The first ones were often made together, and what is special
+  // about their neighbours would then fail the check of sizes.
+  void offerExample(Word object, size_t type) {
+    std::vector<Word>& examples = result_.sizeExamples[type];
+    const uint64_t place = (spread(object, 32) * ++offeredByType_[type]) >> 32U;
+    if (examples.size() < kExamplesPerType)
+      examples.push_back(object);
+    else if (place < kExamplesPerType)
+      examples[place] = object;
   }
 
   // When the stack is full, only the block is noted, and all that is marked in it is scanned later.
@@ -251,6 +259,7 @@ class Marker {
   std::optional<WeakPairs> waiting_;
   std::unordered_multimap<Word, Word> waitingLate_;  // Values by their keys.
   bool hasMarkedValue_ = false;
+  std::vector<uint64_t> offeredByType_ = std::vector<uint64_t>(ObjectTypes::kCount);
   Marking result_;
   std::string misreading_;
 };

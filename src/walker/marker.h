@@ -8,7 +8,7 @@
 namespace heapline::walker {
 
 struct Marking {
-  // By instance type: the first few live objects whose size had to be calculated.
+  // By instance type: a few of the live objects whose size had to be calculated.
   std::vector<std::vector<Word>> sizeExamples = std::vector<std::vector<Word>>(ObjectTypes::kCount);
   size_t arraySlots = 0;  // No array or table refers to an object from a later slot.
 };
