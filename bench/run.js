@@ -9,6 +9,7 @@ const ON_REQUEST = [
   'hunts',
   'hunt-apps',
   'hunt-large',
+  'routes',
   'planted',
   'walker',
   'fork',
