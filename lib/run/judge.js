@@ -63,16 +63,16 @@ async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, me
 }
 
 /**
- * Whether the exit hides what grew until then. A function's variables are gone by that time, and a
+ * Whether the last look hides what grew until then. A function's variables are gone by the end, and a
  * job's last moments go to writing its results.
  * @param {Awaited<ReturnType<typeof decideAt>>} before
- * @param {Awaited<ReturnType<typeof decideAt>>} atExit
+ * @param {Awaited<ReturnType<typeof decideAt>>} atEnd
  */
-function hidesGrowth({ decision, seen }, atExit) {
+function hidesGrowth({ decision, seen }, atEnd) {
   const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
-  if (!cause || SEVERITY[decision.verdict] <= SEVERITY[atExit.decision.verdict]) return false;
+  if (!cause || SEVERITY[decision.verdict] <= SEVERITY[atEnd.decision.verdict]) return false;
   const { track, bytes } = cause.trend.holding;
-  const [earlier, last] = [seen, atExit.seen].map(({ looks }) => looks[looks.length - 1]);
+  const [earlier, last] = [seen, atEnd.seen].map(({ looks }) => looks[looks.length - 1]);
   const left = last.holdings.find((one) => one.track === track);
   return (left?.bytes ?? 0) < bytes / 2 || last.at - earlier.at < RUN.windDownShare * last.at;
 }
@@ -82,13 +82,8 @@ function hidesGrowth({ decision, seen }, atExit) {
  * @param {boolean} isAlone The only thread of its process, so that the rest of the memory is its own.
  * @param {Means} means
  */
-async function judgeThread(
-  { censuses: all, readings, endMs, exitMs, hasDiedAtLimit },
-  isAlone,
-  means,
-) {
+async function judgeThread({ censuses: all, readings, endMs, hasDiedAtLimit }, isAlone, means) {
   const censuses = thinOut(all);
-  const hasExitLook = censuses[censuses.length - 1].atMs >= exitMs;
   const history = new History();
   history.addEmptyStart();
   const decided = [];
@@ -116,8 +111,7 @@ async function judgeThread(
     }
   }
   const [last, before] = decided.reverse();
-  const { decision, seen, largest } =
-    hasExitLook && before && hidesGrowth(before, last) ? before : last;
+  const { decision, seen, largest } = before && hidesGrowth(before, last) ? before : last;
   return writeUp(decision, seen, { sources: means.sources, largest });
 }
 

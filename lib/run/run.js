@@ -8,6 +8,7 @@ const { groupBy } = require('../groups.js');
 const { emptyReport, joinReports } = require('../looks/joined-report.js');
 const { Sources } = require('../source/sources.js');
 const { describeEnding, noteOnRepeats, notesOnThreads } = require('../text/run-reasons.js');
+const { RUN } = require('../verdict/policy.js');
 const { runCommand } = require('./command.js');
 const { readJournals, savedScripts } = require('./journal.js');
 const { judgeThread } = require('./judge.js');
@@ -26,6 +27,18 @@ const { judgeThread } = require('./judge.js');
  */
 
 /**
+ * Whether a thread did most of its work after the last look before its exit, which may show nothing.
+ * @param {Journal} journal
+ */
+function isHardlySeen({ censuses, readings, exitMs, endMs }) {
+  const look = censuses.findLast(({ atMs }) => atMs < exitMs);
+  const workBytes =
+    Number(readings.at(-1)?.memory.allocatedBytes) - (look?.memory.allocatedBytes ?? 0);
+  const { ms, shareOfLife, bytes } = RUN.unseen;
+  return endMs - (look?.atMs ?? 0) > Math.max(ms, shareOfLife * endMs) && workBytes > bytes;
+}
+
+/**
  * Why `clean` would say too much, if it would.
  * @param {Journal[]} journals
  * @param {Ending} ending
@@ -34,6 +47,7 @@ const { judgeThread } = require('./judge.js');
 function doubtOfClean(journals, { status }) {
   const unseen = journals.find(({ problem, hasDiedAtLimit }) => problem ?? hasDiedAtLimit);
   if (unseen) return { code: 'unmeasured', threadId: unseen.threadId };
+  if (journals.some(isHardlySeen)) return { code: 'unsettled', limit: 'time' };
   // It has failed at its start, or was killed there.
   const hasHardlyRun = status !== 0 && journals.every(({ censuses }) => censuses.length <= 1);
   return hasHardlyRun ? { code: 'ended' } : undefined;

@@ -313,6 +313,8 @@ const RUN = {
   warmUpFactor: 8,
   /** A child or a Worker that lives this briefly, as one for each test file does, is all start-up. */
   brief: { ms: 5000, shareOfCommand: 1 / 4 },
+  /** A thread that allocates this much without a look, for this long, has not been seen to be clean. */
+  unseen: { bytes: 8 * MB, ms: 3000, shareOfLife: 4 / 5 },
   /** Unsteady growth by fewer floors than this leaves no doubt. */
   doubtFloors: 4,
   /** A holder that has grown by this share of a full heap is a cause of death. */

@@ -97,7 +97,7 @@ nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile&
           {"memory", threadMemoryRow(reading, shared_->settings.heapLimitBytes)}};
 }
 
-// On the queue's thread for a trigger, and otherwise on the isolate's.
+// On the isolate's thread at the heap limit and at the exit, and otherwise on the queue's.
 void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
   double pauseMs = 0;
   double forkedMs = nowMs();
@@ -143,7 +143,8 @@ void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
     nlohmann::json event = processMemoryRow();
     event["memory"] = threadMemoryRow(*reading, shared->settings.heapLimitBytes);
     if (!shared->journal.add("reading", event)) return;
-    if (shared->journal.isCensusDue(*reading)) takeCensus(*shared, Occasion::kTrigger);
+    // A trigger would wait for other processes' turns, by when this one may have ended.
+    if (shared->journal.isCensusDue(*reading)) takeCensus(*shared, Occasion::kCall);
   }
   CaptureQueue::instance().post([shared] { takeTurn(shared); }, shared->journal.msUntilReading());
 }
