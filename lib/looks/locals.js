@@ -6,7 +6,7 @@ const { functionOf, recordedFrame } = require('../source/places.js');
 const { storeThrough } = require('../source/stores.js');
 const { ownNodes } = require('../source/syntax.js');
 const { isCaptured } = require('../source/variables.js');
-const { isOnStack, kindOf } = require('../verdict/structures.js');
+const { isOnStack, isWaitingFunction, kindOf } = require('../verdict/structures.js');
 
 /** @typedef {import('../source/calls.js').Code} Code */
 /** @typedef {import('../source/sources.js').Sources} Sources */
@@ -28,8 +28,8 @@ const CLASS_BY_SYNTAX = /** @type {Record<string, string | undefined>} */ ({
  */
 function framesAround(sources, { path, stack }, at) {
   const owner = path.slice(0, at).findLast(({ type }) => type !== 'array' && type !== 'hidden');
-  // An async function that waits keeps its variables in its generator.
-  if (owner?.name === 'Generator') return [functionOf(sources, owner.origin) ?? []].flat();
+  if (owner && isWaitingFunction({ holder: { root: owner } }))
+    return [functionOf(sources, owner.origin) ?? []].flat();
   if (!owner || !isOnStack({ holder: { root: owner } })) return [];
   // What `rows.map(parse)` collects is in a frame of V8's, and not in a variable of `parse`.
   const calls = stack.slice(0, stack.findLastIndex(isProgram) + 1);

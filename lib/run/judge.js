@@ -69,10 +69,11 @@ async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, me
  * @param {Awaited<ReturnType<typeof decideAt>>} atEnd
  */
 function hidesGrowth({ decision, seen }, atEnd) {
-  const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
-  if (!cause || SEVERITY[decision.verdict] <= SEVERITY[atEnd.decision.verdict]) return false;
-  const { track, bytes } = cause.trend.holding;
+  if (SEVERITY[decision.verdict] <= SEVERITY[atEnd.decision.verdict]) return false;
   const [earlier, last] = [seen, atEnd.seen].map(({ looks }) => looks[looks.length - 1]);
+  const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
+  if (!cause) return last.totalBytes < earlier.totalBytes / 2;
+  const { track, bytes } = cause.trend.holding;
   const left = last.holdings.find((one) => one.track === track);
   return (left?.bytes ?? 0) < bytes / 2 || last.at - earlier.at < RUN.windDownShare * last.at;
 }

@@ -315,6 +315,8 @@ const RUN = {
   brief: { ms: 5000, shareOfCommand: 1 / 4 },
   /** A thread that allocates this much without a look, for this long, has not been seen to be clean. */
   unseen: { bytes: 8 * MB, ms: 3000, shareOfLife: 4 / 5 },
+  /** Where this many samples should have outlived the look before, chance leaves none once in 20 times. */
+  leastOldSamples: 3,
   /** Unsteady growth by fewer floors than this leaves no doubt. */
   doubtFloors: 4,
   /** A holder that has grown by this share of a full heap is a cause of death. */

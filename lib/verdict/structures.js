@@ -7,6 +7,8 @@
 
 /** What V8 calls the frames of the functions that are running. */
 const STACK_ROOTS = '(Stack roots)';
+/** What keeps the variables of an async function or a generator while it waits. */
+const GENERATOR = /^(Async)?Generator$/;
 /** Where V8 keeps its caches and hidden classes for a global object. */
 const NATIVE_CONTEXT = 'system / NativeContext';
 const WEAK_TABLES = ['WeakMap', 'WeakSet'];
@@ -100,6 +102,9 @@ function isRunnersRecord({ script, stack, path }) {
 /** @param {{ holder: { root: { name: string } } }} row */
 const isOnStack = ({ holder }) => holder.root.name === STACK_ROOTS;
 
+/** @param {{ holder: { root: { name: string } } }} row */
+const isWaitingFunction = ({ holder }) => GENERATOR.test(holder.root.name);
+
 /** @param {{ isInternal: boolean, path: import('../types').Step[] }} row */
 const isV8sOwn = ({ isInternal, path }) => isInternal || path.at(-1)?.name === NATIVE_CONTEXT;
 
@@ -186,6 +191,7 @@ module.exports = {
   isSessionStore,
   isV8sOwn,
   isVmContext,
+  isWaitingFunction,
   isWeakTable,
   kindOf,
   eventOrDelayOf,

@@ -3,6 +3,7 @@
 // holder can change in between, and its name with that.
 const { isDeepStrictEqual } = require('node:util');
 const { LOOKS } = require('./policy.js');
+const { isWaitingFunction } = require('./structures.js');
 
 /** @typedef {import('./looks').NamedHolding} NamedHolding */
 /** @typedef {Omit<NamedHolding, 'track'>} NewHolding */
@@ -27,6 +28,14 @@ const isFieldOf = ({ holder }, owner) =>
     [owner.holder.root, owner.holder.segments],
   );
 
+/**
+ * An async function's variable hangs from its generator while it waits, and has no owner while it runs.
+ * @type {(a: NewHolding, b: NewHolding) => boolean}
+ */
+const isOfAsyncFunction = (a, b) =>
+  [a, b].some(isWaitingFunction) &&
+  [a, b].every(({ holder }) => holder.root.kind === 'object' && holder.segments.length === 0);
+
 /** @type {((a: NewHolding, b: NewHolding) => boolean)[]} The surest first. */
 const LIKENESSES = [
   (a, b) => a.key === b.key,
@@ -34,6 +43,7 @@ const LIKENESSES = [
   (a, b) => isDeepStrictEqual(a.holder, b.holder),
   isFieldOf,
   (a, b) => a.holder.container === b.holder.container && sizeRatio(a, b) < LOOKS.maxRenamedRatio,
+  isOfAsyncFunction,
 ];
 
 /**

@@ -88,6 +88,10 @@ function readSamples({ bornBytesByAge }, levels) {
   return {
     bornBytes,
     canTellAges: expectedOld >= LOOKS.minSamples,
+    // Batches can be caught ever fuller by chance. This holds if it was sampled from its start.
+    isAllNew:
+      bornBytesByAge.every(([age]) => age === 0) &&
+      entryBytes(levels[levels.length - 2]) >= RUN.leastOldSamples * sampling.interval,
     isTurningOver: !dropsLittle && bornBytes >= LOOKS.minSamples * sampling.interval,
     // Work in flight has only young objects, however much it grows.
     pilesUp:
@@ -108,7 +112,7 @@ function isLeak(levels, samples, { floorBytes, areStored, ending }) {
   const grownBytes = bytes - levels[0].bytes;
   if (samples?.isTurningOver && grownBytes < LOOKS.minNetShare * samples.bornBytes) return false;
   if (isSteady(levels, LOOKS.steps.alone, floorBytes)) return true;
-  if (ending && samples?.canTellAges && !samples.pilesUp) return false;
+  if (ending && (samples?.isAllNew || (samples?.canTellAges && !samples.pilesUp))) return false;
   if (!areStored && !ending)
     return Boolean(samples?.pilesUp) && isSteady(levels, LOOKS.steps.withSamples, floorBytes);
   const steps = Math.min(levels.length - 1, LOOKS.steps.withSamples);
@@ -139,7 +143,7 @@ function isFading(curve) {
  * @param {Level[]} levels
  * @param {LookTerms} terms
  */
-function keepsRising(levels, { floorBytes, areStored, ending }) {
+function keepsRising(levels, { floorBytes, minSpan, areStored, ending }) {
   const curve = levels.map(({ look, bytes }) => ({ at: look.at, bytes }));
   const earlier = curve.slice(0, curve.length >> 1).map(({ bytes }) => bytes);
   const grownBytes = curve[curve.length - 1].bytes - Math.max(...earlier);
@@ -148,6 +152,8 @@ function keepsRising(levels, { floorBytes, areStored, ending }) {
   if (grownBytes < leastBytes || greatestFall(curve.slice(1)) >= grownBytes) return false;
   const rises = stepsOf(curve).flatMap((step, at) => (step >= floorBytes / 16 ? [at] : []));
   if (rises.length === 0 || curve.length <= 2) return true;
+  const lastRise = curve[rises[rises.length - 1] + 1];
+  if (ending && curve[curve.length - 1].at - lastRise.at >= minSpan) return false;
   // A rare leak pauses too, but not for longer than it has before.
   const longestPause = Math.max(0, ...rises.slice(1).map((at, before) => at - rises[before] - 1));
   const pause = curve.length - 2 - rises[rises.length - 1];
@@ -213,6 +219,16 @@ function withCauseOfDeath(trends, { totalBytes, externalBytes }) {
 }
 
 /**
+ * By how many floors a holder has to grow. A whole life's floor is high enough for the stack.
+ * @param {import('./looks').NamedHolding} holding
+ * @param {LookTerms} terms
+ */
+function floorsFor(holding, { ending }) {
+  if (ending) return isModuleCache(holding) ? RUN.warmUpFactor : 1;
+  return isOnStack(holding) ? LOOKS.stackFloors : 1;
+}
+
+/**
  * @param {import('./looks').Looks} looks
  * @param {LookTerms} terms
  * @returns {Trend[]} Those of the holders that grew or turned over, by their growth.
@@ -228,8 +244,7 @@ function judgeTrends(looks, terms) {
         ...(byTrack[at].get(holding.track) ?? { bytes: 0, storeBytes: 0, externalBytes: 0 }),
         look,
       }));
-      const isLoading = terms.ending && isModuleCache(holding);
-      const floors = isOnStack(holding) ? LOOKS.stackFloors : isLoading ? RUN.warmUpFactor : 1;
+      const floors = floorsFor(holding, terms);
       return trendOf(holding, levels, { ...terms, floorBytes: floors * terms.floorBytes });
     })
     .filter(
