@@ -13,17 +13,20 @@ const { RUN } = require('../verdict/policy.js');
 /** @typedef {{ sources: import('../source/sources.js').Sources, ignore: string[], signal: AbortSignal, commandMs: number }} Means */
 
 /**
- * Censuses come ever further apart, and the first of a long run say nothing about its end.
+ * Censuses come ever further apart, and the first of a long run say nothing about its end. A job's
+ * last moments go to writing its results and letting go, so one look at those is enough.
  * @param {Census[]} censuses
  */
 function thinOut(censuses) {
-  const gapMs = Number(censuses.at(-1)?.atMs) / RUN.mostLooks;
-  let lastMs = -Infinity;
-  return censuses.filter(({ atMs }, at) => {
-    if (atMs - lastMs < gapMs && at < censuses.length - 2) return false;
-    lastMs = atMs;
-    return true;
+  const last = censuses[censuses.length - 1];
+  let keptMs = -Infinity;
+  const earlier = censuses.filter(({ atMs }) => {
+    const isKept =
+      atMs - keptMs >= last.atMs / RUN.mostLooks && atMs < (1 - RUN.windDownShare) * last.atMs;
+    if (isKept) keptMs = atMs;
+    return isKept;
   });
+  return [...earlier, last];
 }
 
 /**
@@ -63,19 +66,18 @@ async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, me
 }
 
 /**
- * Whether the last look hides what grew until then. A function's variables are gone by the end, and a
- * job's last moments go to writing its results.
+ * What a function keeps in its variables is gone by the end, however much it grew until then.
  * @param {Awaited<ReturnType<typeof decideAt>>} before
  * @param {Awaited<ReturnType<typeof decideAt>>} atEnd
  */
-function hidesGrowth({ decision, seen }, atEnd) {
+function isLetGo({ decision, seen }, atEnd) {
   if (SEVERITY[decision.verdict] <= SEVERITY[atEnd.decision.verdict]) return false;
   const [earlier, last] = [seen, atEnd.seen].map(({ looks }) => looks[looks.length - 1]);
   const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
   if (!cause) return last.totalBytes < earlier.totalBytes / 2;
   const { track, bytes } = cause.trend.holding;
   const left = last.holdings.find((one) => one.track === track);
-  return (left?.bytes ?? 0) < bytes / 2 || last.at - earlier.at < RUN.windDownShare * last.at;
+  return (left?.bytes ?? 0) < bytes / 2;
 }
 
 /**
@@ -112,7 +114,7 @@ async function judgeThread({ censuses: all, readings, endMs, hasDiedAtLimit }, i
     }
   }
   const [last, before] = decided.reverse();
-  const { decision, seen, largest } = before && hidesGrowth(before, last) ? before : last;
+  const { decision, seen, largest } = before && isLetGo(before, last) ? before : last;
   return writeUp(decision, seen, { sources: means.sources, largest });
 }
 
