@@ -5,7 +5,12 @@ const { describe, test } = require('node:test');
 const { followTracks } = require('../lib/verdict/tracks.js');
 const { Suspicion } = require('../lib/watch/suspicion.js');
 const { assertNear } = require('./support/assert.js');
-const { holderNamed, simulateDiagnosis, simulateSeries } = require('./support/simulated-looks.js');
+const {
+  holderNamed,
+  simulateDiagnosis,
+  simulateJob,
+  simulateSeries,
+} = require('./support/simulated-looks.js');
 
 const [KB, MB] = [2 ** 10, 2 ** 20];
 const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, at) => at + 1);
@@ -165,6 +170,34 @@ describe('in a series of snapshots', () => {
   });
 });
 
+describe("over a job's whole life", () => {
+  const FEW = [0, 0.2, 0.6, 1.8, 4];
+  const MANY = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+  for (const [what, verdict, ats, megabytes, how] of [
+    ['even growth, seen a few times', 'leak', FEW, [0, 2, 6, 18, 40]],
+    ['growth in its second half', 'leak', MANY, [0, 5, 5, 5, 5, 15, 25, 35, 45, 55]],
+    ['a table that is loaded first', 'clean', FEW, [0, 2, 11, 15, 15]],
+    ['batches', 'clean', MANY, [0, 20, 5, 25, 10, 2, 8, 14, 20, 26]],
+    [
+      'batches that are caught ever fuller',
+      'clean',
+      [0, 0.2, 0.8, 2.3],
+      [0, 1.3, 2.7, 5.2],
+      { isRenewed: true },
+    ],
+    ['one late rise', 'inconclusive', MANY, [0, 1, 1, 1, 1, 1, 1, 1, 1, 200]],
+    [
+      'one late rise, to the heap limit',
+      'leak',
+      MANY,
+      [0, 1, 1, 1, 1, 1, 1, 1, 1, 200],
+      { ending: 'limit' },
+    ],
+  ])
+    test(`${what}: ${verdict}`, () =>
+      assert.equal(simulateJob(ats, megabytes, how).verdict, verdict));
+});
+
 test('a holder is followed through a change of its path, or of its name', () => {
   const holding = (key, name, bytes, track) => ({
     key,
@@ -199,6 +232,15 @@ test('a holder is followed through a change of its path, or of its name', () => 
     followTracks([owner], [chain], () => 7)[0].track,
     6,
     'a chain is known for one late',
+  );
+  const ofClass = (name, ...rest) => ({
+    ...holding(name, name, ...rest),
+    holder: { root: { kind: 'object', name }, segments: [], container: name },
+  });
+  assert.equal(
+    followTracks([ofClass('Generator', 100, 8)], [ofClass('Map', 400)], () => 9)[0].track,
+    8,
+    'an async function has gone on',
   );
 });
 

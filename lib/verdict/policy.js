@@ -304,8 +304,9 @@ const RUN = {
   floor: { bytes: 2 * MB, shareOfHeap: 1 / 100 },
   /** Growth that began later than this before the end is the last phase of a job, or its last batch. */
   leastShareOfLife: 1 / 3,
+  /** Memory outside the heap is judged only after this share of a thread's life. */
   startUpShare: 1 / 3,
-  /** Growth that stops this shortly before the end has not levelled off. */
+  /** A job's last moments, in which growth that stops has not levelled off. */
   windDownShare: 1 / 8,
   /** Each takes some 50 ms to read. */
   mostLooks: 16,

@@ -2,7 +2,7 @@
 // Programs as a row of looks would see them, for the rules and the course of `heapline diagnose`.
 const { areAllSure, nextLookMs } = require('../../lib/diagnose/course.js');
 const { decideOnLooks } = require('../../lib/verdict/look-verdict.js');
-const { LOOKS } = require('../../lib/verdict/policy.js');
+const { LOOKS, RUN } = require('../../lib/verdict/policy.js');
 const { judgeTrends } = require('../../lib/verdict/trends.js');
 
 const SAMPLING_INTERVAL = 65_536;
@@ -105,4 +105,19 @@ function simulateSeries(holders, { ats } = {}) {
   return decide(looks, { floorBytes: LOOKS.floor.storedBytes, minSpan, areStored: true });
 }
 
-module.exports = { holderNamed, simulateDiagnosis, simulateSeries };
+// A job's one holder, from its start. With `isRenewed`, no sample outlives a look.
+function simulateJob(ats, megabytes, { ending = 'exit', isRenewed } = {}) {
+  const looks = ats.map((at, number) => {
+    const bytes = megabytes[number] * 2 ** 20;
+    const gains = megabytes.slice(1, number + 1).map((one, before) => one - megabytes[before]);
+    const bornBytesByAge = isRenewed
+      ? [[0, bytes]]
+      : gains.map((gain, before) => [number - 1 - before, Math.max(0, gain) * 2 ** 20]);
+    const sampling = { interval: 2 ** 19, looks: number };
+    return lookAt(number, { at, work: at }, { rows: { bytes, bornBytesByAge } }, { sampling });
+  });
+  const minSpan = RUN.leastShareOfLife * ats.at(-1);
+  return decide(looks, { floorBytes: RUN.floor.bytes, minSpan, ending });
+}
+
+module.exports = { holderNamed, simulateDiagnosis, simulateJob, simulateSeries };
