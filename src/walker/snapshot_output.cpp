@@ -27,11 +27,12 @@ class Writer {
     // The header has the number of edges. A file gets it afterwards, which saves a pass.
     const bool isCountedFirst = !sink_.canOverwrite();
     const std::string start = headerUpToEdgeCount(notes);
-    out_.write(start + padded(isCountedFirst ? countAllEdges() : 0) +
-               ",\"trace_function_count\":0},\n\"nodes\":[");
+    const uint64_t announced = isCountedFirst ? countAllEdges() : 0;
+    out_.write(start + padded(announced) + ",\"trace_function_count\":0},\n\"nodes\":[");
     const uint64_t edgeCount = writeNodes();
     out_.write("],\n\"edges\":[");
-    check(writeEdges() == edgeCount, "two passes disagree on the number of references");
+    check(writeEdges() == edgeCount && (!isCountedFirst || announced == edgeCount),
+          "two passes disagree on the number of references");
     out_.write(
         "],\n\"trace_function_infos\":[],\n\"trace_tree\":[],\n\"samples\":[],\n\"locations\":[");
     writeLocations();
