@@ -7,7 +7,7 @@ const { describe, test } = require('node:test');
 const { formatReport } = require('heapline');
 const { ObservedProcess } = require('../lib/diagnose/observed-process.js');
 const { Target } = require('../lib/diagnose/target.js');
-const { assertNear } = require('./support/assert.js');
+const { assertNear, printedReport } = require('./support/assert.js');
 const { fails, startGroup, startPlain, succeeds, until } = require('./support/attach.js');
 const { markedLine } = require('./support/marked-line.js');
 const { cli, hasWalker, root, scratch, start } = require('./support/process.js');
@@ -23,13 +23,8 @@ async function startProgram(t, names, env, flags = []) {
   return app.child.pid;
 }
 
-async function diagnose(pid, ...flags) {
-  const { status, stdout, stderr } = await cli('diagnose', pid, '--json', ...FOR, ...flags);
-  assert.ok(stdout, stderr);
-  const report = JSON.parse(stdout);
-  assert.equal(status, { clean: 0, leak: 1, inconclusive: 3 }[report.verdict]);
-  return report;
-}
+const diagnose = async (pid, ...flags) =>
+  printedReport(await cli('diagnose', pid, '--json', ...FOR, ...flags));
 
 const holdersOf = (rows) => rows.map(({ holder }) => holder);
 

@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { assertNear } = require('./support/assert.js');
+const { assertNear, printedReport } = require('./support/assert.js');
 const { assertStopped, startHunt } = require('./support/hunt-command.js');
 const { scratch } = require('./support/process.js');
 
@@ -21,13 +21,8 @@ const begin = (route, flags, { mode = 'http', env, scheme } = {}) =>
     env: { CERTIFICATE, ...env },
   });
 
-async function reportOn(route, flags = [], how) {
-  const { status, stdout, stderr } = await (await begin(route, [...flags, '--json'], how)).ended;
-  assert.ok(stdout, stderr);
-  const report = JSON.parse(stdout);
-  assert.equal(status, { clean: 0, leak: 1, inconclusive: 3 }[report.verdict]);
-  return report;
-}
+const reportOn = async (route, flags = [], how = {}) =>
+  printedReport(await (await begin(route, [...flags, '--json'], how)).ended);
 
 async function errorOf(route, flags, how) {
   const { status, stdout, stderr } = await (await begin(route, flags, how)).ended;

@@ -12,4 +12,12 @@ const coded = (code, message = /./) => ({ code: `ERR_HEAPLINE_${code}`, message 
 
 const sum = (rows, field) => rows.reduce((total, row) => total + row[field], 0);
 
-module.exports = { assertNear, coded, sum };
+// The report that a command has printed with --json. Its exit status has to be the verdict's.
+function printedReport({ status, stdout, stderr }) {
+  assert.ok(stdout, stderr);
+  const report = JSON.parse(stdout);
+  assert.equal(status, { clean: 0, leak: 1, inconclusive: 3 }[report.verdict]);
+  return report;
+}
+
+module.exports = { assertNear, coded, printedReport, sum };

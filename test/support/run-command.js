@@ -1,7 +1,7 @@
 'use strict';
 // Runs `heapline run`.
-const assert = require('node:assert/strict');
 const path = require('node:path');
+const { printedReport } = require('./assert.js');
 const { root, start } = require('./process.js');
 
 const startRun = (command, { flags = ['--json'], ...options } = {}) =>
@@ -11,12 +11,6 @@ const startRun = (command, { flags = ['--json'], ...options } = {}) =>
     options,
   );
 
-async function reportOf(running) {
-  const { status, stdout, stderr } = await running.ended;
-  assert.ok(stdout, stderr);
-  const report = JSON.parse(stdout);
-  assert.equal(status, { clean: 0, leak: 1, inconclusive: 3 }[report.verdict]);
-  return report;
-}
+const reportOf = async (running) => printedReport(await running.ended);
 
 module.exports = { reportOf, startRun };
