@@ -120,6 +120,8 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
     pauseMs = makeSnapshotJob(shared.mailbox, order)().pauseMs;
   } catch (const ThreadBlocked&) {
     return;
+  } catch (const ThreadEnded&) {
+    return;  // No look is missing: this one was only due a moment before the end.
   } catch (const std::exception& error) {
     shared.journal.add("failure", {{"message", error.what()}});
   }

@@ -1,7 +1,5 @@
 #include "capture/mailbox.h"
 
-#include "core/base/error.h"
-
 namespace heapline {
 namespace {
 
@@ -89,8 +87,7 @@ bool Mailbox::call(const std::function<void()>& function, double timeoutMs) {
                     [&] { return letter->isTaken || wake_ == nullptr; });
   if (!letter->isTaken) {
     waiting_.remove(letter);
-    if (wake_ == nullptr)
-      throw Error("CAPTURE_FAILED", "The thread ended before it could be captured.");
+    if (wake_ == nullptr) throw ThreadEnded();
     return false;
   }
   changed_.wait(lock, [&] { return letter->isDone; });

@@ -12,10 +12,16 @@
 #include <memory>
 #include <mutex>
 
+#include "core/base/error.h"
+
 namespace heapline {
 
 // The thread is in native code, as in execSync(). The capture queue tries again later.
 struct ThreadBlocked {};
+
+struct ThreadEnded : Error {
+  ThreadEnded() : Error("CAPTURE_FAILED", "The thread ended before it could be captured.") {}
+};
 
 class Mailbox {
  public:
@@ -24,7 +30,7 @@ class Mailbox {
   void close();
 
   // Waits for the function, and passes on what it throws. Returns false, without having run it, if
-  // the thread has not got to it in time. Throws CAPTURE_FAILED if the thread has ended.
+  // the thread has not got to it in time. Throws ThreadEnded if the thread has ended.
   bool call(const std::function<void()>& function, double timeoutMs);
   // The same, but it waits only a moment, and then throws ThreadBlocked.
   void callSoon(const std::function<void()>& function);
