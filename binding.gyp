@@ -38,8 +38,8 @@
       },
       "conditions": [
         ["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}],
-        # The walker has been checked on this system alone.
-        ["OS!='linux' or target_arch!='x64'", {"sources/": [["exclude", "^src/walker/"]]}],
+        # See src/capture/proven_platform.h.
+        ["OS!='linux' or target_arch!='x64'", {"sources/": [["exclude", "^src/(walker|malloc)/"]]}],
         # Node unloads an addon with the last Worker that used it, but our threads live on.
         ["OS=='linux'", {"ldflags": ["-Wl,-z,nodelete"]}],
       ],

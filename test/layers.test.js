@@ -6,8 +6,8 @@ const { test } = require('node:test');
 const { forbiddenIncludes, importCycles } = require('../scripts/layers.js');
 const { inChild, root, scratch } = require('./support/process.js');
 
-test('the core and the walker include no V8 or Node header', () => {
-  for (const folder of ['src/core', 'src/walker'])
+test('the core, the walker and the malloc profiler include no V8 or Node header', () => {
+  for (const folder of ['src/core', 'src/walker', 'src/malloc'])
     assert.deepEqual(forbiddenIncludes(path.join(root, folder)), []);
   assert.match(
     forbiddenIncludes(path.join(root, 'src/capture')).join(),

@@ -14,6 +14,7 @@ const RULES = {
   includeCollected: withDefault(is.oneOf([false, true, 'major', 'minor']), false),
   stackDepth: withDefault(is.integer(1, 1024), 256),
   inlining: withDefault(is.boolean, true),
+  native: withDefault(is.boolean, false),
   ...OUTPUT_RULES,
   ...MAPPING_RULES,
 };
@@ -25,6 +26,7 @@ function startSampling(options) {
     includeCollected,
     stackDepth,
     inlining,
+    native: includesNative,
     sourceMaps,
     mapLocations,
     ...fileOptions
@@ -40,6 +42,8 @@ function startSampling(options) {
     includes('major'),
     inlining,
     OWN_FOLDER,
+    false,
+    includesNative,
   );
   const session = new Session('sampler', ticket, native.stopSampler);
   return {

@@ -5,7 +5,12 @@ const { reportText } = require('../text/leak-text.js');
 const { counted, duration, rate } = require('../text/units.js');
 const { attachAll, withAttachFlags } = require('./attach.js');
 const { act, parse, withSourceMaps } = require('./command.js');
-const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
+const {
+  checkPageWritable,
+  verdictOutcome,
+  withIgnore,
+  withNative,
+} = require('./verdict-output.js');
 
 /**
  * @param {import('../diagnose/diagnose.js').Progress} progress
@@ -37,6 +42,7 @@ async function perform([pid], flags, context) {
     forMs,
     timeoutMs: timeout,
     showsKeys: strings,
+    native: Boolean(flags.native),
     ignore,
     sourceMaps,
     unreached: failures,
@@ -57,7 +63,7 @@ function addTo(program) {
     .option('--for <time>', 'the longest to observe it: as in 90s or 10m', parse.duration, 120_000)
     .option('--html <file>', 'also write the report as a page')
     .option('--strings', "let dictionaries' keys leave the process, and show them");
-  act(withSourceMaps(withAttachFlags(withIgnore(command))), perform);
+  act(withSourceMaps(withAttachFlags(withNative(withIgnore(command)))), perform);
 }
 
 module.exports = { addTo };

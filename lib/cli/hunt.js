@@ -8,7 +8,12 @@ const { mapFolders } = require('../source/sources.js');
 const { routesText } = require('../text/routes-text.js');
 const { counted } = require('../text/units.js');
 const { act, parse, withSourceMaps } = require('./command.js');
-const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
+const {
+  checkPageWritable,
+  verdictOutcome,
+  withIgnore,
+  withNative,
+} = require('./verdict-output.js');
 
 /** Clients that hang up mostly wait. A scenario's steps may depend on each other. */
 const CONCURRENCY = { requests: 4, aborts: 16, scenario: 1 };
@@ -106,6 +111,7 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
       concurrency,
       toleratedBytesPerRun: flags.tolerate,
       ignore: flags.ignore,
+      native: flags.native,
       sourceMaps: mapFolders(sourceMaps),
       mapLocations: flags.mapLocations,
       file: flags.file,
@@ -211,7 +217,7 @@ function addTo(program) {
       30_000,
     )
     .option('--request-timeout <time>', 'how long one request may take', parse.duration, 30_000);
-  act(withSourceMaps(withIgnore(command)), perform);
+  act(withSourceMaps(withNative(withIgnore(command))), perform);
 }
 
 module.exports = { addTo };

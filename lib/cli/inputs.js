@@ -1,6 +1,6 @@
 'use strict';
 // Opens the files that a command was given.
-const { codedError } = require('../errors.js');
+const { codedError, isCoded } = require('../errors.js');
 
 /**
  * @param {string} file
@@ -39,4 +39,16 @@ async function openProfile(file, context) {
   );
 }
 
-module.exports = { openAny, openHeap, openProfile };
+/**
+ * It may also be a report that was stored as JSON.
+ * @param {string} file
+ * @param {import('./command.js').Context} context
+ */
+const openOrRead = (file, context) =>
+  openAny(file, context).catch((error) => {
+    if (!isCoded(error, 'WRONG_FORMAT')) throw error;
+    const stored = require('../page/stored-report.js').readStoredReport(file);
+    return stored ?? Promise.reject(error);
+  });
+
+module.exports = { openAny, openHeap, openOrRead, openProfile };

@@ -1,19 +1,8 @@
 'use strict';
-const { codedError, isCoded } = require('../errors.js');
+const { codedError } = require('../errors.js');
 const { printable } = require('../text/printable.js');
 const { act, withSourceMaps } = require('./command.js');
-const { openAny } = require('./inputs.js');
-
-/**
- * @param {string} file
- * @param {import('./command.js').Context} context
- */
-const openOrRead = (file, context) =>
-  openAny(file, context).catch((error) => {
-    if (!isCoded(error, 'WRONG_FORMAT')) throw error;
-    const stored = require('../page/stored-report.js').readStoredReport(file);
-    return stored ?? Promise.reject(error);
-  });
+const { openOrRead } = require('./inputs.js');
 
 /** @param {import('commander').Command} program */
 function addTo(program) {

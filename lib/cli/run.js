@@ -2,7 +2,12 @@
 const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
 const { act, withSourceMaps } = require('./command.js');
-const { checkPageWritable, verdictOutcome, withIgnore } = require('./verdict-output.js');
+const {
+  checkPageWritable,
+  verdictOutcome,
+  withIgnore,
+  withNative,
+} = require('./verdict-output.js');
 
 /** @type {Parameters<typeof act>[1]} */
 async function perform([command], flags, context) {
@@ -11,6 +16,7 @@ async function perform([command], flags, context) {
   checkPageWritable(flags);
   const report = await require('../run/run.js').run(command, {
     ignore: flags.ignore ?? [],
+    native: Boolean(flags.native),
     sourceMaps,
     keepsStdout: isJson,
     signal,
@@ -30,7 +36,7 @@ function addTo(program) {
     .argument('<command...>', 'such as: node import.js data.csv')
     .option('--html <file>', 'also write the report as a page')
     .option('--strings', "include dictionaries' keys in the page");
-  act(withSourceMaps(withIgnore(command)), perform);
+  act(withSourceMaps(withNative(withIgnore(command))), perform);
 }
 
 module.exports = { addTo };

@@ -21,6 +21,10 @@ const withIgnore = (command) =>
     parseIgnored,
   );
 
+/** @param {import('commander').Command} command */
+const withNative = (command) =>
+  command.option('--native', 'sample native memory even if it does not seem to grow');
+
 /** @param {PageFlags} flags Better found out before the work than after. */
 function checkPageWritable({ html }) {
   if (html)
@@ -39,4 +43,4 @@ async function verdictOutcome(data, { html, strings }, text) {
   return { data, status: status[data.verdict], text };
 }
 
-module.exports = { checkPageWritable, verdictOutcome, withIgnore };
+module.exports = { checkPageWritable, verdictOutcome, withIgnore, withNative };

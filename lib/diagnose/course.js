@@ -10,13 +10,14 @@ const { BOUNDS, LOOKS } = require('../verdict/policy.js');
  * @param {number} seconds So far.
  * @param {number} allowedSeconds
  */
-function isSure({ verdict, leaks, causes }, seconds, allowedSeconds) {
+function isSure({ verdict, leaks, partLeaks, resourceLeaks, causes }, seconds, allowedSeconds) {
   const isHalfOver = seconds >= allowedSeconds / 2;
   // A limit that was read may yet be reached, and turn out to be broken.
   if (verdict !== 'leak')
     return verdict === 'clean' && isHalfOver && causes.every(({ status }) => status !== 'claimed');
-  // Native memory that waits for a collection climbs too, and only time can tell.
-  if (leaks.length === 0) return false;
+  // Nothing says whether native code has a limit, and its samples take time to gather.
+  if (partLeaks.length + resourceLeaks.length > 0 && !isHalfOver) return false;
+  if (leaks.length === 0) return true;
   if (causes.some(({ status, rate }) => status === 'open' && rate > leaks[0].rate)) return false;
   return leaks.every(({ trend: { onlyGains, span, holding, grownBytes } }) => {
     // What it holds took this long to pile up. Entries that expire would have begun to by now.

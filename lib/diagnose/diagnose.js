@@ -15,6 +15,7 @@ const { reportOn } = require('./report.js');
  * @property {number} forMs
  * @property {number} timeoutMs For a thread that is blocked.
  * @property {boolean} showsKeys
+ * @property {boolean} native Sample native memory from the start.
  * @property {string[]} ignore
  * @property {string[] | false} sourceMaps
  * @property {number} unreached How many other processes were meant, and could not be armed.
@@ -45,12 +46,13 @@ async function judgeAll(processes, means) {
     for (const thread of process.threads.filter(({ history }) => history.latest)) {
       const { looks, evidence, latest } = thread.history;
       const heapBytes = latest.totalBytes - latest.externalBytes;
+      const isFirst = thread === process.threads[0];
       const seen = {
         looks,
         evidence,
         // The other parts are the whole process's, so one thread speaks for them.
-        outside:
-          thread === process.threads[0] ? process.outside.filter(({ at }) => at > looks[0].at) : [],
+        outside: isFirst ? process.outside.filter(({ at }) => at > looks[0].at) : [],
+        series: isFirst ? process.native.series : undefined,
         heapRoomBytes: Math.max(0, (thread.memory?.heapLimitBytes ?? Infinity) - heapBytes),
       };
       judged.push({ process, thread, seen, decision: await conclude(seen, thread.terms, means) });
@@ -66,9 +68,9 @@ async function judgeAll(processes, means) {
  */
 async function diagnose(
   pids,
-  { forMs, timeoutMs, showsKeys, ignore, sourceMaps, unreached, signal, onProgress },
+  { forMs, timeoutMs, showsKeys, native, ignore, sourceMaps, unreached, signal, onProgress },
 ) {
-  const processes = pids.map((pid) => new ObservedProcess(pid, { signal, timeoutMs }));
+  const processes = pids.map((pid) => new ObservedProcess(pid, { signal, timeoutMs, native }));
   const sources = new Sources(sourceMaps);
   const startMs = performance.now();
   const elapsedMs = () => performance.now() - startMs;

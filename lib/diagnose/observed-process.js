@@ -3,10 +3,12 @@
 const { codedError, isCoded } = require('../errors.js');
 const { History } = require('../looks/history.js');
 const { findLargest } = require('../looks/largest.js');
+const { NativeHistory } = require('../looks/native-history.js');
 const { outsideOf } = require('../looks/readings.js');
 const { native } = require('../native/load.js');
 const { load } = require('../results/open.js');
 const { sum } = require('../verdict/curve.js');
+const { isSuspected } = require('../verdict/look-outside.js');
 const { LOOKS } = require('../verdict/policy.js');
 const { Target } = require('./target.js');
 
@@ -29,14 +31,17 @@ class ObservedProcess {
   threads = [];
   /** @type {import('../verdict/looks').OutsideReading[]} */
   outside = [];
+  native = new NativeHistory();
+  isSamplingNative;
   longestPauseMs = 0;
   hasEnded = false;
 
   /**
    * @param {number} pid
-   * @param {{ signal: AbortSignal, timeoutMs: number }} options The time is for a blocked thread.
+   * @param {{ signal: AbortSignal, timeoutMs: number, native: boolean }} options The time is for a blocked thread.
    */
-  constructor(pid, { signal, timeoutMs }) {
+  constructor(pid, { signal, timeoutMs, native: isAskedFor }) {
+    this.isSamplingNative = isAskedFor;
     this.pid = pid;
     this.#target = new Target(pid, signal);
     this.#signal = signal;
@@ -142,6 +147,14 @@ class ObservedProcess {
       }
     }
     await this.readMemory();
+    await this.#unlessEnded(() => this.#sampleNative());
+  }
+
+  async #sampleNative() {
+    this.isSamplingNative ||= isSuspected(this.outside);
+    if (!this.isSamplingNative) return;
+    const { atMs, profile } = await this.#target.readNativeProfile();
+    if (profile) this.native.add(atMs / 1000, profile);
   }
 
   end() {

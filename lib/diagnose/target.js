@@ -74,6 +74,12 @@ class Target {
   readMemory = async () => (await this.#ask('memory 0\n')).head;
 
   /**
+   * The first call starts to sample native memory, and each starts a collection.
+   * @returns {Promise<{ atMs: number, profile: import('../looks/native-history.js').NativeProfile | null }>}
+   */
+  readNativeProfile = async () => (await this.#ask('native 0\n')).head;
+
+  /**
    * @param {number} threadId
    * @returns {Promise<{ head: { atMs: number, allocatedBytes: number, samplingInterval: number, pauseMs: number }, body: Buffer }>}
    */

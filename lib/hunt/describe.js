@@ -125,6 +125,7 @@ function describeLeak(reading, callers, sources) {
   const leak = {
     bytesPerRun,
     externalBytesPerRun: Math.max(0, externalBytes) / window.span,
+    nativeBytesPerRun: 0,
     ...holderFields(holder),
     alsoHeldBy: alsoHeldByParts.map(spellHolder),
     alsoHeldByParts,

@@ -41,7 +41,9 @@ const observed = channel('heapline:observations');
  * @param {WorkerCurves} [how.workers]
  */
 async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soFar, workers }) {
-  await thread.call('readParts'); // Its first call loads and compiles.
+  // Their first calls load and compile.
+  await thread.call('readParts');
+  await thread.call('readMalloc');
   const pacer = new Pacer(thread, runBatch, settings, { ...soFar, ...(await collectOnce(thread)) });
   const { seen } = pacer;
   const recorder = createRecorder(thread, { output, engine: settings.engine });

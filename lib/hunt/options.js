@@ -33,6 +33,7 @@ const RULES = {
   concurrency: withDefault(is.integer(1, 10_000), 1),
   toleratedBytesPerRun: withDefault(is.number(0), 0),
   ignore: withDefault(is.listOf(is.either(isName, isKnownLeak)), []),
+  native: withDefault(is.boolean, false),
   signal: is.signal,
   onProgress: is.function,
   ...OUTPUT_RULES,

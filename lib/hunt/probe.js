@@ -2,6 +2,7 @@
 // Does the steps of a hunt in one thread, and writes down what it sees. It decides nothing.
 const { now } = require('../native/loop.js');
 const { labelRows } = require('./ignore-list.js');
+const { takeNativeSamples } = require('./native-sampling.js');
 const { takeTrial } = require('./part-trial.js');
 const { runningSources } = require('./running-code.js');
 
@@ -50,6 +51,15 @@ class Probe {
     return reading;
   };
 
+  async #addParts() {
+    const before = await this.#thread.call('readMalloc');
+    const reading = await this.#pacer.addToCurve();
+    const nativeBytes = (before.nativeBytes ?? 0) - reading.native;
+    const freed = { nativeBytes, mallocBytes: nativeBytes + before.bufferBytes - reading.buffers };
+    this.#pacer.seen.isMallocSilent = before.isSilent;
+    this.#pacer.seen.parts.push({ ...(await this.#withoutWorkers(reading)), freed });
+  }
+
   /** @param {import('./course/steps').WindowPlan} plan */
   async #addWindow(plan) {
     const window = await this.#windows.next(plan);
@@ -81,9 +91,16 @@ class Probe {
         return pacer.run(step);
       case 'measure':
         if (seen.windows.length > 0) return pacer.addToCurve();
-        return seen.parts.push(await this.#withoutWorkers(await pacer.addToCurve()));
+        return this.#addParts();
       case 'try':
         return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
+      case 'sample':
+        return (seen.native = await takeNativeSamples(
+          this.#thread,
+          pacer,
+          step,
+          this.#withoutWorkers,
+        ));
       case 'begin':
         return this.#windows.begin(step.waitMs);
       case 'window':

@@ -1,10 +1,14 @@
 'use strict';
 // Turns a decision into the report that users get: names and lines from the source, and its reasons.
+const { native } = require('../native/load.js');
 const { nameHolder } = require('../source/holder-names.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
-const { PART_WORDS } = require('../text/parts.js');
+const { noteOnMissingStack } = require('../text/native-text.js');
+const { PART_WORDS, RESOURCE_WORDS } = require('../text/parts.js');
 const { excuseText, reasonText } = require('../text/reason-text.js');
+const { RESOURCE_NAMES } = require('../verdict/beyond-heap.js');
 const { sum } = require('../verdict/curve.js');
+const { gainsOf, isMemory } = require('../verdict/native-sources.js');
 const { SCREEN } = require('../verdict/policy.js');
 const { decide } = require('../verdict/verdict.js');
 const { isIgnored } = require('./ignore-list.js');
@@ -19,6 +23,18 @@ const SEVERITY = { clean: 0, inconclusive: 1, leak: 2 };
 /** The patterns in which nothing could be evicting entries. */
 const NEVER_A_CACHE = new Set(['worker', 'asyncStorage', 'finalizationRegistry', 'prototypeChain']);
 
+const MAX_NATIVE_SAMPLES = 100;
+
+/** @param {Settings['ignore']} ignore */
+const ignoredPartsOf = (ignore) =>
+  /** @type {const} */ (['native', 'code', 'cached', 'unexplained', ...RESOURCE_NAMES]).filter(
+    (part) =>
+      isIgnored(
+        { holder: memoryHolder({ ...PART_WORDS, ...RESOURCE_WORDS }[part].name), script: '' },
+        ignore,
+      ),
+  );
+
 /**
  * @param {Settings} settings
  * @returns {import('../verdict/observations').Terms}
@@ -26,9 +42,7 @@ const NEVER_A_CACHE = new Set(['worker', 'asyncStorage', 'finalizationRegistry',
 const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }) => ({
   minSpan: minRuns && warmup + minRuns,
   toleratedRate: toleratedBytesPerRun,
-  ignoredParts: /** @type {const} */ (['native', 'code', 'cached', 'unexplained']).filter((part) =>
-    isIgnored({ holder: memoryHolder(PART_WORDS[part].name), script: '' }, ignore),
-  ),
+  ignoredParts: ignoredPartsOf(ignore),
 });
 
 /** @type {(sources: Sources, row: import('../source/holder-names.js').Row) => import('../types').HolderParts} */
@@ -39,18 +53,34 @@ const nameOf = (sources, row) => nameHolder(sources, row, { readsCode: false }).
  * @param {Sources} sources
  * @returns {import('../types').Leak}
  */
-const describePartLeak = ({ part, rate, stack = [] }, sources) => ({
+const describeCodeLeak = ({ part, rate, stack = [] }, sources) => ({
   bytesPerRun: rate,
-  externalBytesPerRun: part === 'native' ? rate : 0,
+  externalBytesPerRun: 0,
+  nativeBytesPerRun: 0,
   ...holderFields(memoryHolder(PART_WORDS[part].name)),
   alsoHeldBy: [],
   alsoHeldByParts: [],
-  kind: part === 'native' ? 'native' : 'code',
+  kind: 'code',
   path: [],
   kept: [],
   stack: stack.map(sources.frame),
   advice: PART_WORDS[part].advice,
 });
+
+/**
+ * @param {import('../verdict/observations').NativeSeries} series
+ * @param {Sources} sources
+ */
+const nativeSamplesOf = (series, sources) =>
+  gainsOf(series)
+    .filter((row) => isMemory(row) && row.rate > 0)
+    .sort((a, b) => b.rate - a.rate)
+    .slice(0, MAX_NATIVE_SAMPLES)
+    .map(({ levels, stack, nativeStack }) => ({
+      bytes: Math.round(levels[levels.length - 1] - levels[0]),
+      stack: stack.map(sources.frame),
+      nativeStack,
+    }));
 
 /**
  * Adds to the grounds of a verdict what this hunt's user could change.
@@ -87,23 +117,36 @@ function becauseOf(
  * @param {import('./symptoms.js').Described[]} facts.described
  * @param {Observations['curve']} facts.curve
  * @param {number} facts.heapRoomBytes
+ * @param {Partial<Observations['native']>} [facts.native]
  * @param {Sources} sources
  * @returns {Omit<import('../types').LeakReport, 'unit' | 'runs' | 'elapsedMs'>} Its reason has yet to be worded.
  */
-function assembleReport(decision, { because, described, curve, heapRoomBytes }, sources) {
+function assembleReport(
+  decision,
+  { because, described, curve, heapRoomBytes, native: sampled },
+  sources,
+) {
   if (because.code === 'growing' && described.length > 0)
     because.mayBeCache &&= described.some(({ pattern }) => !NEVER_A_CACHE.has(pattern));
   const leaks = [
-    ...described.map(({ leak }) => leak),
-    ...decision.partLeaks.map((finding) => describePartLeak(finding, sources)),
+    ...(decision.verdict === 'leak'
+      ? require('./native-leaks.js').withNativeLeaks(decision, described, sampled, sources)
+      : []),
+    ...decision.partLeaks
+      .filter(({ part }) => part === 'code' || part === 'cached')
+      .map((finding) => describeCodeLeak(finding, sources)),
   ].sort((a, b) => b.bytesPerRun - a.bytesPerRun);
   const heapRate = sum(leaks.map((leak) => leak.bytesPerRun - leak.externalBytesPerRun));
+  const series = sampled?.series;
+  const lacksStack =
+    leaks.some((leak) => leak.kind === 'native' && !leak.nativeStack) ||
+    (because.code === 'unheld' && /^(native|unexplained)$/.test(String(because.part)) && series);
   return {
     version: REPORT_VERSION,
     verdict: decision.verdict,
     reason: '',
     because,
-    bytesPerRun: decision.rate,
+    bytesPerRun: leaks.length > 0 ? sum(leaks.map((leak) => leak.bytesPerRun)) : decision.rate,
     detectableBytesPerRun: decision.detectableRate,
     runsUntilHeapLimit:
       heapRate >= 1 && heapRoomBytes < Infinity ? Math.round(heapRoomBytes / heapRate) : null,
@@ -115,8 +158,13 @@ function assembleReport(decision, { because, described, curve, heapRoomBytes }, 
       reason: excuseText(growth.because, 'run'),
     })),
     growth: decision.partRates,
+    ...(decision.uncollectedBytes > 0 && { uncollectedNativeBytes: decision.uncollectedBytes }),
+    ...(series && { nativeSamples: nativeSamplesOf(series, sources) }),
     curve: curve.map(({ at, bytes }) => ({ runs: at, bytes })),
-    notes: sources.notes,
+    notes: [
+      ...sources.notes,
+      ...(lacksStack ? [noteOnMissingStack(series, native.canSampleNative())] : []),
+    ],
   };
 }
 
@@ -186,6 +234,7 @@ function withUnmeasuredWorker(earlier, threadId, failure) {
 
 module.exports = {
   assembleReport,
+  ignoredPartsOf,
   nameOf,
   writeUp,
   withOtherThread,

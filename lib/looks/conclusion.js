@@ -1,7 +1,7 @@
 'use strict';
 // From the looks at one heap to a decision, and from that to a report. This is the part that reads code.
 const { labelRows } = require('../hunt/ignore-list.js');
-const { assembleReport, nameOf } = require('../hunt/report.js');
+const { assembleReport, ignoredPartsOf, nameOf } = require('../hunt/report.js');
 const { attempt } = require('../source/attempt.js');
 const { holderFields } = require('../text/holder-text.js');
 const { decideOnLooks } = require('../verdict/look-verdict.js');
@@ -11,7 +11,7 @@ const { decideOnLooks } = require('../verdict/look-verdict.js');
 /** @typedef {import('../types').LeakReport} LeakReport */
 /**
  * @typedef {Pick<import('./history.js').History, 'looks' | 'evidence'>
- *   & Pick<import('../verdict/look-verdict.js').Seen, 'outside' | 'heapRoomBytes'>} Seen
+ *   & Pick<import('../verdict/look-verdict.js').Seen, 'outside' | 'series' | 'hasUnseenThreads' | 'heapRoomBytes'>} Seen
  */
 
 /**
@@ -47,7 +47,10 @@ async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
     () => withKeptModules(sources, trends, seen.looks),
     () => trends,
   );
-  return decideOnLooks({ ...seen, trends: whole }, terms);
+  return decideOnLooks(
+    { ...seen, trends: whole },
+    { ...terms, ignoredParts: ignoredPartsOf(ignore) },
+  );
 }
 
 /**
@@ -72,7 +75,7 @@ async function describe(causes, sources) {
  * @param {{ sources: Sources, largest: import('./largest.js').Pile[] }} means
  * @returns {Promise<Omit<LeakReport, 'unit' | 'elapsedMs'>>} Its reasons have yet to be worded.
  */
-async function writeUp(decision, { looks, heapRoomBytes }, { sources, largest }) {
+async function writeUp(decision, { looks, heapRoomBytes, series }, { sources, largest }) {
   const { grounds } = decision;
   const start = looks[0].at;
   const because =
@@ -92,7 +95,11 @@ async function writeUp(decision, { looks, heapRoomBytes }, { sources, largest })
     return { ...holderFields(nameOf(sources, cause?.row ?? row)), bytes, share };
   });
   return {
-    ...assembleReport(decision, { because, described, curve, heapRoomBytes }, sources),
+    ...assembleReport(
+      decision,
+      { because, described, curve, heapRoomBytes, native: { series } },
+      sources,
+    ),
     runs: Math.round(curve[curve.length - 1].at),
     largest: named,
   };

@@ -9,9 +9,10 @@ const { sum } = require('../verdict/curve.js');
  * @property {number} residentHeapBytes
  * @property {number} externalBytes
  * @property {number} allocatedBytes Since the observation began.
+ * @property {number} majorCollections Since then too.
  */
 /**
- * @typedef {{ atMs: number, rssBytes: number }
+ * @typedef {{ atMs: number, rssBytes: number, resources: import('../verdict/observations').ResourceCounts }
  *   & Record<'mallocUsedBytes' | 'mallocFreeBytes' | 'mappedFileBytes', number | null>} ProcessMemory
  */
 
@@ -32,6 +33,9 @@ function outsideOf(reading, threads) {
     at: reading.atMs / 1000,
     native: mallocBytes - total('externalBytes'),
     fragmentation,
+    collections: total('majorCollections'),
+    resources: reading.resources,
+    isMallocSilent: reading.mallocUsedBytes === null,
     unexplained: Math.max(0, rest - fragmentation),
   };
 }

@@ -32,6 +32,7 @@ export interface Binding {
     inlining: boolean,
     ownFolder: string,
     isTimeline?: boolean,
+    includesNative?: boolean,
   ): number;
   markSampler(ticket: number, label?: string): void;
   readSampler(ticket: number, output?: Output): Json;
@@ -79,6 +80,11 @@ export interface Binding {
   takeCensus(output: Output, order: SnapshotOrder, start: unknown, sampler?: number): void;
   countScripts(): number;
   addTrackerStacks(ticket: number): void;
+  canSampleNative(): boolean;
+  startNativeSampler(interval: number, shareOfTime: number, ownFolder: string): boolean;
+  readNativeSampler(): Json;
+  stopNativeSampler(): void;
+  openResources(): Json;
 
   createProgress(): Handle<'progress'>;
   readProgress(progress: Handle<'progress'>): ProgressReport;

@@ -81,10 +81,13 @@ export interface IntervalsPage {
   frames: Frame[];
 }
 
+export type Flames = Pick<ProfilePage, 'topDown' | 'totalBytes' | 'frames'>;
+
 export interface HuntPage {
   kind: 'hunt';
   unit: LeakReport['unit'];
-  routes: (LeakReport & Partial<RouteReport>)[];
+  /** `flames` is made of the native samples. */
+  routes: (LeakReport & Partial<RouteReport> & { flames?: Flames })[];
 }
 
 export interface DiffPage extends Diff {

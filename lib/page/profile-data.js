@@ -98,4 +98,15 @@ function profileData(profile, maxRows) {
   };
 }
 
-module.exports = { profileData };
+/**
+ * @param {import('../types').Profile} profile
+ * @param {number} maxRows
+ * @returns {import('./page').Flames}
+ */
+function flameData(profile, maxRows) {
+  const table = new FrameTable();
+  const topDown = prune(profile.topDown(), maxRows * NODES_PER_ROW, table);
+  return { topDown, totalBytes: profile.totalBytes, frames: table.frames };
+}
+
+module.exports = { flameData, profileData };

@@ -24,6 +24,11 @@ const isWholeReport = (value) =>
     (/** @type {any} */ leak) =>
       typeof leak.holder === 'string' && hasLists(leak, 'path', 'stack', 'kept', 'alsoHeldBy'),
   ) &&
+  (value.nativeSamples === undefined ||
+    (hasLists(value, 'nativeSamples') &&
+      value.nativeSamples.every((/** @type {unknown} */ row) =>
+        hasLists(row, 'stack', 'nativeStack'),
+      ))) &&
   (value.routes === undefined ||
     (hasLists(value, 'routes') && value.routes.length > 0 && value.routes.every(isWholeReport)));
 

@@ -6,6 +6,7 @@ const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
 const { diff } = require('../results/diff.js');
 const { isTimeline } = require('../results/intervals.js');
+const { profileOfNativeSamples } = require('../results/native-profile.js');
 const { isProfile } = require('../results/profile.js');
 const { isHeap } = require('../results/questions.js');
 const {
@@ -19,7 +20,7 @@ const { writeWhole } = require('../whole-file.js');
 const { renderDocument } = require('./document.js');
 const { heapData } = require('./heap-data.js');
 const { intervalsData } = require('./intervals-data.js');
-const { profileData } = require('./profile-data.js');
+const { flameData, profileData } = require('./profile-data.js');
 const { isWholeReport } = require('./stored-report.js');
 const { withoutStrings } = require('./without-strings.js');
 
@@ -45,12 +46,18 @@ function diffData({ matchedBy, classes, holders, survivors }, maxRows) {
   };
 }
 
-/** @type {(report: any) => PageContent} */
-const huntData = (report) => ({
+/** @type {(route: import('../types').LeakReport, maxRows: number) => import('./page').HuntPage['routes'][0]} */
+const withFlames = ({ nativeSamples = [], ...route }, maxRows) =>
+  nativeSamples.length > 0
+    ? { ...route, flames: flameData(profileOfNativeSamples(nativeSamples), maxRows) }
+    : route;
+
+/** @type {(report: any, maxRows: number) => PageContent} */
+const huntData = (report, maxRows) => ({
   kind: 'hunt',
   // The first release stored no unit.
   unit: report.unit ?? (report.routes ? 'request' : 'run'),
-  routes: report.routes ?? [report],
+  routes: (report.routes ?? [report]).map((/** @type {any} */ route) => withFlames(route, maxRows)),
 });
 
 /** @type {(content: PageContent) => PageContent} A reason can name a holder, so it is worded last. */

@@ -4,15 +4,28 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { JOB_RULES } = require('../native/job.js');
-const { checkArgument, checkOptions, is, toPath } = require('../options.js');
+const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
 const { writeWhole } = require('../whole-file.js');
+const { profileOfNativeSamples } = require('./native-profile.js');
 const { isProfile } = require('./profile.js');
 const { isHeap } = require('./questions.js');
 const { writeRelocated } = require('./relocate.js');
 
+const isReport = rule('a report on leaks', (value) => Array.isArray(value?.leaks));
+
+/** @param {import('../types').LeakReport} report */
+function nativeProfileOf({ nativeSamples }) {
+  if (nativeSamples) return profileOfNativeSamples(nativeSamples);
+  throw codedError(
+    'WRONG_FORMAT',
+    'Only the native samples of a report can be exported, and this one has none. Pass --native, or `native: true`.',
+  );
+}
+
 /** @type {typeof import('../types').exportFile} */
-async function exportFile(result, output, options) {
-  checkArgument('exportFile', 'result', result, is.either(isProfile, isHeap));
+async function exportFile(given, output, options) {
+  checkArgument('exportFile', 'result', given, is.either(is.either(isProfile, isHeap), isReport));
+  const result = 'leaks' in given ? nativeProfileOf(given) : given;
   checkArgument('exportFile', 'output', output, is.path);
   const file = path.resolve(toPath(output));
   const { format = /\.heap\w+(\.gz)?$/.test(file) ? 'devtools' : 'pprof', ...job } = checkOptions(

@@ -14,11 +14,12 @@ const { toFile } = require('../source/disk.js');
  * It is noted at the fork. `writer` is the child, which puts the file in place if all goes well.
  * @typedef {{ kind: 'census', atMs: number, number: number, samplingInterval: number, memory: ThreadMemory, file: string, writer: number }} Census
  */
+/** @typedef {{ kind: 'native', atMs: number, profile: import('../looks/native-history.js').NativeProfile | null }} Native Only a main thread has these. */
 /** @typedef {{ kind: 'refusal' | 'failure', atMs: number, message: string }} Problem The first is of the thread, the second of a census. */
-/** @typedef {Start | Reading | Census | Problem | { kind: 'limit' | 'exit', atMs: number }} Event */
+/** @typedef {Start | Reading | Census | Native | Problem | { kind: 'limit' | 'exit', atMs: number }} Event */
 /**
  * @typedef {Omit<Start, 'kind' | 'atMs'> & {
- *   readings: Reading[], censuses: Census[], problem?: string, isRefused: boolean, endMs: number,
+ *   readings: Reading[], censuses: Census[], natives: Native[], problem?: string, isRefused: boolean, endMs: number,
  *   exitMs: number, hasDiedAtLimit: boolean, isRunning: boolean,
  * }} Journal `exitMs` is Infinity if it was killed, or still runs.
  */
@@ -71,6 +72,7 @@ async function readJournal(file, signal) {
     node: start.node,
     readings,
     censuses,
+    natives: all('native'),
     problem: (refusal ?? failure)?.message,
     isRefused: Boolean(refusal),
     endMs: events[events.length - 1].atMs,

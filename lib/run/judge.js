@@ -4,6 +4,7 @@ const { SEVERITY } = require('../hunt/report.js');
 const { conclude, writeUp } = require('../looks/conclusion.js');
 const { History } = require('../looks/history.js');
 const { findLargest } = require('../looks/largest.js');
+const { NativeHistory } = require('../looks/native-history.js');
 const { outsideOf } = require('../looks/readings.js');
 const { load } = require('../results/open.js');
 const { RUN } = require('../verdict/policy.js');
@@ -30,15 +31,32 @@ function thinOut(censuses) {
 }
 
 /**
+ * What a main thread has noted about its whole process. Start-up fills every part, and is left out.
+ * @param {Journal} journal
+ * @param {Census} census
+ */
+function beyondHeap({ readings, natives }, census) {
+  const isLate = (/** @type {{ atMs: number }} */ { atMs }) =>
+    atMs > RUN.startUpShare * census.atMs;
+  const history = new NativeHistory();
+  for (const { atMs, profile } of natives.filter(isLate))
+    if (profile) history.add(atMs / 1000, profile);
+  return {
+    outside: readings.filter(isLate).map((reading) => outsideOf(reading, [reading.memory])),
+    series: history.series,
+  };
+}
+
+/**
  * @param {History} history Whose latest look is this heap.
  * @param {import('../types').Heap} heap
- * @param {{ census: Census, readings: Journal['readings'], isFatal: boolean, lifeMs: number }} moment
+ * @param {{ census: Census, journal: Journal, isAlone: boolean, isFatal: boolean }} moment
  * @param {Means} means
  */
-async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, means) {
+async function decideAt(history, heap, { census, journal, isAlone, isFatal }, means) {
   const { latest } = history;
   const isBrief =
-    !isFatal && lifeMs < Math.min(RUN.brief.ms, RUN.brief.shareOfCommand * means.commandMs);
+    !isFatal && journal.endMs < Math.min(RUN.brief.ms, RUN.brief.shareOfCommand * means.commandMs);
   /** @type {import('../verdict/looks').LookTerms} */
   const terms = {
     floorBytes: Math.max(
@@ -53,10 +71,8 @@ async function decideAt(history, heap, { census, readings, isFatal, lifeMs }, me
   const seen = {
     looks: /** @type {History['looks']} */ ([...history.looks]),
     evidence: history.evidence,
-    // Start-up fills every part.
-    outside: readings
-      .filter(({ atMs }) => atMs > RUN.startUpShare * census.atMs)
-      .map((reading) => outsideOf(reading, [reading.memory])),
+    ...(journal.threadId === 0 ? beyondHeap(journal, census) : { outside: [] }),
+    hasUnseenThreads: !isAlone,
     heapRoomBytes: isFatal ? 0 : Math.max(0, census.memory.heapLimitBytes - heapBytes),
   };
   const largest = await findLargest(heap, { signal: means.signal });
@@ -85,8 +101,8 @@ function isLetGo({ decision, seen }, atEnd) {
  * @param {boolean} isAlone The only thread of its process, so that the rest of the memory is its own.
  * @param {Means} means
  */
-async function judgeThread({ censuses: all, readings, endMs, hasDiedAtLimit }, isAlone, means) {
-  const censuses = thinOut(all);
+async function judgeThread(journal, isAlone, means) {
+  const censuses = thinOut(journal.censuses);
   const history = new History();
   history.addEmptyStart();
   const decided = [];
@@ -98,17 +114,10 @@ async function judgeThread({ censuses: all, readings, endMs, hasDiedAtLimit }, i
       const facts = { at: atMs / 1000, work: memory.allocatedBytes, number, samplingInterval };
       await history.add(heap, facts, job);
       const fromEnd = censuses.length - 1 - at;
-      const isFatal = hasDiedAtLimit && fromEnd === 0;
+      const isFatal = journal.hasDiedAtLimit && fromEnd === 0;
       // A limit in the code is read from two looks.
       if (fromEnd <= 1)
-        decided.push(
-          await decideAt(
-            history,
-            heap,
-            { census, readings: isAlone ? readings : [], isFatal, lifeMs: endMs },
-            means,
-          ),
-        );
+        decided.push(await decideAt(history, heap, { census, journal, isAlone, isFatal }, means));
     } finally {
       heap.close();
     }

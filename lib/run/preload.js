@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
-const { FOLDER_VARIABLE } = require('./folder-variable.js');
+const { FOLDER_VARIABLE, NATIVE_MARK } = require('./folder-variable.js');
 
 /** Enough for two launchers, the program and its first workers. */
 const FIRST_THREADS = 6;
@@ -33,6 +33,7 @@ function follow(stem, folder) {
     heapLimitBytes: heapLimitBytes(),
     isWorker: !isMainThread,
     isAmongFirst: isAmongFirst(folder),
+    samplesNative: fs.existsSync(path.join(folder, NATIVE_MARK)),
   });
   // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.
   if (isMainThread) process.on('exit', () => native.finishFollowing());

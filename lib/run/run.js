@@ -10,6 +10,7 @@ const { Sources } = require('../source/sources.js');
 const { describeEnding, noteOnRepeats, notesOnThreads } = require('../text/run-reasons.js');
 const { RUN } = require('../verdict/policy.js');
 const { runCommand } = require('./command.js');
+const { NATIVE_MARK } = require('./folder-variable.js');
 const { readJournals, savedScripts } = require('./journal.js');
 const { judgeThread } = require('./judge.js');
 
@@ -21,6 +22,7 @@ const { judgeThread } = require('./judge.js');
  * @property {string[]} ignore
  * @property {string[] | false} sourceMaps
  * @property {boolean} keepsStdout
+ * @property {boolean} native Sample native memory from the start.
  * @property {AbortSignal} signal
  * @property {import('../cli/command.js').Context['divertSignals']} divertSignals
  * @property {(done: number, threads: number) => void} onProgress After the command has ended.
@@ -105,6 +107,7 @@ async function run(command, options) {
   // A process that outlives the command may be adding a file just then.
   const remove = () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   process.on('exit', remove);
+  if (options.native) fs.writeFileSync(path.join(folder, NATIVE_MARK), '');
   const startMs = performance.now();
   const ending = await runCommand(command, { ...options, folder });
   const elapsedMs = Math.round(performance.now() - startMs);

@@ -10,6 +10,8 @@ const { ROUTES } = require('../verdict/policy.js');
  * @param {number} leakRate For each request, over all of them.
  */
 function suspectsAmong(rates, leakRate) {
+  // It leaks descriptors alone, which the rates do not show.
+  if (leakRate === 0) return [];
   const sorted = [...rates.values()].sort((a, b) => a - b);
   // Every route may add to some cache.
   const usual = Math.max(0, sorted[Math.floor(sorted.length / 4)]);

@@ -15,6 +15,7 @@ const {
   describeThread,
   linesOfLeak,
 } = require('./finding-lines.js');
+const { describeCost, describeParts, moduleName, symbolName } = require('./native-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
@@ -25,7 +26,7 @@ const { bytes, nounOf, rate, spanOf, unitOf } = require('./units.js');
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('./terminal.js').Palette} Palette */
 
-const MAX_FRAMES = { users: 5, others: 4 };
+const MAX_FRAMES = { users: 5, others: 4, native: 6 };
 const MAX_EXCUSED = 5;
 
 /**
@@ -54,12 +55,13 @@ function formatMakers(stack, paint) {
  * @param {Palette} paint
  */
 function formatLeak(leak, at, { unit, hasStacks }, paint) {
-  const kept = leak.kept.filter((row) => row.bytesPerRun >= leak.bytesPerRun / 50);
+  const kept = leak.kept.filter((row) => row.bytesPerRun >= leak.kept[0].bytesPerRun / 50);
   const lines = factsOfLines(linesOfLeak(leak), paint);
   /** @type {import('./facts-text.js').Fact[]} */
   const facts = [
     ...lines.splice(0, leak.callSite ? 1 : 0),
     ['Advice', wrapBesideLabel(leak.advice)],
+    ['Parts', wrapBesideLabel(describeParts(leak, unit) ?? '')],
     factOfDragged(leak.dragsAlong, paint),
     ['Package', leak.package && printable(describePackage(leak.package))],
     ...lines,
@@ -81,15 +83,25 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
         ),
     ],
     [
+      'Native',
+      leak.nativeStack &&
+        table(
+          leak.nativeStack
+            .slice(0, MAX_FRAMES.native)
+            .map((frame) => [clip(symbolName(frame), 64), clip(moduleName(frame), 40)]),
+          'll',
+        ),
+    ],
+    [
       'Stack',
       hasStacks && leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint),
     ],
   ];
   const outside =
-    leak.kind !== 'native' && leak.externalBytesPerRun > leak.bytesPerRun / 2
+    leak.path.length > 0 && leak.externalBytesPerRun > leak.bytesPerRun / 2
       ? ', mostly outside the heap'
       : '';
-  return `${at + 1}. ${paint.bold(clip(leak.holder, 160))} keeps ${rate(leak.bytesPerRun, unit)}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
+  return `${at + 1}. ${paint.bold(clip(leak.holder, 160))} keeps ${describeCost(leak.bytesPerRun, [leak], unit)}${outside}\n${indent(formatFacts(facts, paint), 3)}`;
 }
 
 /**
@@ -106,12 +118,13 @@ function reportText(report, paint, { isRepeated } = {}) {
     report.unit ?? 'run',
   );
   const headline = {
-    leak: paint.red(`LEAK: ${rate(bytesPerRun, unit)}`),
+    leak: paint.red(`LEAK: ${describeCost(bytesPerRun, leaks, unit)}`),
     clean: paint.green('CLEAN'),
     inconclusive: paint.yellow('INCONCLUSIVE'),
   }[verdict];
   // Then other memory runs out long before the heap does.
-  const isMostlyOutside = observed && leaks[0]?.externalBytesPerRun > bytesPerRun / 2;
+  const isMostlyOutside =
+    (observed ? leaks[0]?.externalBytesPerRun : leaks[0]?.nativeBytesPerRun) > bytesPerRun / 2;
   const until =
     runsUntilHeapLimit !== null &&
     runsUntilHeapLimit > 0 &&

@@ -1,7 +1,7 @@
 'use strict';
 // The reasons of a report on a running process, or on a series of snapshots.
 const { spellHolder } = require('./holder-text.js');
-const { PART_WORDS } = require('./parts.js');
+const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
 const { bytes, counted, inWords, rate } = require('./units.js');
 
 /** @typedef {import('../types').LeakReport} LeakReport */
@@ -31,6 +31,8 @@ function lookGroundsText({ because, observed, excused, elapsedMs, detectableByte
       return `Nothing kept growing ${effort}${hasLimited ? ', apart from what has a limit in its code' : ''}. A leak under ${rate(detectableBytesPerRun, unit)} could have been missed, or one in code that did not run meanwhile.`;
     case 'unheld':
       return `Memory grew by ${rate(because.rate, unit)} ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures, or spread over many small holders"}. That may be warm-up. To tell, ${goOn(5)}.`;
+    case 'resource':
+      return `The number of ${RESOURCE_WORDS[because.resource].plural} rose ${effort}, but not steadily enough to tell whether it levels off. To tell, ${goOn(5)}.`;
     case 'unsettled':
       return because.holderParts
         ? `${spellHolder(because.holderParts)} grew ${effort}, but not steadily enough to tell whether it levels off. To tell, ${goOn(5)}.`

@@ -16,7 +16,7 @@ const PART_WORDS = {
   native: {
     name: 'native code',
     advice:
-      'Memory from malloc is not given back. Close each stream, handle or addon object when its work ends. If an addon itself leaks, heaptrack finds the line.',
+      'Memory from malloc is not given back. Close each stream, handle or addon object when its work ends.',
   },
   code: {
     name: 'compiled code',
@@ -40,4 +40,40 @@ const PART_WORDS = {
   },
 };
 
-module.exports = { PART_WORDS };
+/** What else runs out, in the order in which it is told. */
+const RESOURCE_WORDS = {
+  workers: {
+    name: 'Workers',
+    noun: 'Worker',
+    plural: 'Workers',
+    advice: 'Workers are started and never end. Make one and use it again, or terminate each.',
+  },
+  threads: {
+    name: 'threads',
+    noun: 'thread',
+    plural: 'threads',
+    advice: 'Threads are started and never end. Close whatever owns them when its work ends.',
+  },
+  children: {
+    name: 'child processes',
+    noun: 'child process',
+    plural: 'child processes',
+    advice: 'Child processes are started and never end. Close the stdin of each, or kill it.',
+  },
+  sockets: {
+    name: 'open sockets',
+    noun: 'socket',
+    plural: 'sockets',
+    advice:
+      'Sockets are opened and never closed, until there are too many: EMFILE. End or destroy each on every path, or use one again.',
+  },
+  files: {
+    name: 'open files',
+    noun: 'file descriptor',
+    plural: 'file descriptors',
+    advice:
+      'Files are opened and never closed, until there are too many: EMFILE. Close each on every path, and destroy a stream that is not read to its end.',
+  },
+};
+
+module.exports = { PART_WORDS, RESOURCE_WORDS };

@@ -3,7 +3,8 @@
 // and makes runs. Someone who hunts a server sets flags and sends requests.
 const { spellHolder } = require('./holder-text.js');
 const { lookGroundsText } = require('./look-reasons.js');
-const { PART_WORDS } = require('./parts.js');
+const { describeUncollected } = require('./native-text.js');
+const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
 const { runGroundsText } = require('./run-reasons.js');
 const { remarksOnTraffic } = require('./traffic-text.js');
 const { bytes, count, counted, duration, rate, unitOf } = require('./units.js');
@@ -47,19 +48,20 @@ const remedyFor = (limit, words) =>
  * @param {LeakReport} report
  * @param {string} unit
  */
-function remarksOnParts({ growth, leaks }, unit) {
+function remarksOnParts({ growth, leaks, uncollectedNativeBytes }, unit) {
+  const uncollected = uncollectedNativeBytes ? [describeUncollected(uncollectedNativeBytes)] : [];
   if (leaks[0]?.kind === 'native')
-    return ['The growth is in native code, and no object on the heap explains it.'];
-  const heapRate = leaks.reduce(
-    (total, leak) => total + leak.bytesPerRun - leak.externalBytesPerRun,
-    0,
-  );
+    return ['The growth is in native code, and no object on the heap explains it.', ...uncollected];
+  const countedRate = leaks.reduce((total, leak) => total + leak.bytesPerRun, 0);
+  // Otherwise the leaks' own figures have this growth in them.
+  const share = leaks.some((leak) => leak.externalBytesPerRun > countedRate / 2) ? 1.5 : 0.5;
   return /** @type {const} */ (['native', 'fragmentation', 'unexplained'])
-    .filter((part) => growth[part] > heapRate / 2)
+    .filter((part) => growth[part] > share * countedRate)
     .flatMap((part) => [
       `${OUTSIDE_HEAP[part]} grew by ${rate(growth[part], unit)}.`,
       ...(leaks.length > 0 ? [] : [PART_WORDS[part].advice]),
-    ]);
+    ])
+    .concat(uncollected);
 }
 
 /**
@@ -96,6 +98,8 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic 
       return `Memory was not flat in Worker ${because.threadId}, and the hunt could not look into it. The notes say why. Call findLeaks inside that Worker, or end it before the hunt.`;
     case 'unheld':
       return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures or in native code"}. Raise ${optionName('minRuns', words)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', words)}.`;
+    case 'resource':
+      return `The number of ${RESOURCE_WORDS[because.resource].plural} rose steadily, but ${effort} were too few to tell whether it levels off. ${remedyFor('time', words)}`;
     case 'still': {
       const what =
         because.toleratedRate === undefined

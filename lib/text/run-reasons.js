@@ -3,7 +3,7 @@
 const { groupBy } = require('../groups.js');
 const { describeThread } = require('./finding-lines.js');
 const { spellHolder } = require('./holder-text.js');
-const { PART_WORDS } = require('./parts.js');
+const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
 const { bytes, count, duration, rate } = require('./units.js');
 
 /** @typedef {import('../types').LeakReport} LeakReport */
@@ -42,6 +42,8 @@ function findingText({ because, detectableBytesPerRun, elapsedMs, leaks, curve }
         : `Nothing was still growing at the end, in ${bytes(Math.max(...curve.map((point) => point.bytes)))} at most. Growth by less than ${bytes((detectableBytesPerRun * elapsedMs) / 1000)} could have been missed.`;
     case 'unheld':
       return `Memory grew by ${rate(because.rate, 'second')}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures, or spread over many small holders"}. That may be warm-up. ${RUN_LONGER}`;
+    case 'resource':
+      return `The number of ${RESOURCE_WORDS[because.resource].plural} rose, but not steadily enough to tell whether it levels off. ${RUN_LONGER}`;
     case 'unsettled':
       return because.holderParts
         ? `${spellHolder(because.holderParts)} grew, but not steadily enough to tell whether it levels off. ${RUN_LONGER}`

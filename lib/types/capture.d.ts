@@ -68,6 +68,8 @@ export interface SamplingOptions extends FileOptions, MappingOptions {
   stackDepth?: number;
   /** False keeps V8 from inlining, which charges a hot function to its caller. Default true. */
   inlining?: boolean;
+  /** Also sample what native code takes from malloc and mmap, and has not freed. Default false. */
+  native?: boolean;
 }
 
 export interface Sampler {

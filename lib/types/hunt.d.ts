@@ -27,6 +27,8 @@ export interface HuntOptions extends FileOptions, MappingOptions {
   toleratedBytesPerRun?: number;
   /** Known leaks. A string matches a part of the holder, or a package's whole name. */
   ignore?: (string | RegExp | { holder?: string | RegExp; package?: string })[];
+  /** Sample native memory even if it does not grow, for `nativeSamples`. Default false. */
+  native?: boolean;
   signal?: AbortSignal;
   onProgress?: (progress: HuntProgress) => void;
 }
@@ -46,10 +48,28 @@ export type LeakKind =
   | 'code'
   | 'object';
 
+export interface NativeFrame {
+  /** Demangled. In a stripped module it is the offset, as in `0x1a2b`. */
+  symbol: string;
+  /** The path of the program or the shared object. */
+  module: string;
+  /** Of the call in that module, as addr2line takes it. */
+  offset: number;
+}
+
 export interface Leak extends Held {
+  /** All that it costs: the heap, Buffers, native memory and threads. */
   bytesPerRun: number;
   /** The part of `bytesPerRun` that is outside the heap. */
   externalBytesPerRun: number;
+  /** The part of `externalBytesPerRun` that native code has taken, with that of threads. */
+  nativeBytesPerRun: number;
+  /** Where most of that was taken, innermost first. */
+  nativeStack?: NativeFrame[];
+  /** What else it uses up. `files` are descriptors of any kind but sockets. */
+  resourcesPerRun?: Partial<
+    Record<'workers' | 'threads' | 'children' | 'sockets' | 'files', number>
+  >;
   /** Other holders with the same cause. Their bytes are included. */
   alsoHeldBy: string[];
   alsoHeldByParts: HolderParts[];
@@ -95,6 +115,8 @@ export type Excuse =
 export type Because =
   | { code: 'growing'; isThreat: boolean; mayBeCache: boolean; limit?: 'work' | 'time' }
   | { code: 'unheld'; rate: number; part?: 'native' | 'code' | 'cached' | 'unexplained' }
+  /** Their number rose, and there was no time to see whether it levels off. */
+  | { code: 'resource'; resource: 'threads' | 'children' | 'sockets' | 'files' }
   | { code: 'unmeasured'; threadId: number }
   /** The process had too little traffic. At its pace, `neededMs` would do, unless that is null. */
   | { code: 'quiet'; allocatedBytes: number; neededMs: number | null }
@@ -157,6 +179,10 @@ export interface LeakReport {
   excused: ExcusedGrowth[];
   /** Bytes per run by which each part of memory grew steadily before the first snapshot, or 0. */
   growth: Record<MemoryPart, number>;
+  /** The most native memory that only waited for a collection, if that was much. */
+  uncollectedNativeBytes?: number;
+  /** What each native stack gained while it was sampled, largest first. */
+  nativeSamples?: { bytes: number; stack: Frame[]; nativeStack: NativeFrame[] }[];
   /** Memory in use after a collection, without compiled code. */
   curve: { runs: number; bytes: number }[];
   /** One for each script whose map is missing, stale or broken. */

@@ -12,9 +12,9 @@ export function writeReport(
   options?: JobOptions & { strings?: boolean },
 ): Promise<{ file: string; bytes: number }>;
 
-/** `format` defaults to 'devtools' for a name such as `a.heapprofile`, and otherwise to 'pprof'. */
+/** `format` defaults to 'devtools' for a name such as `a.heapprofile`, and otherwise to 'pprof'. Of a report, its `nativeSamples` are written. */
 export function exportFile(
-  result: Heap | Profile,
+  result: Heap | Profile | LeakReport,
   file: string | URL,
   options?: JobOptions & { format?: 'pprof' | 'devtools' },
 ): Promise<{ file: string; bytes: number; format: 'pprof' | 'devtools' }>;

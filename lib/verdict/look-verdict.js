@@ -2,20 +2,21 @@
 // From looks at one heap to a verdict, and to whether more of them could change it.
 const { joinCauses } = require('./causes.js');
 const { slopeOf, sum } = require('./curve.js');
-const { climbOf } = require('./floors.js');
-const { LOOKS, RUN, UNHELD } = require('./policy.js');
+const { allowanceOf, judgeOutside, ratesOutside, uncollectedIn } = require('./look-outside.js');
+const { LOOKS } = require('./policy.js');
 const { isNeverBounded } = require('./structures.js');
 const { isSteady } = require('./trends.js');
 
 /** @typedef {import('./looks').ExplainedTrend} ExplainedTrend */
 /** @typedef {import('./looks').LookTerms} LookTerms */
-/** @typedef {keyof typeof LOOKS.outsideBytes} OutsidePart */
 /** @typedef {import('./causes.js').Cause & { trend: ExplainedTrend }} Cause */
 /**
  * @typedef {object} Seen
  * @property {import('./looks').Looks} looks
  * @property {ExplainedTrend[]} trends
  * @property {import('./looks').OutsideReading[]} outside Of the whole process. It may be empty.
+ * @property {import('./observations').NativeSeries} [series] If native memory was sampled.
+ * @property {boolean} [hasUnseenThreads] Their heaps are then in `outside` too.
  * @property {number} heapRoomBytes
  */
 /** @typedef {Omit<import('./verdict.js').Decision, 'leaks'> & { leaks: Cause[], causes: Cause[] }} Decision */
@@ -99,29 +100,15 @@ function steadyRateOf(looks, bytesOf, floorBytes) {
     : 0;
 }
 
-/** @param {LookTerms} terms A program that is seen from its start has yet to warm up. */
-const allowanceOf = ({ ending }) => (ending ? RUN.warmUpFactor : 1);
-
-/**
- * @param {Seen['outside']} readings
- * @param {OutsidePart} part
- * @param {LookTerms} terms
- */
-const climbOutside = (readings, part, terms) =>
-  climbOf(
-    readings.map((reading) => ({ at: reading.at, bytes: reading[part] })),
-    LOOKS.outsideBytes[part] * allowanceOf(terms),
-  );
-
 /**
  * @param {Seen} seen
  * @param {Cause[]} leaks Work in flight can hide them in the totals.
  * @param {LookTerms} terms
  * @returns {Decision['partRates']}
  */
-function partRatesOf({ looks, outside }, leaks, terms) {
+function partRatesOf(seen, leaks, terms) {
+  const { looks } = seen;
   const { floorBytes } = terms;
-  const rateOf = (/** @type {OutsidePart} */ part) => climbOutside(outside, part, terms).rate;
   const inBuffers = sum(
     leaks.map(({ trend }) => Math.max(0, trend.externalGrownBytes) / trend.span),
   );
@@ -133,9 +120,7 @@ function partRatesOf({ looks, outside }, leaks, terms) {
       steadyRateOf(looks, (look) => look.totalBytes - look.externalBytes, floorBytes) ||
       ifMost(inHeap),
     buffers: steadyRateOf(looks, (look) => look.externalBytes, floorBytes) || ifMost(inBuffers),
-    native: rateOf('native'),
-    fragmentation: rateOf('fragmentation'),
-    unexplained: rateOf('unexplained'),
+    ...ratesOutside(seen, terms),
   };
 }
 
@@ -159,35 +144,20 @@ function decideOnLooks(seen, terms) {
     ({ totalBytes, at }) => totalBytes - heldRate * at,
     Math.max(LOOKS.strayBytes * allowanceOf(terms), floorBytes),
   );
-  const outside = /** @type {const} */ (['native', 'unexplained']).find(
-    (part) => partRates[part] > UNHELD.overheadShare * heldRate,
-  );
-  const isNativeLeak =
-    outside === 'native' &&
-    partRates.native * span >= LOOKS.sureNativeBytes &&
-    climbOutside(seen.outside, outside, terms).isSteady;
-  /** @type {Decision['partLeaks']} */
-  const partLeaks =
-    isNativeLeak && leaks.length === 0 && !open
-      ? [{ part: 'native', rate: partRates.native, status: 'leak' }]
-      : [];
+  const { partLeaks, resourceLeaks, doubt } = judgeOutside(seen, causes, terms);
 
   /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
   let outcome = { verdict: 'inconclusive', grounds: { code: 'unsettled', row: open?.row } };
-  if (leaks.length + partLeaks.length > 0) {
+  if (leaks.length + partLeaks.length + resourceLeaks.length > 0) {
     const mayBeCache =
-      partLeaks.length > 0 ||
+      leaks.length === 0 ||
       leaks.some(({ trend, bound, row }) => !(bound ?? (trend.onlyGains || isNeverBounded(row))));
     outcome = {
       verdict: 'leak',
       grounds: { code: 'growing', isThreat: ending === 'limit', mayBeCache },
     };
-  } else if (!open && (outside || strayRate > 0)) {
-    outcome.grounds = {
-      code: 'unheld',
-      rate: outside ? partRates[outside] : strayRate,
-      part: outside,
-    };
+  } else if (!open && (doubt || strayRate > 0)) {
+    outcome.grounds = doubt ?? { code: 'unheld', rate: strayRate };
   } else if (!open && (ending || looks.length > (areStored ? 2 : LOOKS.steps.withSamples))) {
     outcome = { verdict: 'clean', grounds: { code: 'still', span } };
   }
@@ -198,6 +168,9 @@ function decideOnLooks(seen, terms) {
     causes,
     leaks,
     partLeaks,
+    resourceLeaks,
+    reportedNativeRate: 0,
+    uncollectedBytes: seen.hasUnseenThreads ? 0 : uncollectedIn(seen.outside),
     excused: causes.filter((cause) => !reported.includes(cause)).map(excusedOf),
     rate:
       outcome.verdict === 'leak'

@@ -1,7 +1,7 @@
 // What is known of a program that nobody drives: a row of looks at its heap. They are censuses of a
 // running process, or stored snapshots. `at`, `span` and `rate` are as in observations.d.ts.
 import type { HolderParts, MemoryPart } from '../types';
-import type { CountLimit, Row } from './observations';
+import type { CountLimit, ResourceCounts, Row, Terms } from './observations';
 
 /** What one holder had at one look. src/core/analysis/holdings.h explains the figures. */
 export interface Holding {
@@ -62,10 +62,13 @@ export interface ExplainedTrend extends Trend {
   limit?: CountLimit;
 }
 
-export type OutsideReading = { at: number } & Record<
-  Exclude<MemoryPart, 'heap' | 'buffers'>,
-  number
->;
+/** `collections` is how many major ones there have been. */
+export type OutsideReading = {
+  at: number;
+  collections?: number;
+  resources?: ResourceCounts;
+  isMallocSilent?: boolean;
+} & Record<Exclude<MemoryPart, 'heap' | 'buffers'>, number>;
 
 export interface LookTerms {
   /** Less growth than this is not looked into. */
@@ -76,4 +79,5 @@ export interface LookTerms {
   areStored?: boolean;
   /** The looks cover a thread's whole life, from an empty one at its start, so there can be no more. */
   ending?: 'exit' | 'limit';
+  ignoredParts?: Terms['ignoredParts'];
 }

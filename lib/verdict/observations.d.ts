@@ -1,10 +1,11 @@
 // All that a verdict rests on, as plain data. It does not say who made the program work.
 // `at` is how far that work has got, in whatever unit it is counted: runs, requests or seconds.
 // A `span` is an amount of work, and a `rate` is bytes for each unit of it.
+import type { Opening } from '../hunt/tracing/files.js';
 import type { HeavyLink } from '../source/dragged.js';
 import type { RecordedStep } from '../source/path-names.js';
 import type { Specimen } from '../source/shapes.js';
-import type { Frame, HolderParts, MemoryPart } from '../types';
+import type { Frame, HolderParts, MemoryPart, NativeFrame } from '../types';
 
 export interface Point {
   at: number;
@@ -18,6 +19,30 @@ export interface PartReading extends Record<MemoryPart, number> {
   code: number;
   /** How many have been compiled so far. */
   scripts: number;
+  resources?: ResourceCounts;
+  /** What the collection before this reading freed: of native code's memory, and of all from malloc. */
+  freed?: { nativeBytes: number; mallocBytes: number };
+}
+
+export type Resource = 'files' | 'sockets' | 'threads' | 'children';
+/** See src/core/system/open_resources.h. */
+export type ResourceCounts = Record<Resource | 'descriptorLimit', number>;
+
+/** What native code had taken since sampling began, and not given back, at each of some readings. */
+export interface NativeSeries {
+  at: number[];
+  stacks: {
+    kind: 'malloc' | 'mapping' | Resource;
+    nativeStack: NativeFrame[];
+    /** The JavaScript that called in, as recorded. */
+    stack: Frame[];
+    /** Bytes of memory, and otherwise counts. */
+    levels: number[];
+    /** At the last reading. */
+    samples: number;
+  }[];
+  /** They seem to have an allocator of their own. */
+  unseenModules: string[];
 }
 
 /** More readings of a part that no snapshot shows, each taken after what expires has done so. */
@@ -139,6 +164,14 @@ export interface Observations {
   windows: Window[];
   claims: Claim[];
   limit?: Limit;
+  /** Another allocator has taken malloc's place and gives no totals, so `native` is always 0. */
+  isMallocSilent?: boolean;
+  /** The last step, if there was cause for it. There is no series where nothing can be sampled. */
+  native?: {
+    readings: Pick<PartReading, 'at' | 'native' | 'resources'>[];
+    series?: NativeSeries;
+    openings: Opening[];
+  };
 }
 
 /** What the user accepts. */
@@ -146,5 +179,5 @@ export interface Terms {
   /** No verdict comes before this much work, unless growth threatens the process. */
   minSpan?: number;
   toleratedRate: number;
-  ignoredParts: Trial['part'][];
+  ignoredParts: (Trial['part'] | Resource)[];
 }

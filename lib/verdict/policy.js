@@ -148,6 +148,46 @@ const SCREEN = {
   shareOfAllowance: 0.6,
 };
 
+const NATIVE = {
+  sampling: {
+    /** The first lets what is only replaced get its samples, and the rest show whether a stack keeps gaining. */
+    rounds: 4,
+    roundMs: 400,
+    roundBytes: 1 * MB,
+    /** With this many, chance moves a round's gain by 6%. */
+    samplesInRound: 300,
+    /** The usual one is for when no rate is known. */
+    interval: { least: 256, usual: 4 * KB, most: 32 * KB },
+  },
+  /** Fewer samples of one function may be work in flight. */
+  minSamples: 3,
+  /** A stack that gained in one step is blamed only if it gained this many times what the steady ones did. */
+  storeFactor: 3,
+  /** Samples that account for less of a measured rate than this do not explain it. */
+  explainedShare: 1 / 3,
+  /** A function with a smaller share of the growth gets no finding of its own. */
+  shareOfFinding: 0.15,
+  /** Beside a leak on the heap, less native growth than this share of it is V8's own tables. */
+  shareOfLeak: 0.2,
+  /** From here on, memory that waits for a collection is worth telling of. */
+  uncollectedBytes: 16 * MB,
+  /** What a collection frees stays with malloc. Only free memory beyond this many times that is fragmentation. */
+  freedFactor: 2,
+};
+
+const RESOURCES = {
+  /** Libraries open a few files and start a few threads late. */
+  minCount: 8,
+  /** So many more must be due after the screen, to show whether a pool has filled. */
+  minLaterCount: 4,
+  keptShare: 0.6,
+  /** A hunt may use this share of the process's descriptors, and this many threads or children. */
+  shareOfLimit: 0.5,
+  mostTasks: 1000,
+  /** Under real traffic, connections come and go by the dozen. */
+  minLiveCount: 20,
+};
+
 const TRIAL = {
   /** Three steps show whether growth is steady. */
   rounds: 3,
@@ -247,7 +287,12 @@ const LOOKS = {
   outsideBytes: { native: 4 * MB, fragmentation: 32 * MB, unexplained: 32 * MB },
   /** A climb outside the heap has not ended if this share of it came in its second half. An even one has half there. */
   lateShare: 0.25,
+  /** Less than this is a leak only if samples show it too. */
   sureNativeBytes: 16 * MB,
+  /** Native memory is sampled once it has grown by this share of what a verdict needs. */
+  suspicionShare: 1 / 8,
+  /** A collection also ends V8's own use of malloc, which is less than this. */
+  uncollectedBytes: 32 * MB,
   /** A leak whose code never takes anything out is sure after this long. */
   plainLeakSeconds: 25,
   /** Timers are late on a busy machine. */
@@ -349,6 +394,8 @@ module.exports = {
   BOUNDS,
   VERDICT,
   SCREEN,
+  NATIVE,
+  RESOURCES,
   TRIAL,
   WINDOWS,
 };

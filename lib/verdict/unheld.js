@@ -2,7 +2,7 @@
 // Growth that no holder accounts for: in a part of memory that snapshots do not show, or in V8's
 // own structures.
 const { gainOf, lastStretch, since, slopeOf, until } = require('./curve.js');
-const { HOLDER, STEADY, UNHELD } = require('./policy.js');
+const { HOLDER, NATIVE, STEADY, UNHELD } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
 /** @typedef {import('./observations').Observations} Observations */
@@ -103,6 +103,26 @@ function judgeTrial({ part, suspectedRate: suspected, points, releasedBytes = 0,
 }
 
 /**
+ * The most native memory that was waiting for a collection at one time, or 0 if that was little.
+ * @param {Observations} seen
+ */
+function uncollectedBytes({ parts }) {
+  const most = Math.max(0, ...parts.map(({ freed }) => freed?.nativeBytes ?? 0));
+  return most >= NATIVE.uncollectedBytes ? most : 0;
+}
+
+/**
+ * Whether malloc's free memory is about what garbage had, and will have again.
+ * @param {Observations} seen
+ */
+const isFreedByCollections = ({ parts }) =>
+  parts.some(
+    ({ freed }) =>
+      NATIVE.freedFactor * (freed?.mallocBytes ?? 0) >
+      parts[parts.length - 1].fragmentation - parts[0].fragmentation,
+  );
+
+/**
  * What the last trial of each part found, and each part's rate.
  * @param {Observations} seen
  */
@@ -119,7 +139,7 @@ function growthOfParts(seen) {
     heap: rateOf('heap'),
     buffers: rateOf('buffers'),
     native: rateOf('native'),
-    fragmentation: rateOf('fragmentation'),
+    fragmentation: isFreedByCollections(seen) ? 0 : rateOf('fragmentation'),
     unexplained: rateOf('unexplained'),
   };
   return { rates, findings };
@@ -154,7 +174,9 @@ function strayRate({ curve, windows }) {
 }
 
 module.exports = {
+  holdsUp,
   suspectedRate,
+  uncollectedBytes,
   wouldShow,
   lastingRate,
   judgeTrial,

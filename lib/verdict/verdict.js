@@ -1,11 +1,17 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
+const {
+  explainedRest,
+  nativeBesideLeaks,
+  outsideRate,
+  resourceFindings,
+} = require('./beyond-heap.js');
 const { historyOf, overheadRate, ownsOtherParts } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
 const { HOLDER, VERDICT } = require('./policy.js');
-const { growthOfParts, strayRate, untriedGrowth } = require('./unheld.js');
+const { growthOfParts, strayRate, uncollectedBytes, untriedGrowth } = require('./unheld.js');
 const { itemsOf } = require('./window-growth.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -13,6 +19,7 @@ const { itemsOf } = require('./window-growth.js');
 /**
  * @typedef {{ code: 'growing', isThreat: boolean, mayBeCache: boolean }
  *   | { code: 'unheld', rate: number, part?: import('./observations').Trial['part'] }
+ *   | { code: 'resource', resource: import('./observations').Resource }
  *   | { code: 'still', span: number, toleratedRate?: number }
  *   | { code: 'unsettled', row?: Cause['row'] }} Grounds
  */
@@ -21,7 +28,10 @@ const { itemsOf } = require('./window-growth.js');
  * @property {import('../types').LeakReport['verdict']} verdict
  * @property {Grounds} grounds
  * @property {Cause[]} leaks Largest first.
- * @property {import('./unheld.js').PartFinding[]} partLeaks Those without a holder.
+ * @property {import('./unheld.js').PartFinding[]} partLeaks In memory that no snapshot shows. The leaks may own it.
+ * @property {import('./beyond-heap.js').ResourceFinding[]} resourceLeaks The same for what is not memory.
+ * @property {number} reportedNativeRate The part of native growth that is in the leaks' rates already.
+ * @property {number} uncollectedBytes Native memory that only waited for a collection.
  * @property {import('./excused.js').Excused[]} excused
  * @property {number} rate The sum of the leaks. Without any, what is tolerated or memory's slope.
  * @property {number} detectableRate
@@ -97,6 +107,18 @@ const isEnough = ({ at, workMs }, span, least) =>
   span >= least || (span >= VERDICT.slow.span && (span * workMs) / at >= VERDICT.slow.ms);
 
 /**
+ * Some native code tells V8 what it takes, as zlib does, and a snapshot then shows that.
+ * @param {Cause[]} leaks
+ * @param {number} buffersRate
+ */
+function reportedRateOf(leaks, buffersRate) {
+  const external = leaks
+    .flatMap((cause) => [cause, ...cause.others])
+    .map(({ row, window }) => row.externalBytesDelta / window.span);
+  return Math.max(0, sum(external) - buffersRate);
+}
+
+/**
  * @param {Observations} seen
  * @param {import('./observations').Terms} terms
  * @returns {Decision}
@@ -110,40 +132,60 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
     ({ excuse, status, rate }) =>
       !excuse && (status === 'leak' || (status === 'open' && rate >= detectableRate)),
   );
-  const isThreat = seen.growthBytes > seen.allowanceBytes * VERDICT.threatShare;
+  const isThreat =
+    Math.max(seen.growthBytes, outsideRate(seen) * seen.at) >
+    seen.allowanceBytes * VERDICT.threatShare;
   const hasMinSpan = seen.at >= minSpan;
   const confirmed = growing.filter(
     ({ status }) =>
       status === 'leak' &&
       (isThreat || (hasMinSpan && isEnough(seen, seen.at, VERDICT.minLeakSpan))),
   );
-  const isTolerated = rateOf(growing) <= toleratedRate;
-  const leaks = rateOf(confirmed) > toleratedRate ? confirmed : [];
   const parts = growthOfParts(seen);
+  const resources = resourceFindings(seen, latest).filter(
+    ({ resource }) => !ignoredParts.includes(resource),
+  );
+  const resourceLeaks = resources.filter(({ status }) => status === 'leak');
+  const isCounted = (/** @type {import('./unheld.js').PartFinding} */ { part }) =>
+    !ignoredParts.includes(part);
+  const owned = confirmed.length > 0 ? nativeBesideLeaks(seen, confirmed).filter(isCounted) : [];
+  const reportedNativeRate = reportedRateOf(confirmed, parts.rates.buffers);
+  const ownedRate = Math.max(0, rateOf(owned) - reportedNativeRate);
+  const isTolerated = rateOf(growing) + ownedRate <= toleratedRate;
+  const leaks =
+    rateOf(confirmed) + ownedRate > toleratedRate || resourceLeaks.length > 0 ? confirmed : [];
   const untried = ownsOtherParts(latest)
     ? []
     : untriedGrowth(seen).filter(({ rate }) => rate > overheadRate(latest));
-  const unheld = [...parts.findings, ...untried].filter(
-    ({ part, rate }) => rate > toleratedRate && !ignoredParts.includes(part),
+  const rest = leaks.length > 0 || !ownsOtherParts(latest) ? explainedRest(seen, resources) : [];
+  const unheld = [...parts.findings, ...untried, ...rest].filter(
+    (finding) => finding.rate > toleratedRate && isCounted(finding),
   );
-  // With a leak on the heap, native memory and code are most likely what its objects own.
-  const partLeaks = unheld.filter(
-    ({ part, status }) => status === 'leak' && (leaks.length === 0 || part === 'cached'),
-  );
+  // With a leak on the heap, compiled code is most likely what its objects own.
+  const partLeaks = [
+    ...(leaks.length > 0 ? owned : []),
+    ...unheld.filter(
+      (finding) =>
+        finding.status === 'leak' &&
+        (leaks.length === 0 || finding.part === 'cached' || rest.includes(finding)),
+    ),
+  ];
   const doubtful = unheld.find(({ status }) => status === 'open');
   const hasWindows = history.length > 0;
 
   /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
   let outcome = { verdict: 'inconclusive', grounds: { code: 'unsettled', row: growing[0]?.row } };
   let rate = Math.max(0, slopeOf(lastStretch(seen.curve)));
-  if (leaks.length + partLeaks.length > 0) {
-    const mayBeCache = partLeaks.length > 0 || leaks.some((leak) => !isSurelyUnbounded(seen, leak));
+  if (leaks.length + partLeaks.length + resourceLeaks.length > 0) {
+    const mayBeCache = leaks.length === 0 || leaks.some((leak) => !isSurelyUnbounded(seen, leak));
     outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat, mayBeCache } };
-    rate = rateOf([...leaks, ...partLeaks]);
+    rate = rateOf([...leaks, ...partLeaks]) - (rateOf(owned) - ownedRate);
   } else if (strayRate(seen) > toleratedRate) {
     outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
   } else if (doubtful) {
     outcome.grounds = { code: 'unheld', rate: doubtful.rate, part: doubtful.part };
+  } else if (resources.length > 0) {
+    outcome.grounds = { code: 'resource', resource: resources[0].resource };
   } else if (
     isTolerated &&
     hasMinSpan &&
@@ -168,7 +210,18 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
         rateOf(latest.filter(({ status }) => status === 'leak' || status === 'claimed')),
       ),
     );
-  return { ...outcome, leaks, partLeaks, excused, rate, detectableRate, partRates: parts.rates };
+  return {
+    ...outcome,
+    leaks,
+    partLeaks,
+    resourceLeaks,
+    reportedNativeRate,
+    uncollectedBytes: uncollectedBytes(seen),
+    excused,
+    rate,
+    detectableRate,
+    partRates: parts.rates,
+  };
 }
 
 module.exports = { decide, isOneOff, isShort, isWorkDear, mayHideGrowth };

@@ -55,7 +55,7 @@ const oldBytesOf = ({ spaces, bufferBytes }) =>
  */
 function describeFound({ leak, ...rest }) {
   // Rates per second and per hour side by side would only confuse.
-  const { bytesPerRun, externalBytesPerRun, kept: _, ...lines } = leak;
+  const { bytesPerRun, externalBytesPerRun, nativeBytesPerRun: _native, kept: _, ...lines } = leak;
   return {
     ...lines,
     ...rest,

@@ -5,6 +5,7 @@
 
 #include "binding/calls.h"
 #include "capture/isolate_state.h"
+#include "capture/reading_rows.h"
 #include "capture/walker_engine.h"
 
 namespace heapline {
@@ -86,6 +87,40 @@ Napi::Value addTrackerStacks(const Call& call) {
   return {};
 }
 
+Napi::Value canSampleNative(const Call& call) {
+  return Napi::Boolean::New(call.Env(), NativeSampler::isSupported());
+}
+
+// (interval, shareOfTime, ownFolder) Returns whether it has started.
+Napi::Value startNativeSampler(const Call& call) {
+  auto& hunt = IsolateState::current().hunt;
+  try {
+    if (hunt)
+      hunt->nativeSampler.emplace(
+          NativeSamplingTerms{countArgument(call, 0), numberArgument(call, 1)},
+          textArgument(call, 2));
+  } catch (const Error&) {
+    return Napi::Boolean::New(call.Env(), false);  // The verdict does not need it.
+  }
+  return Napi::Boolean::New(call.Env(), hunt.has_value());
+}
+
+Napi::Value readNativeSampler(const Call& call) {
+  const auto& hunt = IsolateState::current().hunt;
+  if (!hunt || !hunt->nativeSampler) return {};
+  return Napi::String::New(call.Env(),
+                           lineOf(nativeProfileRow(hunt->nativeSampler->beginReading()())));
+}
+
+Napi::Value stopNativeSampler(const Call&) {
+  if (auto& hunt = IsolateState::current().hunt) hunt->nativeSampler.reset();
+  return {};
+}
+
+Napi::Value openResources(const Call& call) {
+  return Napi::String::New(call.Env(), lineOf(openResourcesRow(countOpenResources())));
+}
+
 }  // namespace
 
 void exportHunts(Napi::Object exports) {
@@ -97,6 +132,11 @@ void exportHunts(Napi::Object exports) {
   exportFunction<takeCensus>(exports, "takeCensus");
   exportFunction<countScripts>(exports, "countScripts");
   exportFunction<addTrackerStacks>(exports, "addTrackerStacks");
+  exportFunction<canSampleNative>(exports, "canSampleNative");
+  exportFunction<startNativeSampler>(exports, "startNativeSampler");
+  exportFunction<readNativeSampler>(exports, "readNativeSampler");
+  exportFunction<stopNativeSampler>(exports, "stopNativeSampler");
+  exportFunction<openResources>(exports, "openResources");
 }
 
 }  // namespace heapline

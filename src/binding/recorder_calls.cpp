@@ -20,12 +20,12 @@ Napi::Value checkWritable(const Call& call) {
   return {};
 }
 
-// (interval, stackDepth, includeMinor, includeMajor, inlining, ownFolder, isTimeline?)
+// (interval, stackDepth, includeMinor, includeMajor, inlining, ownFolder, isTimeline?, native?)
 Napi::Value startSampler(const Call& call) {
   const Sampler::Options options{countArgument(call, 0), static_cast<int>(countArgument(call, 1)),
                                  flagArgument(call, 2),  flagArgument(call, 3),
                                  flagArgument(call, 4),  textArgument(call, 5),
-                                 !call[6].ToBoolean()};
+                                 !call[6].ToBoolean(),   call[7].ToBoolean()};
   return Napi::Number::New(call.Env(), IsolateState::current().startSampler(options));
 }
 

@@ -130,6 +130,8 @@ void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
     observe(number == 0, reply);
   } else if (verb == "memory" && observation_) {
     observation_->readMemory(replyLater);
+  } else if (verb == "native" && observation_) {
+    observation_->readNativeProfile(replyLater);
   } else if (verb == "census" && observation_) {
     observation_->takeCensus(static_cast<uint32_t>(number), replyLater);
   } else {

@@ -3,6 +3,7 @@
 #include "capture/capture_queue.h"
 #include "capture/isolate_state.h"
 #include "capture/live_census.h"
+#include "capture/native_suspicion.h"
 #include "capture/reading_rows.h"
 #include "capture/snapshot_job.h"
 
@@ -24,11 +25,13 @@ struct FollowedThread::Shared {
   Shared(std::shared_ptr<Mailbox> ownMailbox, Settings given)
       : mailbox(std::move(ownMailbox)),
         settings(std::move(given)),
-        journal(settings.stem, settings.isAmongFirst) {}
+        journal(settings.stem, settings.isAmongFirst),
+        suspicion(settings.samplesNative) {}
 
   const std::shared_ptr<Mailbox> mailbox;
   const Settings settings;
   Journal journal;
+  NativeSuspicion suspicion;  // For the queue's thread alone.
 };
 
 FollowedThread::FollowedThread(IsolateState& state, Settings settings)
@@ -128,6 +131,23 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
   shared.journal.noteCost(pauseMs, nowMs() - forkedMs);
 }
 
+// The profile is the whole process's, so only the main thread writes it down.
+void FollowedThread::profileNative(Shared& shared) {
+  std::function<NativeProfile()> read;
+  const auto begin = [&] {
+    FollowedThread* thread = ofThisThread();
+    if (thread == nullptr || thread->isOver_) return;
+    read = thread->observed_.beginNativeReading();
+    thread->observed_.askForCollection();
+  };
+  try {
+    if (shared.mailbox->call(begin, kReadingWaitMs) && !shared.settings.isWorker)
+      shared.journal.add("native", {{"profile", read ? nativeProfileRow(read()) : nullptr}});
+  } catch (const std::exception&) {
+    return;  // The thread has ended.
+  }
+}
+
 void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
   std::optional<ThreadReading> reading;
   try {
@@ -142,9 +162,11 @@ void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
     return;  // The thread has ended.
   }
   if (reading) {
-    nlohmann::json event = processMemoryRow();
+    const ProcessReading process;
+    nlohmann::json event = processMemoryRow(process);
     event["memory"] = threadMemoryRow(*reading, shared->settings.heapLimitBytes);
     if (!shared->journal.add("reading", event)) return;
+    if (shared->suspicion.note(shared->journal.ageMs(), *reading, process)) profileNative(*shared);
     // A trigger would wait for other processes' turns, by when this one may have ended.
     if (shared->journal.isCensusDue(*reading)) takeCensus(*shared, Occasion::kCall);
   }

@@ -22,7 +22,8 @@ class FollowedThread {
     SnapshotOptions snapshot;
     uint64_t heapLimitBytes = 0;
     bool isWorker = false;
-    bool isAmongFirst = false;  // See Journal.
+    bool isAmongFirst = false;   // See Journal.
+    bool samplesNative = false;  // From the start, and not only once native memory has grown.
   };
 
   // Throws UNSUPPORTED where there is no walker.
@@ -40,6 +41,7 @@ class FollowedThread {
   // What the capture queue's tasks share, which can outlive the thread.
   struct Shared;
   static void takeTurn(const std::shared_ptr<Shared>& shared);
+  static void profileNative(Shared& shared);
   static void takeCensus(Shared& shared, Occasion occasion);
   static void onMajorCollection(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags,
                                 void* self);

@@ -68,6 +68,7 @@ struct HuntConditions {
   ObjectIds::Lease ids;
   FlagsOff noInlining{compat::inliningFlags()};
   Censuses censuses;
+  std::optional<NativeSampler> nativeSampler;  // For a part of it.
 };
 
 struct IsolateState {

@@ -24,6 +24,7 @@ class Journal {
   bool add(const char* kind, nlohmann::json event);
   std::string newCensusFile();
 
+  [[nodiscard]] double ageMs() const { return nowMs() - startedMs_; }
   [[nodiscard]] double msUntilReading() const;
   [[nodiscard]] bool isCensusDue(const ThreadReading& now) const;
   // Whether a census at the program's end would tell much more than those so far.
@@ -33,7 +34,6 @@ class Journal {
   void noteCost(double pauseMs, double tookMs);
 
  private:
-  [[nodiscard]] double ageMs() const { return nowMs() - startedMs_; }
   [[nodiscard]] bool isIdleUntil(const ThreadReading& now) const;
 
   const std::string stem_;

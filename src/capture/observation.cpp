@@ -36,9 +36,28 @@ std::string memoryText(const std::vector<SharedThread>& threads) {
   for (const SharedThread& thread : threads) {
     if (const auto row = readThread(*thread)) rows.push_back(*row);
   }
-  json row = processMemoryRow();
+  json row = processMemoryRow({});
   row["threads"] = rows;
   return lineOf(row);
+}
+
+// A thread that is blocked or has ended leaves its latest samples without their JavaScript.
+std::string nativeProfileText(const std::vector<SharedThread>& threads) {
+  std::function<NativeProfile()> read;
+  for (const SharedThread& thread : threads) {
+    const auto begin = [&] {
+      auto& observed = IsolateState::current().observed;
+      if (!observed) return;
+      if (auto begun = observed->beginNativeReading(); begun && !read) read = std::move(begun);
+      observed->askForCollection();
+    };
+    try {
+      thread->mailbox->call(begin, kReadingWaitMs);
+    } catch (const ThreadEnded&) {
+      continue;
+    }
+  }
+  return lineOf({{"atMs", nowMs()}, {"profile", read ? nativeProfileRow(read()) : json()}});
 }
 
 std::string censusText(const LiveCensus& census, uint64_t allocatedBytes,
@@ -80,6 +99,16 @@ Observation::~Observation() {
 
 void Observation::readMemory(const Answer& answer) const {
   CaptureQueue::instance().post([threads = threads_, answer] { answer(memoryText(threads)); });
+}
+
+void Observation::readNativeProfile(const Answer& answer) const {
+  CaptureQueue::instance().post([threads = threads_, answer] {
+    try {
+      answer(nativeProfileText(threads));
+    } catch (const std::exception& error) {
+      answer(failureText("CAPTURE_FAILED", error.what()));
+    }
+  });
 }
 
 void Observation::takeCensus(uint32_t threadId, const Answer& answer) const {

@@ -24,6 +24,8 @@ class Observation {
   ~Observation();
 
   void readMemory(const Answer& answer) const;
+  // The first call starts to sample native memory. Each has the threads begin a collection.
+  void readNativeProfile(const Answer& answer) const;
   void takeCensus(uint32_t threadId, const Answer& answer) const;
 
  private:

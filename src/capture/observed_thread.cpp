@@ -31,7 +31,20 @@ ThreadReading ObservedThread::read() {
   const Memory allocated = meter_.takeAllocated();
   allocatedBytes_ += allocated.heapBytes + allocated.externalBytes;
   return {heap.used_heap_size(), heap.total_physical_size(), heap.external_memory(),
-          allocatedBytes_};
+          allocatedBytes_, meter_.totals().major.count};
+}
+
+std::function<NativeProfile()> ObservedThread::beginNativeReading() {
+  try {
+    if (!nativeSampler_) nativeSampler_.emplace(NativeSamplingTerms(), ownFolder_);
+    return nativeSampler_->beginReading();
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+void ObservedThread::askForCollection() {
+  state_.isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kModerate);
 }
 
 Sampler* ObservedThread::sampler() {

@@ -1,11 +1,13 @@
 // What runs in a thread for as long as `heapline diagnose` or `heapline run` observes it: a count
-// of what it allocates, and V8's sampler. Everything here is for the isolate's own thread.
+// of what it allocates, V8's sampler, and that of native memory if need be. Everything here is for
+// the isolate's own thread.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "capture/gc_meter.h"
+#include "capture/native_sampler.h"
 #include "capture/sampler.h"
 
 namespace heapline {
@@ -17,6 +19,7 @@ struct ThreadReading {
   uint64_t residentHeapBytes = 0;
   uint64_t externalBytes = 0;
   uint64_t allocatedBytes = 0;  // Since the observation began.
+  uint64_t majorCollections = 0;
 };
 
 class ObservedThread {
@@ -32,6 +35,12 @@ class ObservedThread {
   Sampler* sampler();
   void stopSampler();
 
+  // The first call starts to sample native memory. Null where that cannot be done.
+  std::function<NativeProfile()> beginNativeReading();
+  // Has V8 begin a major collection, in small steps between the program's work. V8 does not know
+  // of most native memory, and may otherwise let dead objects keep theirs for hours.
+  void askForCollection();
+
  private:
   IsolateState& state_;
   std::string ownFolder_;
@@ -40,6 +49,7 @@ class ObservedThread {
   double startedMs_ = nowMs();
   uint64_t allocatedBytes_ = 0;
   std::optional<uint32_t> ticket_;
+  std::optional<NativeSampler> nativeSampler_;
 };
 
 }  // namespace heapline

@@ -1,6 +1,6 @@
 #include "capture/reading_rows.h"
 
-#include "core/system/process_memory.h"
+#include <array>
 
 namespace heapline {
 
@@ -11,17 +11,49 @@ json threadMemoryRow(const ThreadReading& reading, uint64_t heapLimitBytes) {
           {"heapLimitBytes", heapLimitBytes},
           {"residentHeapBytes", reading.residentHeapBytes},
           {"externalBytes", reading.externalBytes},
-          {"allocatedBytes", reading.allocatedBytes}};
+          {"allocatedBytes", reading.allocatedBytes},
+          {"majorCollections", reading.majorCollections}};
 }
 
-json processMemoryRow() {
-  const ProcessMemory memory = readProcessMemory();
+json processMemoryRow(const ProcessReading& reading) {
+  const ProcessMemory& memory = reading.memory;
   const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? json(*bytes) : json(); };
-  return {{"atMs", nowMs()},
-          {"rssBytes", readRssBytes()},
+  return {{"atMs", reading.atMs},
+          {"rssBytes", reading.rssBytes},
           {"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
           {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
-          {"mappedFileBytes", orNull(memory.mappedFileBytes)}};
+          {"mappedFileBytes", orNull(memory.mappedFileBytes)},
+          {"resources", openResourcesRow(reading.resources)}};
+}
+
+json openResourcesRow(const OpenResources& open) {
+  return {{"files", open.files},
+          {"sockets", open.sockets},
+          {"threads", open.threads},
+          {"children", open.children},
+          {"descriptorLimit", open.descriptorLimit}};
+}
+
+json nativeProfileRow(const NativeProfile& profile) {
+  constexpr std::array kKinds = {"malloc", "mapping", "files", "sockets", "threads", "children"};
+  json result = {{"rows", json::array()},
+                 {"frames", json::array()},
+                 {"nativeFrames", json::array()},
+                 {"unseenModules", profile.unseenModules}};
+  for (const auto& [kind, amount, samples, nativeStack, stack] : profile.rows) {
+    result["rows"].push_back({{"kind", kKinds[static_cast<size_t>(kind)]},
+                              {"amount", amount},
+                              {"samples", samples},
+                              {"nativeStack", nativeStack},
+                              {"stack", stack}});
+  }
+  for (const auto& [name, file, line, column] : profile.frames) {
+    result["frames"].push_back(
+        {{"functionName", name}, {"file", file}, {"line", line}, {"column", column}});
+  }
+  for (const auto& [symbol, module, offset] : profile.nativeFrames)
+    result["nativeFrames"].push_back({{"symbol", symbol}, {"module", module}, {"offset", offset}});
+  return result;
 }
 
 std::string lineOf(const json& value) {

@@ -6,12 +6,23 @@
 #include <string>
 
 #include "capture/observed_thread.h"
+#include "core/system/open_resources.h"
+#include "core/system/process_memory.h"
 
 namespace heapline {
 
+struct ProcessReading {
+  // As of now. From any thread.
+  double atMs = nowMs();
+  uint64_t rssBytes = readRssBytes();
+  ProcessMemory memory = readProcessMemory();
+  OpenResources resources = countOpenResources();
+};
+
 nlohmann::json threadMemoryRow(const ThreadReading& reading, uint64_t heapLimitBytes);
-// As of now. From any thread.
-nlohmann::json processMemoryRow();
+nlohmann::json processMemoryRow(const ProcessReading& reading);
+nlohmann::json openResourcesRow(const OpenResources& open);
+nlohmann::json nativeProfileRow(const NativeProfile& profile);
 std::string lineOf(const nlohmann::json& value);
 
 }  // namespace heapline

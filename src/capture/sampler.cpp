@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "capture/v8_compat.h"
+#include "core/analysis/native_rows.h"
 #include "core/base/error.h"
 
 namespace heapline {
@@ -83,6 +84,8 @@ Sampler::Sampler(v8::Isolate* isolate, Options options)
   if (!options_.includeMinor && options_.collectsToRead) flags |= Profiler::kSamplingForceGC;
   if (options_.includeMajor) flags |= Profiler::kSamplingIncludeObjectsCollectedByMajorGC;
   if (!options_.inlining) noInlining_.emplace(compat::inliningFlags());
+  if (options_.includesNative)
+    native_.emplace(NativeSamplingTerms{.interval = options_.interval}, options_.ownFolder);
   if (!isolate_->GetHeapProfiler()->StartSamplingHeapProfiler(
           options_.interval, options_.stackDepth, static_cast<Profiler::SamplingFlags>(flags))) {
     throw Error(
@@ -130,6 +133,7 @@ AllocationProfile Sampler::read() {
     profile.samples[at].bytes =
         static_cast<uint64_t>(size / -std::expm1(-size / static_cast<double>(options_.interval)));
   }
+  if (native_) addNativeMemory(profile, native_->beginReading()());
   profile.hasNotes = true;
   profile.notes = notes;
   return profile;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "capture/gc_meter.h"
+#include "capture/native_sampler.h"
 #include "capture/v8_flags.h"
 #include "core/graph/allocation_profile.h"
 
@@ -22,6 +23,7 @@ class Sampler {
     bool inlining = true;
     std::string ownFolder;       // What scripts in it allocate is left out.
     bool collectsToRead = true;  // Otherwise garbage counts as live until V8 collects it.
+    bool includesNative = false;
   };
 
   // Throws SAMPLER_BUSY.
@@ -45,6 +47,7 @@ class Sampler {
   Options options_;
   GcMeter meter_;
   std::optional<FlagsOff> noInlining_;
+  std::optional<NativeSampler> native_;
   double startedMs_ = nowMs();
   std::vector<SampledInterval> intervals_;
   bool lost_ = false;

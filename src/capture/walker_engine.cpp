@@ -1,16 +1,14 @@
 #include "capture/walker_engine.h"
 
-#include <v8.h>
+#include "capture/proven_platform.h"
 
-// The only system on which the walker has been checked against V8.
-#if defined(__linux__) && defined(__x86_64__) && defined(__GLIBC__) && \
-    !defined(V8_COMPRESS_POINTERS)
-#include <pthread.h>
+#ifdef HEAPLINE_READS_INTERNALS
 #include <sys/resource.h>
 
 #include "capture/isolate_state.h"
 #include "capture/known_objects.h"
 #include "capture/memory.h"
+#include "capture/thread_ranges.h"
 #include "core/base/unique_name.h"
 #include "core/system/free_memory.h"
 #include "walker/walk.h"
@@ -42,30 +40,6 @@ Address askForData(Address resource, bool isWide) {
                       pointerTo<v8::String::ExternalStringResource>(resource)->data())
                 : reinterpret_cast<Address>(
                       pointerTo<v8::String::ExternalOneByteStringResource>(resource)->data());
-}
-
-AddressRange rangeOf(const void* start, size_t bytes) {
-  return {reinterpret_cast<Address>(start), reinterpret_cast<Address>(start) + bytes};
-}
-
-std::array<AddressRange, 2> findGeneratedCode(v8::Isolate* isolate) {
-  const void* embedded = nullptr;
-  void* code = nullptr;
-  size_t embeddedBytes = 0;
-  size_t codeBytes = 0;
-  isolate->GetEmbeddedCodeRange(&embedded, &embeddedBytes);
-  isolate->GetCodeRange(&code, &codeBytes);
-  return {rangeOf(embedded, embeddedBytes), rangeOf(code, codeBytes)};
-}
-
-Address findEndOfStack() {
-  pthread_attr_t attributes;
-  void* stack = nullptr;
-  size_t bytes = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw std::bad_alloc();
-  pthread_attr_getstack(&attributes, &stack, &bytes);
-  pthread_attr_destroy(&attributes);
-  return rangeOf(stack, bytes).end;
 }
 
 // A hundred times what a walk takes. No heap that we know of comes near it, and if one does, the
@@ -125,7 +99,7 @@ class WalkerEngine final : public Engine {
         .knownObjects = load(handles.strong),
         .facts = known.facts,
         .handles = handles,
-        .stack = {reinterpret_cast<Address>(__builtin_frame_address(0)), findEndOfStack()},
+        .stack = {reinterpret_cast<Address>(__builtin_frame_address(0)), findStack().end},
         .generatedCode = findGeneratedCode(isolate),
         .v8Pages = v8Pages,
         .askForData = askForData};

@@ -1,21 +1,31 @@
 'use strict';
+// The addons in test/fixtures, built for the running Node. Linux only.
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { root } = require('./process.js');
 
-// The path of test/fixtures/troublemaker.cpp, built for the running Node. Linux only.
-function troublemaker() {
-  const source = path.join(root, 'test/fixtures/troublemaker.cpp');
-  const binary = path.join(root, `.cache/troublemaker-${process.versions.modules}.node`);
+function build(name, variant, extraFlags) {
+  const source = path.join(root, `test/fixtures/${name}.cpp`);
+  const binary = path.join(root, `.cache/${name}-${variant}.node`);
   if (fs.statSync(binary, { throwIfNoEntry: false })?.mtimeMs > fs.statSync(source).mtimeMs)
     return binary;
   const headers = path.join(fs.realpathSync(process.execPath), '../../include/node');
   const partial = `${binary}.${process.pid}`;
   const flags = ['-std=c++20', '-shared', '-fPIC', '-fno-rtti', `-I${headers}`, `-I${root}/src`];
-  execFileSync('c++', [...flags, source, '-o', partial]);
+  execFileSync('c++', [...flags, ...extraFlags, source, '-o', partial]);
   fs.renameSync(partial, binary);
   return binary;
 }
 
-module.exports = { troublemaker };
+const troublemaker = () => build('troublemaker', process.versions.modules, []);
+
+// Node-API's, so one binary serves every major. The hardened one has its imports sealed, and no
+// frame pointers or symbols.
+const VARIANTS = {
+  plain: ['-O1'],
+  hardened: ['-O2', '-s', '-fvisibility=hidden', '-fno-plt', '-Wl,-z,now,-z,relro'],
+};
+const leakyAddon = (variant = 'plain') => build('native-leaks', variant, VARIANTS[variant]);
+
+module.exports = { leakyAddon, troublemaker };

@@ -1,9 +1,10 @@
 'use strict';
-// The course of a hunt: a screen, windows if memory is not flat, and trials of what grows outside
-// the heap.
+// The course of a hunt: a screen, windows if memory is not flat, and trials and samples of what grows
+// outside the heap.
+const { outsideRate } = require('../../verdict/beyond-heap.js');
 const { isFlat, isLevel, lastStretch, slopeOf } = require('../../verdict/curve.js');
-const { growthOfParts } = require('../../verdict/unheld.js');
 const { investigate } = require('./investigation.js');
+const { sampleNative } = require('./sampling.js');
 const { screen } = require('./screen.js');
 const { tryBeforeWindows, tryWhatIsLeft } = require('./trial.js');
 
@@ -16,14 +17,15 @@ function* course(seen, budget) {
   yield* screen(seen, budget);
   yield* tryBeforeWindows(seen, budget);
   if (!isFlat(seen) || budget.needsWindow) {
-    // Windows see only the heap's growth, so native code's has to be bounded by their runs.
-    const affordable = Math.ceil(seen.allowanceBytes / 2 / growthOfParts(seen).rates.native);
+    // Windows see only the heap's growth, so any other has to be bounded by their runs.
+    const affordable = Math.ceil(seen.allowanceBytes / 2 / outsideRate(seen));
     yield* investigate(seen, {
       ...budget,
       maxRuns: Math.min(budget.maxRuns, seen.at + affordable),
     });
   }
   yield* tryWhatIsLeft(seen, budget);
+  yield* sampleNative(seen, budget);
 }
 
 /**

@@ -1,6 +1,7 @@
 'use strict';
 // The cheap first part of a hunt: runs, with a measurement now and then, until memory is flat or it
 // is time for snapshots.
+const { outsideGrowth } = require('../../verdict/beyond-heap.js');
 const { isFlat, lastStretch, slopeOf } = require('../../verdict/curve.js');
 const { CURVE, SCREEN } = require('../../verdict/policy.js');
 
@@ -14,10 +15,6 @@ function isCheap({ curve, at, workMs, growthBytes }) {
     at < cheap.span && workMs < (isFaint ? cheap.faintMs : cheap.ms) && growthBytes < cheap.bytes
   );
 }
-
-/** @param {Observations} seen */
-const nativeGrowth = ({ parts }) =>
-  parts.length > 2 ? parts[parts.length - 1].native - parts[0].native : 0;
 
 /**
  * @param {Observations} seen
@@ -50,7 +47,7 @@ function* screen(seen, { warmup, minRuns, maxRuns, maxMs }) {
     const isOver =
       seen.at >= Math.floor(last) ||
       msLeft() <= 0 ||
-      Math.max(seen.growthBytes, nativeGrowth(seen)) >= bytes;
+      Math.max(seen.growthBytes, outsideGrowth(seen)) >= bytes;
     if (isOver || (isFlat(seen) && !isOwed()) || (seen.at >= least && !isCheap(seen))) return;
   }
 }

@@ -47,11 +47,20 @@ export interface TrialPlan extends Pick<Trial, 'part' | 'suspectedRate'> {
   waitMs: number;
 }
 
+/** `span` and `ms` are for one round, and `waitMs` comes before the last reading. */
+export interface SamplingPlan extends Omit<TrialPlan, 'part' | 'suspectedRate'> {
+  /** The mean number of bytes from one sample to the next. */
+  interval: number;
+  tracesFiles: boolean;
+}
+
 export type Step =
   | ({ do: 'work' } & Goal)
   /** Adds to `curve`, and before the first window to `parts`. */
   | { do: 'measure' }
   | ({ do: 'try' } & TrialPlan)
+  /** Sets `native`. */
+  | ({ do: 'sample' } & SamplingPlan)
   /** Takes the snapshot that the next window starts from. */
   | { do: 'begin'; waitMs: number }
   | ({ do: 'window' } & WindowPlan)
@@ -69,6 +78,8 @@ export interface Budget {
   maxRuns: number;
   maxMs: number;
   expiryMs: number;
+  /** Sample native memory even if it does not grow. */
+  native?: boolean;
   /** A timeline was asked for, so there must be a window even if memory is flat. */
   needsWindow: boolean;
 }

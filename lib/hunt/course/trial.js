@@ -1,5 +1,6 @@
 'use strict';
 // Tests the parts of memory that grew in the screen and that no snapshot shows.
+const { outsideRate } = require('../../verdict/beyond-heap.js');
 const {
   historyOf,
   latestCauses,
@@ -53,7 +54,7 @@ function* tryPart(seen, budget, part) {
   if (rate <= overheadRate(latestCauses(seen))) return;
   const { sureBytes, likelyBytes } = UNHELD.trials[part];
   const wanted = Math.max(seen.at, (2 * sureBytes) / rate);
-  const span = Math.min(wanted, TRIAL.bytes / rate);
+  const span = Math.min(wanted, TRIAL.bytes / Math.max(rate, outsideRate(seen)));
   // Most growth is warm-up, which one round without any wait is enough to show.
   for (const rounds of [1, TRIAL.rounds]) {
     if (!canTry(seen, budget)) return;

@@ -54,8 +54,22 @@ module.exports = {
       fragmentation: PARTS.fragmentation(breakdown),
       unexplained: PARTS.unexplained(breakdown),
       scripts: native.countScripts(),
+      /** @type {import('../../verdict/observations').ResourceCounts} */
+      resources: JSON.parse(native.openResources()),
     };
   },
+
+  /** With garbage. It is silent if it gives no totals, so that only samples can stand in for them. */
+  readMalloc() {
+    const { nativeBytes, bufferBytes } = memoryBreakdown();
+    return { nativeBytes, bufferBytes, isSilent: nativeBytes === null && native.canSampleNative() };
+  },
+
+  /** @type {(interval: number, shareOfTime: number) => boolean} */
+  startNativeSampler: (interval, shareOfTime) =>
+    native.startNativeSampler(interval, shareOfTime, OWN_FOLDER),
+  readNativeSampler: () => native.readNativeSampler(),
+  stopNativeSampler: () => native.stopNativeSampler(),
 
   startTracker: () => native.startTracker(false, true, 2 ** 31),
   /** @type {typeof native.markTracker} */
@@ -108,5 +122,6 @@ module.exports = {
   /** @type {typeof native.stopSampler} */
   stopSampler: (ticket) => native.stopSampler(ticket),
 
+  ...require('../tracing/files.js'),
   ...require('../tracing/trace.js'),
 };

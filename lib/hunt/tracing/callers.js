@@ -115,16 +115,17 @@ function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, is
   };
 }
 
-/** @param {Addition[]} additions */
+/** @param {{ count: number }[]} additions */
 const countOf = (additions) => sum(additions.map(({ count }) => count));
 
 /**
+ * @template {Pick<Addition, 'stack' | 'count'>} Some
  * @param {Sources} sources
- * @param {Addition[]} stayed
- * @returns {(Addition & { frame?: Frame })[] | undefined} Those of the user's line that made most, most first.
+ * @param {Some[]} stayed
+ * @returns {(Some & { frame?: Frame })[] | undefined} Those of the user's line that made most, most first.
  */
 function ofBusiestLine(sources, stayed) {
-  /** @type {Map<string, (Addition & { frame?: Frame })[]>} */
+  /** @type {Map<string, (Some & { frame?: Frame })[]>} */
   const byLine = new Map();
   for (const addition of stayed.toSorted((a, b) => b.count - a.count)) {
     const { calls, earlier, waiting } = addition.stack;
@@ -229,4 +230,17 @@ function judgeTrace(sources, subject, trace) {
   };
 }
 
-module.exports = { judgeTrace };
+/**
+ * @param {Sources} sources
+ * @param {import('./files.js').Opening[]} openings
+ * @returns {(import('../../source/call-site.js').CallSite & { stack: Frame[] }) | undefined} Of the line that opened most of the files that stayed open.
+ */
+function lineOfOpenings(sources, openings) {
+  const most = ofBusiestLine(sources, openings);
+  if (!most?.[0].frame) return undefined;
+  const [{ frame, stack }] = most;
+  const isClear = countOf(most) >= Math.max(MIN_COUNT, CLEAR_SHARE * countOf(openings));
+  return { ...callSiteOf(sources, frame, isClear), stack: [...stack.calls, ...stack.earlier] };
+}
+
+module.exports = { judgeTrace, lineOfOpenings };

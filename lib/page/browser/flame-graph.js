@@ -16,7 +16,7 @@ const {
 const ROW_PX = 22;
 const MIN_SHARE = 0.002;
 
-/** @param {import('../page').ProfilePage} page */
+/** @param {import('../page').Flames} page */
 function flameGraph({ topDown, totalBytes, frames }) {
   /** @type {CallNode} */
   const root = [-1, 0, totalBytes, topDown];

@@ -6,6 +6,12 @@ const {
   describeThread,
   linesOfLeak,
 } = require('../../text/finding-lines.js');
+const {
+  describeCost,
+  describeParts,
+  moduleName,
+  symbolName,
+} = require('../../text/native-text.js');
 const { describeCount, fromLastVariable } = require('../../text/steps.js');
 const { describeRoute, describeTraffic } = require('../../text/traffic-text.js');
 const {
@@ -14,11 +20,11 @@ const {
   count,
   duration,
   period,
-  rate,
   spanOf,
   unitOf,
 } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
+const { flameGraph } = require('./flame-graph.js');
 const { linesView } = require('./lines-view.js');
 const { answer, fact, pathView, stackView } = require('./pieces.js');
 const { Table } = require('./table.js');
@@ -83,6 +89,22 @@ function curveView(curve, unit, bytesPerRun) {
   );
 }
 
+/** @param {import('../../types').NativeFrame[]} frames */
+const nativeStackView = (frames) =>
+  h(
+    'div.stack',
+    null,
+    frames.map((frame) =>
+      h(
+        'div',
+        { title: frame.symbol },
+        h('code', null, symbolName(frame)),
+        ' ',
+        h('span.quiet', null, moduleName(frame)),
+      ),
+    ),
+  );
+
 /**
  * @param {import('../../types').Leak} leak
  * @param {number} at
@@ -90,7 +112,8 @@ function curveView(curve, unit, bytesPerRun) {
  * @param {string} unit
  */
 function leakView(leak, at, { curve }, unit) {
-  const { stack } = leak;
+  const { stack, nativeStack = [], nativeBytesPerRun = 0 } = leak;
+  const parts = describeParts(leak, unit);
   const kept = leak.kept.map((row) =>
     h(
       'tr',
@@ -108,7 +131,7 @@ function leakView(leak, at, { curve }, unit) {
       null,
       `${at + 1}. `,
       h('code', null, leak.holder),
-      ` keeps ${rate(leak.bytesPerRun, unit)}`,
+      ` keeps ${describeCost(leak.bytesPerRun, [leak], unit)}`,
       leak.thread &&
         h(
           'span.tag',
@@ -118,12 +141,14 @@ function leakView(leak, at, { curve }, unit) {
       leak.package && h('span.tag', null, describePackage(leak.package)),
     ),
     leak.advice && h('p.advice', null, leak.advice),
+    parts && h('p', null, `${parts}.`),
     linesView(linesOfLeak(leak), leak.dragsAlong),
-    leak.path.length + stack.length > 0 &&
+    leak.path.length + stack.length + nativeStack.length > 0 &&
       h(
         'div.columns',
         null,
-        fact('Growth', curveView(curve, unit, leak.bytesPerRun)),
+        leak.path.length > 0 &&
+          fact('Growth', curveView(curve, unit, leak.bytesPerRun - nativeBytesPerRun)),
         leak.path.length > 0 &&
           fact(
             'Held by',
@@ -133,6 +158,7 @@ function leakView(leak, at, { curve }, unit) {
             ),
           ),
         kept.length > 0 && fact(`Kept ${period(unit)}`, h('table.plain', null, kept)),
+        nativeStack.length > 0 && fact('Native stack', nativeStackView(nativeStack)),
         fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
       ),
   );
@@ -186,7 +212,7 @@ function routeView(route, unit) {
   const { verdict, leaks, excused, observed, largest = [] } = route;
   const headline = {
     leak: [
-      `Leak: ${rate(route.bytesPerRun, unit)}, in `,
+      `Leak: ${describeCost(route.bytesPerRun, leaks, unit)}, in `,
       h('code', null, leaks[0]?.holder),
       leaks.length > 1 && ` and ${leaks.length - 1} more`,
     ],
@@ -214,6 +240,7 @@ function routeView(route, unit) {
     ),
     ...leaks.map((leak, at) => leakView(leak, at, route, unit)),
     leaks.length === 0 && section('Growth', curveView(route.curve, unit)),
+    route.flames && section('Native memory that was not freed', ...flameGraph(route.flames)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
     route.traffic && section('Traffic', ...trafficView(route.traffic)),
     observed && h('p', null, describeGrowth(route, unit)),

@@ -1,0 +1,66 @@
+'use strict';
+// The last step of a hunt: samples native memory and resources, if any is under suspicion.
+const {
+  nativeBesideLeaks,
+  outsideRate,
+  resourceFindings,
+} = require('../../verdict/beyond-heap.js');
+const { counted, latestCauses, ownsOtherParts } = require('../../verdict/causes.js');
+const { sum } = require('../../verdict/curve.js');
+const { NATIVE, RESOURCES, TRIAL, WINDOWS } = require('../../verdict/policy.js');
+const { growthOfParts } = require('../../verdict/unheld.js');
+
+/** @typedef {import('../../verdict/observations').Observations} Observations */
+
+/**
+ * @param {Observations} seen
+ * @param {import('./steps').Budget} budget
+ * @returns {import('./steps').Course}
+ */
+function* sampleNative(seen, { maxRuns, maxMs, expiryMs, native: isAskedFor }) {
+  const causes = latestCauses(seen);
+  const leaks = counted(causes, 'leak');
+  const unheld = ownsOtherParts(causes) ? [] : growthOfParts(seen).findings;
+  const growing = [
+    ...(leaks.length > 0 ? nativeBesideLeaks(seen, leaks) : []),
+    ...unheld.filter(({ part, status }) =>
+      part === 'native' ? status === 'leak' : part === 'unexplained' && status === 'open',
+    ),
+  ];
+  const resources = resourceFindings(seen, causes);
+  const isWanted = isAskedFor || seen.isMallocSilent || growing.length + resources.length > 0;
+  const { rounds, roundMs, roundBytes, samplesInRound, interval } = NATIVE.sampling;
+  if (!isWanted || maxRuns - seen.at < rounds || seen.elapsedMs >= maxMs) return;
+
+  const rate = sum(growing.map((finding) => finding.rate));
+  const wanted = Math.max(
+    rate > 0 ? roundBytes / rate : 0,
+    ...resources.map((finding) => RESOURCES.minLaterCount / finding.rate),
+    rate === 0 && (isAskedFor || seen.isMallocSilent) ? seen.at / 2 : NATIVE.minSamples,
+  );
+  const leftMs = (maxMs - seen.elapsedMs) / (rounds + 2);
+  // A resource that leaks seldom takes its time.
+  const ms = resources.length > 0 ? leftMs : Math.min(roundMs, leftMs);
+  const span = Math.min(
+    wanted,
+    (ms * seen.at) / seen.workMs,
+    (maxRuns - seen.at) / rounds,
+    TRIAL.bytes / outsideRate(seen) / rounds,
+  );
+  yield {
+    do: 'sample',
+    rounds,
+    span,
+    ms,
+    interval: Math.round(
+      Math.min(
+        interval.most,
+        Math.max(interval.least, (rate * span) / samplesInRound || interval.usual),
+      ),
+    ),
+    waitMs: leaks.length > 0 ? 0 : Math.min(expiryMs * WINDOWS.expiryMargin, leftMs),
+    tracesFiles: resources.some(({ resource }) => resource === 'files'),
+  };
+}
+
+module.exports = { sampleNative };

@@ -1,0 +1,149 @@
+'use strict';
+// What a hunt has seen run out beside the heap: the native memory that goes with a leak, memory
+// that only samples show, and descriptors, threads and child processes.
+const { counted } = require('./causes.js');
+const { lastStretch, slopeOf, sum } = require('./curve.js');
+const { sampledRate } = require('./native-sources.js');
+const { NATIVE, RESOURCES, UNHELD } = require('./policy.js');
+const { steadyRate } = require('./steady.js');
+const { growthOfParts, holdsUp, lastingRate, suspectedRate } = require('./unheld.js');
+
+/** @typedef {import('./observations').Observations} Observations */
+/** @typedef {import('./observations').PartReading} PartReading */
+/** @typedef {import('./observations').Resource} Resource */
+/** @typedef {import('./causes.js').Cause} Cause */
+/** @typedef {import('./unheld.js').PartFinding} PartFinding */
+/** @typedef {{ resource: Resource, rate: number, status: 'leak' | 'open' }} ResourceFinding The rate is a count. */
+
+/** @type {Resource[]} */
+const RESOURCE_NAMES = ['threads', 'children', 'sockets', 'files'];
+
+/** @type {(readings: Pick<PartReading, 'at' | 'resources'>[], resource: Resource) => import('./observations').Point[]} */
+const countsOf = (readings, resource) =>
+  readings.map(({ at, resources }) => ({ at, bytes: resources?.[resource] ?? 0 }));
+
+/**
+ * Those that rose steadily before the first window.
+ * @param {Observations} seen
+ */
+const suspectedResources = ({ parts }) =>
+  RESOURCE_NAMES.map((resource) => ({
+    resource,
+    rate:
+      parts.length > 0 ? steadyRate(countsOf(lastStretch(parts), resource), RESOURCES.minCount) : 0,
+  })).filter(({ rate }) => rate > 0);
+
+/**
+ * For how many bytes of a hunt's allowance one of a resource counts.
+ * @param {Observations} seen
+ * @param {Resource} resource
+ */
+function weightOf({ parts, allowanceBytes }, resource) {
+  if (resource === 'threads' || resource === 'children')
+    return allowanceBytes / RESOURCES.mostTasks;
+  return (
+    allowanceBytes / (RESOURCES.shareOfLimit * (parts[0].resources?.descriptorLimit || Infinity))
+  );
+}
+
+/**
+ * How much of its allowance a hunt has used beside the heap, in the screen.
+ * @param {Observations} seen
+ */
+function outsideGrowth(seen) {
+  if (seen.parts.length < 3) return 0;
+  const [first, last] = [seen.parts[0], seen.parts[seen.parts.length - 1]];
+  return Math.max(
+    last.native - first.native + Math.max(0, last.unexplained - first.unexplained),
+    ...RESOURCE_NAMES.map((resource) => {
+      const [before, after] = countsOf([first, last], resource);
+      return (after.bytes - before.bytes) * weightOf(seen, resource);
+    }),
+  );
+}
+
+/**
+ * The pace at which further work would use that up.
+ * @param {Observations} seen
+ */
+function outsideRate(seen) {
+  const { native, unexplained } = growthOfParts(seen).rates;
+  return Math.max(
+    native + unexplained,
+    ...suspectedResources(seen).map(({ resource, rate }) => rate * weightOf(seen, resource)),
+  );
+}
+
+/**
+ * A holder that is excused, bounded or in doubt may own the resources, and then speaks for them.
+ * @param {Observations} seen
+ * @param {Cause[]} causes Of the last window.
+ * @returns {ResourceFinding[]}
+ */
+function resourceFindings(seen, causes) {
+  const isSpokenFor =
+    seen.windows.some(({ waited }) => waited) ||
+    causes.some(({ status, excuse }) => status === 'claimed' || excuse);
+  const hasLeak = counted(causes, 'leak').length > 0;
+  if (isSpokenFor && !hasLeak) return [];
+  return suspectedResources(seen).flatMap(({ resource, rate: suspected }) => {
+    const lately = seen.native?.readings ?? seen.windows.at(-1)?.parts;
+    const counts = lately && countsOf(lately, resource);
+    const span = counts ? counts[counts.length - 1].at - counts[0].at : 0;
+    if (!counts || suspected * span < RESOURCES.minLaterCount)
+      return { resource, rate: suspected, status: hasLeak ? 'leak' : 'open' };
+    const rate = slopeOf(counts);
+    if (rate < RESOURCES.keptShare * suspected) return [];
+    return { resource, rate, status: hasLeak || seen.native ? 'leak' : 'open' };
+  });
+}
+
+/**
+ * Native memory that grew along with the leaks on the heap.
+ * @param {Observations} seen
+ * @param {Cause[]} leaks
+ * @returns {PartFinding[]}
+ */
+function nativeBesideLeaks(seen, leaks) {
+  const heldRate = sum(leaks.map(({ rate }) => rate));
+  const rate = lastingRate(seen, 'native') && growthOfParts(seen).rates.native;
+  const points = seen.native?.readings.map(({ at, native }) => ({ at, bytes: native }));
+  const span =
+    seen.parts.length > 0 ? Number(seen.parts.at(-1)?.at) - lastStretch(seen.parts)[0].at : 0;
+  const isNotable =
+    rate >= NATIVE.shareOfLeak * heldRate && rate * span >= UNHELD.trials.native.sureBytes;
+  return isNotable && (!points || holdsUp(points, rate))
+    ? [{ part: 'native', rate, status: 'leak' }]
+    : [];
+}
+
+/**
+ * RSS never proves a leak. Samples of mappings do, and so do threads that stay.
+ * @param {Observations} seen
+ * @param {ResourceFinding[]} resources
+ * @returns {PartFinding[]}
+ */
+function explainedRest(seen, resources) {
+  const suspected = suspectedRate(seen, 'unexplained');
+  if (resources.some(({ resource, status }) => resource === 'threads' && status === 'leak'))
+    return suspected > 0 ? [{ part: 'unexplained', rate: suspected, status: 'leak' }] : [];
+  const rate = sampledRate(
+    seen.native?.series,
+    seen.isMallocSilent ? ['malloc', 'mapping'] : ['mapping'],
+    UNHELD.trials.native.sureBytes,
+  );
+  return rate > 0 && (seen.isMallocSilent || suspected > 0)
+    ? [{ part: 'native', rate, status: 'leak' }]
+    : [];
+}
+
+module.exports = {
+  RESOURCE_NAMES,
+  countsOf,
+  explainedRest,
+  nativeBesideLeaks,
+  outsideGrowth,
+  outsideRate,
+  resourceFindings,
+  suspectedResources,
+};

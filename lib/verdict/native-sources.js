@@ -1,0 +1,102 @@
+'use strict';
+// Which native stacks keep gaining, from readings of the samples that have not been freed.
+const { groupBy } = require('../groups.js');
+const { slopeOf, sum } = require('./curve.js');
+const { NATIVE } = require('./policy.js');
+const { steadyRate } = require('./steady.js');
+
+/** @typedef {import('./observations').NativeSeries} NativeSeries */
+/** @typedef {NativeSeries['stacks'][number]} Stack */
+/** @typedef {Pick<Stack, 'kind' | 'nativeStack' | 'stack'> & { rate: number }} Source */
+
+/** What only passes a request for memory on. */
+const ALLOCATOR = {
+  modules: /\/lib(c|stdc\+\+|c\+\+|gcc_s)[.-][^/]*$/,
+  symbols:
+    /^(?:[\w:<>, *&]+ )?(?:operator new|std::|__gnu_cxx::|<?(?:alloc|core)::|__r(?:ust|dl)_|uv__\w*alloc|uprv_\w*alloc|CRYPTO_\w*alloc)/,
+};
+/** A Buffer's contents are counted with the object that has them. */
+const BUFFER = /ArrayBufferAllocator::|BackingStore::(Try)?Allocate/;
+
+/** @param {import('../types').NativeFrame} frame */
+const isAllocator = ({ symbol, module }) =>
+  ALLOCATOR.modules.test(module) || ALLOCATOR.symbols.test(symbol);
+
+/** @param {Stack['nativeStack']} nativeStack */
+const withoutAllocator = (nativeStack) =>
+  nativeStack.slice(
+    Math.max(
+      0,
+      nativeStack.findIndex((frame) => !isAllocator(frame)),
+    ),
+  );
+
+/** @param {Stack['nativeStack']} nativeStack The function that an addon's author would look at. */
+const addonFrameOf = (nativeStack) =>
+  nativeStack.find((frame) => frame.module.endsWith('.node') && !isAllocator(frame));
+
+/** @param {Pick<Stack, 'kind'>} stack */
+const isMemory = ({ kind }) => kind === 'malloc' || kind === 'mapping';
+
+/**
+ * The first reading comes after some work, by when whatever is only replaced has its samples.
+ * @param {NativeSeries} series
+ * @param {Stack[]} stacks
+ * @returns {import('./observations').Point[]} At the first reading, the middle one and the last.
+ */
+const levelsOf = ({ at }, stacks) =>
+  [0, Math.floor((at.length - 1) / 2), at.length - 1].map((reading) => ({
+    at: at[reading],
+    bytes: sum(stacks.map(({ levels }) => levels[reading])),
+  }));
+
+/** @param {NativeSeries} series Each stack that has gained, with its own rate. */
+const gainsOf = (series) =>
+  series.stacks
+    .filter(({ nativeStack }) => !nativeStack.some(({ symbol }) => BUFFER.test(symbol)))
+    .map((stack) => ({ ...stack, rate: slopeOf(levelsOf(series, [stack])) }));
+
+/**
+ * The stacks of one function of an addon, called from one function of the program, are one source.
+ * @param {NativeSeries | undefined} series
+ * @returns {Source[]} Those that gained in both halves of the time. Heaviest first.
+ */
+function nativeSources(series) {
+  if (!series || series.at.length < 2) return [];
+  const groups = groupBy(gainsOf(series), ({ kind, stack, nativeStack }) => {
+    const caller = stack.find(({ file }) => file !== '' && !file.startsWith('node:'));
+    return JSON.stringify([kind, caller, addonFrameOf(nativeStack)?.symbol]);
+  });
+  const sources = [...groups.values()].map((stacks) => {
+    const [{ kind, stack, nativeStack }] = stacks.sort((a, b) => b.rate - a.rate);
+    const levels = levelsOf(series, stacks);
+    const hasSamples = sum(stacks.map(({ samples }) => samples)) >= NATIVE.minSamples;
+    const isSteady = series.at.length === 2 || steadyRate(levels, 0) > 0;
+    const rate = slopeOf(levels);
+    return { kind, rate, stack, nativeStack: withoutAllocator(nativeStack), hasSamples, isSteady };
+  });
+  const steady = sources.filter(({ hasSamples, isSteady }) => hasSamples && isSteady);
+  // A vector that doubles is one block, which gains in a single step.
+  const [heaviest] = sources.filter(isMemory).sort((a, b) => b.rate - a.rate);
+  const isStore = heaviest?.rate > NATIVE.storeFactor * rateOf(steady.filter(isMemory));
+  return [...steady, ...(isStore && !steady.includes(heaviest) ? [heaviest] : [])]
+    .filter(({ rate }) => rate > 0)
+    .sort((a, b) => b.rate - a.rate);
+}
+
+/** @param {{ rate: number }[]} some */
+const rateOf = (some) => sum(some.map(({ rate }) => rate));
+
+/**
+ * The rate at which the samples of some kinds gained, if they gained this much and all the time.
+ * @param {NativeSeries | undefined} series
+ * @param {Stack['kind'][]} kinds
+ * @param {number} minBytes
+ */
+function sampledRate(series, kinds, minBytes) {
+  if (!series || series.at.length < 3) return 0;
+  const stacks = gainsOf(series).filter(({ kind }) => kinds.includes(kind));
+  return steadyRate(levelsOf(series, stacks), minBytes);
+}
+
+module.exports = { addonFrameOf, gainsOf, isMemory, nativeSources, sampledRate };

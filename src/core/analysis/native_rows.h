@@ -1,0 +1,19 @@
+// Makes a native profile fit to be shown.
+#pragma once
+
+#include <string_view>
+
+#include "core/graph/allocation_profile.h"
+#include "core/graph/native_profile.h"
+
+namespace heapline {
+
+// Leaves out what heapline's scripts in `ownFolder` and its recorders took, the lightest rows
+// where there are very many, and the frames that no row has. Heaviest first.
+NativeProfile withoutOwnRows(NativeProfile profile, std::string_view ownFolder);
+
+// Hangs native memory below the JavaScript that took it. A native function is like one of V8's
+// built-ins: it has no script, and its name has its module's.
+void addNativeMemory(AllocationProfile& profile, const NativeProfile& native);
+
+}  // namespace heapline

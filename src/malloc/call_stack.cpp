@@ -1,0 +1,81 @@
+#include "malloc/call_stack.h"
+
+#include <unwind.h>
+
+#include <algorithm>
+
+namespace heapline::native {
+namespace {
+
+constexpr int kMaxUnwound = 256;
+constexpr int kFramePointerRegister = 6;
+constexpr Address kWord = sizeof(Address);
+// What V8 puts in place of a context where C++ has called into JavaScript, plainly or with `new`.
+constexpr std::array<Address, 2> kEntryMarkers = {2, 4};
+
+Address load(Address address) {
+  return *reinterpret_cast<const Address*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+bool isTagged(Address word) { return word % kWord == 1; }
+
+bool isGenerated(const JavaScriptThread& thread, Address code) {
+  return std::ranges::any_of(thread.generatedCode,
+                             [&](AddressRange range) { return range.contains(code); });
+}
+
+}  // namespace
+
+struct CallStack::Unwinding {
+  CallStack& stack;
+  Address caller;
+  AddressRange ownCode;
+  int frames = 0;
+
+  // Generated code has no tables for the unwinder, so its first frame is the last one seen here.
+  _Unwind_Reason_Code visit(_Unwind_Context* context) {
+    const Address code = _Unwind_GetIP(context);
+    if (code == 0 || ++frames > kMaxUnwound) return _URC_END_OF_STACK;
+    if (stack.depth_ == 0 && code != caller) return _URC_NO_REASON;
+    if (ownCode.contains(code)) {
+      stack.isHeaplines_ = true;
+      return _URC_END_OF_STACK;
+    }
+    const JavaScriptThread* thread = JavaScriptThread::current;
+    if (thread != nullptr && isGenerated(*thread, code)) {
+      if (!thread->isCollecting)
+        stack.readGeneratedFrames(*thread, code, _Unwind_GetGR(context, kFramePointerRegister),
+                                  _Unwind_GetCFA(context));
+      return _URC_END_OF_STACK;
+    }
+    if (stack.depth_ < stack.calls_.size()) stack.calls_[stack.depth_++] = code;
+    return _URC_NO_REASON;
+  }
+};
+
+CallStack::CallStack(const void* caller, AddressRange ownCode) {
+  Unwinding unwinding{*this, reinterpret_cast<Address>(caller), ownCode};
+  _Unwind_Backtrace([](_Unwind_Context* context,
+                       void* self) { return static_cast<Unwinding*>(self)->visit(context); },
+                    &unwinding);
+}
+
+// Each of V8's frames starts with the frame before it. Below that is a context and then the
+// function, or else a marker. Only words of this thread's own stack are read.
+void CallStack::readGeneratedFrames(const JavaScriptThread& thread, Address code, Address frame,
+                                    Address lowest) {
+  if (lowest < thread.stack.start) return;  // A coroutine's stack, whose end is unknown.
+  while (functionCount_ < functions_.size() && frame >= lowest + 2 * kWord &&
+         frame < thread.stack.end - 2 * kWord && frame % kWord == 0) {
+    const Address context = load(frame - kWord);
+    const Address function = load(frame - 2 * kWord);
+    if (std::ranges::count(kEntryMarkers, context) > 0) return;
+    if (isGenerated(thread, code) && isTagged(context) && isTagged(function))
+      functions_[functionCount_++] = function;
+    code = load(frame + kWord);
+    lowest = frame;
+    frame = load(frame);
+  }
+}
+
+}  // namespace heapline::native

@@ -1,0 +1,46 @@
+// The stack of the calling thread, read from inside malloc. Nothing here touches V8 or its heap.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "core/system/mappings.h"
+
+namespace heapline::native {
+
+// What it takes to find the frames of JavaScript on a thread's stack.
+struct JavaScriptThread {
+  std::array<AddressRange, 2> generatedCode;  // V8's built-ins, and what it has compiled.
+  AddressRange stack;
+  bool isCollecting = false;  // Functions are being moved, so their addresses mean nothing.
+
+  // Set by each thread for itself.
+  static inline thread_local const JavaScriptThread* current = nullptr;
+};
+
+class CallStack {
+ public:
+  // From the frame that `caller` is in, outwards. `ownCode` is heapline's.
+  CallStack(const void* caller, AddressRange ownCode);
+
+  // Both are innermost first.
+  [[nodiscard]] std::span<const Address> returnAddresses() const { return {calls_.data(), depth_}; }
+  // Tagged pointers to functions on V8's heap. They hold until the thread's next collection.
+  [[nodiscard]] std::span<const Address> functions() const {
+    return {functions_.data(), functionCount_};
+  }
+  [[nodiscard]] bool isHeaplines() const { return isHeaplines_; }
+
+ private:
+  struct Unwinding;
+  void readGeneratedFrames(const JavaScriptThread& thread, Address code, Address frame,
+                           Address lowest);
+
+  std::array<Address, 48> calls_;
+  std::array<Address, 48> functions_;
+  size_t depth_ = 0;
+  size_t functionCount_ = 0;
+  bool isHeaplines_ = false;
+};
+
+}  // namespace heapline::native

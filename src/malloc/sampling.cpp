@@ -1,0 +1,184 @@
+#include "malloc/sampling.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cmath>
+#include <mutex>
+#include <random>
+#include <utility>
+
+namespace heapline::native {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A descriptor, a thread or a child is sampled like a block of this size.
+constexpr size_t kResourceBytes = 131'072;
+constexpr size_t kPageBytes = 4096;
+
+// None of these has a destructor, since other threads go on allocating while the process exits.
+std::mutex tableMutex;
+SampleTable* table = nullptr;
+AddressRange heaplineCode;
+std::atomic<uint64_t> currentInterval;
+std::atomic<uint64_t> ordinals;
+std::atomic<Clock::rep> spent;
+
+// Marks the thread as being in here. Whatever it allocates or frees meanwhile is passed through,
+// and so is the work of a signal handler that interrupts it.
+class Inside {
+ public:
+  Inside() : isFirst_(!std::exchange(isInside_, true)) {}
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+  ~Inside() {
+    isInside_ = !isFirst_;
+    errno = errno_;
+  }
+  [[nodiscard]] bool isFirst() const { return isFirst_; }
+
+ private:
+  static inline thread_local bool isInside_ = false;
+  int errno_ = errno;
+  bool isFirst_;
+};
+
+// Random gaps give every byte the same chance, whatever rhythm the program has.
+void rewind(hot::Countdown& countdown) {
+  static thread_local std::minstd_rand random(
+      static_cast<uint32_t>(Clock::now().time_since_epoch().count()));
+  const uint64_t interval = currentInterval;
+  countdown.interval = interval;
+  countdown.bytesLeft =
+      static_cast<int64_t>(std::exponential_distribution()(random) * static_cast<double>(interval));
+}
+
+template <typename Change>
+bool changeTable(const Change& change) {
+  const std::scoped_lock lock(tableMutex);
+  try {
+    return table != nullptr && change();
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+template <typename Change>
+bool changeFromHook(const Change& change) {
+  if (!hot::isOn) return false;
+  const Inside inside;
+  return inside.isFirst() && changeTable(change);
+}
+
+// With the lock held.
+bool remove(SampleKey key) {
+  const bool wasThere = table->remove(key);
+  if (wasThere && key.kind == NativeKind::kMalloc) hot::filterOf(key.number)--;
+  return wasThere;
+}
+
+uint64_t inodeOf(SampleKey key) {
+  struct stat status {};
+  if (key.kind == NativeKind::kFile || key.kind == NativeKind::kSocket)
+    fstat(static_cast<int>(key.number), &status);
+  return status.st_ino;
+}
+
+bool note(SampleKey key, size_t bytes, const void* caller) {
+  hot::Countdown* countdown = hot::isOn ? hot::countDown(bytes) : nullptr;
+  return countdown != nullptr && hot::takeSample(*countdown, key, bytes, caller);
+}
+
+size_t inWholePages(size_t bytes) { return (bytes + kPageBytes - 1) / kPageBytes * kPageBytes; }
+
+}  // namespace
+
+bool hot::takeSample(Countdown& countdown, SampleKey key, size_t bytes, const void* caller) {
+  const Inside inside;
+  const double chance =
+      -std::expm1(-static_cast<double>(bytes) / static_cast<double>(countdown.interval));
+  rewind(countdown);
+  if (!inside.isFirst() || bytes == 0) return false;
+  const TimeSpent time;
+  const CallStack stack(caller, heaplineCode);
+  const Sample figures{.ordinal = ++ordinals,
+                       .bytes = bytes,
+                       .weight = 1 / chance,
+                       .inode = inodeOf(key),
+                       .thread = JavaScriptThread::current};
+  return !stack.isHeaplines() && changeTable([&] {
+    remove(key);
+    table->add(key, figures, stack);
+    if (key.kind == NativeKind::kMalloc) filterOf(key.number)++;
+    return true;
+  });
+}
+
+void hot::dropBlock(Address block) {
+  changeFromHook([&] { return remove({NativeKind::kMalloc, block}); });
+}
+
+void noteMapped(const void* start, size_t bytes, const void* caller) {
+  note({NativeKind::kMapping, reinterpret_cast<Address>(start)}, inWholePages(bytes), caller);
+}
+
+bool forgetMapped(const void* start, size_t bytes) {
+  const auto address = reinterpret_cast<Address>(start);
+  return changeFromHook([&] { return table->unmap({address, address + inWholePages(bytes)}); });
+}
+
+bool noteResource(NativeKind kind, Address number, const void* caller) {
+  forgetResource(kind, number);
+  return note({kind, number}, kResourceBytes, caller);
+}
+
+void forgetResource(NativeKind kind, Address number) {
+  changeFromHook([&] { return remove({kind, number}); });
+}
+
+void startSampling(uint64_t interval, AddressRange ownCode) {
+  // A child may have been forked while another thread had the table's lock, or the loader's.
+  [[maybe_unused]] static const int kOnce =
+      pthread_atfork(nullptr, nullptr, [] { hot::isOn = false; });
+  auto* made = new SampleTable();
+  {
+    const std::scoped_lock lock(tableMutex);
+    table = made;
+  }
+  if (heaplineCode.end == 0) heaplineCode = ownCode;
+  setInterval(interval);
+  hot::isOn = true;
+}
+
+void stopSampling() {
+  hot::isOn = false;
+  const std::scoped_lock lock(tableMutex);
+  delete std::exchange(table, nullptr);
+  for (auto& count : hot::filter) count.store(0, std::memory_order_relaxed);
+}
+
+void setInterval(uint64_t bytes) {
+  // A thread that has a long way to go would be slow to notice a shorter interval.
+  if (currentInterval.exchange(bytes) > bytes || !hot::isOn) {
+    for (hot::Countdown& countdown : hot::countdowns) rewind(countdown);
+  }
+}
+
+uint64_t lastOrdinal() { return ordinals; }
+
+TimeSpent::~TimeSpent() { spent += (Clock::now() - start_).count(); }
+
+double takeSpentMs() {
+  return std::chrono::duration<double, std::milli>(Clock::duration(spent.exchange(0))).count();
+}
+
+void withTable(const std::function<void(SampleTable&)>& use) {
+  changeFromHook([&] {
+    use(*table);
+    return true;
+  });
+}
+
+}  // namespace heapline::native
