@@ -39,6 +39,7 @@ const CLOSE_TO_V8 = [
   'cycles',
   'devtools-numbers',
   'outside-heap',
+  'native-sampler',
   'walker',
   'walker-oracle',
   'heap-limit',

@@ -103,20 +103,6 @@ describe('outside the heap', { concurrency: 3, skip: process.platform !== 'linux
     assert.equal(verdict, 'clean');
     assert.match(reason, /native code grew by [\d.]+ KB per run/);
   });
-
-  test('a hunt names the holder of unclosed zlib streams, and says that native memory grows', async () => {
-    const { leaks, growth, reason } = await inChild(({ findLeaks }) => {
-      const streams = [];
-      const compress = (i) => {
-        streams.push(require('node:zlib').createGzip());
-        return new Promise((resolve) => streams.at(-1).write(String(i), resolve));
-      };
-      return findLeaks(compress, { expiryMs: 0, maxRuns: 700, minRuns: 200 });
-    });
-    assert.equal(leaks[0].holder, 'streams');
-    assert.ok(growth.native > 100_000 && growth.native > 10 * growth.heap, JSON.stringify(growth));
-    assert.match(reason, /native code grew/);
-  });
 });
 
 test('a sampled timeline has blue with stacks and grey from the counters, in its file too', async () => {

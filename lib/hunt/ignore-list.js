@@ -3,7 +3,11 @@
 const { matches } = require('../options.js');
 const { isProgram, packageOf } = require('../source/packages.js');
 const { restoreHolder } = require('../source/path-names.js');
-const { spellHolder } = require('../text/holder-text.js');
+const { memoryHolder, spellHolder } = require('../text/holder-text.js');
+const { PART_WORDS, RESOURCE_WORDS } = require('../text/parts.js');
+const { RESOURCE_NAMES } = require('../verdict/beyond-heap.js');
+const { addonFrameOf, isMemory, nativeSources } = require('../verdict/native-sources.js');
+const { NATIVE } = require('../verdict/policy.js');
 const { isRegistry, keepsForOthers } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 
@@ -67,4 +71,31 @@ async function labelRows(rows, ignore, readSources) {
   });
 }
 
-module.exports = { isIgnored, labelRows };
+/**
+ * Whether the addons that take native memory are all in packages that are ignored.
+ * @param {Settings['ignore']} ignore
+ * @param {import('../verdict/observations').NativeSeries | undefined} series
+ */
+function isOfIgnoredAddons(ignore, series) {
+  const sources = nativeSources(series).filter(isMemory);
+  const notable = sources.filter(({ rate }) => rate >= NATIVE.shareOfFinding * sources[0].rate);
+  const scripts = notable.map(({ nativeStack }) => addonFrameOf(nativeStack)?.module ?? '');
+  const holder = memoryHolder(PART_WORDS.native.name);
+  return scripts.length > 0 && scripts.every((script) => isIgnored({ holder, script }, ignore));
+}
+
+/**
+ * @param {Settings['ignore']} ignore
+ * @param {import('../verdict/observations').NativeSeries | undefined} series
+ */
+const ignoredPartsOf = (ignore, series) =>
+  /** @type {const} */ (['native', 'code', 'cached', 'unexplained', ...RESOURCE_NAMES]).filter(
+    (part) =>
+      isIgnored(
+        { holder: memoryHolder({ ...PART_WORDS, ...RESOURCE_WORDS }[part].name), script: '' },
+        ignore,
+      ) ||
+      (part === 'native' && isOfIgnoredAddons(ignore, series)),
+  );
+
+module.exports = { ignoredPartsOf, labelRows };

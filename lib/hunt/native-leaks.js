@@ -1,76 +1,23 @@
 'use strict';
-// Shares out native memory and resources among the leaks on the heap whose objects own them. What
-// none of them owns is a leak of its own.
+// Adds to each leak on the heap the native memory and the resources that its objects own. What none
+// of them owns becomes a leak of its own.
 const { groupBy } = require('../groups.js');
 const { attempt } = require('../source/attempt.js');
 const { readNativeCall } = require('../source/native-call.js');
 const { isProgram, packageOf } = require('../source/packages.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
-const { nativeAdvice } = require('../text/native-text.js');
+const { OWNS_NATIVE, nativeAdvice } = require('../text/native-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('../text/parts.js');
 const { sum } = require('../verdict/curve.js');
-const { addonFrameOf, isMemory, nativeSources } = require('../verdict/native-sources.js');
-const { NATIVE } = require('../verdict/policy.js');
-const { isOwnedBy, isWorkerStart } = require('../verdict/native-owners.js');
+const { shareOut } = require('../verdict/native-shares.js');
+const { addonFrameOf, nativeSources } = require('../verdict/native-sources.js');
 const { lineOfOpenings } = require('./tracing/callers.js');
 
 /** @typedef {import('../types').Leak} Leak */
-/** @typedef {import('./symptoms.js').Described} Described */
 /** @typedef {import('../verdict/native-sources.js').Source} Source */
+/** @typedef {import('../verdict/native-shares.js').Share} Share */
 /** @typedef {import('../source/sources.js').Sources} Sources */
-/** @typedef {{ bytes: number, resources: NonNullable<Leak['resourcesPerRun']>, source?: Source, owner?: Described }} Share Its figures are rates. */
-
-/**
- * Divides a measured rate as the samples do. A source that is too small to tell goes with the largest.
- * @param {number} rate
- * @param {Source[]} sources Heaviest first.
- * @param {Described[]} described
- * @returns {{ rate: number, source?: Source, owner?: Described }[]}
- */
-function divide(rate, sources, described) {
-  const ownerOf = (/** @type {Source | undefined} */ source) =>
-    described.find(({ row }) => isOwnedBy(row, source));
-  const sampled = sum(sources.map((source) => source.rate));
-  if (sampled < NATIVE.explainedShare * rate) return [{ rate, owner: ownerOf(undefined) }];
-  const [largest, ...others] = sources
-    .map((source) => ({ rate: (rate * source.rate) / sampled, source, owner: ownerOf(source) }))
-    .filter((one, at) => at === 0 || one.owner || one.rate >= NATIVE.shareOfFinding * rate);
-  return [{ ...largest, rate: rate - sum(others.map((one) => one.rate)) }, ...others];
-}
-
-/**
- * @param {import('../verdict/verdict.js').Decision} decision
- * @param {Source[]} sources
- * @param {Described[]} described
- * @returns {Share[]}
- */
-function sharesOf({ partLeaks, resourceLeaks }, sources, described) {
-  const rateOf = (/** @type {string} */ wanted) =>
-    sum(partLeaks.filter(({ part }) => part === wanted).map(({ rate }) => rate));
-  const ofResources = resourceLeaks.flatMap(({ resource, rate: all }) =>
-    divide(
-      all,
-      sources.filter(({ kind }) => kind === resource),
-      described,
-    ).map(({ rate, source, owner }) => {
-      const isThread = resource === 'threads';
-      const isWorker = isThread && (isWorkerStart(source) || owner?.pattern === 'worker');
-      const bytes = isThread ? (rateOf('unexplained') * rate) / all : 0;
-      return { bytes, resources: { [isWorker ? 'workers' : resource]: rate }, source, owner };
-    }),
-  );
-  const ofMemory =
-    rateOf('native') > 0 ? divide(rateOf('native'), sources.filter(isMemory), described) : [];
-  const threads = ofResources.find(({ resources }) => resources.threads ?? resources.workers);
-  return [
-    ...ofResources,
-    ...ofMemory.map(({ rate, ...share }) => {
-      // What is taken with no JavaScript on the stack is most likely taken by the threads that stay.
-      const isOfThreads = threads && !share.source?.stack.some(isProgram);
-      return { ...(isOfThreads ? threads : share), bytes: rate, resources: {} };
-    }),
-  ];
-}
+/** @typedef {ReturnType<typeof readNativeCall>} Caller */
 
 /** @param {Share[]} shares */
 function totalOf(shares) {
@@ -96,40 +43,47 @@ function totalOf(shares) {
 function charge(leak, shares, reportedShare) {
   const total = totalOf(shares);
   const added = Math.max(0, total.nativeBytesPerRun - reportedShare * leak.externalBytesPerRun);
+  const isMostlyNative = total.nativeBytesPerRun > leak.bytesPerRun / 2 && !total.resourcesPerRun;
   return {
     ...leak,
     ...total,
     bytesPerRun: leak.bytesPerRun + added,
     externalBytesPerRun: leak.externalBytesPerRun + added,
+    ...(isMostlyNative && { advice: `${leak.advice} ${OWNS_NATIVE}`.trim() }),
   };
 }
 
+/** @type {(sources: Sources, source: Source | undefined) => Caller} */
+const callerOf = (sources, source = { kind: 'malloc', rate: 0, stack: [], nativeStack: [] }) =>
+  attempt(
+    () => readNativeCall(sources, source),
+    () => ({ stack: source.stack }),
+  );
+
 /**
- * @param {Share[]} shares Of one caller.
+ * A WebAssembly memory's own stack is that of the code which looked at it after it had grown.
+ * @param {Leak} leak
+ * @param {Source | undefined} growth
  * @param {Sources} sources
- * @param {import('./tracing/files.js').Opening[]} openings
  * @returns {Leak}
  */
-function describeAlone(shares, sources, openings) {
+function withCallThatGrows(leak, growth, sources) {
+  const { callSite, call, stack } = callerOf(sources, growth);
+  if (!callSite) return leak;
+  const isBetter = call !== undefined || !leak.callSite;
+  return { ...leak, stack: stack.map(sources.frame), ...(isBetter && { callSite }) };
+}
+
+/**
+ * @param {(Share & { caller: Caller })[]} shares Of one line.
+ * @param {Sources} sources
+ * @returns {Leak}
+ */
+function describeAlone(shares, sources) {
   const total = totalOf(shares);
-  const [{ source }] = shares;
+  const [{ source, caller }] = shares;
   const resource = /** @type {keyof typeof RESOURCE_WORDS | undefined} */ (
     Object.keys(total.resourcesPerRun ?? {})[0]
-  );
-  const { callSite, call, inlined, stack } = attempt(
-    () => ({
-      stack: source?.stack ?? [],
-      ...(source && readNativeCall(sources, source)),
-      ...(resource === 'files' &&
-        !addonFrameOf(source?.nativeStack ?? []) &&
-        lineOfOpenings(sources, openings)),
-    }),
-    () => ({
-      stack: source?.stack ?? [],
-      callSite: undefined,
-      call: undefined,
-      inlined: undefined,
-    }),
   );
   const addon = source && addonFrameOf(source.nativeStack);
   const owner = addon && packageOf(addon.module);
@@ -142,44 +96,61 @@ function describeAlone(shares, sources, openings) {
     kind: resource ? 'handle' : 'native',
     path: [],
     kept: [],
-    stack: [...(inlined ? [inlined] : []), ...stack].map(sources.frame),
+    stack: caller.stack.map(sources.frame),
     ...total,
-    ...(callSite && { callSite }),
+    ...(caller.callSite && { callSite: caller.callSite }),
     ...(owner && { package: owner }),
-    advice: nativeAdvice({ resource, addon, library: owner?.name, call }),
+    advice: nativeAdvice({ resource, addon, library: owner?.name, call: caller.call }),
   };
 }
 
 /**
+ * @param {Share[]} shares Those without an owner.
+ * @param {Sources} sources
+ * @param {import('./tracing/files.js').Opening[]} openings
+ */
+function leaksWithoutHolder(shares, sources, openings) {
+  const traced = attempt(
+    () => lineOfOpenings(sources, openings),
+    () => undefined,
+  );
+  const placed = shares.map((share) => {
+    const { source, resources } = share;
+    const addon = source && addonFrameOf(source.nativeStack);
+    const isTraced = resources.files && !addon && source?.kind !== 'threads';
+    const caller = (isTraced && traced) || callerOf(sources, source);
+    const { file, line, column } = caller.callSite ?? caller.stack.find(isProgram) ?? {};
+    // Without any JavaScript, nothing says that memory and a descriptor have one cause.
+    const kind = file === undefined && (source?.kind ?? Object.keys(resources));
+    return { ...share, caller, key: JSON.stringify([file, line, column, addon?.symbol, kind]) };
+  });
+  return [...groupBy(placed, ({ key }) => key).values()].map((some) =>
+    describeAlone(some, sources),
+  );
+}
+
+/**
  * @param {import('../verdict/verdict.js').Decision} decision
- * @param {Described[]} described The leaks on the heap.
+ * @param {import('./symptoms.js').Described[]} described The leaks on the heap.
  * @param {Partial<import('../verdict/observations').Observations['native']>} sampled
  * @param {Sources} sources
  * @returns {Leak[]}
  */
 function withNativeLeaks(decision, described, { series, openings = [] } = {}, sources) {
-  const shares = sharesOf(decision, nativeSources(series), described);
+  const found = nativeSources(series);
+  const byOwner = groupBy(shareOut(decision, found, described), ({ owner }) => owner);
+  const wasm = found.find(({ kind }) => kind === 'wasm');
   const external = sum(described.map(({ leak }) => leak.externalBytesPerRun));
-  const reportedShare = decision.reportedNativeRate / external || 0;
-  const alone = groupBy(
-    shares.filter(({ owner }) => !owner),
-    ({ source, resources }) =>
-      JSON.stringify([
-        source?.stack.find(isProgram),
-        source && addonFrameOf(source.nativeStack)?.symbol,
-        // Without any JavaScript, nothing says that memory and a descriptor have one cause.
-        !source?.stack.some(isProgram) && source?.kind !== 'threads' && Object.keys(resources),
-      ]),
-  );
+  const reportedShare = external > 0 ? decision.reportedNativeRate / external : 0;
   return [
     ...described.map((one) =>
       charge(
-        one.leak,
-        shares.filter(({ owner }) => owner === one),
+        one.pattern === 'wasm' ? withCallThatGrows(one.leak, wasm, sources) : one.leak,
+        byOwner.get(one) ?? [],
         reportedShare,
       ),
     ),
-    ...[...alone.values()].map((some) => describeAlone(some, sources, openings)),
+    ...leaksWithoutHolder(byOwner.get(undefined) ?? [], sources, openings),
   ];
 }
 

@@ -13,7 +13,7 @@ const SHARE_OF_TIME = 0.5;
  * @returns {Promise<NonNullable<import('../verdict/observations').Observations['native']>>}
  */
 async function takeNativeSamples(thread, pacer, plan, withoutWorkers) {
-  const { rounds, span, ms, waitMs, interval, tracesFiles } = plan;
+  const { rounds, firstSpan, span, ms, waitMs, interval, tracesFiles } = plan;
   const read = async () => {
     await pacer.measure();
     return { at: pacer.seen.at, ...(await withoutWorkers(await thread.call('readParts'))) };
@@ -24,7 +24,7 @@ async function takeNativeSamples(thread, pacer, plan, withoutWorkers) {
     if (tracesFiles) await thread.call('startFileTrace');
     const readings = [await read()];
     for (let round = 1; round <= rounds; round++) {
-      await pacer.run({ span, ms, watchesRss: true });
+      await pacer.run({ span: round === 1 ? firstSpan : span, ms, watchesRss: true });
       // What expires has then gone, so its stacks do not count as gaining.
       if (round === rounds) await pacer.idle(waitMs);
       readings.push(await read());

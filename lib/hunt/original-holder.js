@@ -1,8 +1,9 @@
 'use strict';
 // A holder as the original source has it: its name, its path, and whose code it is.
-const { nameHolder } = require('../source/holder-names.js');
+const { ledToBy, nameHolder } = require('../source/holder-names.js');
 const { firstNamedStep } = require('../source/path-names.js');
 const { findVariables } = require('../source/variables.js');
+const { isWasmMemory, wasmModuleName } = require('../source/wasm.js');
 
 /** @typedef {import('../verdict/observations').Row} Row */
 /** @typedef {import('../source/sources.js').Sources} Sources */
@@ -33,7 +34,12 @@ function originalScript(sources, row) {
  * @param {Row} row
  */
 function originalHolder(sources, row) {
-  return { ...nameHolder(sources, row, { readsCode: true }), script: originalScript(sources, row) };
+  const named = nameHolder(sources, row, { readsCode: true });
+  if (isWasmMemory(sources, row)) {
+    const name = wasmModuleName(sources, row);
+    named.holder = ledToBy(named.holder, { root: { kind: 'object', name }, segments: [] });
+  }
+  return { ...named, script: originalScript(sources, row) };
 }
 
 module.exports = { originalHolder };

@@ -3,6 +3,7 @@
 // seen. A finding that is none of them gets no advice, since wrong advice costs more than none.
 const { textOf } = require('../source/changes.js');
 const { calledName, enclosingFunction, keyOf, ownNodes } = require('../source/syntax.js');
+const { isWasmMemory } = require('../source/wasm.js');
 const {
   isAsyncStorageList,
   isModuleCache,
@@ -41,28 +42,13 @@ function isLookedUpFirst({ script, node }) {
   );
 }
 
-/**
- * An instance's memory is one ArrayBuffer, which is replaced by a longer one each time it grows.
- * @param {Subject} subject
- * @param {import('../source/sources.js').Sources} sources
- */
-const isWasmMemory = ({ clues: { holder, path, kept, script } }, sources) =>
-  kept[0]?.name === 'ArrayBuffer' &&
-  kept[0].count <= 0 &&
-  ([holder.container, ...path.map(({ name }) => name)].some((name) =>
-    /^(WebAssembly\.)?Memory$/.test(name),
-  ) ||
-    [script, ...path.map((step) => step.variable?.seenFrom.file ?? '')].some((file) =>
-      /\bWebAssembly\.|\bmemory\.buffer\b/i.test(sources.script(file)?.code?.text ?? ''),
-    ));
-
 /** @type {[import('../text/advice-text.js').Pattern, (subject: Subject, sources: import('../source/sources.js').Sources) => boolean][]} The first match counts. */
 const PATTERNS = [
   ['worker', ({ clues }) => nodeCallOf(clues) === 'Worker'],
   ['asyncStorage', ({ clues }) => isAsyncStorageList(clues)],
   ['moduleCache', ({ clues }) => isModuleCache(clues)],
   ['sessions', (subject) => isSessionStore(subject)],
-  ['wasm', isWasmMemory],
+  ['wasm', ({ clues }, sources) => isWasmMemory(sources, clues)],
   ['finalizationRegistry', ({ clues }) => clues.holder.container === 'FinalizationRegistry'],
   [
     'promiseRace',

@@ -4,14 +4,13 @@ const { native } = require('../native/load.js');
 const { nameHolder } = require('../source/holder-names.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
 const { noteOnMissingStack } = require('../text/native-text.js');
-const { PART_WORDS, RESOURCE_WORDS } = require('../text/parts.js');
+const { PART_WORDS } = require('../text/parts.js');
 const { excuseText, reasonText } = require('../text/reason-text.js');
-const { RESOURCE_NAMES } = require('../verdict/beyond-heap.js');
 const { sum } = require('../verdict/curve.js');
 const { gainsOf, isMemory } = require('../verdict/native-sources.js');
 const { SCREEN } = require('../verdict/policy.js');
 const { decide } = require('../verdict/verdict.js');
-const { isIgnored } = require('./ignore-list.js');
+const { ignoredPartsOf } = require('./ignore-list.js');
 
 /** @typedef {import('../verdict/observations').Observations} Observations */
 /** @typedef {import('./options.js').Settings} Settings */
@@ -25,24 +24,15 @@ const NEVER_A_CACHE = new Set(['worker', 'asyncStorage', 'finalizationRegistry',
 
 const MAX_NATIVE_SAMPLES = 100;
 
-/** @param {Settings['ignore']} ignore */
-const ignoredPartsOf = (ignore) =>
-  /** @type {const} */ (['native', 'code', 'cached', 'unexplained', ...RESOURCE_NAMES]).filter(
-    (part) =>
-      isIgnored(
-        { holder: memoryHolder({ ...PART_WORDS, ...RESOURCE_WORDS }[part].name), script: '' },
-        ignore,
-      ),
-  );
-
 /**
  * @param {Settings} settings
+ * @param {import('../verdict/observations').NativeSeries | undefined} series
  * @returns {import('../verdict/observations').Terms}
  */
-const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }) => ({
+const termsOf = ({ warmup, minRuns, toleratedBytesPerRun, ignore }, series) => ({
   minSpan: minRuns && warmup + minRuns,
   toleratedRate: toleratedBytesPerRun,
-  ignoredParts: ignoredPartsOf(ignore),
+  ignoredParts: ignoredPartsOf(ignore, series),
 });
 
 /** @type {(sources: Sources, row: import('../source/holder-names.js').Row) => import('../types').HolderParts} */
@@ -73,7 +63,7 @@ const describeCodeLeak = ({ part, rate, stack = [] }, sources) => ({
  */
 const nativeSamplesOf = (series, sources) =>
   gainsOf(series)
-    .filter((row) => isMemory(row) && row.rate > 0)
+    .filter((row) => (isMemory(row) || row.kind === 'wasm') && row.rate > 0)
     .sort((a, b) => b.rate - a.rate)
     .slice(0, MAX_NATIVE_SAMPLES)
     .map(({ levels, stack, nativeStack }) => ({
@@ -176,7 +166,7 @@ function assembleReport(
 async function writeUp(means, { tracedFrames, unit, file }) {
   const { sources, settings, pacer, thread } = means;
   const [{ seen }, { threadId }] = [pacer, thread];
-  const decision = decide(seen, termsOf(settings));
+  const decision = decide(seen, termsOf(settings, seen.native?.series));
   const because = becauseOf(decision.grounds, seen, settings, sources);
   const described =
     decision.leaks.length > 0
@@ -234,7 +224,6 @@ function withUnmeasuredWorker(earlier, threadId, failure) {
 
 module.exports = {
   assembleReport,
-  ignoredPartsOf,
   nameOf,
   writeUp,
   withOtherThread,

@@ -1,7 +1,7 @@
 'use strict';
 // From the looks at one heap to a decision, and from that to a report. This is the part that reads code.
-const { labelRows } = require('../hunt/ignore-list.js');
-const { assembleReport, ignoredPartsOf, nameOf } = require('../hunt/report.js');
+const { ignoredPartsOf, labelRows } = require('../hunt/ignore-list.js');
+const { assembleReport, nameOf } = require('../hunt/report.js');
 const { attempt } = require('../source/attempt.js');
 const { holderFields } = require('../text/holder-text.js');
 const { decideOnLooks } = require('../verdict/look-verdict.js');
@@ -49,7 +49,7 @@ async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
   );
   return decideOnLooks(
     { ...seen, trends: whole },
-    { ...terms, ignoredParts: ignoredPartsOf(ignore) },
+    { ...terms, ignoredParts: ignoredPartsOf(ignore, seen.series) },
   );
 }
 

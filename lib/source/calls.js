@@ -1,6 +1,6 @@
 'use strict';
 // Which function a call goes to, as far as the code shows it.
-const { createRequire } = require('node:module');
+const { createRequire, isBuiltin } = require('node:module');
 const { isAbsolute } = require('node:path');
 const { calleeOf, calledName, isClass, isFunction, keyOf } = require('./syntax.js');
 
@@ -53,14 +53,25 @@ function onlyOneNamed(script, names) {
 }
 
 /**
+ * @param {AstNode} callee
+ * @returns {AstNode} The `a` of `a.b.c`.
+ */
+const baseOf = (callee) => (callee.type === 'MemberExpression' ? baseOf(callee.object) : callee);
+
+/** @param {Code} call Whether it calls something of another module that is not one of Node's. */
+function isCallOfImport({ script, node }) {
+  const imported = importOf(script.syntax?.variableOf(baseOf(calleeOf(node))));
+  return imported !== undefined && !isBuiltin(imported.from);
+}
+
+/**
  * @param {import('./sources.js').Sources} sources
  * @param {Code} call A call or a `new`.
  * @returns {Code | undefined} A function or a class.
  */
 function targetOf(sources, { script, node }) {
   const callee = calleeOf(node);
-  let base = callee;
-  while (base.type === 'MemberExpression') base = base.object;
+  const base = baseOf(callee);
   const variable = script.syntax?.variableOf(base);
   const imported = importOf(variable);
   const name = calledName(node);
@@ -83,4 +94,4 @@ function targetOf(sources, { script, node }) {
     : undefined;
 }
 
-module.exports = { targetOf };
+module.exports = { isCallOfImport, targetOf };

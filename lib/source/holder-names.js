@@ -210,4 +210,4 @@ function nameHolder(sources, row, { readsCode }) {
   return readsCode ? fromUsersVariable(sources, named, row) : named;
 }
 
-module.exports = { nameHolder };
+module.exports = { ledToBy, nameHolder };

@@ -2,7 +2,7 @@
 // The user's call that leads to a native stack. A sample has functions and no lines, so the call is
 // found by the name of what it goes on to.
 const { callSiteAt } = require('./call-site.js');
-const { targetOf } = require('./calls.js');
+const { isCallOfImport, targetOf } = require('./calls.js');
 const { isUsersFrame } = require('./packages.js');
 const { functionOf, recordedFrame, startOfFunction } = require('./places.js');
 const { calledName, enclosingFunction, isFunction, ownNodes } = require('./syntax.js');
@@ -47,27 +47,55 @@ function callsNamed(sources, caller, names) {
 }
 
 /**
- * @param {import('./sources.js').Sources} sources
- * @param {{ stack: Frame[], nativeStack: import('../types').NativeFrame[] }} sample As recorded.
- * @returns {import('./call-site.js').CallSite & { inlined?: Frame }} `inlined` is the call's function, if the stack lacks it.
+ * An addon's function has no frame of JavaScript, and is mostly named after its C function.
+ * @param {Frame | undefined} callee
+ * @param {import('../types').NativeFrame[]} nativeStack
  */
-function readNativeCall(sources, { stack, nativeStack }) {
-  const at = stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
-  if (at < 0) return {};
-  const caller = functionOf(sources, stack[at]);
-  const callee = stack[at - 1]?.functionName.replace(/.*[. ]/, '');
+function namesOfCall(callee, nativeStack) {
   const symbols = nativeStack
     .filter(({ module }) => module.endsWith('.node'))
     .flatMap(({ symbol }) => symbol.replace(/\(anonymous namespace\)|\(.*/g, '').split(/\W+/));
-  const names = new Set((callee ? [callee] : symbols).filter(Boolean).map(plain));
+  const name = callee?.functionName.replace(/.*[. ]/, '');
+  return new Set((name ? [name] : symbols).filter(Boolean).map(plain));
+}
+
+/**
+ * V8 also inlines functions that are passed around, which the code does not show.
+ * @param {Code | undefined} caller
+ * @param {Set<string>} names
+ * @returns {Code[][]} Lists of calls, the likeliest first.
+ */
+function guessesIn(caller, names) {
+  if (!caller) return [];
+  const { script } = caller;
+  const anywhere = (script.syntax?.nodes ?? [])
+    .filter((node) => node.callee && names.has(plain(calledName(node) ?? '')))
+    .map((node) => ({ script, node }));
+  return [anywhere, callsIn(caller).filter(isCallOfImport), callsIn(caller)];
+}
+
+/**
+ * @param {import('./sources.js').Sources} sources
+ * @param {{ stack: Frame[], nativeStack: import('../types').NativeFrame[] }} sample As recorded.
+ * @returns {import('./call-site.js').CallSite & { stack: Frame[] }} The stack has the call's function, even if V8 has inlined that.
+ */
+function readNativeCall(sources, { stack, nativeStack }) {
+  const at = stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));
+  if (at < 0) return { stack };
+  const caller = functionOf(sources, stack[at]);
+  const names = namesOfCall(stack[at - 1], nativeStack);
   const named = caller ? callsNamed(sources, caller, names) : [];
-  const [call, ...others] = named.length > 0 ? named : caller ? callsIn(caller) : [];
-  if (!call || others.length > 0)
-    return { callSite: { ...startOfFunction(sources, stack[at]), exact: false } };
+  const [call] =
+    (named.length > 0 ? [named] : guessesIn(caller, names)).find((calls) => calls.length === 1) ??
+    [];
+  if (!call) return { stack, callSite: { ...startOfFunction(sources, stack[at]), exact: false } };
   const home = enclosingFunction(call.node);
   return {
     ...callSiteAt(sources, call, named.length > 0),
-    ...(home !== caller?.node && { inlined: recordedFrame({ ...call, node: home }) }),
+    stack:
+      home === caller?.node
+        ? stack
+        : stack.toSpliced(at, 0, recordedFrame({ ...call, node: home })),
   };
 }
 

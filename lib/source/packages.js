@@ -1,7 +1,7 @@
 'use strict';
 // Whose code a script is: the user's, an npm package's or Node's.
 const path = require('node:path');
-const { isUsersFrame, packageInPath } = require('../text/whose-code.js');
+const { isProgram, isUsersFrame, packageInPath } = require('../text/whose-code.js');
 const { readText, toFile } = require('./disk.js');
 
 /** @typedef {import('../types').Frame} Frame */
@@ -38,12 +38,6 @@ function packageOf(script) {
   const found = packageInPath(toFile(script));
   return found && { name: found.name, version: versionIn(found.folder) };
 }
-
-/**
- * True for the program and its packages, false for V8 and Node.
- * @param {Frame} frame
- */
-const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
 
 /**
  * The function to charge: `Array.prototype.push` or `Buffer.alloc` tells nobody where to look.

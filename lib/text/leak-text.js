@@ -15,7 +15,13 @@ const {
   describeThread,
   linesOfLeak,
 } = require('./finding-lines.js');
-const { describeCost, describeParts, moduleName, symbolName } = require('./native-text.js');
+const {
+  describeCost,
+  describeParts,
+  moduleName,
+  symbolName,
+  withoutPlumbing,
+} = require('./native-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
@@ -86,7 +92,7 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
       'Native',
       leak.nativeStack &&
         table(
-          leak.nativeStack
+          withoutPlumbing(leak.nativeStack)
             .slice(0, MAX_FRAMES.native)
             .map((frame) => [clip(symbolName(frame), 64), clip(moduleName(frame), 40)]),
           'll',
@@ -98,7 +104,9 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
     ],
   ];
   const outside =
-    leak.path.length > 0 && leak.externalBytesPerRun > leak.bytesPerRun / 2
+    !leak.nativeBytesPerRun &&
+    leak.kind !== 'native' &&
+    leak.externalBytesPerRun > leak.bytesPerRun / 2
       ? ', mostly outside the heap'
       : '';
   return `${at + 1}. ${paint.bold(clip(leak.holder, 160))} keeps ${describeCost(leak.bytesPerRun, [leak], unit)}${outside}\n${indent(formatFacts(facts, paint), 3)}`;

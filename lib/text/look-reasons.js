@@ -1,6 +1,7 @@
 'use strict';
 // The reasons of a report on a running process, or on a series of snapshots.
 const { spellHolder } = require('./holder-text.js');
+const { isOfResourcesAlone } = require('./native-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
 const { bytes, counted, inWords, rate } = require('./units.js');
 
@@ -14,7 +15,10 @@ const flagTime = (ms) =>
  * @param {LeakReport} report
  * @param {string} unit
  */
-function lookGroundsText({ because, observed, excused, elapsedMs, detectableBytesPerRun }, unit) {
+function lookGroundsText(
+  { because, leaks, observed, excused, elapsedMs, detectableBytesPerRun },
+  unit,
+) {
   const time = inWords(elapsedMs);
   const files = observed?.kind === 'series' && counted(observed.files.length, 'snapshot');
   const effort = files ? `over ${files}${elapsedMs > 0 ? ` in ${time}` : ''}` : `in ${time}`;
@@ -26,6 +30,8 @@ function lookGroundsText({ because, observed, excused, elapsedMs, detectableByte
   const hasLimited = excused.some((row) => row.ceilingBytes);
   switch (because.code) {
     case 'growing':
+      if (isOfResourcesAlone(leaks))
+        return `Their number rose steadily ${effort}. This could also be a pool that has yet to fill. To check, ${goOn(20)}.`;
       return `Memory grew steadily ${effort}.${because.mayBeCache ? ` This could also be a cache that has yet to fill, or whose entries live longer than that. To check, ${goOn(20)}.` : ''}`;
     case 'still':
       return `Nothing kept growing ${effort}${hasLimited ? ', apart from what has a limit in its code' : ''}. A leak under ${rate(detectableBytesPerRun, unit)} could have been missed, or one in code that did not run meanwhile.`;

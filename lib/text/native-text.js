@@ -10,12 +10,24 @@ const { bytes, bytesInPeriod, count, period, rate } = require('./units.js');
 /** @param {Pick<NativeFrame, 'module'>} frame */
 const moduleName = ({ module }) => module.slice(module.lastIndexOf('/') + 1);
 
-/** @param {NativeFrame} frame Without its parameters. One without a name has its offset. */
-const symbolName = ({ symbol }) =>
-  symbol
-    .replaceAll('(anonymous namespace)::', '')
-    .replace(/(?<!operator)\(.*/, '')
-    .replace(/::h[\da-f]{16}$/, '');
+const OWNS_NATIVE =
+  'Each entry owns native memory, until it is collected, or until it is closed if it has close() or destroy().';
+
+/** Node's and V8's way from JavaScript into a native function. */
+const CALL_PLUMBING = /FunctionCallback(Wrapper|Arguments)|HandleApiCall/;
+
+/** @param {NativeFrame} frame Without its result, its parameters and a template's arguments. */
+function symbolName({ symbol }) {
+  let name = symbol.replaceAll('(anonymous namespace)::', '');
+  for (let before; before !== name;) [before, name] = [name, name.replace(/(?<=\w)<[^<>]*>/g, '')];
+  return name
+    .replace(/(?<!operator)\(.*|::h[\da-f]{16}$/, '')
+    .replace(/^(?!<|operator ).* (?=[\w:~]+$)(?<!operator )/, '');
+}
+
+/** @param {NativeFrame[]} nativeStack */
+const withoutPlumbing = (nativeStack) =>
+  nativeStack.filter(({ symbol }, at) => at === 0 || !CALL_PLUMBING.test(symbol));
 
 /**
  * @param {object} facts
@@ -32,7 +44,7 @@ function nativeAdvice({ resource, addon, library, call }) {
   const what = resource ? `${RESOURCE_WORDS[resource].plural}` : 'memory';
   const remedy = library
     ? `If ${library} has a function to close or free what it returns, call that. Otherwise the leak is its own: try its latest version.`
-    : 'Release it there, or call the function that closes what it returns.';
+    : 'Change that code, or call the function that closes what it returns.';
   return `${where} takes ${what}${call ? ` for ${call}` : ''} and nothing gives ${resource ? 'them' : 'it'} back. ${remedy}`;
 }
 
@@ -83,6 +95,11 @@ function describeParts({ bytesPerRun, externalBytesPerRun, nativeBytesPerRun, pa
     .join(', ');
 }
 
+/** @param {Leak[]} leaks */
+const isOfResourcesAlone = (leaks) =>
+  leaks.length > 0 &&
+  leaks.every(({ path, resourcesPerRun }) => resourcesPerRun && path.length === 0);
+
 /** @param {number} uncollectedBytes */
 const describeUncollected = (uncollectedBytes) =>
   `Up to ${bytes(uncollectedBytes)} of native memory was waiting for a garbage collection, which freed it. That is no leak, but it raises RSS: V8 does not count that memory, so it collects late. Make such objects once and use them again, as with an Intl formatter, or close each when its work ends.`;
@@ -104,11 +121,14 @@ function noteOnMissingStack(series, canSample) {
 }
 
 module.exports = {
+  OWNS_NATIVE,
   describeCost,
   describeParts,
   describeUncollected,
+  isOfResourcesAlone,
   moduleName,
   nativeAdvice,
   noteOnMissingStack,
   symbolName,
+  withoutPlumbing,
 };

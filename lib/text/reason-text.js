@@ -3,7 +3,7 @@
 // and makes runs. Someone who hunts a server sets flags and sends requests.
 const { spellHolder } = require('./holder-text.js');
 const { lookGroundsText } = require('./look-reasons.js');
-const { describeUncollected } = require('./native-text.js');
+const { describeUncollected, isOfResourcesAlone } = require('./native-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
 const { runGroundsText } = require('./run-reasons.js');
 const { remarksOnTraffic } = require('./traffic-text.js');
@@ -50,7 +50,7 @@ const remedyFor = (limit, words) =>
  */
 function remarksOnParts({ growth, leaks, uncollectedNativeBytes }, unit) {
   const uncollected = uncollectedNativeBytes ? [describeUncollected(uncollectedNativeBytes)] : [];
-  if (leaks[0]?.kind === 'native')
+  if (leaks.length > 0 && leaks.every(({ kind }) => kind === 'native'))
     return ['The growth is in native code, and no object on the heap explains it.', ...uncollected];
   const countedRate = leaks.reduce((total, leak) => total + leak.bytesPerRun, 0);
   // Otherwise the leaks' own figures have this growth in them.
@@ -86,11 +86,13 @@ function doubtText({ isThreat, limit, mayBeCache }, runs, words) {
  * @param {LeakReport} report
  * @param {Unit} unit
  */
-function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic }, unit) {
+function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic, leaks }, unit) {
   const words = { unit, hasFlags: unit !== 'run' || Boolean(traffic) };
   const effort = `${counted(runs, unit)} in ${duration(elapsedMs)}`;
   switch (because.code) {
     case 'growing':
+      if (isOfResourcesAlone(leaks))
+        return `Their number was still rising steadily after ${effort}.${because.isThreat ? ' The hunt ended early, so as not to use them up.' : ''}`;
       return `Memory was still growing steadily after ${effort}. ${doubtText(because, runs, words)}`.trim();
     case 'missed':
       return 'No leak was seen, but the code that was meant has hardly run.';

@@ -3,6 +3,7 @@
 const { groupBy } = require('../groups.js');
 const { describeThread } = require('./finding-lines.js');
 const { spellHolder } = require('./holder-text.js');
+const { isOfResourcesAlone } = require('./native-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
 const { bytes, count, duration, rate } = require('./units.js');
 
@@ -35,6 +36,8 @@ function findingText({ because, detectableBytesPerRun, elapsedMs, leaks, curve }
         return because.mayBeCache
           ? 'This is what filled it. If the program has to hold all of that, raise --max-old-space-size.'
           : 'This is what filled it.';
+      if (isOfResourcesAlone(leaks))
+        return 'Their number was still rising at the end, so a longer run needs more.';
       return `Memory was still growing at the end, so a longer run needs more.${leaks.length > 0 && because.mayBeCache ? ' That may be by design, if the program has to hold all that it reads.' : ''}`;
     case 'still':
       return curve.length === 0

@@ -13,8 +13,14 @@ function packageInPath(file) {
   return folder ? { name: name.replace('\\', '/'), folder } : undefined;
 }
 
-/** @param {{ file: string, isThirdParty?: boolean }} frame */
-const isUsersFrame = ({ file, isThirdParty }) =>
-  file !== '' && !file.startsWith('node:') && !isThirdParty && !PACKAGE_FOLDER.test(file);
+/**
+ * True for the program and its packages, false for V8 and Node.
+ * @param {{ file: string }} frame
+ */
+const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
 
-module.exports = { packageInPath, isUsersFrame };
+/** @param {{ file: string, isThirdParty?: boolean }} frame */
+const isUsersFrame = (frame) =>
+  isProgram(frame) && !frame.isThirdParty && !PACKAGE_FOLDER.test(frame.file);
+
+module.exports = { packageInPath, isProgram, isUsersFrame };

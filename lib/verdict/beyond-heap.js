@@ -6,7 +6,14 @@ const { lastStretch, slopeOf, sum } = require('./curve.js');
 const { sampledRate } = require('./native-sources.js');
 const { NATIVE, RESOURCES, UNHELD } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
-const { growthOfParts, holdsUp, lastingRate, suspectedRate } = require('./unheld.js');
+const {
+  curveOf,
+  growthOfParts,
+  holdsUp,
+  judgeTrial,
+  lastingRate,
+  suspectedRate,
+} = require('./unheld.js');
 
 /** @typedef {import('./observations').Observations} Observations */
 /** @typedef {import('./observations').PartReading} PartReading */
@@ -124,17 +131,50 @@ function nativeBesideLeaks(seen, leaks) {
  * @returns {PartFinding[]}
  */
 function explainedRest(seen, resources) {
-  const suspected = suspectedRate(seen, 'unexplained');
-  if (resources.some(({ resource, status }) => resource === 'threads' && status === 'leak'))
-    return suspected > 0 ? [{ part: 'unexplained', rate: suspected, status: 'leak' }] : [];
+  if (resources.some(({ resource, status }) => resource === 'threads' && status === 'leak')) {
+    const rate = slopeOf(curveOf(lastStretch(seen.parts), 'unexplained'));
+    return rate > 0 ? [{ part: 'unexplained', rate, status: 'leak' }] : [];
+  }
   const rate = sampledRate(
     seen.native?.series,
     seen.isMallocSilent ? ['malloc', 'mapping'] : ['mapping'],
     UNHELD.trials.native.sureBytes,
   );
-  return rate > 0 && (seen.isMallocSilent || suspected > 0)
+  return rate > 0 && (seen.isMallocSilent || suspectedRate(seen, 'unexplained') > 0)
     ? [{ part: 'native', rate, status: 'leak' }]
     : [];
+}
+
+/**
+ * A native vector or string that is only appended to doubles now and then, and is flat in between.
+ * It is a leak if it has done so twice, and does again in as much work as there has been.
+ * @param {Observations} seen
+ * @returns {PartFinding[]}
+ */
+function steppedGrowth(seen) {
+  const trial = seen.trials.findLast(({ part }) => part === 'native');
+  const isTold = trial ? judgeTrial(trial).status !== 'cleared' : suspectedRate(seen, 'native') > 0;
+  if (seen.parts.length < 3 || isTold) return [];
+  const stretch = lastStretch(seen.parts);
+  const last = stretch[stretch.length - 1];
+  const steps = stretch.slice(1).map(({ native }, at) => native - stretch[at].native);
+  const stepBytes = Math.max(...steps);
+  const { bytes, shareOfStretch, earlierShare } = NATIVE.step;
+  const hasDoubled =
+    stepBytes >= Math.max(bytes, shareOfStretch * sum(steps)) &&
+    stepBytes <= 2 * sum(steps) &&
+    stretch[0].native - seen.parts[0].native >= earlierShare * stepBytes;
+  if (!hasDoubled) return [];
+  const readings = seen.native?.readings ?? [];
+  const at = readings.findIndex(({ native }) => native - readings[0].native >= stepBytes / 2);
+  if (at > 0 && readings[readings.length - 1].native - readings[0].native >= stepBytes / 2) {
+    // It doubles when it is full, so the step is what all the work until then has put into it.
+    const rate =
+      (2 * (readings[at].native - readings[0].native)) / (readings[at - 1].at + readings[at].at);
+    return [{ part: 'native', rate, status: 'leak' }];
+  }
+  const isPassed = Number(readings.at(-1)?.at) >= 2 * readings[0]?.at;
+  return isPassed ? [] : [{ part: 'native', rate: stepBytes / last.at, status: 'open' }];
 }
 
 module.exports = {
@@ -145,5 +185,5 @@ module.exports = {
   outsideGrowth,
   outsideRate,
   resourceFindings,
-  suspectedResources,
+  steppedGrowth,
 };

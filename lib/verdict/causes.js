@@ -116,7 +116,14 @@ const overheadRate = (causes) =>
  */
 const ownsOtherParts = (causes) => causes.some(({ status, excuse }) => status === 'leak' || excuse);
 
+/**
+ * V8's tables for what is on the heap grow in steps too, so those of native code count only then.
+ * @param {Cause[]} causes
+ */
+const isHeapQuiet = (causes) => !ownsOtherParts(causes) && overheadRate(causes) === 0;
+
 module.exports = {
+  isHeapQuiet,
   joinCauses,
   ownsOtherParts,
   overheadRate,

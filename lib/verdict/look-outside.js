@@ -94,6 +94,21 @@ function lastingGrowth({ outside: readings, series, hasUnseenThreads }, terms, h
 }
 
 /**
+ * @param {Reading[]} readings
+ * @param {string[]} ignored
+ */
+function climbingResources(readings, ignored) {
+  /** @param {number} minCount */
+  const climbing = (minCount) =>
+    RESOURCE_NAMES.filter((name) => !ignored.includes(name))
+      .map((resource) => ({ resource, ...climbOf(countsOf(readings, resource), minCount) }))
+      .filter(({ rate }) => rate > 0);
+  // One that climbs may be the symptom of a slower one: a Worker has four descriptors.
+  const plain = climbing(RESOURCES.minLiveCount);
+  return plain.some(({ isSteady }) => isSteady) ? climbing(RESOURCES.minLaterCount) : plain;
+}
+
+/**
  * @param {Seen} seen
  * @param {Decision['causes']} causes Those on the heap.
  * @param {LookTerms} terms
@@ -107,12 +122,7 @@ function judgeOutside(seen, causes, terms) {
   // Such a holder may own whatever grows beside it.
   const isSpokenFor =
     isOpen || (!hasLeak && causes.some(({ status, excuse }) => status === 'claimed' || excuse));
-  const resources = RESOURCE_NAMES.filter((name) => !isSpokenFor && !ignoredParts.includes(name))
-    .map((resource) => ({
-      resource,
-      ...climbOf(countsOf(seen.outside, resource), RESOURCES.minLiveCount),
-    }))
-    .filter(({ rate }) => rate > 0);
+  const resources = isSpokenFor ? [] : climbingResources(seen.outside, ignoredParts);
   /** @type {Decision['resourceLeaks']} */
   const resourceLeaks = resources
     .filter(({ isSteady }) => isSteady)

@@ -1,6 +1,7 @@
 'use strict';
 // Whether the objects that a holder keeps own what a native stack took. No heap says so, and so it
 // is told from their classes and from the JavaScript that both stacks go through.
+const { isProgram } = require('../text/whose-code.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./native-sources.js').Source} Source */
@@ -11,9 +12,6 @@ const PLAIN_CLASS =
 
 /** @type {(a: Frame, b: Frame) => boolean} */
 const isSameFunction = (a, b) => a.file === b.file && a.line === b.line && a.column === b.column;
-
-/** @param {Frame} frame */
-const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
 
 /** @param {Source | undefined} source */
 const isWorkerStart = (source) =>

@@ -1,6 +1,7 @@
 'use strict';
 // Which native stacks keep gaining, from readings of the samples that have not been freed.
 const { groupBy } = require('../groups.js');
+const { isProgram } = require('../text/whose-code.js');
 const { slopeOf, sum } = require('./curve.js');
 const { NATIVE } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
@@ -64,7 +65,7 @@ const gainsOf = (series) =>
 function nativeSources(series) {
   if (!series || series.at.length < 2) return [];
   const groups = groupBy(gainsOf(series), ({ kind, stack, nativeStack }) => {
-    const caller = stack.find(({ file }) => file !== '' && !file.startsWith('node:'));
+    const caller = stack.find(isProgram);
     return JSON.stringify([kind, caller, addonFrameOf(nativeStack)?.symbol]);
   });
   const sources = [...groups.values()].map((stacks) => {

@@ -32,7 +32,7 @@ export type ResourceCounts = Record<Resource | 'descriptorLimit', number>;
 export interface NativeSeries {
   at: number[];
   stacks: {
-    kind: 'malloc' | 'mapping' | Resource;
+    kind: 'malloc' | 'mapping' | 'wasm' | Resource;
     nativeStack: NativeFrame[];
     /** The JavaScript that called in, as recorded. */
     stack: Frame[];

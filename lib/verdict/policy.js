@@ -159,6 +159,8 @@ const NATIVE = {
     /** The usual one is for when no rate is known. */
     interval: { least: 256, usual: 4 * KB, most: 32 * KB },
   },
+  /** V8's compiler has less than this at any moment. A store that doubles gained about as much before. */
+  step: { bytes: 2 * MB, shareOfStretch: 0.6, earlierShare: 1 / 4 },
   /** Fewer samples of one function may be work in flight. */
   minSamples: 3,
   /** A stack that gained in one step is blamed only if it gained this many times what the steady ones did. */

@@ -174,6 +174,7 @@ function strayRate({ curve, windows }) {
 }
 
 module.exports = {
+  curveOf,
   holdsUp,
   suspectedRate,
   uncollectedBytes,

@@ -5,8 +5,9 @@ const {
   nativeBesideLeaks,
   outsideRate,
   resourceFindings,
+  steppedGrowth,
 } = require('./beyond-heap.js');
-const { historyOf, overheadRate, ownsOtherParts } = require('./causes.js');
+const { historyOf, isHeapQuiet, overheadRate, ownsOtherParts } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
@@ -158,7 +159,8 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
     ? []
     : untriedGrowth(seen).filter(({ rate }) => rate > overheadRate(latest));
   const rest = leaks.length > 0 || !ownsOtherParts(latest) ? explainedRest(seen, resources) : [];
-  const unheld = [...parts.findings, ...untried, ...rest].filter(
+  const stepped = isHeapQuiet(latest) ? steppedGrowth(seen) : [];
+  const unheld = [...parts.findings, ...untried, ...rest, ...stepped].filter(
     (finding) => finding.rate > toleratedRate && isCounted(finding),
   );
   // With a leak on the heap, compiled code is most likely what its objects own.

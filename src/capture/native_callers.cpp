@@ -67,11 +67,11 @@ NativeCallers::NativeCallers(v8::Isolate* isolate, std::shared_ptr<Mailbox> mail
       thread_{findGeneratedCode(isolate), findStack()} {
   isolate_->AddGCPrologueCallback(beforeCollection, this, compat::kCollections);
   isolate_->AddGCEpilogueCallback(afterCollection, this, compat::kCollections);
-  native::JavaScriptThread::current = &thread_;
+  native::JavaScriptThread::setCurrent(&thread_);
 }
 
 NativeCallers::~NativeCallers() {
-  native::JavaScriptThread::current = nullptr;
+  native::JavaScriptThread::setCurrent(nullptr);
   isolate_->RemoveGCPrologueCallback(beforeCollection, this);
   isolate_->RemoveGCEpilogueCallback(afterCollection, this);
   native::withTable([&](native::SampleTable& table) { table.takeUnnamed(&thread_); });

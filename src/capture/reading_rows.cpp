@@ -35,7 +35,8 @@ json openResourcesRow(const OpenResources& open) {
 }
 
 json nativeProfileRow(const NativeProfile& profile) {
-  constexpr std::array kKinds = {"malloc", "mapping", "files", "sockets", "threads", "children"};
+  constexpr std::array kKinds = {"malloc",  "mapping", "wasm",    "files",
+                                 "sockets", "threads", "children"};
   json result = {{"rows", json::array()},
                  {"frames", json::array()},
                  {"nativeFrames", json::array()},

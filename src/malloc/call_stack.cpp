@@ -1,8 +1,10 @@
 #include "malloc/call_stack.h"
 
+#include <pthread.h>
 #include <unwind.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace heapline::native {
 namespace {
@@ -12,6 +14,8 @@ constexpr int kFramePointerRegister = 6;
 constexpr Address kWord = sizeof(Address);
 // What V8 puts in place of a context where C++ has called into JavaScript, plainly or with `new`.
 constexpr std::array<Address, 2> kEntryMarkers = {2, 4};
+
+std::optional<pthread_key_t> currentKey;
 
 Address load(Address address) {
   return *reinterpret_cast<const Address*>(address);  // NOLINT(performance-no-int-to-ptr)
@@ -25,6 +29,19 @@ bool isGenerated(const JavaScriptThread& thread, Address code) {
 }
 
 }  // namespace
+
+void JavaScriptThread::prepare() {
+  if (pthread_key_t key = 0; pthread_key_create(&key, nullptr) == 0) currentKey = key;
+}
+
+void JavaScriptThread::setCurrent(const JavaScriptThread* thread) {
+  if (currentKey) pthread_setspecific(*currentKey, thread);
+}
+
+const JavaScriptThread* JavaScriptThread::current() {
+  return currentKey ? static_cast<const JavaScriptThread*>(pthread_getspecific(*currentKey))
+                    : nullptr;
+}
 
 struct CallStack::Unwinding {
   CallStack& stack;
@@ -41,7 +58,7 @@ struct CallStack::Unwinding {
       stack.isHeaplines_ = true;
       return _URC_END_OF_STACK;
     }
-    const JavaScriptThread* thread = JavaScriptThread::current;
+    const JavaScriptThread* thread = JavaScriptThread::current();
     if (thread != nullptr && isGenerated(*thread, code)) {
       if (!thread->isCollecting)
         stack.readGeneratedFrames(*thread, code, _Unwind_GetGR(context, kFramePointerRegister),

@@ -14,8 +14,10 @@ struct JavaScriptThread {
   AddressRange stack;
   bool isCollecting = false;  // Functions are being moved, so their addresses mean nothing.
 
-  // Set by each thread for itself.
-  static inline thread_local const JavaScriptThread* current = nullptr;
+  // Once, before the other two.
+  static void prepare();
+  static void setCurrent(const JavaScriptThread* thread);
+  static const JavaScriptThread* current();
 };
 
 class CallStack {

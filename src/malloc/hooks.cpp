@@ -88,6 +88,25 @@ void* onMremap(void* old, size_t oldBytes, size_t bytes, int flags, void* wanted
   return start;
 }
 
+// V8 reserves a WebAssembly memory whole, and opens more of it each time that it grows. It does
+// that with nothing on its heap.
+int onMprotect(void* start, size_t bytes, int protection) {
+  struct Opened {
+    std::atomic<void*> start;
+    std::atomic<size_t> bytes;
+  };
+  constexpr unsigned kBits = 8;
+  static std::array<Opened, size_t{1} << kBits> latest;
+  const int error = callReal<"mprotect", int>(start, bytes, protection);
+  if (error != 0) return error;
+  Opened& opened = latest[hot::hash(reinterpret_cast<Address>(start), kBits)];
+  const bool isOpen = protection == (PROT_READ | PROT_WRITE);
+  const size_t before = opened.bytes.exchange(isOpen ? bytes : SIZE_MAX);
+  if (opened.start.exchange(start) == start && isOpen && before < bytes)
+    noteGrown(static_cast<char*>(start) + before, bytes - before, __builtin_return_address(0));
+  return error;
+}
+
 template <Name kName, NativeKind kKind>
 int numbered(Word first, Word second, Word third, Word fourth) {
   const int number = callReal<kName, int>(first, second, third, fourth);
@@ -205,6 +224,7 @@ std::span<const Hook> hooks() {
       releaser<"_ZdaPvmSt11align_val_t">(Family::kNew),
       hook<"mmap">(Family::kMmap, map<"mmap">),
       hook<"mmap64">(Family::kMmap, map<"mmap64">),
+      hook<"mprotect">(Family::kV8, onMprotect),
       hook<"mremap">(Family::kOther, onMremap),
       hook<"munmap">(Family::kOther, onMunmap),
       opener<"open">(),

@@ -10,7 +10,7 @@
 namespace heapline::native {
 
 struct Hook {
-  enum class Family : uint8_t { kMalloc, kNew, kMmap, kOther };
+  enum class Family : uint8_t { kMalloc, kNew, kMmap, kV8, kOther };
 
   std::string_view name;  // It ends in a zero.
   Family family;

@@ -1,6 +1,7 @@
 #include "malloc/modules.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +11,10 @@ namespace heapline::native {
 bool Module::hasSegments(std::span<const ElfW(Phdr)> others) const {
   return std::ranges::equal(std::as_bytes(std::span(segments)), std::as_bytes(others));
 }
+
+bool Module::isHeapline() const { return contains(reinterpret_cast<const void*>(&loadedModules)); }
+
+bool Module::isLoader() const { return base == getauxval(AT_BASE) && !name.empty(); }
 
 std::string Module::path() const {
   std::error_code ignored;

@@ -26,6 +26,8 @@ struct Module {
   }
   // Another build of it hardly ever has the same.
   [[nodiscard]] bool hasSegments(std::span<const ElfW(Phdr)> others) const;
+  [[nodiscard]] bool isHeapline() const;
+  [[nodiscard]] bool isLoader() const;
   [[nodiscard]] std::string path() const;
 };
 

@@ -61,10 +61,7 @@ class Profiler {
     // A module that is opened while the process exits would run its constructors again.
     [[maybe_unused]] static const int kOnce = std::atexit([] { isExiting = true; });
     followModules();
-    const auto modules = loadedModules();
-    startSampling(terms->interval, std::ranges::find_if(modules, [](const Module& module) {
-                                     return module.contains(&isExiting);
-                                   })->range);
+    startSampling(terms->interval);
     try {
       thread_ = std::thread([this] { keepUp(); });
     } catch (...) {

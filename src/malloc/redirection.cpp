@@ -1,7 +1,6 @@
 #include "malloc/redirection.h"
 
 #include <dlfcn.h>
-#include <sys/auxv.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -45,7 +44,7 @@ struct Process {
     for (const Module& module : modules) {
       if (module.contains(*hooks()[0].real)) allocator = module;
       // The unwinder calls malloc under a lock that a sample needs too.
-      if (module.contains(&kInHeapline) || module.base == getauxval(AT_BASE) ||
+      if (module.isHeapline() || module.isLoader() ||
           (module.contains(unwinderCode) && !module.name.empty()))
         leftAlone.push_back(module);
     }
@@ -68,7 +67,6 @@ struct Process {
     return found == hookByName.end() ? nullptr : found->second;
   }
 
-  static constexpr char kInHeapline = 0;
   Module program;
   Module allocator;
   std::vector<Module> leftAlone;
@@ -120,7 +118,7 @@ void Redirection::applyTo(const Module& module) {
   for (const auto& [import, hook] : wanted) {
     // With RTLD_DEEPBIND the loader may have other functions in mind, which must not be mixed.
     if (import.isUnbound && hasOtherMalloc) continue;
-    if (hook->family != Hook::Family::kMmap || !module.contains(v8Code_))
+    if (hook->family != (module.contains(v8Code_) ? Hook::Family::kMmap : Hook::Family::kV8))
       redirect(module, import, hook->replacement);
   }
   if (module.name.ends_with(".node") && (hasOtherMalloc || returnsPages) &&

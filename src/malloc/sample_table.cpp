@@ -44,10 +44,10 @@ bool SampleTable::remove(SampleKey key) {
   return samples_.erase(key) > 0;
 }
 
-bool SampleTable::unmap(AddressRange range) {
+bool SampleTable::unmap(NativeKind kind, AddressRange range) {
   for (bool hasRemoved = false;; hasRemoved = true) {
-    auto last = samples_.lower_bound({NativeKind::kMapping, range.end});
-    if (last == samples_.begin() || (--last)->first.kind != NativeKind::kMapping) return hasRemoved;
+    auto last = samples_.lower_bound({kind, range.end});
+    if (last == samples_.begin() || (--last)->first.kind != kind) return hasRemoved;
     const AddressRange old{last->first.number, last->first.number + last->second.bytes};
     if (old.end <= range.start) return hasRemoved;
     Sample sample = std::move(last->second);
@@ -55,8 +55,7 @@ bool SampleTable::unmap(AddressRange range) {
     for (const AddressRange rest : {AddressRange{old.start, range.start}, {range.end, old.end}}) {
       sample.bytes = rest.end - rest.start;
       if (rest.end > rest.start)
-        insert({NativeKind::kMapping, rest.start}, sample, sample.returnAddresses,
-               sample.functions);
+        insert({kind, rest.start}, sample, sample.returnAddresses, sample.functions);
     }
   }
 }

@@ -45,7 +45,7 @@ class SampleTable {
   void add(SampleKey key, const Sample& figures, const CallStack& stack);
   bool remove(SampleKey key);
   // What is left of a mapping on either side stays.
-  bool unmap(AddressRange range);
+  bool unmap(NativeKind kind, AddressRange range);
 
   [[nodiscard]] const Samples& samples() const { return samples_; }
   // Null if it has been freed since it had this ordinal.

@@ -3,11 +3,14 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <mutex>
 #include <random>
 #include <utility>
+
+#include "malloc/modules.h"
 
 namespace heapline::native {
 namespace {
@@ -22,6 +25,7 @@ constexpr size_t kPageBytes = 4096;
 std::mutex tableMutex;
 SampleTable* table = nullptr;
 AddressRange heaplineCode;
+AddressRange loaderCode;
 std::atomic<uint64_t> currentInterval;
 std::atomic<uint64_t> ordinals;
 std::atomic<Clock::rep> spent;
@@ -30,29 +34,39 @@ std::atomic<Clock::rep> spent;
 // and so is the work of a signal handler that interrupts it.
 class Inside {
  public:
-  Inside() : isFirst_(!std::exchange(isInside_, true)) {}
+  Inside() {
+    const pthread_t self = pthread_self();
+    auto& near = threads_[hot::hash(self, kBits)];
+    if (std::ranges::count(near, self) > 0) return;
+    for (std::atomic<pthread_t>& place : near) {
+      if (pthread_t nobody = 0; !place.compare_exchange_strong(nobody, self)) continue;
+      place_ = &place;
+      return;
+    }
+  }
   Inside(const Inside&) = delete;
   Inside& operator=(const Inside&) = delete;
   ~Inside() {
-    isInside_ = !isFirst_;
+    if (place_ != nullptr) *place_ = 0;
     errno = errno_;
   }
-  [[nodiscard]] bool isFirst() const { return isFirst_; }
+  [[nodiscard]] bool isFirst() const { return place_ != nullptr; }
 
  private:
-  static inline thread_local bool isInside_ = false;
+  static constexpr unsigned kBits = 8;
+  static inline std::array<std::array<std::atomic<pthread_t>, 8>, size_t{1} << kBits> threads_;
+  std::atomic<pthread_t>* place_ = nullptr;
   int errno_ = errno;
-  bool isFirst_;
 };
 
 // Random gaps give every byte the same chance, whatever rhythm the program has.
 void rewind(hot::Countdown& countdown) {
-  static thread_local std::minstd_rand random(
-      static_cast<uint32_t>(Clock::now().time_since_epoch().count()));
+  std::minstd_rand random(countdown.seed);
   const uint64_t interval = currentInterval;
   countdown.interval = interval;
   countdown.bytesLeft =
       static_cast<int64_t>(std::exponential_distribution()(random) * static_cast<double>(interval));
+  countdown.seed = random();
 }
 
 template <typename Change>
@@ -100,14 +114,16 @@ bool hot::takeSample(Countdown& countdown, SampleKey key, size_t bytes, const vo
   const double chance =
       -std::expm1(-static_cast<double>(bytes) / static_cast<double>(countdown.interval));
   rewind(countdown);
-  if (!inside.isFirst() || bytes == 0) return false;
+  // The loader may be in the middle of changing what the unwinder reads.
+  if (!inside.isFirst() || bytes == 0 || loaderCode.contains(reinterpret_cast<Address>(caller)))
+    return false;
   const TimeSpent time;
   const CallStack stack(caller, heaplineCode);
   const Sample figures{.ordinal = ++ordinals,
                        .bytes = bytes,
                        .weight = 1 / chance,
                        .inode = inodeOf(key),
-                       .thread = JavaScriptThread::current};
+                       .thread = JavaScriptThread::current()};
   return !stack.isHeaplines() && changeTable([&] {
     remove(key);
     table->add(key, figures, stack);
@@ -124,9 +140,18 @@ void noteMapped(const void* start, size_t bytes, const void* caller) {
   note({NativeKind::kMapping, reinterpret_cast<Address>(start)}, inWholePages(bytes), caller);
 }
 
+void noteGrown(const void* start, size_t bytes, const void* caller) {
+  forgetMapped(start, bytes);
+  note({NativeKind::kWasm, reinterpret_cast<Address>(start)}, bytes, caller);
+}
+
 bool forgetMapped(const void* start, size_t bytes) {
   const auto address = reinterpret_cast<Address>(start);
-  return changeFromHook([&] { return table->unmap({address, address + inWholePages(bytes)}); });
+  const AddressRange range{address, address + inWholePages(bytes)};
+  return changeFromHook([&] {
+    table->unmap(NativeKind::kWasm, range);
+    return table->unmap(NativeKind::kMapping, range);
+  });
 }
 
 bool noteResource(NativeKind kind, Address number, const void* caller) {
@@ -138,16 +163,24 @@ void forgetResource(NativeKind kind, Address number) {
   changeFromHook([&] { return remove({kind, number}); });
 }
 
-void startSampling(uint64_t interval, AddressRange ownCode) {
-  // A child may have been forked while another thread had the table's lock, or the loader's.
-  [[maybe_unused]] static const int kOnce =
-      pthread_atfork(nullptr, nullptr, [] { hot::isOn = false; });
+void startSampling(uint64_t interval) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // A child may have been forked while another thread had the table's lock, or the loader's.
+    pthread_atfork(nullptr, nullptr, [] { hot::isOn = false; });
+    for (const Module& module : loadedModules()) {
+      if (module.isHeapline()) heaplineCode = module.range;
+      if (module.isLoader()) loaderCode = module.range;
+    }
+    std::minstd_rand seeds(Clock::now().time_since_epoch().count());
+    for (hot::Countdown& countdown : hot::countdowns) countdown.seed = hot::hash(seeds(), 31);
+    JavaScriptThread::prepare();
+  });
   auto* made = new SampleTable();
   {
     const std::scoped_lock lock(tableMutex);
     table = made;
   }
-  if (heaplineCode.end == 0) heaplineCode = ownCode;
   setInterval(interval);
   hot::isOn = true;
 }

@@ -3,6 +3,9 @@
 //
 // The usual call takes no lock, and costs a subtraction and a look into a small filter. A sample
 // takes one lock, under which nothing waits for the loader or for V8. In a forked child all is off.
+//
+// Nothing here may use a thread-local variable: the loader takes those from malloc at their first
+// use.
 #pragma once
 
 #include <array>
@@ -15,7 +18,7 @@
 namespace heapline::native {
 
 // Not from two threads at once.
-void startSampling(uint64_t interval, AddressRange ownCode);
+void startSampling(uint64_t interval);
 void stopSampling();
 // The mean number of bytes from one sample to the next.
 void setInterval(uint64_t bytes);
@@ -42,6 +45,7 @@ void withTable(const std::function<void(SampleTable&)>& use);
 
 // `caller` is the return address of the hook.
 void noteMapped(const void* start, size_t bytes, const void* caller);
+void noteGrown(const void* start, size_t bytes, const void* caller);
 // Returns whether any of it had been sampled.
 bool forgetMapped(const void* start, size_t bytes);
 // Returns whether it has become a sample.
@@ -50,11 +54,12 @@ void forgetResource(NativeKind kind, Address number);
 
 namespace hot {
 
-// Threads are told apart by where their stacks are, since a thread-local variable of a loaded
-// module costs a call. Two threads that share a countdown only make it a little slower.
+// Threads are told apart by where their stacks are. Two threads that share a countdown only make it
+// a little slower.
 struct alignas(64) Countdown {
   std::atomic<int64_t> bytesLeft;
   std::atomic<uint64_t> interval;  // The one that it was drawn for.
+  std::atomic<uint64_t> seed;
 };
 
 constexpr unsigned kCountdownBits = 7;

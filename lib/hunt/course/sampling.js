@@ -4,8 +4,9 @@ const {
   nativeBesideLeaks,
   outsideRate,
   resourceFindings,
+  steppedGrowth,
 } = require('../../verdict/beyond-heap.js');
-const { counted, latestCauses, ownsOtherParts } = require('../../verdict/causes.js');
+const { counted, isHeapQuiet, latestCauses, ownsOtherParts } = require('../../verdict/causes.js');
 const { sum } = require('../../verdict/curve.js');
 const { NATIVE, RESOURCES, TRIAL, WINDOWS } = require('../../verdict/policy.js');
 const { growthOfParts } = require('../../verdict/unheld.js');
@@ -23,24 +24,29 @@ function* sampleNative(seen, { maxRuns, maxMs, expiryMs, native: isAskedFor }) {
   const unheld = ownsOtherParts(causes) ? [] : growthOfParts(seen).findings;
   const growing = [
     ...(leaks.length > 0 ? nativeBesideLeaks(seen, leaks) : []),
+    // Each is one ArrayBuffer that grows, as the memory of a WebAssembly module does.
+    ...leaks.filter(({ row: { kept } }) => kept[0]?.name === 'ArrayBuffer' && kept[0].count <= 0),
     ...unheld.filter(({ part, status }) =>
       part === 'native' ? status === 'leak' : part === 'unexplained' && status === 'open',
     ),
   ];
   const resources = resourceFindings(seen, causes);
-  const isWanted = isAskedFor || seen.isMallocSilent || growing.length + resources.length > 0;
+  const awaitsStep = isHeapQuiet(causes) && steppedGrowth(seen).length > 0;
+  const isWanted =
+    isAskedFor || seen.isMallocSilent || awaitsStep || growing.length + resources.length > 0;
   const { rounds, roundMs, roundBytes, samplesInRound, interval } = NATIVE.sampling;
   if (!isWanted || maxRuns - seen.at < rounds || seen.elapsedMs >= maxMs) return;
 
   const rate = sum(growing.map((finding) => finding.rate));
   const wanted = Math.max(
     rate > 0 ? roundBytes / rate : 0,
+    awaitsStep ? seen.at / (rounds - 1) + 1 : 0,
     ...resources.map((finding) => RESOURCES.minLaterCount / finding.rate),
     rate === 0 && (isAskedFor || seen.isMallocSilent) ? seen.at / 2 : NATIVE.minSamples,
   );
   const leftMs = (maxMs - seen.elapsedMs) / (rounds + 2);
-  // A resource that leaks seldom takes its time.
-  const ms = resources.length > 0 ? leftMs : Math.min(roundMs, leftMs);
+  // A step, or a resource that leaks seldom, takes its time.
+  const ms = awaitsStep || resources.length > 0 ? leftMs : Math.min(roundMs, leftMs);
   const span = Math.min(
     wanted,
     (ms * seen.at) / seen.workMs,
@@ -50,6 +56,7 @@ function* sampleNative(seen, { maxRuns, maxMs, expiryMs, native: isAskedFor }) {
   yield {
     do: 'sample',
     rounds,
+    firstSpan: awaitsStep ? 1 : span,
     span,
     ms,
     interval: Math.round(

@@ -49,6 +49,8 @@ export interface TrialPlan extends Pick<Trial, 'part' | 'suspectedRate'> {
 
 /** `span` and `ms` are for one round, and `waitMs` comes before the last reading. */
 export interface SamplingPlan extends Omit<TrialPlan, 'part' | 'suspectedRate'> {
+  /** What the first round takes does not count as a gain. */
+  firstSpan: number;
   /** The mean number of bytes from one sample to the next. */
   interval: number;
   tracesFiles: boolean;

@@ -9,9 +9,10 @@
 
 namespace heapline {
 
-enum class NativeKind : uint8_t { kMalloc, kMapping, kFile, kSocket, kThread, kChild };
+// The third is the growth of a WebAssembly memory, or of a resizable ArrayBuffer.
+enum class NativeKind : uint8_t { kMalloc, kMapping, kWasm, kFile, kSocket, kThread, kChild };
 
-constexpr bool isMemory(NativeKind kind) { return kind <= NativeKind::kMapping; }
+constexpr bool isMemory(NativeKind kind) { return kind <= NativeKind::kWasm; }
 
 // The defaults are for a program under real traffic.
 struct NativeSamplingTerms {

@@ -1,0 +1,72 @@
+'use strict';
+// Shares out the measured growth of native memory and resources among the stacks that took them,
+// and among the leaks on the heap whose objects own them.
+const { isProgram } = require('../text/whose-code.js');
+const { sum } = require('./curve.js');
+const { isOwnedBy, isWorkerStart } = require('./native-owners.js');
+const { isMemory } = require('./native-sources.js');
+const { NATIVE } = require('./policy.js');
+
+/** @typedef {import('./native-sources.js').Source} Source */
+/** @typedef {{ row: import('./observations').Row, pattern: string }} Holder */
+/**
+ * @typedef {object} Share Its figures are rates.
+ * @property {number} bytes
+ * @property {NonNullable<import('../types').Leak['resourcesPerRun']>} resources
+ * @property {Source} [source] Missing if no sample explains it.
+ * @property {Holder} [owner]
+ */
+
+/**
+ * Divides a measured rate as the samples do. A source that is too small to tell goes with the largest.
+ * @param {number} rate
+ * @param {Source[]} sources Heaviest first.
+ * @param {Holder[]} holders
+ * @returns {({ rate: number } & Pick<Share, 'source' | 'owner'>)[]}
+ */
+function divide(rate, sources, holders) {
+  const ownerOf = (/** @type {Source | undefined} */ source) =>
+    holders.find(({ row }) => isOwnedBy(row, source));
+  const sampled = sum(sources.map((source) => source.rate));
+  if (sampled < NATIVE.explainedShare * rate) return [{ rate, owner: ownerOf(undefined) }];
+  const [largest, ...others] = sources
+    .map((source) => ({ rate: (rate * source.rate) / sampled, source, owner: ownerOf(source) }))
+    .filter((one, at) => at === 0 || one.owner || one.rate >= NATIVE.shareOfFinding * rate);
+  return [{ ...largest, rate: rate - sum(others.map((one) => one.rate)) }, ...others];
+}
+
+/**
+ * @param {Pick<import('./verdict.js').Decision, 'partLeaks' | 'resourceLeaks'>} decision
+ * @param {Source[]} sources
+ * @param {Holder[]} holders
+ * @returns {Share[]} Those of resources first.
+ */
+function shareOut({ partLeaks, resourceLeaks }, sources, holders) {
+  const [nativeRate, threadsRate] = ['native', 'unexplained'].map((wanted) =>
+    sum(partLeaks.filter(({ part }) => part === wanted).map(({ rate }) => rate)),
+  );
+  const ofResources = resourceLeaks.flatMap(({ resource, rate: all }) => {
+    const own = sources.filter(({ kind }) => kind === resource);
+    return divide(all, own, holders).map(({ rate, source, owner }) => {
+      const isThread = resource === 'threads';
+      const isWorker = isThread && (isWorkerStart(source) || owner?.pattern === 'worker');
+      const bytes = isThread ? (threadsRate * rate) / all : 0;
+      return { bytes, resources: { [isWorker ? 'workers' : resource]: rate }, source, owner };
+    });
+  });
+  const ofMemory = nativeRate > 0 ? divide(nativeRate, sources.filter(isMemory), holders) : [];
+  /** @type {Share[]} */
+  const shares = [
+    ...ofResources,
+    ...ofMemory.map(({ rate, ...share }) => ({ ...share, bytes: rate, resources: {} })),
+  ];
+  // What is taken with none of the program on the stack is most likely taken by the threads that stay.
+  const threads = shares.find(({ resources }) => resources.threads ?? resources.workers);
+  return shares.map((share) =>
+    threads && !share.source?.stack.some(isProgram)
+      ? { ...share, source: threads.source, owner: threads.owner }
+      : share,
+  );
+}
+
+module.exports = { shareOut };
