@@ -16,6 +16,7 @@ const ON_REQUEST = [
   'diagnose',
   'slowdown',
   'overhead',
+  'native',
   'watch-cases',
 ];
 

@@ -84,8 +84,11 @@ Sampler::Sampler(v8::Isolate* isolate, Options options)
   if (!options_.includeMinor && options_.collectsToRead) flags |= Profiler::kSamplingForceGC;
   if (options_.includeMajor) flags |= Profiler::kSamplingIncludeObjectsCollectedByMajorGC;
   if (!options_.inlining) noInlining_.emplace(compat::inliningFlags());
-  if (options_.includesNative)
-    native_.emplace(NativeSamplingTerms{.interval = options_.interval}, options_.ownFolder);
+  if (options_.includesNative) {
+    NativeSamplingTerms terms;
+    terms.interval = std::min(terms.interval, options_.interval);
+    native_.emplace(terms, options_.ownFolder);
+  }
   if (!isolate_->GetHeapProfiler()->StartSamplingHeapProfiler(
           options_.interval, options_.stackDepth, static_cast<Profiler::SamplingFlags>(flags))) {
     throw Error(

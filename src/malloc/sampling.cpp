@@ -37,7 +37,7 @@ class Inside {
   Inside() {
     const pthread_t self = pthread_self();
     auto& near = threads_[hot::hash(self, kBits)];
-    if (std::ranges::count(near, self) > 0) return;
+    if (std::ranges::any_of(near, [&](const auto& place) { return place == self; })) return;
     for (std::atomic<pthread_t>& place : near) {
       if (pthread_t nobody = 0; !place.compare_exchange_strong(nobody, self)) continue;
       place_ = &place;
