@@ -29,24 +29,29 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       checkCase(cases[name], resultOf(await node(args, { env: { HEAPLINE_ENGINE: 'walker' } })));
     });
 
-  for (const kind of ['functions', 'hidden classes'])
+  for (const kind of ['functions', 'hidden classes', 'prototypes'])
     test(`counts the ${kind} that each entry owns, as the tracker does`, async () => {
       const hunt = ({ findLeaks }, kind) => {
         const templates = [];
         const compile = (i) => new Function('page', `return ${`page.a${i} + `.repeat(60)}0`);
         const make = kind === 'functions' ? compile : (i) => ({ [`a${i}`]: 1, [`b${i}`]: 2 });
-        return findLeaks((i) => void templates.push(make(i)), { expiryMs: 0, maxRuns: 6000 });
+        const inherit = (i) =>
+          (templates[0] = Object.assign(Object.create(templates[0] ?? null), {
+            text: Buffer.alloc(200, i).toString('hex'),
+          }));
+        const run = kind === 'prototypes' ? inherit : (i) => templates.push(make(i));
+        return findLeaks((i) => void run(i), { expiryMs: 0, maxRuns: 6000 });
       };
       const [census, tracker] = await Promise.all(
         ['walker', 'v8'].map((name) =>
           inChild(hunt, { args: [kind], env: { HEAPLINE_ENGINE: name } }),
         ),
       );
-      assert.equal(census.leaks[0].holder, 'templates');
+      assert.match(census.leaks[0].holder, /^templates/);
       assertNear(
         census.leaks[0].bytesPerRun,
         tracker.leaks[0].bytesPerRun,
-        tracker.bytesPerRun / 2,
+        tracker.bytesPerRun / (kind === 'prototypes' ? 4 : 2),
       );
     });
 

@@ -99,12 +99,57 @@ describe('in a running process', () => {
         );
     });
 
-  const verdictOnNative = (nativeAt, isRead = () => true) => {
+  const decideOnOutside = (figuresAt, isRead = () => true) => {
     const outside = Array.from({ length: 120 }, (_, at) => at)
       .filter(isRead)
-      .map((at) => ({ at, native: nativeAt(at), fragmentation: 0, unexplained: 0 }));
-    return simulateDiagnosis(USUAL, { seed: 1, outside }).verdict;
+      .map((at) => ({
+        at,
+        native: 0,
+        fragmentation: 0,
+        unexplained: 0,
+        collections: Math.floor(at / 10),
+        ...figuresAt(at),
+      }));
+    return simulateDiagnosis(USUAL, { seed: 1, outside });
   };
+  const verdictOnNative = (nativeAt, isRead) =>
+    decideOnOutside((at) => ({ native: nativeAt(at) }), isRead).verdict;
+
+  test('native memory is no leak until a collection has passed over it', () => {
+    assert.equal(
+      decideOnOutside((at) => ({ native: at * MB, collections: 0 })).verdict,
+      'inconclusive',
+    );
+  });
+
+  test('what collections free is told as that, and not as fragmentation', () => {
+    const fragmentationAt = (at) => at * MB;
+    const freed = decideOnOutside((at) => ({
+      native: (at % 10) * 10 * MB,
+      fragmentation: fragmentationAt(at),
+    }));
+    assert.deepEqual(
+      [freed.verdict, freed.uncollectedBytes, freed.partRates.fragmentation],
+      ['clean', 90 * MB, 0],
+    );
+    assert.equal(
+      decideOnOutside((at) => ({ fragmentation: fragmentationAt(at) })).partRates.fragmentation,
+      MB,
+    );
+  });
+
+  test('sockets that pile up are a leak, and those that come and go are not', () => {
+    const leaksOf = (socketsAt) =>
+      decideOnOutside((at) => ({ resources: { sockets: socketsAt(at) } })).resourceLeaks;
+    assert.deepEqual(
+      leaksOf((at) => 2 * at),
+      [{ resource: 'sockets', rate: 2, status: 'leak' }],
+    );
+    assert.deepEqual(
+      leaksOf((at) => 100 + 90 * Math.sin(at / 3)),
+      [],
+    );
+  });
 
   test('native memory is judged by its lowest points, however long a look keeps it unread', () => {
     const garbage = (at) => (at % 10) * 5 * MB;

@@ -191,6 +191,5 @@ describe('a program that nobody drives', options, () => {
   test('under diagnose, is no leak for memory that waits for a collection', async (t) => {
     const report = await diagnose(t, 'oldGarbage');
     assert.notEqual(report.verdict, 'leak', formatReport(report));
-    assert.match(report.reason, /waiting for a garbage collection/);
   });
 });

@@ -221,3 +221,42 @@ test('a hunt keeps to its budget, and gives no verdict before minRuns', () => {
     },
   );
 });
+
+test('a native vector that doubles is a leak, wherever its steps fall', () => {
+  const program = {
+    stores: harmless,
+    runMs: between(0.001, 0.02),
+    vectorBytesPerRun: whole(2000, 8000),
+  };
+  forAll(program, ({ verdict, rate }, { vectorBytesPerRun }) => {
+    assert.equal(verdict, 'leak');
+    assertWithin(2.5, rate, vectorBytesPerRun);
+  });
+});
+
+test('descriptors that stay open are a leak, found before the process has none left', () => {
+  const program = {
+    stores: harmless,
+    runMs: between(0.001, 2),
+    filesPerRun: between(0.05, 2),
+    descriptorLimit: whole(4096, 2 ** 20),
+  };
+  forAll(program, ({ resourceLeaks, seen }, { filesPerRun, descriptorLimit }) => {
+    assert.deepEqual(
+      resourceLeaks.map(({ resource }) => resource),
+      ['files'],
+    );
+    assertWithin(1.3, resourceLeaks[0].rate, filesPerRun);
+    assert.ok(seen.at * filesPerRun < descriptorLimit);
+  });
+});
+
+test('a pool of descriptors is no leak', () => {
+  const program = {
+    stores: harmless,
+    runMs: between(0.001, 2),
+    filesPerRun: between(0.5, 2),
+    mostFiles: whole(1, 500),
+  };
+  forAll(program, ({ verdict }) => assert.equal(verdict, 'clean'));
+});

@@ -1,8 +1,9 @@
 'use strict';
 // What a hunt has seen run out beside the heap: the native memory that goes with a leak, memory
 // that only samples show, and descriptors, threads and child processes.
-const { counted } = require('./causes.js');
+const { counted, historyOf } = require('./causes.js');
 const { lastStretch, slopeOf, sum } = require('./curve.js');
+const { isOwnedBy } = require('./native-owners.js');
 const { sampledRate } = require('./native-sources.js');
 const { NATIVE, RESOURCES, UNHELD } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
@@ -82,15 +83,19 @@ function outsideRate(seen) {
 }
 
 /**
- * A holder that is excused, bounded or in doubt may own the resources, and then speaks for them.
+ * A holder of sockets or the like that is excused, or has a bound, decides for them too.
+ * @param {Cause} cause
+ */
+const speaksForResources = ({ status, excuse, row }) =>
+  (status === 'claimed' || excuse !== undefined) && isOwnedBy(row, undefined);
+
+/**
  * @param {Observations} seen
  * @param {Cause[]} causes Of the last window.
  * @returns {ResourceFinding[]}
  */
 function resourceFindings(seen, causes) {
-  const isSpokenFor =
-    seen.windows.some(({ waited }) => waited) ||
-    causes.some(({ status, excuse }) => status === 'claimed' || excuse);
+  const isSpokenFor = historyOf(seen).some((window) => window.causes.some(speaksForResources));
   const hasLeak = counted(causes, 'leak').length > 0;
   if (isSpokenFor && !hasLeak) return [];
   return suspectedResources(seen).flatMap(({ resource, rate: suspected }) => {
@@ -185,5 +190,6 @@ module.exports = {
   outsideGrowth,
   outsideRate,
   resourceFindings,
+  speaksForResources,
   steppedGrowth,
 };

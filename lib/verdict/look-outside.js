@@ -1,6 +1,6 @@
 'use strict';
 // What grows outside the heap of a program that nobody drives. Its readings have garbage in them.
-const { RESOURCE_NAMES, countsOf } = require('./beyond-heap.js');
+const { RESOURCE_NAMES, countsOf, speaksForResources } = require('./beyond-heap.js');
 const { sum } = require('./curve.js');
 const { climbOf } = require('./floors.js');
 const { sampledRate } = require('./native-sources.js');
@@ -119,9 +119,7 @@ function judgeOutside(seen, causes, terms) {
   const heldRate = sum(causes.map(({ rate }) => rate));
   const hasLeak = causes.some(({ status, excuse }) => status === 'leak' && !excuse);
   const isOpen = !hasLeak && causes.some(({ status, excuse }) => status === 'open' && !excuse);
-  // Such a holder may own whatever grows beside it.
-  const isSpokenFor =
-    isOpen || (!hasLeak && causes.some(({ status, excuse }) => status === 'claimed' || excuse));
+  const isSpokenFor = isOpen || (!hasLeak && causes.some(speaksForResources));
   const resources = isSpokenFor ? [] : climbingResources(seen.outside, ignoredParts);
   /** @type {Decision['resourceLeaks']} */
   const resourceLeaks = resources

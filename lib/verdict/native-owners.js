@@ -21,7 +21,7 @@ const isWorkerStart = (source) =>
  * @param {Pick<import('./observations').Row, 'kept' | 'stack' | 'path'>} row
  * @param {Source | undefined} source Missing if no sample explains the growth.
  */
-function isOwnedBy({ kept, stack, path }, source) {
+function isOwnedBy({ kept = [], stack, path }, source) {
   const gained = kept.filter(({ count }) => count > 0);
   const frames = source?.stack ?? [];
   // It was taken while one of the objects was being constructed.

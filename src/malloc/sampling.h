@@ -11,6 +11,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <functional>
 
 #include "malloc/sample_table.h"
@@ -67,14 +68,18 @@ constexpr unsigned kFilterBits = 17;
 
 inline std::atomic<bool> isOn;
 inline std::array<Countdown, size_t{1} << kCountdownBits> countdowns;
-// By the hash of an address: how many sampled blocks have it.
+// How many sampled blocks have each place.
 inline std::array<std::atomic<uint8_t>, size_t{1} << kFilterBits> filter;
 
 constexpr size_t hash(uint64_t value, unsigned bits) {
   return (value * 0x9e3779b97f4a7c15U) >> (64 - bits);
 }
 
-inline std::atomic<uint8_t>& filterOf(Address block) { return filter[hash(block, kFilterBits)]; }
+// Neighbouring blocks share a line of the processor's cache here, which a real hash would prevent.
+inline std::atomic<uint8_t>& filterOf(Address block) {
+  const Address number = block / alignof(std::max_align_t);
+  return filter[(number ^ (number >> kFilterBits)) % filter.size()];
+}
 
 // Null unless these bytes have used it up.
 inline Countdown* countDown(size_t bytes) {

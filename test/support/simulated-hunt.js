@@ -12,7 +12,16 @@ const MB = 2 ** 20;
 const HEAP_ROOM_BYTES = 4096 * MB;
 const COST_MS = { measure: 30, snapshot: 400, read: 100 };
 const ROUNDS = 3;
-const DEFAULTS = { warmUpBytes: 0, nativeBytesPerRun: 0, nativeNoiseBytes: 0, seed: 1 };
+const DEFAULTS = {
+  warmUpBytes: 0,
+  nativeBytesPerRun: 0,
+  nativeNoiseBytes: 0,
+  vectorBytesPerRun: 0,
+  filesPerRun: 0,
+  mostFiles: Infinity,
+  descriptorLimit: 2 ** 20,
+  seed: 1,
+};
 const BUDGET = { warmup: 0, maxRuns: 500_000, maxMs: 30_000, expiryMs: 1000, needsWindow: false };
 
 // A number in [0, 1) that depends on nothing but the two arguments.
@@ -177,7 +186,14 @@ class SimulatedProbe {
 
   #nativeBytes() {
     const { at } = this.seen;
-    return Math.round(at * this.nativeBytesPerRun + this.nativeNoiseBytes * chance(this.seed, at));
+    const vector = this.vectorBytesPerRun && 2 ** Math.ceil(Math.log2(at * this.vectorBytesPerRun));
+    const noise = this.nativeNoiseBytes * chance(this.seed, at);
+    return Math.round(at * this.nativeBytesPerRun + vector + noise);
+  }
+
+  #resources() {
+    const files = 20 + Math.min(Math.floor(this.seen.at * this.filesPerRun), this.mostFiles);
+    return { files, sockets: 0, threads: 11, children: 0, descriptorLimit: this.descriptorLimit };
   }
 
   #pass(ms) {
@@ -207,7 +223,14 @@ class SimulatedProbe {
     this.seen.heapRoomBytes = HEAP_ROOM_BYTES - heap;
     curve.push({ at, bytes: heap });
     const others = { buffers: 0, fragmentation: 0, unexplained: 0, code: 0, scripts: 0 };
-    return { at, workMs, heap, native: this.#nativeBytes(), ...others };
+    return {
+      at,
+      workMs,
+      heap,
+      native: this.#nativeBytes(),
+      resources: this.#resources(),
+      ...others,
+    };
   }
 
   #quiesce(waitMs) {
@@ -269,6 +292,21 @@ class SimulatedProbe {
     this.seen.trials.push({ part, suspectedRate, points });
   }
 
+  // As on a system where nothing can be sampled.
+  #sample({ rounds, firstSpan, span, ms }) {
+    const readings = [];
+    for (let round = 0; round <= rounds; round++) {
+      if (round > 0) this.#run({ span: round === 1 ? firstSpan : span, ms });
+      this.#pass(COST_MS.measure);
+      readings.push({
+        at: this.seen.at,
+        native: this.#nativeBytes(),
+        resources: this.#resources(),
+      });
+    }
+    this.seen.native = { readings, openings: [] };
+  }
+
   #read({ rows, span, ms }) {
     const { seen } = this;
     this.#run({ span, ms });
@@ -285,6 +323,7 @@ class SimulatedProbe {
       work: () => this.#run(step),
       measure: () => (seen.windows.length > 0 ? this.#measure() : seen.parts.push(this.#measure())),
       try: () => this.#try(step),
+      sample: () => this.#sample(step),
       read: () => this.#read(step),
       window: () => this.#window(step),
       begin: () => {

@@ -56,19 +56,32 @@ void estimateTurnover(const Heap& after, HolderTally& tally) {
   }
 }
 
+// For each byte of the items, the bytes of code and hidden classes. It goes by the median of each
+// class: the far part of a long chain has its links and their loads as items side by side.
+double internalsPerByte(const Heap& after, HolderTally& tally) {
+  std::map<ClassId, std::vector<double>> ratiosByClass;
+  for (const auto& [item, bytes] : tally.bytesOfItem)
+    ratiosByClass[after.classes.ofNode[item]].push_back(
+        static_cast<double>(tally.internalBytesOfItem[item]) /
+        static_cast<double>(std::max<uint64_t>(1, bytes)));
+  // Samples are taken by bytes, so a class's share of them is about its share of the bytes.
+  double total = 0;
+  for (auto& [itemClass, ratios] : ratiosByClass) {
+    std::ranges::sort(ratios);
+    if (ratios.size() >= kMinItemsForMedian)
+      total += ratios[ratios.size() / 2] * static_cast<double>(ratios.size());
+  }
+  return total / static_cast<double>(std::max<size_t>(1, tally.bytesOfItem.size()));
+}
+
 // A census charges all code and hidden classes to V8, or warm-up would look like a holder's
 // growth. But where most items have some of their own, as compiled templates do, it is the
 // holder's.
-void chargeInternals(HolderTally& tally, std::span<HolderTally> tallies) {
-  std::vector<double> ratios;
-  for (const auto& [item, bytes] : tally.bytesOfItem)
-    ratios.push_back(static_cast<double>(tally.internalBytesOfItem[item]) /
-                     static_cast<double>(std::max<uint64_t>(1, bytes)));
-  if (tally.holder.isInternal || ratios.size() < kMinItemsForMedian) return;
-  std::ranges::sort(ratios);
+void chargeInternals(const Heap& after, HolderTally& tally, std::span<HolderTally> tallies) {
+  if (tally.holder.isInternal) return;
   LeakEvidence& evidence = tally.evidence;
   int64_t owed =
-      std::llround(ratios[ratios.size() / 2] * static_cast<double>(netEntryBytes(tally)));
+      std::llround(internalsPerByte(after, tally) * static_cast<double>(netEntryBytes(tally)));
   for (HolderTally& other : tallies) {
     int64_t& gain = other.holder.bytesDelta;
     if (!other.holder.isInternal || gain <= 0 || owed <= 0) continue;
@@ -105,7 +118,7 @@ void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& 
 
 void estimateFromSamples(const Heap& after, std::span<HolderTally> tallies) {
   for (HolderTally& tally : tallies) estimateTurnover(after, tally);
-  for (HolderTally& tally : tallies) chargeInternals(tally, tallies);
+  for (HolderTally& tally : tallies) chargeInternals(after, tally, tallies);
   for (HolderTally& tally : tallies) preferLinks(after, tally);
 }
 
