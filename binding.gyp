@@ -38,8 +38,6 @@
       },
       "conditions": [
         ["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}],
-        # See src/capture/proven_platform.h.
-        ["OS!='linux' or target_arch!='x64'", {"sources/": [["exclude", "^src/(walker|malloc)/"]]}],
         # Node unloads an addon with the last Worker that used it, but our threads live on.
         ["OS=='linux'", {"ldflags": ["-Wl,-z,nodelete"]}],
       ],

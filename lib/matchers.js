@@ -22,3 +22,8 @@ async function toRetainAtMost(fn, limit, options) {
 }
 
 module.exports = { toLeak, toRetainAtMost };
+// Babel would otherwise give `import * as matchers` a `default`, which Jest refuses as a matcher.
+Object.defineProperties(module.exports, {
+  __esModule: { value: true },
+  default: { value: module.exports },
+});

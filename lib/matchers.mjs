@@ -1,4 +1,5 @@
-import matchers from './matchers.js';
+import { toLeak, toRetainAtMost } from './matchers.js';
 
-export const { toLeak, toRetainAtMost } = matchers;
-export default matchers;
+export { toLeak, toRetainAtMost };
+// `import * as matchers` has this among them, and Jest refuses any that is no function.
+export default Object.assign(toLeak.bind(undefined), { toLeak, toRetainAtMost });

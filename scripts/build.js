@@ -24,10 +24,13 @@ function ownHeaders() {
   return fs.existsSync(header) && abi.test(fs.readFileSync(header, 'utf8')) ? prefix : undefined;
 }
 
-/** With the C++ runtime linked in, a binary needs nothing that Node itself does not. */
-function runtimeFlags() {
-  if (process.platform !== 'linux' || process.env.CXXFLAGS?.includes('-fsanitize')) return '';
-  const { stdout } = spawnSync(`${process.env.CXX ?? 'c++'} -print-file-name=libstdc++.a`, {
+/**
+ * With the C++ runtime linked in, a binary needs nothing that Node itself does not.
+ * @param {NodeJS.ProcessEnv} env
+ */
+function runtimeFlags(env) {
+  if (process.platform !== 'linux' || env.CXXFLAGS?.includes('-fsanitize')) return '';
+  const { stdout } = spawnSync(`${env.CXX ?? 'c++'} -print-file-name=libstdc++.a`, {
     shell: true,
     encoding: 'utf8',
   });
@@ -44,8 +47,11 @@ function fingerprint() {
   return hash.digest('hex');
 }
 
-/** @param {string} folder */
-function compile(folder) {
+/**
+ * @param {string} folder
+ * @param {NodeJS.ProcessEnv} [settings] For another compiler or platform.
+ */
+function compile(folder, settings) {
   // node-gyp always builds in ./build, so each ABI gets a folder that looks like the project.
   fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync(gypFile, path.join(folder, 'binding.gyp'));
@@ -54,10 +60,11 @@ function compile(folder) {
     fs.symlinkSync(path.join(root, name), path.join(folder, name), 'junction');
   }
   /** @type {NodeJS.ProcessEnv} */
-  const env = { ...process.env };
+  const env = { ...process.env, ...settings };
   // node-gyp lets this variable overrule its own flags, and a user's .npmrc may name another Node.
-  env.npm_config_nodedir = ownHeaders() ?? env.npm_config_nodedir ?? '';
-  env.LDFLAGS = `${env.LDFLAGS ?? ''} ${runtimeFlags()}`;
+  env.npm_config_nodedir =
+    settings?.npm_config_nodedir ?? ownHeaders() ?? env.npm_config_nodedir ?? '';
+  env.LDFLAGS = `${env.LDFLAGS ?? ''} ${runtimeFlags(env)}`;
   if (!env.CXX && findProgram('ccache')) env.CXX = 'ccache c++';
   const nodeGyp =
     process.env.npm_config_node_gyp ?? npmFile('node_modules/node-gyp/bin/node-gyp.js');
@@ -101,4 +108,4 @@ function build() {
 }
 
 if (require.main === module) main(build);
-module.exports = { build };
+module.exports = { build, compile };

@@ -2,6 +2,7 @@
 // The lists that binding.gyp needs. Paths are relative, because make cannot cope with spaces.
 const fs = require('node:fs');
 const path = require('node:path');
+const { platform } = require('../lib/native/binary-path.js');
 const { includeFolder } = require('./third-party.js');
 
 const root = path.join(__dirname, '..');
@@ -24,18 +25,26 @@ function filesIn(folder) {
   });
 }
 
-function sources() {
-  return forGyp(
-    root,
-    filesIn(path.join(root, 'src'))
-      .filter((file) => file.endsWith('.cpp'))
-      .sort(),
-  );
-}
+/**
+ * The walker and the malloc profiler are for one system. See src/capture/proven_platform.h.
+ * @param {string} target As the folders in prebuilds/ are named.
+ */
+const sourcesFor = (target) =>
+  fs
+    .readdirSync(path.join(root, 'src'))
+    .filter(
+      (folder) => /^linux-(x64|arm64)$/.test(target) || !['walker', 'malloc'].includes(folder),
+    )
+    .flatMap((folder) => filesIn(path.join(root, 'src', folder)))
+    .filter((file) => file.endsWith('.cpp'))
+    .sort();
 
-function includes() {
-  const addonApi = path.dirname(require.resolve('node-addon-api/package.json'));
-  return forGyp(process.cwd(), [addonApi, includeFolder('json')]);
-}
+const includeFolders = () => [
+  path.dirname(require.resolve('node-addon-api/package.json')),
+  includeFolder('json'),
+];
 
-module.exports = { filesIn, sources, includes };
+const sources = () => forGyp(root, sourcesFor(process.env.HEAPLINE_BUILD_PLATFORM ?? platform));
+const includes = () => forGyp(process.cwd(), includeFolders());
+
+module.exports = { filesIn, includeFolders, includes, sources, sourcesFor };

@@ -8,7 +8,7 @@ const v8 = require('node:v8');
 const { gunzipSync } = require('node:zlib');
 const { open, releaseIds, startSampling, startTracking, writeSnapshot } = require('heapline');
 const { coded } = require('./support/assert.js');
-const { resultOf, scratch, scriptOf, start } = require('./support/process.js');
+const { isPosix, resultOf, scratch, scriptOf, start } = require('./support/process.js');
 
 const WRITERS = {
   snapshot: (options) => writeSnapshot({ mode: 'inline', ...options }),
@@ -25,13 +25,13 @@ for (const [kind, write] of Object.entries(WRITERS)) {
       new RegExp(`^heapline-\\d{8}T\\d{6}\\.\\d{3}Z-${process.pid}-0\\.heap${kind}\\.gz$`),
     );
     assert.deepEqual(fs.readdirSync(folder), [path.basename(file)]);
-    assert.equal(fs.statSync(file).mode & 0o777, 0o600);
+    if (isPosix) assert.equal(fs.statSync(file).mode & 0o777, 0o600);
     assert.ok(JSON.parse(gunzipSync(fs.readFileSync(file)))[kind === 'profile' ? 'head' : 'nodes']);
     assert.equal((await open(file)).kind, kind);
   });
 }
 
-test('writeSnapshot reports its file, and writes through a link', async () => {
+test('writeSnapshot reports its file, and writes through a link', { skip: !isPosix }, async () => {
   const folder = scratch();
   const target = path.join(folder, 'größe 堆.heapsnapshot');
   fs.writeFileSync(target, 'old');
@@ -57,11 +57,15 @@ test('writeSnapshot reports its file, and writes through a link', async () => {
 
 test('an unwritable path is refused early, and the recording goes on', async () => {
   const file = path.join(scratch(), 'missing/out');
-  await assert.rejects(writeSnapshot({ file }), coded('UNWRITABLE', /missing.*No such file/));
   await assert.rejects(
-    writeSnapshot({ file: '/dev/null' }),
-    coded('UNWRITABLE', /not a regular file/),
+    writeSnapshot({ file }),
+    coded('UNWRITABLE', /missing.*(No such file|cannot find)/),
   );
+  if (isPosix)
+    await assert.rejects(
+      writeSnapshot({ file: '/dev/null' }),
+      coded('UNWRITABLE', /not a regular file/),
+    );
   for (const startRecorder of [startSampling, startTracking]) {
     assert.throws(() => startRecorder({ file }), coded('UNWRITABLE'));
     const recorder = startRecorder();
@@ -70,46 +74,50 @@ test('an unwritable path is refused early, and the recording goes on', async () 
   }
 });
 
-test('after a failed write nothing partial remains, and stop can be called again', async () => {
-  const folder = scratch();
-  const script = scriptOf(
-    async ({ startSampling, startTracking, writeSnapshot }, folder) => {
-      const fs = require('node:fs');
-      const file = `${folder}/out`;
-      fs.writeFileSync(file, 'earlier');
-      const tracker = startTracking();
-      const sampler = startSampling({ interval: 16 });
-      globalThis.kept = Array.from({ length: 5000 }, (_, id) => ({ id }));
-      tracker.mark('made');
-      const codes = [];
-      for (const write of [
-        () => sampler.stop({ file }),
-        () => tracker.stop({ file }),
-        () => writeSnapshot({ file, gzip: true }),
-      ]) {
-        codes.push(await write().catch((error) => error.code));
-      }
-      const left = [fs.readdirSync(folder), fs.readFileSync(file, 'utf8')];
-      return {
-        codes,
-        left,
-        sampled: (await sampler.stop()).totalBytes > 1e5,
-        label: (await tracker.stop()).timeline()[0].label,
-      };
-    },
-    [folder],
-  );
-  // A limit on file size fails a write halfway, as a full disk does.
-  const result = resultOf(
-    await start('sh', ['-c', 'ulimit -f 16; exec "$@"', 'sh', process.execPath, script]).ended,
-  );
-  assert.deepEqual(result, {
-    codes: Array(3).fill('ERR_HEAPLINE_WRITE_FAILED'),
-    left: [['out'], 'earlier'],
-    sampled: true,
-    label: 'made',
-  });
-});
+test(
+  'after a failed write nothing partial remains, and stop can be called again',
+  { skip: !isPosix },
+  async () => {
+    const folder = scratch();
+    const script = scriptOf(
+      async ({ startSampling, startTracking, writeSnapshot }, folder) => {
+        const fs = require('node:fs');
+        const file = `${folder}/out`;
+        fs.writeFileSync(file, 'earlier');
+        const tracker = startTracking();
+        const sampler = startSampling({ interval: 16 });
+        globalThis.kept = Array.from({ length: 5000 }, (_, id) => ({ id }));
+        tracker.mark('made');
+        const codes = [];
+        for (const write of [
+          () => sampler.stop({ file }),
+          () => tracker.stop({ file }),
+          () => writeSnapshot({ file, gzip: true }),
+        ]) {
+          codes.push(await write().catch((error) => error.code));
+        }
+        const left = [fs.readdirSync(folder), fs.readFileSync(file, 'utf8')];
+        return {
+          codes,
+          left,
+          sampled: (await sampler.stop()).totalBytes > 1e5,
+          label: (await tracker.stop()).timeline()[0].label,
+        };
+      },
+      [folder],
+    );
+    // A limit on file size fails a write halfway, as a full disk does.
+    const result = resultOf(
+      await start('sh', ['-c', 'ulimit -f 16; exec "$@"', 'sh', process.execPath, script]).ended,
+    );
+    assert.deepEqual(result, {
+      codes: Array(3).fill('ERR_HEAPLINE_WRITE_FAILED'),
+      left: [['out'], 'earlier'],
+      sampled: true,
+      label: 'made',
+    });
+  },
+);
 
 test('ids are cleared after a capture, which ends move tracking, unless keepIds asks for them', async () => {
   const folder = scratch();

@@ -5,7 +5,7 @@ const path = require('node:path');
 const { before, test } = require('node:test');
 const { open } = require('heapline');
 const { coded } = require('./support/assert.js');
-const { cli, inChild, root, scratch, start } = require('./support/process.js');
+const { cli, inChild, isPosix, root, scratch, start } = require('./support/process.js');
 
 const CLI = path.join(root, 'lib/cli/heapline.js');
 let file;
@@ -106,25 +106,29 @@ async function pipeWithStartOfFile() {
   };
 }
 
-test('opening leaves the loop free, reports progress, and can be aborted', async () => {
-  const { pipe, feed } = await pipeWithStartOfFile();
-  const controller = new AbortController();
-  const phases = new Set();
-  const opening = open(pipe, {
-    signal: controller.signal,
-    onProgress: ({ phase }) => phases.add(phase),
-  });
-  const rejected = assert.rejects(opening, { ...coded('ABORTED'), name: 'AbortError' });
-  const writer = fs.createWriteStream(pipe).on('error', () => {});
-  await feed(writer, 0, 500_000);
-  while (!phases.has('reading')) await new Promise((resolve) => setTimeout(resolve, 20));
-  controller.abort();
-  await feed(writer, 500_000);
-  writer.destroy();
-  await rejected;
-});
+test(
+  'opening leaves the loop free, reports progress, and can be aborted',
+  { skip: !isPosix },
+  async () => {
+    const { pipe, feed } = await pipeWithStartOfFile();
+    const controller = new AbortController();
+    const phases = new Set();
+    const opening = open(pipe, {
+      signal: controller.signal,
+      onProgress: ({ phase }) => phases.add(phase),
+    });
+    const rejected = assert.rejects(opening, { ...coded('ABORTED'), name: 'AbortError' });
+    const writer = fs.createWriteStream(pipe).on('error', () => {});
+    await feed(writer, 0, 500_000);
+    while (!phases.has('reading')) await new Promise((resolve) => setTimeout(resolve, 20));
+    controller.abort();
+    await feed(writer, 500_000);
+    writer.destroy();
+    await rejected;
+  },
+);
 
-test('Ctrl-C ends a command that is reading', async () => {
+test('Ctrl-C ends a command that is reading', { skip: !isPosix }, async () => {
   const { pipe, feed } = await pipeWithStartOfFile();
   const running = start(process.execPath, [CLI, 'summary', pipe]);
   const writer = fs.createWriteStream(pipe).on('error', () => {});

@@ -14,7 +14,7 @@ test('forceGC frees garbage and the contents of Buffers before it returns', () =
   const after = forceGC();
   assertNear(before.heapBytes - after.heapBytes, 8 * MiB, MiB / 2);
   assertNear(before.externalBytes - after.externalBytes, 8 * MiB, MiB / 2);
-  assert.ok(after.rssBytes > after.heapBytes);
+  assertNear(after.rssBytes, process.memoryUsage.rss(), 32 * MiB);
 });
 
 test('settle clears WeakRefs and runs finalizers', async () => {

@@ -44,6 +44,12 @@ describe('a hunt on native memory', options, () => {
   ])
     test(title, async () => void assertLeaks(await huntWork(name), ...leaks));
 
+  test("counts an addon's Buffers once", async () => {
+    const report = await huntWork('buffers');
+    assertLeaks(report, ['kept', 'buffers', 20_000, /makeBuffer/]);
+    assertNear(report.bytesPerRun, 20_000, 3000);
+  });
+
   test('does not charge a holder for what its plain objects cannot own', async () => {
     const { leaks, bytesPerRun } = await huntWork('besideHeap');
     assert.deepEqual(
@@ -146,7 +152,7 @@ describe('a hunt on other resources', options, () => {
 
   test('charges Workers with their threads, and ends before they fill the machine', async () => {
     const report = await huntWork('worker');
-    const text = assertLeaks(report, [report.leaks[0]?.holder, 'worker']);
+    const text = assertLeaks(report, ['Worker', 'worker']);
     assertNear(report.leaks[0].resourcesPerRun.workers, 1, 0.1);
     assert.ok(report.bytesPerRun > 2e6 && report.runs * report.bytesPerRun < 2e9, text);
     assert.match(text, /^LEAK: [\d.]+ MB, 1 Worker and/);

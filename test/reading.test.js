@@ -8,7 +8,7 @@ const { gzipSync } = require('node:zlib');
 const fc = require('fast-check');
 const { open } = require('heapline');
 const { coded } = require('./support/assert.js');
-const { inChild, node, root, scratch, start } = require('./support/process.js');
+const { inChild, isPosix, node, root, scratch, start } = require('./support/process.js');
 
 const folder = scratch();
 const texts = {};
@@ -150,33 +150,45 @@ test('a file cut at any point is reported as cut short', async () => {
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
-test("Node's own files open: --heap-prof, --heapsnapshot-signal and --heapsnapshot-near-heap-limit", async () => {
-  const hoard =
-    'globalThis.hoard = []; function fill(n) { while (hoard.length < n) hoard.push(new Array(10000).fill(0)) }';
-  const only = (cwd) => open(path.join(cwd, fs.readdirSync(cwd)[0]));
-  const [profiled, signalled, dying] = [scratch(), scratch(), scratch()];
-  await node(['--heap-prof', '-e', `${hoard} fill(300)`], { cwd: profiled });
-  assert.equal((await only(profiled)).top()[0].functionName, 'fill');
+test(
+  "Node's own files open: --heap-prof, --heapsnapshot-signal and --heapsnapshot-near-heap-limit",
+  { skip: !isPosix },
+  async () => {
+    const hoard =
+      'globalThis.hoard = []; function fill(n) { while (hoard.length < n) hoard.push(new Array(10000).fill(0)) }';
+    const only = (cwd) => open(path.join(cwd, fs.readdirSync(cwd)[0]));
+    const [profiled, signalled, dying] = [scratch(), scratch(), scratch()];
+    await node(['--heap-prof', '-e', `${hoard} fill(300)`], { cwd: profiled });
+    assert.equal((await only(profiled)).top()[0].functionName, 'fill');
 
-  const wait = "const t = setInterval(() => fs.readdirSync('.').length && clearInterval(t), 10)";
-  await node(
-    [
-      '--heapsnapshot-signal=SIGUSR2',
-      '-e',
-      `${hoard} fill(300); process.kill(process.pid, 'SIGUSR2'); ${wait}`,
-    ],
-    { cwd: signalled },
-  );
-  const flags = [
-    '--max-old-space-size=40',
-    '--max-semi-space-size=1',
-    '--heapsnapshot-near-heap-limit=1',
-  ];
-  await start(
-    'sh',
-    ['-c', 'ulimit -c 0; exec "$@"', 'sh', process.execPath, ...flags, '-e', `${hoard} fill(1e9)`],
-    { cwd: dying },
-  ).ended;
-  for (const cwd of [signalled, dying])
-    assert.equal((await (await only(cwd)).suspects())[0].holder, 'globalThis.hoard');
-});
+    const wait = "const t = setInterval(() => fs.readdirSync('.').length && clearInterval(t), 10)";
+    await node(
+      [
+        '--heapsnapshot-signal=SIGUSR2',
+        '-e',
+        `${hoard} fill(300); process.kill(process.pid, 'SIGUSR2'); ${wait}`,
+      ],
+      { cwd: signalled },
+    );
+    const flags = [
+      '--max-old-space-size=40',
+      '--max-semi-space-size=1',
+      '--heapsnapshot-near-heap-limit=1',
+    ];
+    await start(
+      'sh',
+      [
+        '-c',
+        'ulimit -c 0; exec "$@"',
+        'sh',
+        process.execPath,
+        ...flags,
+        '-e',
+        `${hoard} fill(1e9)`,
+      ],
+      { cwd: dying },
+    ).ended;
+    for (const cwd of [signalled, dying])
+      assert.equal((await (await only(cwd)).suspects())[0].holder, 'globalThis.hoard');
+  },
+);

@@ -1,10 +1,13 @@
 'use strict';
 // The matchers in the real runners.
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const { node, root, scratch } = require('./support/process.js');
+const { projectOf } = require('./support/project.js');
 
+const TO_COMMONJS = require.resolve('@babel/plugin-transform-modules-commonjs');
 const folder = path.join(__dirname, 'fixtures/runners');
 const bin = (file) => path.join(root, 'node_modules', file);
 
@@ -47,6 +50,24 @@ describe('a hunt has the line of a file that the runner compiled', { concurrency
 
 describe('the matchers', { concurrency: 2 }, () => {
   test('work in Jest, with several files in one process', () => inJest(['first', 'second'], {}, 3));
+
+  for (const [how, flags, transform] of [
+    ['as an ES module', ['--experimental-vm-modules'], {}],
+    [
+      'through Babel',
+      [],
+      { 'test\\.js$': [require.resolve('babel-jest'), { plugins: [TO_COMMONJS] }] },
+    ],
+  ])
+    test(`can be imported in Jest in either way, ${how}`, () => {
+      const cwd = projectOf('imports');
+      if (flags.length === 0) fs.renameSync(`${cwd}/a.test.mjs`, `${cwd}/a.test.js`);
+      const config = { rootDir: cwd, cacheDirectory: scratch(), transform };
+      return assertPasses(
+        [...flags, bin('jest/bin/jest.js'), `--config=${JSON.stringify(config)}`],
+        /Tests: +2 passed/,
+      );
+    });
 
   for (const pool of ['threads', 'forks'])
     test(`work in Vitest's ${pool}`, () => inVitest(['first', 'second'], pool, 3));

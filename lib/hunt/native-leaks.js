@@ -37,12 +37,12 @@ function totalOf(shares) {
 /**
  * @param {Leak} leak
  * @param {Share[]} shares
- * @param {number} reportedShare Of its bytes outside the heap: those that native code has told V8 about.
+ * @param {number} reportedRate The part of its rate that native code has told V8 about.
  * @returns {Leak}
  */
-function charge(leak, shares, reportedShare) {
+function charge(leak, shares, reportedRate) {
   const total = totalOf(shares);
-  const added = Math.max(0, total.nativeBytesPerRun - reportedShare * leak.externalBytesPerRun);
+  const added = Math.max(0, total.nativeBytesPerRun - reportedRate);
   const isMostlyNative = total.nativeBytesPerRun > leak.bytesPerRun / 2 && !total.resourcesPerRun;
   return {
     ...leak,
@@ -120,9 +120,11 @@ function leaksWithoutHolder(shares, sources, openings) {
     const isTraced = resources.files && !addon && source?.kind !== 'threads';
     const caller = (isTraced && traced) || callerOf(sources, source);
     const { file, line, column } = caller.callSite ?? caller.stack.find(isProgram) ?? {};
-    // Without any JavaScript, nothing says that memory and a descriptor have one cause.
-    const kind = file === undefined && (source?.kind ?? Object.keys(resources));
-    return { ...share, caller, key: JSON.stringify([file, line, column, addon?.symbol, kind]) };
+    // Without any JavaScript, all that one addon takes is most likely for one kind of work.
+    const cause = file
+      ? [file, line, column, addon?.symbol]
+      : (addon?.module ?? source?.kind ?? Object.keys(resources));
+    return { ...share, caller, key: JSON.stringify(cause) };
   });
   return [...groupBy(placed, ({ key }) => key).values()].map((some) =>
     describeAlone(some, sources),
@@ -138,16 +140,27 @@ function leaksWithoutHolder(shares, sources, openings) {
  */
 function withNativeLeaks(decision, described, { series, openings = [] } = {}, sources) {
   const found = nativeSources(series);
-  const byOwner = groupBy(shareOut(decision, found, described), ({ owner }) => owner);
   const wasm = found.find(({ kind }) => kind === 'wasm');
   const external = sum(described.map(({ leak }) => leak.externalBytesPerRun));
   const reportedShare = external > 0 ? decision.reportedNativeRate / external : 0;
+  const holders = described.map((one) => ({
+    ...one,
+    reportedRate: reportedShare * one.leak.externalBytesPerRun,
+  }));
+  const byOwner = groupBy(
+    shareOut(
+      decision,
+      found,
+      holders.toSorted((a, b) => Number(!a.leak.callSite) - Number(!b.leak.callSite)),
+    ),
+    ({ owner }) => owner,
+  );
   return [
-    ...described.map((one) =>
+    ...holders.map((one) =>
       charge(
         one.pattern === 'wasm' ? withCallThatGrows(one.leak, wasm, sources) : one.leak,
         byOwner.get(one) ?? [],
-        reportedShare,
+        one.reportedRate,
       ),
     ),
     ...leaksWithoutHolder(byOwner.get(undefined) ?? [], sources, openings),

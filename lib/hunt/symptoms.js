@@ -1,6 +1,7 @@
 'use strict';
 // One line of the user's can fill several holders that have nothing in common on the heap. They are
 // one finding, under the holder that is nearest to the cause.
+const { holderFields } = require('../text/holder-text.js');
 const { sum } = require('../verdict/curve.js');
 const { isWeakTable } = require('../verdict/structures.js');
 
@@ -38,6 +39,21 @@ function distanceFromCause(one) {
 }
 
 /**
+ * Where a module's memory is most of a leak, that names it. Its wrapper's holder still has the line.
+ * @param {Described[]} group The cause first.
+ */
+function withWasmFirst(group) {
+  const total = sum(group.map(({ leak }) => leak.bytesPerRun));
+  const wasm = group.find(
+    ({ pattern, leak }) => pattern === 'wasm' && leak.bytesPerRun > total / 2,
+  );
+  if (!wasm) return group;
+  const { callSite } = group[0].leak;
+  const first = { ...wasm, leak: { ...wasm.leak, ...(callSite && { callSite }) } };
+  return [first, ...group.filter((one) => one !== wasm)];
+}
+
+/**
  * @param {Described[]} group The cause first.
  * @returns {Described}
  */
@@ -58,8 +74,20 @@ function asOne([cause, ...symptoms]) {
       (one) => one.alsoHeldByParts,
     ),
   };
-  return { ...cause, leak };
+  return { ...cause, leak: cause.pattern === 'worker' ? underWorker(leak) : leak };
 }
+
+/**
+ * Node keeps listeners and ports for each Worker. They are how it was found, and say nothing.
+ * @param {import('../types').Leak} leak
+ * @returns {import('../types').Leak}
+ */
+const underWorker = (leak) => ({
+  ...leak,
+  ...holderFields({ root: { kind: 'object', name: 'Worker' }, segments: [], container: 'Worker' }),
+  alsoHeldBy: [],
+  alsoHeldByParts: [],
+});
 
 /**
  * @param {Described[]} described Largest first.
@@ -73,7 +101,7 @@ function joinSymptoms(described) {
     if (group) group.push(one);
     else groups.push([one]);
   }
-  return groups.map(asOne);
+  return groups.map(withWasmFirst).map(asOne);
 }
 
 module.exports = { joinSymptoms };

@@ -3,7 +3,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 
-const root = path.join(__dirname, '../..');
+const root = path.join(typeof __dirname === 'string' ? __dirname : '', '../..');
+/** In a bundle, `__dirname` is the bundle's folder, or is not there at all. */
+const isBundled = !fs.existsSync(path.join(root, 'lib/native/binary-path.js'));
 const isInstalled = root.split(path.sep).includes('node_modules');
 
 function hasMusl() {
@@ -43,4 +45,13 @@ const NO_BINARY = {
   remedy: `With this Node, a C++20 compiler, make and Python on the PATH, run ${isInstalled ? '`npx heapline build`' : `\`npm run build\` in ${root}`}.`,
 };
 
-module.exports = { root, isInstalled, binaryPath, binariesFor, compiledPath, NO_BINARY };
+module.exports = {
+  root,
+  platform,
+  isBundled,
+  isInstalled,
+  binaryPath,
+  binariesFor,
+  compiledPath,
+  NO_BINARY,
+};

@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { codedError, messageOf, rebuild } = require('../errors.js');
-const { NO_BINARY, binaryPath, compiledPath } = require('./binary-path.js');
+const { NO_BINARY, binaryPath, compiledPath, isBundled } = require('./binary-path.js');
 
 /** @param {string[]} problems */
 const refuse = (problems) =>
@@ -13,6 +13,11 @@ const refuse = (problems) =>
   );
 
 function findAddon() {
+  if (isBundled)
+    throw codedError(
+      'BINARY_MISSING',
+      "heapline has been bundled, and so cannot find its binary. Keep it out of the bundle: pass --external:heapline to esbuild, or list it in webpack's externals, Vite's build.rollupOptions.external or Next's serverExternalPackages.",
+    );
   const problems = [];
   for (const file of [binaryPath, compiledPath]) {
     if (!fs.existsSync(file)) continue;

@@ -7,7 +7,9 @@ const { findLargest } = require('../looks/largest.js');
 const { NativeHistory } = require('../looks/native-history.js');
 const { outsideOf } = require('../looks/readings.js');
 const { load } = require('../results/open.js');
-const { RUN } = require('../verdict/policy.js');
+const { isOwnedBy } = require('../verdict/native-owners.js');
+const { isMemory, nativeSources } = require('../verdict/native-sources.js');
+const { LOOKS, RUN } = require('../verdict/policy.js');
 
 /** @typedef {import('./journal.js').Journal} Journal */
 /** @typedef {import('./journal.js').Census} Census */
@@ -48,6 +50,22 @@ function beyondHeap({ readings, natives }, census) {
 }
 
 /**
+ * Objects that own much native memory can take too little of the heap to have been looked into.
+ * @param {History} history
+ * @param {import('../types').Heap} heap
+ * @param {{ seen: import('../looks/conclusion.js').Seen, terms: import('../verdict/looks').LookTerms, decision: import('../looks/conclusion.js').Decision }} first
+ * @param {Means} means
+ */
+async function findNativeOwners(history, heap, { seen, terms, decision }, means) {
+  if (decision.leaks.length > 0 || decision.partLeaks.length === 0) return undefined;
+  const finer = { ...terms, floorBytes: LOOKS.floor.bytes };
+  await history.explain(heap, finer, { signal: means.signal });
+  const { leaks } = await conclude({ ...seen, evidence: history.evidence }, finer, means);
+  const [source] = nativeSources(seen.series).filter(isMemory);
+  return { ...decision, leaks: leaks.filter(({ row }) => source && isOwnedBy(row, source)) };
+}
+
+/**
  * @param {History} history Whose latest look is this heap.
  * @param {import('../types').Heap} heap
  * @param {{ census: Census, journal: Journal, isAlone: boolean, isFatal: boolean }} moment
@@ -78,7 +96,9 @@ async function decideAt(history, heap, { census, journal, isAlone, isFatal }, me
   const largest = await findLargest(heap, { signal: means.signal });
   // Over the whole command, so that its threads' figures can be compared.
   const detectableRate = (1000 * terms.floorBytes) / means.commandMs;
-  return { seen, largest, decision: { ...(await conclude(seen, terms, means)), detectableRate } };
+  const decision = await conclude(seen, terms, means);
+  const withOwners = await findNativeOwners(history, heap, { seen, terms, decision }, means);
+  return { seen, largest, decision: { ...(withOwners ?? decision), detectableRate } };
 }
 
 /**

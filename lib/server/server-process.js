@@ -1,6 +1,5 @@
 'use strict';
 // Starts the user's server with the agent preloaded, and makes sure that it stops.
-const { spawn } = require('node:child_process');
 const { randomUUID } = require('node:crypto');
 const { once } = require('node:events');
 const fs = require('node:fs');
@@ -8,6 +7,7 @@ const net = require('node:net');
 const os = require('node:os');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const spawn = require('cross-spawn');
 const { preloading } = require('../preload.js');
 const { CHANNEL_VARIABLE, PORT_VARIABLE, Channel } = require('./channel.js');
 const { OutputTail } = require('./output-tail.js');
@@ -62,7 +62,6 @@ class ServerProcess {
       env: preloading(require.resolve('./agent.js'), variables),
       stdio: ['pipe', 'pipe', 'pipe'],
       detached: !isWindows,
-      shell: isWindows,
     });
     this.#child = child;
     this.output.follow(child);

@@ -2,10 +2,11 @@
 // Recognises a WebAssembly module's memory, and finds a name for the module.
 const { existsSync } = require('node:fs');
 const { basename } = require('node:path');
+const { isOneBuffer } = require('../verdict/structures.js');
 const { toFile } = require('./disk.js');
 const { isProgram } = require('./packages.js');
 
-/** @typedef {Pick<import('../verdict/observations').Row, 'holder' | 'path' | 'kept' | 'script' | 'stack'>} Row */
+/** @typedef {import('../verdict/observations').Row} Row */
 /** @typedef {import('./sources.js').Sources} Sources */
 
 /** @param {Row} row The holder's own first, and then those that lead to it. */
@@ -23,10 +24,9 @@ const textOf = (sources, file) => sources.script(file)?.code?.text ?? '';
  * @param {Row} row
  */
 function isWasmMemory(sources, row) {
-  const { holder, path, kept } = row;
+  const { holder, path } = row;
   return (
-    kept[0]?.name === 'ArrayBuffer' &&
-    kept[0].count <= 0 &&
+    isOneBuffer(row) &&
     ([holder.container, ...path.map(({ name }) => name)].some((name) =>
       /^(WebAssembly\.)?Memory$/.test(name),
     ) ||

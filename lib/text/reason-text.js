@@ -51,7 +51,10 @@ const remedyFor = (limit, words) =>
 function remarksOnParts({ growth, leaks, uncollectedNativeBytes }, unit) {
   const uncollected = uncollectedNativeBytes ? [describeUncollected(uncollectedNativeBytes)] : [];
   if (leaks.length > 0 && leaks.every(({ kind }) => kind === 'native'))
-    return ['The growth is in native code, and no object on the heap explains it.', ...uncollected];
+    return [
+      'The growth is in native code, and no holder on the heap was found to own it.',
+      ...uncollected,
+    ];
   const countedRate = leaks.reduce((total, leak) => total + leak.bytesPerRun, 0);
   // Otherwise the leaks' own figures have this growth in them.
   const share = leaks.some((leak) => leak.externalBytesPerRun > countedRate / 2) ? 1.5 : 0.5;
@@ -72,7 +75,7 @@ function remarksOnParts({ growth, leaks, uncollectedNativeBytes }, unit) {
  */
 function doubtText({ isThreat, limit, mayBeCache }, runs, words) {
   if (isThreat)
-    return 'The hunt ended early, because the process would soon have run out of memory.';
+    return 'The hunt ended early, because the program had grown by as much as a hunt allows.';
   if (!mayBeCache) return '';
   const doubt = `This could also be a cache that takes more than ${counted(runs, words.unit)} to fill, if heapline could not read its limit.`;
   if (limit)

@@ -21,6 +21,9 @@ const isProgram = ({ file }) => file !== '' && !file.startsWith('node:');
 
 /** @param {{ file: string, isThirdParty?: boolean }} frame */
 const isUsersFrame = (frame) =>
-  isProgram(frame) && !frame.isThirdParty && !PACKAGE_FOLDER.test(frame.file);
+  isProgram(frame) &&
+  !frame.isThirdParty &&
+  !frame.file.startsWith('wasm://') &&
+  !PACKAGE_FOLDER.test(frame.file);
 
 module.exports = { packageInPath, isProgram, isUsersFrame };

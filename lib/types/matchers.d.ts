@@ -22,3 +22,8 @@ declare global {
     interface Matchers<R, T = {}> extends HeaplineMatchers {}
   }
 }
+
+// That of `@jest/globals`.
+declare module 'expect' {
+  interface Matchers<R extends void | Promise<void>, T = unknown> extends HeaplineMatchers {}
+}

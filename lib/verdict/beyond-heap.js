@@ -13,6 +13,7 @@ const {
   holdsUp,
   judgeTrial,
   lastingRate,
+  plainNativeRate,
   suspectedRate,
 } = require('./unheld.js');
 
@@ -55,6 +56,17 @@ function weightOf({ parts, allowanceBytes }, resource) {
 }
 
 /**
+ * A process that has too many mappings can get no more memory, however little is in them.
+ * @param {Observations} seen
+ * @returns {import('./observations').Point[]} What they count for in a hunt's allowance.
+ */
+const mappingsOf = ({ parts, allowanceBytes }) =>
+  parts.map(({ at, resources }) => ({
+    at,
+    bytes: (allowanceBytes * (resources?.shareOfMappings ?? 0)) / RESOURCES.shareOfLimit,
+  }));
+
+/**
  * How much of its allowance a hunt has used beside the heap, in the screen.
  * @param {Observations} seen
  */
@@ -63,6 +75,7 @@ function outsideGrowth(seen) {
   const [first, last] = [seen.parts[0], seen.parts[seen.parts.length - 1]];
   return Math.max(
     last.native - first.native + Math.max(0, last.unexplained - first.unexplained),
+    slopeOf(mappingsOf(seen)) * (last.at - first.at),
     ...RESOURCE_NAMES.map((resource) => {
       const [before, after] = countsOf([first, last], resource);
       return (after.bytes - before.bytes) * weightOf(seen, resource);
@@ -78,6 +91,12 @@ function outsideRate(seen) {
   const { native, unexplained } = growthOfParts(seen).rates;
   return Math.max(
     native + unexplained,
+    seen.parts.length > 0
+      ? steadyRate(
+          lastStretch(mappingsOf(seen)),
+          seen.allowanceBytes * RESOURCES.leastShareOfAllowance,
+        )
+      : 0,
     ...suspectedResources(seen).map(({ resource, rate }) => rate * weightOf(seen, resource)),
   );
 }
@@ -118,15 +137,14 @@ function resourceFindings(seen, causes) {
  */
 function nativeBesideLeaks(seen, leaks) {
   const heldRate = sum(leaks.map(({ rate }) => rate));
-  const rate = lastingRate(seen, 'native') && growthOfParts(seen).rates.native;
+  const rate = growthOfParts(seen).rates.native;
   const points = seen.native?.readings.map(({ at, native }) => ({ at, bytes: native }));
-  const span =
-    seen.parts.length > 0 ? Number(seen.parts.at(-1)?.at) - lastStretch(seen.parts)[0].at : 0;
-  const isNotable =
-    rate >= NATIVE.shareOfLeak * heldRate && rate * span >= UNHELD.trials.native.sureBytes;
-  return isNotable && (!points || holdsUp(points, rate))
-    ? [{ part: 'native', rate, status: 'leak' }]
-    : [];
+  const isNotable = rate >= NATIVE.shareOfLeak * heldRate && plainNativeRate(seen) > 0;
+  if (!isNotable || (points && !holdsUp(points, rate))) return [];
+  // A window's readings have the hunt's own memory in them, so they cannot clear it.
+  return [
+    { part: 'native', rate, status: points || lastingRate(seen, 'native') > 0 ? 'leak' : 'open' },
+  ];
 }
 
 /**

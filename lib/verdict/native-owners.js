@@ -20,8 +20,9 @@ const isWorkerStart = (source) =>
 /**
  * @param {Pick<import('./observations').Row, 'kept' | 'stack' | 'path'>} row
  * @param {Source | undefined} source Missing if no sample explains the growth.
+ * @param {boolean} [hasAddonsBuffers] It keeps Buffers whose memory is not Node's.
  */
-function isOwnedBy({ kept = [], stack, path }, source) {
+function isOwnedBy({ kept = [], stack, path }, source, hasAddonsBuffers = false) {
   const gained = kept.filter(({ count }) => count > 0);
   const frames = source?.stack ?? [];
   // It was taken while one of the objects was being constructed.
@@ -48,7 +49,8 @@ function isOwnedBy({ kept = [], stack, path }, source) {
   );
   return (
     isOfConstructor ||
-    (isMadeThere && isOfSameCall) ||
+    // A census may have no sample of the entries, and so not know their classes.
+    (isMadeThere && (isOfSameCall || kept.length === 0 || hasAddonsBuffers)) ||
     (hasWrappers && (!caller || isMadeThere || stack.length === 0))
   );
 }

@@ -8,7 +8,7 @@ const { isMemory } = require('./native-sources.js');
 const { NATIVE } = require('./policy.js');
 
 /** @typedef {import('./native-sources.js').Source} Source */
-/** @typedef {{ row: import('./observations').Row, pattern: string }} Holder */
+/** @typedef {{ row: import('./observations').Row, pattern: string, reportedRate: number }} Holder `reportedRate` is native memory that V8 has been told of, and so is in the holder's rate already. */
 /**
  * @typedef {object} Share Its figures are rates.
  * @property {number} bytes
@@ -26,7 +26,11 @@ const { NATIVE } = require('./policy.js');
  */
 function divide(rate, sources, holders) {
   const ownerOf = (/** @type {Source | undefined} */ source) =>
-    holders.find(({ row }) => isOwnedBy(row, source));
+    holders.find(({ row, reportedRate }) => isOwnedBy(row, source, reportedRate > 0)) ??
+    holders.find(
+      ({ reportedRate }) =>
+        source && isMemory(source) && reportedRate >= NATIVE.explainedShare * source.rate,
+    );
   const sampled = sum(sources.map((source) => source.rate));
   if (sampled < NATIVE.explainedShare * rate) return [{ rate, owner: ownerOf(undefined) }];
   const [largest, ...others] = sources
@@ -38,7 +42,7 @@ function divide(rate, sources, holders) {
 /**
  * @param {Pick<import('./verdict.js').Decision, 'partLeaks' | 'resourceLeaks'>} decision
  * @param {Source[]} sources
- * @param {Holder[]} holders
+ * @param {Holder[]} holders Of several that could own something, the first does.
  * @returns {Share[]} Those of resources first.
  */
 function shareOut({ partLeaks, resourceLeaks }, sources, holders) {

@@ -26,7 +26,9 @@ export interface PartReading extends Record<MemoryPart, number> {
 
 export type Resource = 'files' | 'sockets' | 'threads' | 'children';
 /** See src/core/system/open_resources.h. */
-export type ResourceCounts = Record<Resource | 'descriptorLimit', number>;
+export type ResourceCounts = Record<Resource | 'descriptorLimit', number> & {
+  shareOfMappings?: number;
+};
 
 /** What native code had taken since sampling began, and not given back, at each of some readings. */
 export interface NativeSeries {

@@ -183,9 +183,11 @@ const RESOURCES = {
   /** So many more must be due after the screen, to show whether a pool has filled. */
   minLaterCount: 4,
   keptShare: 0.6,
-  /** A hunt may use this share of the process's descriptors, and this many threads or children. */
+  /** A hunt may use this share of the process's descriptors and mappings, and this many threads or children. */
   shareOfLimit: 0.5,
   mostTasks: 1000,
+  /** V8 maps a few hundred pages for itself as it warms up. */
+  leastShareOfAllowance: 0.02,
   /** Under real traffic, connections come and go by the dozen. */
   minLiveCount: 20,
 };

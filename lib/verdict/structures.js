@@ -176,7 +176,17 @@ function nodeCallOf({ holder, path, stack = [] }) {
 const keepsWhatItIsGiven = (structure) =>
   keepsForOthers(structure) || isAsyncStorageList(structure) || nodeCallOf(structure) !== undefined;
 
+/**
+ * Whether all that grows is the contents of one ArrayBuffer. A census may have no sample of it.
+ * @param {Pick<import('./observations').Row, 'kept' | 'holder'>} row
+ */
+const isOneBuffer = ({ kept, holder }) =>
+  kept.length > 0
+    ? kept[0].name === 'ArrayBuffer' && kept[0].count <= 0
+    : /^(ArrayBuffer|(WebAssembly\.)?Memory)$/.test(holder.container);
+
 module.exports = {
+  isOneBuffer,
   handleClassOf,
   isAsyncContext,
   isAsyncStorageList,

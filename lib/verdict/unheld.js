@@ -72,13 +72,34 @@ function isNativeNotable({ parts }) {
 }
 
 /**
+ * The rate of native growth in the screen, if that was too large to be cleared by a window. The
+ * hunt's own memory comes and goes in those.
+ * @param {Observations} seen
+ */
+function plainNativeRate(seen) {
+  const rate = suspectedRate(seen, 'native');
+  const points = rate > 0 ? lastStretch(seen.parts) : [];
+  return rate * (Number(points.at(-1)?.at) - points[0]?.at) >= UNHELD.trials.native.sureBytes
+    ? rate
+    : 0;
+}
+
+/**
  * Native growth that went on, and for whose trial no time or work was left.
  * @param {Observations} seen
  * @returns {PartFinding[]}
  */
 function untriedGrowth(seen) {
   const isUntried = isNativeNotable(seen) && !seen.trials.some(({ part }) => part === 'native');
-  return isUntried ? [{ part: 'native', rate: lastingRate(seen, 'native'), status: 'open' }] : [];
+  return isUntried
+    ? [
+        {
+          part: 'native',
+          rate: lastingRate(seen, 'native') || plainNativeRate(seen),
+          status: 'open',
+        },
+      ]
+    : [];
 }
 
 /**
@@ -176,6 +197,7 @@ function strayRate({ curve, windows }) {
 module.exports = {
   curveOf,
   holdsUp,
+  plainNativeRate,
   suspectedRate,
   uncollectedBytes,
   wouldShow,

@@ -11,8 +11,14 @@ const { historyOf, isHeapQuiet, overheadRate, ownsOtherParts } = require('./caus
 const { isSurelyUnbounded } = require('./claims.js');
 const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
-const { HOLDER, VERDICT } = require('./policy.js');
-const { growthOfParts, strayRate, uncollectedBytes, untriedGrowth } = require('./unheld.js');
+const { HOLDER, NATIVE, VERDICT } = require('./policy.js');
+const {
+  curveOf,
+  growthOfParts,
+  strayRate,
+  uncollectedBytes,
+  untriedGrowth,
+} = require('./unheld.js');
 const { itemsOf } = require('./window-growth.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -116,7 +122,8 @@ function reportedRateOf(leaks, buffersRate) {
   const external = leaks
     .flatMap((cause) => [cause, ...cause.others])
     .map(({ row, window }) => row.externalBytesDelta / window.span);
-  return Math.max(0, sum(external) - buffersRate);
+  const rate = sum(external) - buffersRate;
+  return rate > NATIVE.shareOfLeak * buffersRate ? rate : 0;
 }
 
 /**
@@ -149,8 +156,14 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   const resourceLeaks = resources.filter(({ status }) => status === 'leak');
   const isCounted = (/** @type {import('./unheld.js').PartFinding} */ { part }) =>
     !ignoredParts.includes(part);
-  const owned = confirmed.length > 0 ? nativeBesideLeaks(seen, confirmed).filter(isCounted) : [];
-  const reportedNativeRate = reportedRateOf(confirmed, parts.rates.buffers);
+  const owned =
+    confirmed.length > 0
+      ? nativeBesideLeaks(seen, confirmed).filter((one) => one.status === 'leak' && isCounted(one))
+      : [];
+  const reportedNativeRate = reportedRateOf(
+    confirmed,
+    parts.rates.buffers || slopeOf(curveOf(seen.parts, 'buffers')),
+  );
   const ownedRate = Math.max(0, rateOf(owned) - reportedNativeRate);
   const isTolerated = rateOf(growing) + ownedRate <= toleratedRate;
   const leaks =

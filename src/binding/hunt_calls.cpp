@@ -118,7 +118,9 @@ Napi::Value stopNativeSampler(const Call&) {
 }
 
 Napi::Value openResources(const Call& call) {
-  return Napi::String::New(call.Env(), lineOf(openResourcesRow(countOpenResources())));
+  nlohmann::json row = openResourcesRow(countOpenResources());
+  row["shareOfMappings"] = usedShareOfMappings();
+  return Napi::String::New(call.Env(), lineOf(row));
 }
 
 }  // namespace

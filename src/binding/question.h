@@ -1,6 +1,8 @@
 // One question of lib's about open heaps, with its arguments. questions.cpp lists them all.
 #pragma once
 
+#include <memory>
+
 #include "binding/row_json.h"
 #include "core/analysis/neighbours.h"
 

@@ -1,6 +1,7 @@
 #include "capture/listening_thread.h"
 
 #include <future>
+#include <memory>
 #include <utility>
 
 #include "capture/capture_queue.h"

@@ -7,7 +7,7 @@ namespace {
 
 // A program's start, and the compiler's own work, take less than these.
 constexpr int64_t kMallocBytes = int64_t{12} << 20U;
-constexpr int64_t kResidentBytes = int64_t{48} << 20U;
+constexpr int64_t kResidentBytes = int64_t{32} << 20U;
 constexpr int64_t kResources = 24;
 // V8's notes on its pages, and its tables, are in proportion to the heap.
 constexpr int64_t kShareOfHeapOneIn = 10;
@@ -30,10 +30,12 @@ bool NativeSuspicion::note(double ageMs, const ThreadReading& thread,
   const OpenResources& open = process.resources;
   const int64_t mallocRise =
       used ? riseOf(static_cast<int64_t>(*used) - explained, mallocBytes_) : 0;
-  const int64_t residentRise =
-      riseOf(static_cast<int64_t>(process.rssBytes - mappedFile.value_or(0) - free.value_or(0)) -
-                 heapBytes - explained,
-             residentBytes_);
+  // Buffers come from malloc, and so do their bytes if it does not tell.
+  const uint64_t knownBytes =
+      mappedFile.value_or(0) + free.value_or(0) + used.value_or(thread.externalBytes);
+  const int64_t residentRise = riseOf(static_cast<int64_t>(process.rssBytes - knownBytes) -
+                                          heapBytes - heapBytes / kShareOfHeapOneIn,
+                                      residentBytes_);
   const int64_t resourceRise = riseOf(
       static_cast<int64_t>(open.files + open.sockets + open.threads + open.children), resources_);
   const bool hasRisen =

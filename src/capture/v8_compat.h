@@ -6,6 +6,7 @@
 #include <v8-profiler.h>
 #include <v8.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 

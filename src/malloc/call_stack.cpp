@@ -10,7 +10,11 @@ namespace heapline::native {
 namespace {
 
 constexpr int kMaxUnwound = 256;
+#ifdef __aarch64__
+constexpr int kFramePointerRegister = 29;
+#else
 constexpr int kFramePointerRegister = 6;
+#endif
 constexpr Address kWord = sizeof(Address);
 // What V8 puts in place of a context where C++ has called into JavaScript, plainly or with `new`.
 constexpr std::array<Address, 2> kEntryMarkers = {2, 4};

@@ -4,11 +4,21 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <span>
 
 namespace heapline::native {
 namespace {
+
+// The kinds of slot: for calls, for a function's address, and a pointer in the module's data, such
+// as in libuv's table of allocators.
+#ifdef __aarch64__
+constexpr std::array<uint64_t, 3> kSlotTypes = {R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT,
+                                                R_AARCH64_ABS64};
+#else
+constexpr std::array<uint64_t, 3> kSlotTypes = {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT, R_X86_64_64};
+#endif
 
 template <typename T>
 T* at(Address address) {
@@ -61,10 +71,8 @@ void forEachImport(const Module& module, const std::function<void(const Import&)
   for (const auto relocations :
        {dynamic.relocations(DT_JMPREL, DT_PLTRELSZ), dynamic.relocations(DT_RELA, DT_RELASZ)}) {
     for (const ElfW(Rela) & relocation : relocations) {
-      // The third kind is a pointer in the module's data, such as libuv's table of allocators.
       const uint64_t type = ELF64_R_TYPE(relocation.r_info);
-      if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) ||
-          relocation.r_offset % sizeof(void*) != 0)
+      if (std::ranges::count(kSlotTypes, type) == 0 || relocation.r_offset % sizeof(void*) != 0)
         continue;
       const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
       void** slot = at<void*>(module.base + relocation.r_offset);
@@ -72,7 +80,7 @@ void forEachImport(const Module& module, const std::function<void(const Import&)
       const bool isOwnDefinition =
           symbol.st_shndx != SHN_UNDEF && target == at<void>(module.base + symbol.st_value);
       visit({names + symbol.st_name, slot, target,
-             type == R_X86_64_JUMP_SLOT && module.contains(target) && !isOwnDefinition});
+             type == kSlotTypes[0] && module.contains(target) && !isOwnDefinition});
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -19,7 +20,6 @@ using Clock = std::chrono::steady_clock;
 
 // A descriptor, a thread or a child is sampled like a block of this size.
 constexpr size_t kResourceBytes = 131'072;
-constexpr size_t kPageBytes = 4096;
 
 // None of these has a destructor, since other threads go on allocating while the process exits.
 std::mutex tableMutex;
@@ -105,7 +105,10 @@ bool note(SampleKey key, size_t bytes, const void* caller) {
   return countdown != nullptr && hot::takeSample(*countdown, key, bytes, caller);
 }
 
-size_t inWholePages(size_t bytes) { return (bytes + kPageBytes - 1) / kPageBytes * kPageBytes; }
+size_t inWholePages(size_t bytes) {
+  const auto pageBytes = static_cast<size_t>(getpagesize());
+  return (bytes + pageBytes - 1) / pageBytes * pageBytes;
+}
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "walker/object_reader.h"
 
+#include <algorithm>
+
 #include "walker/failed_check.h"
 #include "walker/scope_info.h"
 
@@ -89,7 +91,9 @@ Extent ObjectReader::irregularExtentOf(Word object, MapView map, Sizing sizing) 
 // Pointers inside the machine code are not followed. Optimized code holds nearly all of them
 // weakly.
 Extent ObjectReader::instructionsExtentOf(Word object) const {
-  const auto aligned = [](size_t bytes) { return (bytes + 63) & ~size_t{63}; };
+  const auto aligned = [](size_t bytes) {
+    return (bytes + kCodeAlignment - 1) & ~(kCodeAlignment - 1);
+  };
   if (!handover.layout.instructionSizeIsInCode)
     return {aligned(32 + field<uint32_t>(object, 24)), kWordBytes, 24};
   const Word code = field(object, 8);

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "core/analysis/vocabulary.h"
 #include "core/analysis/waste/module_files.h"
 #include "heap_builder.h"
 
@@ -88,6 +89,7 @@ TEST_CASE("a script's name gives its path and package, on any system") {
         "/app/node_modules/a/node_modules/@b/c/dist/cjs/parse.js | @b/c | /parse");
   CHECK(describe(R"(C:\app\node_modules\a\lib\parse.cjs)") ==
         "C:/app/node_modules/a/lib/parse.cjs | a | /parse");
+  CHECK(pathOfUrl("/C:/my%20app/a.js") == "C:/my app/a.js");
   CHECK(describe("file:///C:/my%20app/node_modules/a/esm/parse.mjs?token=1") ==
         "C:/my app/node_modules/a/esm/parse.mjs | a | /parse");
   CHECK(describe("/app/node_modules/loose.js") ==

@@ -13,7 +13,7 @@ function build(name, variant, extraFlags) {
   const headers = path.join(fs.realpathSync(process.execPath), '../../include/node');
   const partial = `${binary}.${process.pid}`;
   const flags = ['-std=c++20', '-shared', '-fPIC', '-fno-rtti', `-I${headers}`, `-I${root}/src`];
-  execFileSync('c++', [...flags, ...extraFlags, source, '-o', partial]);
+  execFileSync(process.env.CXX ?? 'c++', [...flags, ...extraFlags, source, '-o', partial]);
   fs.renameSync(partial, binary);
   return binary;
 }

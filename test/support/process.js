@@ -82,6 +82,20 @@ async function inChild(fn, { args, flags = [], env, cwd } = {}) {
   return resultOf(await node([...flags, scriptOf(fn, args)], options));
 }
 
-const hasWalker = process.platform === 'linux' && process.arch === 'x64';
+const hasWalker = /^linux-(x64|arm64)$/.test(require('../../lib/native/binary-path.js').platform);
 
-module.exports = { root, hasWalker, scratch, start, node, cli, scriptOf, resultOf, inChild };
+/** Windows has no file modes, named pipes in folders, `sh` or signals. */
+const isPosix = process.platform !== 'win32';
+
+module.exports = {
+  root,
+  hasWalker,
+  isPosix,
+  scratch,
+  start,
+  node,
+  cli,
+  scriptOf,
+  resultOf,
+  inChild,
+};

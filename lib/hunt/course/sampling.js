@@ -9,7 +9,8 @@ const {
 const { counted, isHeapQuiet, latestCauses, ownsOtherParts } = require('../../verdict/causes.js');
 const { sum } = require('../../verdict/curve.js');
 const { NATIVE, RESOURCES, TRIAL, WINDOWS } = require('../../verdict/policy.js');
-const { growthOfParts } = require('../../verdict/unheld.js');
+const { isOneBuffer } = require('../../verdict/structures.js');
+const { growthOfParts, suspectedRate } = require('../../verdict/unheld.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 
@@ -22,10 +23,12 @@ function* sampleNative(seen, { maxRuns, maxMs, expiryMs, native: isAskedFor }) {
   const causes = latestCauses(seen);
   const leaks = counted(causes, 'leak');
   const unheld = ownsOtherParts(causes) ? [] : growthOfParts(seen).findings;
+  const restRate = suspectedRate(seen, 'unexplained');
   const growing = [
     ...(leaks.length > 0 ? nativeBesideLeaks(seen, leaks) : []),
-    // Each is one ArrayBuffer that grows, as the memory of a WebAssembly module does.
-    ...leaks.filter(({ row: { kept } }) => kept[0]?.name === 'ArrayBuffer' && kept[0].count <= 0),
+    // Such as a WebAssembly memory, or Buffers that an addon has mapped.
+    ...(leaks.length > 0 && restRate > 0 ? [{ rate: restRate }] : []),
+    ...leaks.filter(({ row }) => isOneBuffer(row)),
     ...unheld.filter(({ part, status }) =>
       part === 'native' ? status === 'leak' : part === 'unexplained' && status === 'open',
     ),

@@ -9,7 +9,13 @@ const {
 } = require('../../verdict/causes.js');
 const { isFlat } = require('../../verdict/curve.js');
 const { TRIAL, UNHELD, VERDICT, WINDOWS } = require('../../verdict/policy.js');
-const { judgeTrial, lastingRate, suspectedRate, wouldShow } = require('../../verdict/unheld.js');
+const {
+  judgeTrial,
+  lastingRate,
+  plainNativeRate,
+  suspectedRate,
+  wouldShow,
+} = require('../../verdict/unheld.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 /** @typedef {import('./steps').Budget} Budget */
@@ -50,7 +56,9 @@ const mayBeOutdated = (seen, trial) =>
 function* tryPart(seen, budget, part) {
   const last = seen.trials.findLast((trial) => trial.part === part);
   if (last && !mayBeOutdated(seen, last)) return;
-  const rate = last ? last.suspectedRate : lastingRate(seen, part);
+  const rate = last
+    ? last.suspectedRate
+    : lastingRate(seen, part) || (part === 'native' ? plainNativeRate(seen) : 0);
   if (rate <= overheadRate(latestCauses(seen))) return;
   const { sureBytes, likelyBytes } = UNHELD.trials[part];
   const wanted = Math.max(seen.at, (2 * sureBytes) / rate);

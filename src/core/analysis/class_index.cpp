@@ -1,5 +1,6 @@
 #include "core/analysis/class_index.h"
 
+#include <array>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>

@@ -1,6 +1,7 @@
 #include "core/analysis/diff.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <unordered_map>
 

@@ -31,6 +31,8 @@ std::string pathOfUrl(std::string_view url) {
     path += isEscape ? static_cast<char>(code) : url[at];
     if (isEscape) at += 2;
   }
+  // On Windows, as in file:///C:/app.js.
+  if (path.size() > 2 && path[0] == '/' && isLetter(path[1]) && path[2] == ':') path.erase(0, 1);
   return path;
 }
 

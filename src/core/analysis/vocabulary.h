@@ -9,7 +9,7 @@
 
 namespace heapline {
 
-// Decodes what follows `file://`, and leaves out its query.
+// Decodes what follows `file://`, and leaves out its query and the slash before a drive's letter.
 std::string pathOfUrl(std::string_view url);
 
 class Vocabulary {

@@ -1,6 +1,7 @@
 #include "core/format/snapshot_tables.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "core/base/text.h"

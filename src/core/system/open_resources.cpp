@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/system/mappings.h"
+
 namespace heapline {
 namespace {
 
@@ -37,10 +39,19 @@ OpenResources countOpenResources() {
   return open;
 }
 
+double usedShareOfMappings() {
+  double limit = 0;
+  double count = 0;
+  std::ifstream("/proc/sys/vm/max_map_count") >> limit;
+  forEachMapping("/proc/self/maps", [&](const Mapping&) { count++; });
+  return limit > 0 ? count / limit : 0;
+}
+
 }  // namespace heapline
 
 #else
 
 heapline::OpenResources heapline::countOpenResources() { return {}; }
+double heapline::usedShareOfMappings() { return 0; }
 
 #endif

@@ -16,4 +16,8 @@ struct OpenResources {
 // Takes time in proportion to the descriptors and the threads.
 OpenResources countOpenResources();
 
+// The share of the memory mappings that the kernel allows a process, from 0 to 1. It takes a
+// millisecond for each thousand of them.
+double usedShareOfMappings();
+
 }  // namespace heapline

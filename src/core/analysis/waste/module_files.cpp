@@ -41,8 +41,6 @@ std::optional<ModuleFile> describeModuleFile(std::string_view script) {
   file.isEsModule = script.starts_with(kScheme);
   file.path = file.isEsModule ? pathOfUrl(script.substr(kScheme.size())) : std::string(script);
   std::ranges::replace(file.path, '\\', '/');
-  if (file.path.starts_with('/') && hasDriveLetter(std::string_view(file.path).substr(1)))
-    file.path.erase(0, 1);
   if (!file.path.starts_with('/') && !hasDriveLetter(file.path)) return std::nullopt;
 
   if (const size_t packages = file.path.rfind(kPackages); packages != kMissing) {
