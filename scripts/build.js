@@ -68,9 +68,11 @@ function compile(folder, settings) {
   if (!env.CXX && findProgram('ccache')) env.CXX = 'ccache c++';
   const nodeGyp =
     process.env.npm_config_node_gyp ?? npmFile('node_modules/node-gyp/bin/node-gyp.js');
+  // Node 26 for Windows was linked by Clang, and would pass on options that MSVC rejects.
+  const withoutLto = ['--enable-lto=false', '--enable-thin-lto=false'];
   runQuietly(
     process.execPath,
-    [nodeGyp, 'configure', 'build', '--jobs', String(os.availableParallelism())],
+    [nodeGyp, 'configure', 'build', ...withoutLto, '--jobs', String(os.availableParallelism())],
     { cwd: folder, env },
   );
   return path.join(folder, 'build/Release/heapline.node');

@@ -1,6 +1,7 @@
 'use strict';
 // Installs heapline as users do, in empty folders outside the checkout, and hunts a leak each time.
-//   node scripts/check-install.js [release] [source] [git]     default: all
+//   node scripts/check-install.js [--quick] [release] [source] [git]     default: all
+// With --quick the release has this machine's own binaries, which saves building eight others.
 const assert = require('node:assert/strict');
 const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -10,6 +11,8 @@ const { pathToFileURL } = require('node:url');
 const { freePort } = require('../test/support/port.js');
 const { NODE_MAJORS, findProgram, main, npm, npmFile, root, withNode } = require('./run.js');
 
+const IS_QUICK = process.argv.includes('--quick');
+const NAMES = process.argv.slice(2).filter((arg) => arg !== '--quick');
 const PNPM = path.join(root, 'node_modules/pnpm/bin/pnpm.cjs');
 const CONSUMERS = path.join(root, 'test/fixtures/consumer');
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-install-')));
@@ -163,7 +166,11 @@ function copyOfCheckout() {
 /** @type {Record<string, () => Promise<void>>} */
 const CHECKS = {
   async release() {
-    const tarball = String(npm(['run', '--silent', 'release'], root).trim().split('\n').at(-1));
+    const flags = IS_QUICK ? ['--', '--as-built'] : [];
+    for (const major of IS_QUICK ? NODE_MAJORS : [])
+      execFileSync(...withNode(major, ['node', 'scripts/build.js']), { cwd: root });
+    const printed = npm(['run', '--silent', 'release', ...flags], root);
+    const tarball = String(printed.trim().split('\n').at(-1));
     execFileSync(path.join(root, 'node_modules/.bin/publint'), ['run', tarball, '--strict'], {
       stdio: 'inherit',
     });
@@ -209,8 +216,7 @@ const CHECKS = {
 
 main(async () => {
   try {
-    for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS))
-      await CHECKS[name]();
+    for (const name of NAMES.length > 0 ? NAMES : Object.keys(CHECKS)) await CHECKS[name]();
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }

@@ -8,7 +8,7 @@ const { buildPortable } = require('./build-portable.js');
 const { cache, main, root, run } = require('./run.js');
 const { armNode, portableGcc } = require('./toolchains.js');
 
-const TESTS = ['memory', 'sampler', 'tracker', 'files', 'hunt-options'];
+const TESTS = ['memory', 'sampler', 'tracker', 'files', 'hunt-options', 'walker-oracle'];
 
 /**
  * @param {import('./toolchains.js').Arch} arch

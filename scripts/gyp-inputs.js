@@ -26,7 +26,7 @@ function filesIn(folder) {
 }
 
 /**
- * The walker and the malloc profiler are for one system. See src/capture/proven_platform.h.
+ * The walker and the malloc profiler are for Linux with glibc. See src/capture/proven_platform.h.
  * @param {string} target As the folders in prebuilds/ are named.
  */
 const sourcesFor = (target) =>

@@ -27,12 +27,13 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - if: matrix.libc == 'glibc'
+        # The image's own python3 is too old for node-gyp.
         name: Build and test with glibc 2.28
         run: |
           prefix=$(dirname "$(dirname "$(readlink -f "$(command -v node)")")")
           docker run --rm -v "$PWD:/heapline" -v "$prefix:/node" -w /heapline \
             "quay.io/pypa/manylinux_2_28_$(uname -m)" \
-            sh -ec 'yum install -y libatomic; export PATH=/node/bin:$PATH; npm test -- binary'
+            sh -ec 'yum install -y libatomic; export PATH=/node/bin:/opt/python/cp312-cp312/bin:$PATH; npm test -- binary'
       - if: matrix.libc == 'musl'
         name: Build and test with musl
         run: |
@@ -47,7 +48,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [macos-15, macos-15-intel, windows-2025]
+        # The node-gyp of Node 20 and 22 does not find a Visual Studio that is newer than 2022.
+        runner: [macos-15, macos-15-intel, windows-2022]
         node: [20, 22, 24, 26]
     runs-on: ${{ matrix.runner }}
     steps:

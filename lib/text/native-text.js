@@ -111,7 +111,7 @@ const describeUncollected = (uncollectedBytes) =>
  */
 function noteOnMissingStack(series, canSample) {
   if (!canSample)
-    return 'There are no native stacks, since those can be sampled only on Linux on x64, with glibc.';
+    return 'There are no native stacks, since those can be sampled only on Linux with glibc: on x64, or on arm64 in Node 20.';
   if (!series || series.at.length < 2)
     return 'There are no native stacks, since too little time or work was left to sample them.';
   const names = series.unseenModules.map((module) => moduleName({ module }));

@@ -43,7 +43,8 @@ bool NativeSampler::isSupported() { return false; }
 
 NativeSampler::NativeSampler(NativeSamplingTerms, std::string) {
   throw Error("UNSUPPORTED",
-              "Native memory can be sampled only on Linux on x64, with glibc. Leave out `native`.");
+              "Native memory can be sampled only on Linux with glibc: on x64, or on arm64 in Node "
+              "20. Leave out `native`.");
 }
 
 std::function<NativeProfile()> NativeSampler::beginReading() const { return {}; }

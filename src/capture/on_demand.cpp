@@ -105,7 +105,9 @@ class Capture {
              " [ERR_HEAPLINE_" + result_.errorCode + "]\n";
     }
     const std::string& reason = result_.engineReason;
-    return (reason.empty() ? "" : "heapline: used V8's generator, because " + reason + ".\n") +
+    return (reason.empty() ? ""
+                           : "heapline: used V8's generator, because " + reason +
+                                 ". That takes about ten times the heap in memory.\n") +
            "heapline: wrote " + result_.file + "\n";
   }
 

@@ -143,7 +143,8 @@ std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder& order) {
 namespace heapline {
 
 std::string whyNoWalker(const SnapshotOrder&) {
-  return "the walker runs only on Linux x64 with glibc, and without pointer compression";
+  return "the walker runs only on Linux with glibc: on x64, or on arm64 in Node 20, and without "
+         "pointer compression";
 }
 std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder&) { return nullptr; }
 

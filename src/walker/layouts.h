@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace heapline::walker {
@@ -153,15 +152,15 @@ constexpr std::array<Layout, 4> kLayouts{{
 
 #ifdef __aarch64__
 constexpr size_t kCodeAlignment = 32;
-constexpr size_t kCheckedLayouts = 1;  // The others have never been run on this processor.
+constexpr uint8_t kDictionaryGroupBytes = 8;
 #else
 constexpr size_t kCodeAlignment = 64;
-constexpr size_t kCheckedLayouts = kLayouts.size();
+constexpr uint8_t kDictionaryGroupBytes = 16;
 #endif
 
 // Null for a V8 that the walker has not been checked against.
 constexpr const Layout* findLayout(std::string_view v8Version) {
-  for (const Layout& layout : std::span(kLayouts).first(kCheckedLayouts)) {
+  for (const Layout& layout : kLayouts) {
     if (v8Version.starts_with(layout.v8Version)) return &layout;
   }
   return nullptr;

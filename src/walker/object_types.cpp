@@ -119,7 +119,7 @@ void ObjectTypes::addArrays() {
     named(name) = sized(kBytes, Body::kRaw);
 
   named("PROPERTY_ARRAY") = sized(Sizing::kPropertyArray, Body::kTagged, Kind::kPropertyArray);
-  named("SWISS_NAME_DICTIONARY") = sized({40, 18});
+  named("SWISS_NAME_DICTIONARY") = sized({24 + kDictionaryGroupBytes, 18});
   named("DOUBLE_STRING_CACHE") = sized({16, 16, 8});
   named("SMALL_ORDERED_HASH_MAP") = sized(Sizing::kSmallMap);
   named("SMALL_ORDERED_HASH_SET") = sized(Sizing::kSmallSet);

@@ -4,6 +4,7 @@ const { spawn } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { platform } = require('../../lib/native/binary-path.js');
 
 const root = path.join(__dirname, '../..');
 const folders = [];
@@ -82,7 +83,9 @@ async function inChild(fn, { args, flags = [], env, cwd } = {}) {
   return resultOf(await node([...flags, scriptOf(fn, args)], options));
 }
 
-const hasWalker = /^linux-(x64|arm64)$/.test(require('../../lib/native/binary-path.js').platform);
+const hasWalker =
+  platform === 'linux-x64' ||
+  (platform === 'linux-arm64' && parseInt(process.versions.node) === 20);
 
 /** Windows has no file modes, named pipes in folders, `sh` or signals. */
 const isPosix = process.platform !== 'win32';
