@@ -6,6 +6,7 @@ const { planOutput } = require('../capture/output.js');
 const { isCoded } = require('../errors.js');
 const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
+const { noteOnSharedWork } = require('../text/finding-lines.js');
 const { course, suspectWorkers } = require('./course/course.js');
 const { investigate } = require('./course/investigation.js');
 const { collectOnce } = require('./measure.js');
@@ -93,7 +94,7 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
       const alike = workers.countAlike(worker);
       if (found.report.verdict === 'leak' && alike > 1)
         found.report.notes.push(
-          `${alike} Workers run this script and share the work. The rate is that of thread ${worker.threadId} alone.`,
+          noteOnSharedWork(alike, { pid: process.pid, threadId: worker.threadId }),
         );
       report = withOtherThread(report, found.report);
     } catch (error) {

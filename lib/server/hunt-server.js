@@ -3,6 +3,7 @@
 // for the work, so that the client's memory is not measured.
 const { once } = require('node:events');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
+const { noteOnSharedWork } = require('../text/finding-lines.js');
 const { withOtherThread } = require('../hunt/report.js');
 const { BusyProcesses } = require('./busy-processes.js');
 const { HUNG_UP } = require('./outcomes.js');
@@ -63,9 +64,7 @@ async function huntInProcesses(server, { options, unit }) {
       const found = await huntIn(agent, { ...options, file: undefined });
       if (found.verdict === 'leak') leaking = agent;
       if (found.verdict === 'leak' && alike > 1)
-        found.notes.push(
-          `${alike} processes run this script and share the work. The rate is that of process ${agent.pid} alone.`,
-        );
+        found.notes.push(noteOnSharedWork(alike, { pid: agent.pid, threadId: 0 }));
       const [runs, elapsedMs] = [report.runs + found.runs, report.elapsedMs + found.elapsedMs];
       report = withOtherThread(report, { ...found, runs, elapsedMs });
     } catch (error) {

@@ -55,6 +55,13 @@ const describeThread = ({ pid, threadId }) =>
   threadId > 0 ? `thread ${threadId} of process ${pid}` : `process ${pid}`;
 
 /**
+ * @param {number} alike How many run the script that leaks.
+ * @param {{ pid: number, threadId: number }} thread The one that was hunted.
+ */
+const noteOnSharedWork = (alike, { pid, threadId }) =>
+  `${alike} ${threadId > 0 ? 'Workers' : 'processes'} run this script and share the work. The rate is that of ${threadId > 0 ? `thread ${threadId}` : `process ${pid}`} alone.`;
+
+/**
  * @param {Pick<import('../types').LeakReport, 'growth' | 'verdict'>} report
  * @param {string} unit
  */
@@ -75,4 +82,5 @@ module.exports = {
   describeThread,
   linesOfHolder,
   linesOfLeak,
+  noteOnSharedWork,
 };

@@ -8,6 +8,9 @@ const { BOUNDS, CURVE, FLAT } = require('./policy.js');
 /** @param {number[]} values */
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+/** @param {{ rate: number }[]} some */
+const rateOf = (some) => sum(some.map(({ rate }) => rate));
+
 /** @param {import('./observations').Row[]} rows Some may have shrunk. */
 const gainOf = (rows) => sum(rows.map(({ bytesDelta }) => Math.max(0, bytesDelta)));
 
@@ -96,6 +99,7 @@ function isOvertaken({ curve, window: { from, span } }, rate) {
 module.exports = {
   isOvertaken,
   sum,
+  rateOf,
   gainOf,
   floorBytes,
   lastStretch,

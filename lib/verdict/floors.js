@@ -8,30 +8,6 @@ const { steadyRate } = require('./steady.js');
 const STRETCHES = 5;
 
 /**
- * Garbage makes a sawtooth, so each stretch of the last `span` counts with its lowest point.
- * @param {Point[]} points
- * @param {number} span
- * @param {number} minBytes
- * @returns {{ rate: number, floors: number[] } | undefined} Nothing unless they rise steadily.
- */
-function risingFloors(points, span, minBytes) {
-  const end = points[points.length - 1].at;
-  const length = span / STRETCHES;
-  const floors = Array.from({ length: STRETCHES }, (_, position) => {
-    const to = end - length * (STRETCHES - 1 - position);
-    return points
-      .filter(({ at }) => at > to - length && at <= to)
-      .reduce((lowest, { bytes }) => Math.min(lowest, bytes), Infinity);
-  });
-  if (!floors.every(Number.isFinite)) return undefined;
-  const rate = steadyRate(
-    floors.map((bytes, position) => ({ at: position * length, bytes })),
-    minBytes,
-  );
-  return rate > 0 ? { rate, floors } : undefined;
-}
-
-/**
  * @param {Point[]} points
  * @param {number} count Of the runs that they are divided into, each with as many as the next.
  * @returns {Point[]} The lowest of each.
@@ -46,12 +22,23 @@ function lowestOfRuns(points, count) {
 }
 
 /**
- * For readings with gaps between them. A climb that is not steady counts if it has not ended.
+ * Garbage makes a sawtooth, so each stretch of the readings counts with its lowest point.
+ * @param {Point[]} points
+ * @param {number} minBytes
+ * @returns {{ rate: number, floors: Point[] }} The rate is 0 unless those rise steadily.
+ */
+function risingFloors(points, minBytes) {
+  const floors = lowestOfRuns(points, STRETCHES);
+  return { rate: steadyRate(floors, minBytes), floors };
+}
+
+/**
+ * A climb that is not steady counts too, if it has not ended.
  * @param {Point[]} points
  * @param {number} minBytes
  */
 function climbOf(points, minBytes) {
-  const rate = steadyRate(lowestOfRuns(points, STRETCHES), minBytes);
+  const { rate } = risingFloors(points, minBytes);
   const [first, middle, last] = lowestOfRuns(points, 3);
   if (rate > 0 || !last) return { rate, isSteady: rate > 0 };
   const risenBytes = last.bytes - first.bytes;

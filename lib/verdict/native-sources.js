@@ -2,7 +2,7 @@
 // Which native stacks keep gaining, from readings of the samples that have not been freed.
 const { groupBy } = require('../groups.js');
 const { isProgram } = require('../text/whose-code.js');
-const { slopeOf, sum } = require('./curve.js');
+const { rateOf, slopeOf, sum } = require('./curve.js');
 const { NATIVE } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
@@ -84,9 +84,6 @@ function nativeSources(series) {
     .filter(({ rate }) => rate > 0)
     .sort((a, b) => b.rate - a.rate);
 }
-
-/** @param {{ rate: number }[]} some */
-const rateOf = (some) => sum(some.map(({ rate }) => rate));
 
 /**
  * The rate at which the samples of some kinds gained, if they gained this much and all the time.

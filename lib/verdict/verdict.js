@@ -1,24 +1,22 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
-const {
-  explainedRest,
-  nativeBesideLeaks,
-  outsideRate,
-  resourceFindings,
-  steppedGrowth,
-} = require('./beyond-heap.js');
-const { historyOf, isHeapQuiet, overheadRate, ownsOtherParts } = require('./causes.js');
+const { outsideRate } = require('./beyond-heap.js');
+const { historyOf, overheadRate } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
-const { floorBytes, isFlat, lastStretch, since, slopeOf, sum, until } = require('./curve.js');
-const { earlyGrowth, listExcused } = require('./excused.js');
-const { HOLDER, NATIVE, VERDICT } = require('./policy.js');
 const {
-  curveOf,
-  growthOfParts,
-  strayRate,
-  uncollectedBytes,
-  untriedGrowth,
-} = require('./unheld.js');
+  floorBytes,
+  isFlat,
+  lastStretch,
+  rateOf,
+  since,
+  slopeOf,
+  sum,
+  until,
+} = require('./curve.js');
+const { earlyGrowth, listExcused } = require('./excused.js');
+const { HOLDER, VERDICT } = require('./policy.js');
+const { strayRate } = require('./unheld.js');
+const { weighWholeCost } = require('./whole-cost.js');
 const { itemsOf } = require('./window-growth.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -40,13 +38,10 @@ const { itemsOf } = require('./window-growth.js');
  * @property {number} reportedNativeRate The part of native growth that is in the leaks' rates already.
  * @property {number} uncollectedBytes Native memory that only waited for a collection.
  * @property {import('./excused.js').Excused[]} excused
- * @property {number} rate The sum of the leaks. Without any, what is tolerated or memory's slope.
+ * @property {number} rate The sum of the leaks and the parts, which may overlap. Without any, what is tolerated or memory's slope.
  * @property {number} detectableRate
  * @property {import('../types').LeakReport['growth']} partRates
  */
-
-/** @param {{ rate: number }[]} some */
-const rateOf = (some) => sum(some.map(({ rate }) => rate));
 
 /**
  * Whether a window is too short to be sure of seeing a step in the size of a Map or an array.
@@ -114,24 +109,12 @@ const isEnough = ({ at, workMs }, span, least) =>
   span >= least || (span >= VERDICT.slow.span && (span * workMs) / at >= VERDICT.slow.ms);
 
 /**
- * Some native code tells V8 what it takes, as zlib does, and a snapshot then shows that.
- * @param {Cause[]} leaks
- * @param {number} buffersRate
- */
-function reportedRateOf(leaks, buffersRate) {
-  const external = leaks
-    .flatMap((cause) => [cause, ...cause.others])
-    .map(({ row, window }) => row.externalBytesDelta / window.span);
-  const rate = sum(external) - buffersRate;
-  return rate > NATIVE.shareOfLeak * buffersRate ? rate : 0;
-}
-
-/**
  * @param {Observations} seen
  * @param {import('./observations').Terms} terms
  * @returns {Decision}
  */
-function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
+function decide(seen, terms) {
+  const { minSpan = 0, toleratedRate } = terms;
   const history = historyOf(seen).map(({ causes }) => causes);
   const latest = history.at(-1) ?? [];
   const { span, detectableRate } = reachOf(seen, latest);
@@ -149,43 +132,13 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
       status === 'leak' &&
       (isThreat || (hasMinSpan && isEnough(seen, seen.at, VERDICT.minLeakSpan))),
   );
-  const parts = growthOfParts(seen);
-  const resources = resourceFindings(seen, latest).filter(
-    ({ resource }) => !ignoredParts.includes(resource),
+  const { leaks, ownedRate, doubt, ...whole } = weighWholeCost(
+    seen,
+    { latest, confirmed, isDue: isThreat || hasMinSpan },
+    terms,
   );
-  const resourceLeaks = resources.filter(({ status }) => status === 'leak');
-  const isCounted = (/** @type {import('./unheld.js').PartFinding} */ { part }) =>
-    !ignoredParts.includes(part);
-  const owned =
-    confirmed.length > 0
-      ? nativeBesideLeaks(seen, confirmed).filter((one) => one.status === 'leak' && isCounted(one))
-      : [];
-  const reportedNativeRate = reportedRateOf(
-    confirmed,
-    parts.rates.buffers || slopeOf(curveOf(seen.parts, 'buffers')),
-  );
-  const ownedRate = Math.max(0, rateOf(owned) - reportedNativeRate);
+  const { partLeaks, resourceLeaks } = whole;
   const isTolerated = rateOf(growing) + ownedRate <= toleratedRate;
-  const leaks =
-    rateOf(confirmed) + ownedRate > toleratedRate || resourceLeaks.length > 0 ? confirmed : [];
-  const untried = ownsOtherParts(latest)
-    ? []
-    : untriedGrowth(seen).filter(({ rate }) => rate > overheadRate(latest));
-  const rest = leaks.length > 0 || !ownsOtherParts(latest) ? explainedRest(seen, resources) : [];
-  const stepped = isHeapQuiet(latest) ? steppedGrowth(seen) : [];
-  const unheld = [...parts.findings, ...untried, ...rest, ...stepped].filter(
-    (finding) => finding.rate > toleratedRate && isCounted(finding),
-  );
-  // With a leak on the heap, compiled code is most likely what its objects own.
-  const partLeaks = [
-    ...(leaks.length > 0 ? owned : []),
-    ...unheld.filter(
-      (finding) =>
-        finding.status === 'leak' &&
-        (leaks.length === 0 || finding.part === 'cached' || rest.includes(finding)),
-    ),
-  ];
-  const doubtful = unheld.find(({ status }) => status === 'open');
   const hasWindows = history.length > 0;
 
   /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
@@ -194,13 +147,11 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
   if (leaks.length + partLeaks.length + resourceLeaks.length > 0) {
     const mayBeCache = leaks.length === 0 || leaks.some((leak) => !isSurelyUnbounded(seen, leak));
     outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat, mayBeCache } };
-    rate = rateOf([...leaks, ...partLeaks]) - (rateOf(owned) - ownedRate);
+    rate = rateOf([...leaks, ...partLeaks]);
   } else if (strayRate(seen) > toleratedRate) {
     outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
-  } else if (doubtful) {
-    outcome.grounds = { code: 'unheld', rate: doubtful.rate, part: doubtful.part };
-  } else if (resources.length > 0) {
-    outcome.grounds = { code: 'resource', resource: resources[0].resource };
+  } else if (doubt) {
+    outcome.grounds = doubt;
   } else if (
     isTolerated &&
     hasMinSpan &&
@@ -225,18 +176,7 @@ function decide(seen, { minSpan = 0, toleratedRate, ignoredParts }) {
         rateOf(latest.filter(({ status }) => status === 'leak' || status === 'claimed')),
       ),
     );
-  return {
-    ...outcome,
-    leaks,
-    partLeaks,
-    resourceLeaks,
-    reportedNativeRate,
-    uncollectedBytes: uncollectedBytes(seen),
-    excused,
-    rate,
-    detectableRate,
-    partRates: parts.rates,
-  };
+  return { ...outcome, ...whole, leaks, excused, rate, detectableRate };
 }
 
 module.exports = { decide, isOneOff, isShort, isWorkDear, mayHideGrowth };

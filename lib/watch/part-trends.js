@@ -50,19 +50,22 @@ class PartTrend {
    */
   #growthOver(spanMs) {
     const endMs = this.#points[this.#points.length - 1].at;
-    const rising = risingFloors(this.#points, spanMs, MIN_GROWTH_BYTES[this.part]);
+    const rising = risingFloors(
+      this.#points.filter(({ at }) => at > endMs - spanMs),
+      MIN_GROWTH_BYTES[this.part],
+    );
     // Dead objects and their Buffers climb too, until a major collection. What malloc holds may
     // climb in a process that never has one.
     const needsProof = this.part === 'heap' || this.part === 'buffers';
     const isProven = this.#afterCollections.some(
       ({ at }) => at > endMs - 0.6 * spanMs && at < endMs,
     );
-    if (!rising || (needsProof && !isProven)) return undefined;
-    const { rate: bytesPerMs, floors } = rising;
+    if (rising.rate === 0 || (needsProof && !isProven)) return undefined;
+    const floors = rising.floors.map(({ bytes }) => bytes);
     const liveBytes = floors[floors.length - 1];
     const steps = floors.slice(1).map((floor, at) => floor - floors[at]);
     return {
-      bytesPerMs,
+      bytesPerMs: rising.rate,
       evidence: { spanMs, liveBytes, grownBytes: liveBytes - floors[0], samples: 0, steps },
     };
   }

@@ -36,6 +36,8 @@ const WATCH_RULES = {
   ...SOURCE_RULES,
 };
 const MS_PER_HOUR = 3_600_000;
+const NATIVE_ADVICE =
+  'Memory from malloc keeps growing. It may leak, or only wait for a garbage collection. Run `heapline diagnose` on this process: it tells which, and gives the stack.';
 const STACK_ADVICE =
   'Look for what keeps these objects. `heapline hunt` on the route, or a snapshot, names the holder.';
 const NO_CENSUS =
@@ -194,7 +196,12 @@ class Watcher extends EventEmitter {
       bytesPerHour: Math.round(bytesPerMs * MS_PER_HOUR),
       evidence,
       isWorse,
-      advice: stack.length > 0 ? STACK_ADVICE : PART_WORDS[part].advice,
+      advice:
+        stack.length > 0
+          ? STACK_ADVICE
+          : part === 'native'
+            ? NATIVE_ADVICE
+            : PART_WORDS[part].advice,
       notes: this.#censusError
         ? [...notes, `There is no holder, since there was no census. ${this.#censusError}`]
         : notes,
