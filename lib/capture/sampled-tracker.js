@@ -24,15 +24,13 @@ function startSampledTracking(
   { interval, intervalMs, inlining, folders, mapLocations },
   chooseOutput,
 ) {
-  const ticket = native.startSampler(
+  const ticket = native.startSampler({
     interval,
-    STACK_DEPTH,
-    false,
-    false,
+    stackDepth: STACK_DEPTH,
     inlining,
-    OWN_FOLDER,
-    true,
-  );
+    ownFolder: OWN_FOLDER,
+    isTimeline: true,
+  });
   /** @type {NodeJS.Timeout} */
   let timer;
   const session = new Session('tracker', ticket, () => {

@@ -35,16 +35,15 @@ function startSampling(options) {
   const chooseOutput = planOutput('profile', fileOptions);
   /** @param {string} kind */
   const includes = (kind) => includeCollected === true || includeCollected === kind;
-  const ticket = native.startSampler(
+  const ticket = native.startSampler({
     interval,
     stackDepth,
-    includes('minor'),
-    includes('major'),
     inlining,
-    OWN_FOLDER,
-    false,
+    ownFolder: OWN_FOLDER,
+    includeMinor: includes('minor'),
+    includeMajor: includes('major'),
     includesNative,
-  );
+  });
   const session = new Session('sampler', ticket, native.stopSampler);
   return {
     profile: () => new Profile(JSON.parse(session.use(native.readSampler)), undefined, folders),

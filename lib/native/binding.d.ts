@@ -24,16 +24,17 @@ export interface Binding {
   setCommandLine(text: string): void;
 
   checkWritable(output: Output): void;
-  startSampler(
-    interval: number,
-    stackDepth: number,
-    includeMinor: boolean,
-    includeMajor: boolean,
-    inlining: boolean,
-    ownFolder: string,
-    isTimeline?: boolean,
-    includesNative?: boolean,
-  ): number;
+  startSampler(options: {
+    interval: number;
+    stackDepth: number;
+    inlining: boolean;
+    ownFolder: string;
+    includeMinor?: boolean;
+    includeMajor?: boolean;
+    /** Reading it then forces no collection. */
+    isTimeline?: boolean;
+    includesNative?: boolean;
+  }): number;
   markSampler(ticket: number, label?: string): void;
   readSampler(ticket: number, output?: Output): Json;
   stopSampler(ticket: number): void;

@@ -20,12 +20,17 @@ Napi::Value checkWritable(const Call& call) {
   return {};
 }
 
-// (interval, stackDepth, includeMinor, includeMajor, inlining, ownFolder, isTimeline?, native?)
+// (options)
 Napi::Value startSampler(const Call& call) {
-  const Sampler::Options options{countArgument(call, 0), static_cast<int>(countArgument(call, 1)),
-                                 flagArgument(call, 2),  flagArgument(call, 3),
-                                 flagArgument(call, 4),  textArgument(call, 5),
-                                 !call[6].ToBoolean(),   call[7].ToBoolean()};
+  const auto given = call[0].As<Napi::Object>();
+  const Sampler::Options options{.interval = given.Get("interval").As<Napi::Number>().Uint32Value(),
+                                 .stackDepth = given.Get("stackDepth").As<Napi::Number>(),
+                                 .includeMinor = given.Get("includeMinor").ToBoolean(),
+                                 .includeMajor = given.Get("includeMajor").ToBoolean(),
+                                 .inlining = given.Get("inlining").ToBoolean(),
+                                 .ownFolder = given.Get("ownFolder").As<Napi::String>(),
+                                 .collectsToRead = !given.Get("isTimeline").ToBoolean(),
+                                 .includesNative = given.Get("includesNative").ToBoolean()};
   return Napi::Number::New(call.Env(), IsolateState::current().startSampler(options));
 }
 

@@ -109,7 +109,13 @@ module.exports = {
    */
   startSampler(interval, forCensus = false) {
     try {
-      return native.startSampler(interval, 64, false, false, true, OWN_FOLDER, forCensus);
+      return native.startSampler({
+        interval,
+        stackDepth: 64,
+        inlining: true,
+        ownFolder: OWN_FOLDER,
+        isTimeline: forCensus,
+      });
     } catch (error) {
       if (isCoded(error, 'SAMPLER_BUSY') || isCoded(error, 'ALREADY_STARTED')) return undefined;
       throw error;
