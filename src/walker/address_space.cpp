@@ -1,6 +1,9 @@
 #include "walker/address_space.h"
 
+#include <malloc.h>
+
 #include <algorithm>
+#include <climits>
 
 #include "walker/failed_check.h"
 
@@ -16,6 +19,8 @@ bool covers(const std::vector<AddressRange>& ranges, Address start, size_t bytes
 }  // namespace
 
 AddressSpace::AddressSpace() {
+  // The list must stay true, and malloc would give the end of its heap back when the walker frees.
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
   const bool isListed = forEachMapping("/proc/self/maps", [&](const Mapping& mapping) {
     if (mapping.isReadable) append(readable_, mapping.range);
     if (!mapping.isAnonymous) append(files_, mapping.range);
