@@ -43,7 +43,8 @@ function totalOf(shares) {
 function charge(leak, shares, reportedRate) {
   const total = totalOf(shares);
   const added = Math.max(0, total.nativeBytesPerRun - reportedRate);
-  const isMostlyNative = total.nativeBytesPerRun > leak.bytesPerRun / 2 && !total.resourcesPerRun;
+  const isMostlyNative =
+    total.nativeBytesPerRun > (leak.bytesPerRun + added) / 2 && !total.resourcesPerRun;
   return {
     ...leak,
     ...total,

@@ -179,4 +179,4 @@ function* investigate(seen, whole) {
   seen.limit = limitReached(seen, budget, waitMs);
 }
 
-module.exports = { investigate };
+module.exports = { investigate, withoutRunsForTrace };

@@ -11,6 +11,7 @@ const { sum } = require('../../verdict/curve.js');
 const { NATIVE, RESOURCES, TRIAL, WINDOWS } = require('../../verdict/policy.js');
 const { isOneBuffer } = require('../../verdict/structures.js');
 const { growthOfParts, suspectedRate } = require('../../verdict/unheld.js');
+const { withoutRunsForTrace } = require('./investigation.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
 
@@ -19,9 +20,11 @@ const { growthOfParts, suspectedRate } = require('../../verdict/unheld.js');
  * @param {import('./steps').Budget} budget
  * @returns {import('./steps').Course}
  */
-function* sampleNative(seen, { maxRuns, maxMs, expiryMs, native: isAskedFor }) {
+function* sampleNative(seen, budget) {
   const causes = latestCauses(seen);
   const leaks = counted(causes, 'leak');
+  const { maxMs, expiryMs, native: isAskedFor } = budget;
+  const { maxRuns } = leaks.length > 0 ? withoutRunsForTrace(budget) : budget;
   const unheld = ownsOtherParts(causes) ? [] : growthOfParts(seen).findings;
   const restRate = suspectedRate(seen, 'unexplained');
   const growing = [
