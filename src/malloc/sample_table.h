@@ -7,6 +7,7 @@
 #include <map>
 #include <memory_resource>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "core/graph/native_profile.h"
@@ -18,7 +19,9 @@ struct SampleKey {
   NativeKind kind;
   Address number;  // An address, a descriptor, a pid, or a thread's place among those started.
 
-  auto operator<=>(const SampleKey&) const = default;
+  bool operator<(const SampleKey& other) const {
+    return std::pair(kind, number) < std::pair(other.kind, other.number);
+  }
 };
 
 struct Sample {
