@@ -153,6 +153,8 @@ const NATIVE = {
     /** The first lets what is only replaced get its samples, and the rest show whether a stack keeps gaining. */
     rounds: 4,
     roundMs: 400,
+    /** Of what is left after the screen. The windows do not get this. */
+    shareOfWork: 0.1,
     roundBytes: 1 * MB,
     /** With this many, chance moves a round's gain by 6%. */
     samplesInRound: 300,

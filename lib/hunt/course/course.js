@@ -3,6 +3,7 @@
 // outside the heap.
 const { outsideRate } = require('../../verdict/beyond-heap.js');
 const { isFlat, isLevel, lastStretch, slopeOf } = require('../../verdict/curve.js');
+const { NATIVE } = require('../../verdict/policy.js');
 const { investigate } = require('./investigation.js');
 const { sampleNative } = require('./sampling.js');
 const { screen } = require('./screen.js');
@@ -18,10 +19,13 @@ function* course(seen, budget) {
   yield* tryBeforeWindows(seen, budget);
   if (!isFlat(seen) || budget.needsWindow) {
     // Windows see only the heap's growth, so any other has to be bounded by their runs.
-    const affordable = Math.ceil(seen.allowanceBytes / 2 / outsideRate(seen));
+    const rate = outsideRate(seen);
+    const affordable = Math.ceil(seen.allowanceBytes / 2 / rate);
+    const forSamples =
+      rate > 0 ? Math.floor(NATIVE.sampling.shareOfWork * (budget.maxRuns - seen.at)) : 0;
     yield* investigate(seen, {
       ...budget,
-      maxRuns: Math.min(budget.maxRuns, seen.at + affordable),
+      maxRuns: Math.min(budget.maxRuns - forSamples, seen.at + affordable),
     });
   }
   yield* tryWhatIsLeft(seen, budget);
