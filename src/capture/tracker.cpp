@@ -75,8 +75,11 @@ void Tracker::endInterval(std::optional<std::string> label) {
   tracking_.tick();
   const Memory carried = std::exchange(carried_, {});
   const Memory allocated = meter_.takeAllocated();
-  notes_.push_back({carried.heapBytes + allocated.heapBytes,
-                    carried.externalBytes + allocated.externalBytes, std::move(label)});
+  // The meter reads the heap's size, which a sweep in the background lowers, so it can count too
+  // little. What has survived the tick was surely allocated.
+  const uint64_t heapBytes = std::max<uint64_t>(carried.heapBytes + allocated.heapBytes,
+                                                tracking_.liveBytes(notes_.size() + 1));
+  notes_.push_back({heapBytes, carried.externalBytes + allocated.externalBytes, std::move(label)});
   externalLiveBytes_.push_back(0);
   const uint64_t externalBytes = readMemory(isolate_).externalBytes;
   buffersChanged_ |=
