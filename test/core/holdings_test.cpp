@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "core/analysis/holding_evidence.h"
 #include "heap_builder.h"
 
 namespace heapline {
@@ -34,6 +35,33 @@ std::map<uint64_t, uint64_t> bytesByKey(uint32_t count) {
   return bytes;
 }
 
+// `lists` has an array of each of these lengths.
+std::unique_ptr<Heap> listsOf(const std::vector<uint32_t>& lengths) {
+  HeapBuilder builder;
+  const Node lists = builder.property(kGlobal, "lists", builder.object("Object", 0));
+  for (uint32_t key = 0; key < lengths.size(); key++) {
+    const Node list = builder.element(lists, key, builder.object("Array", 0));
+    for (uint32_t at = 0; at < lengths[key]; at++)
+      builder.element(list, at, builder.object("Entry", kEntryBytes));
+  }
+  return builder.build();
+}
+
+// The class of the object that is blamed for the growth.
+std::string blamed(const std::vector<uint32_t>& earlier, const std::vector<uint32_t>& later) {
+  Progress progress;
+  const auto before = listsOf(earlier);
+  const Holding was = Holdings({*before, before->readablePaths(progress)}, 0, progress).all.at(0);
+  const auto after = listsOf(later);
+  HoldingQuery query;
+  query.grown.push_back({was.key, kEntryBytes, was.parts});
+  const ObjectId id =
+      gatherHoldingEvidence({*after, after->readablePaths(progress)}, query, progress)
+          .at(0)
+          .holderId;
+  return std::string(after->graph.name(static_cast<Node>(id / 2)));
+}
+
 }  // namespace
 
 TEST_CASE("a holding keeps its key as it grows, and small ones are left out") {
@@ -47,6 +75,19 @@ TEST_CASE("a holding keeps its key as it grows, and small ones are left out") {
   for (const auto& [key, bytes] : before) grown.push_back(after.at(key) - bytes);
   std::ranges::sort(grown);
   CHECK(grown == std::vector<uint64_t>{added * kEntryBytes, 2 * kEntryBytes * added});
+}
+
+TEST_CASE("a list that grows is the holder, whatever small ones come and go beside it") {
+  const uint32_t small = GENERATE(0, 1, 2, 15);
+  std::vector<uint32_t> lengths(small, 1);
+  lengths.push_back(300);
+  CHECK(blamed({100}, lengths) == "Array");
+  CHECK(blamed({1, 100, 1}, lengths) == "Array");
+}
+
+TEST_CASE("what gains lists is the holder, even beside a large one") {
+  CHECK(blamed({100}, {100, 100, 100}) == "Object");
+  CHECK(blamed({5000, 20}, {5000, 20, 20, 20}) == "Object");
 }
 
 }  // namespace heapline

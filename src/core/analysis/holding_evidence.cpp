@@ -10,10 +10,25 @@ namespace {
 
 // A pool or a set of connections has a few members more or fewer from one moment to the next.
 constexpr double kMaxCountDrift = 1.1;
+constexpr int64_t kMinorShareOneIn = 5;
+
+// By place: the object from which the most hangs.
+std::vector<Node> findHeaviest(const HeapPaths& paths, const Holdings& holdings) {
+  const Weights& weights = holdings.piles.weights;
+  std::vector<Node> heaviest;
+  heaviest.reserve(holdings.places.all.size());
+  for (const Place& place : holdings.places.all) heaviest.push_back(place.first);
+  for (const Node node : paths.tree.order) {
+    Node& known = heaviest[holdings.places.ofNode[node]];
+    if (weights.below(node) > weights.below(known)) known = node;
+  }
+  return heaviest;
+}
 
 // Follows the growth down from the top, for as long as it is the same objects that have become
 // heavier. Where there are more objects than before, their container is the holder.
-PlaceId findGrowingPlace(const Holdings& holdings, PlaceId top, const GrownHolding& grown) {
+PlaceId findGrowingPlace(const Holdings& holdings, const std::vector<Node>& heaviest, PlaceId top,
+                         const GrownHolding& grown) {
   const auto earlier = [&](PlaceId place) {
     const auto found =
         std::ranges::find(grown.earlierParts, holdings.partOfPlace[place].key, &HoldingPart::key);
@@ -28,6 +43,12 @@ PlaceId findGrowingPlace(const Holdings& holdings, PlaceId top, const GrownHoldi
   const auto earlierCount = [&](PlaceId place) {
     return earlier(place) == nullptr ? 1.0 : static_cast<double>(earlier(place)->count);
   };
+  // Nor is it the crowd that grew, if all but one of it weigh too little for that.
+  const auto isOneObjectsGrowth = [&](PlaceId place) {
+    const auto ofOthers = static_cast<int64_t>(holdings.partOfPlace[place].bytes -
+                                               holdings.piles.weights.below(heaviest[place]));
+    return !holdings.places.all[place].isChain && ofOthers * kMinorShareOneIn < growth(place);
+  };
   PlaceId at = top;
   // A place comes after its parent.
   for (PlaceId next = top + 1; next < holdings.places.all.size() && earlier(at) != nullptr;
@@ -35,7 +56,8 @@ PlaceId findGrowingPlace(const Holdings& holdings, PlaceId top, const GrownHoldi
     const Place& place = holdings.places.all[next];
     if (place.parent == at && !holdings.isTop(next) &&
         growth(next) * 2 > std::max<int64_t>(0, growth(at)) &&
-        static_cast<double>(place.count) <= kMaxCountDrift * earlierCount(next))
+        (static_cast<double>(place.count) <= kMaxCountDrift * earlierCount(next) ||
+         isOneObjectsGrowth(next)))
       at = next;
   }
   return at;
@@ -46,6 +68,7 @@ class Explainer {
   Explainer(const HeapPaths& paths, const HoldingQuery& query, const Progress& progress)
       : paths_(paths),
         holdings_(paths, query.samplingInterval, progress),
+        heaviest_(findHeaviest(paths, holdings_)),
         items_(paths, query.ownFolder, query.samplingInterval),
         canCountClasses_(!paths.graph.isCensus() || query.samplingInterval > 0),
         tallyOfHolding_(holdings_.all.size(), kNone) {
@@ -53,11 +76,10 @@ class Explainer {
       const auto holding = std::ranges::find(holdings_.all, grown.key, &Holding::key);
       tallyOfHolding_.at(static_cast<size_t>(holding - holdings_.all.begin())) =
           static_cast<uint32_t>(tallies_.size());
-      places_.push_back(findGrowingPlace(holdings_, holding->top, grown));
+      places_.push_back(findGrowingPlace(holdings_, heaviest_, holding->top, grown));
       HolderTally& tally = tallies_.emplace_back();
-      tally.holder = {.key = grown.key,
-                      .holder = holdings_.places.all[places_.back()].first,
-                      .bytesDelta = grown.grownBytes};
+      tally.holder = {
+          .key = grown.key, .holder = heaviest_[places_.back()], .bytesDelta = grown.grownBytes};
       tally.evidence.itemsByInterval.resize(paths.heap.timeline.size());
     }
   }
@@ -88,14 +110,8 @@ class Explainer {
     return holdings_.places.ofNode[node] == places_[tallyOf(node)];
   }
 
-  // The heaviest of each place's objects stands for them all.
   void chooseHolders() {
     const Weights& weights = holdings_.piles.weights;
-    for (const Node node : paths_.tree.order) {
-      if (tallyOf(node) == kNone || !isInGrowingPlace(node)) continue;
-      Node& holder = tallies_[tallyOf(node)].holder.holder;
-      if (weights.below(node) > weights.below(holder)) holder = node;
-    }
     for (size_t at = 0; at < tallies_.size(); at++) {
       HolderGrowth& holder = tallies_[at].holder;
       const Holder found = findHolder(paths_, weights, holder.holder, false);
@@ -137,6 +153,7 @@ class Explainer {
 
   const HeapPaths& paths_;
   const Holdings holdings_;
+  const std::vector<Node> heaviest_;  // By place. It stands for all the objects there.
   Items items_;
   bool canCountClasses_;  // Without samples, a census shows only what is large.
   std::vector<uint32_t> tallyOfHolding_;

@@ -72,6 +72,7 @@ Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
         step = mixHashes(step, originOfVariable(paths, node));
       const auto [entry, isNew] = byKey.try_emplace(mixHashes(all[place].key, step));
       if (isNew) entry->second = findLoop(all, place, step);
+      if (isNew && entry->second != kNone) all[entry->second].isChain = true;
       if (entry->second == kNone) {
         entry->second = static_cast<PlaceId>(all.size());
         // A variable's value can sit behind a cell, which is no container.

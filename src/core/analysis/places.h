@@ -18,6 +18,7 @@ struct Place {
   Node first = kRoot;
   bool isEntry = false;
   bool isInCode = false;  // Its last link is a variable or a property.
+  bool isChain = false;   // Some of its objects hang from others of them.
   uint64_t count = 0;     // Storage is not counted: it has its owner's place.
   uint64_t bytes = 0;
 };
