@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { startSampling } = require('../capture/sampler.js');
 const { codedError } = require('../errors.js');
-const { inTurn } = require('../hunt/turn.js');
+const { withHuntLock } = require('../hunt/lock.js');
 const { checkArgument, checkOptions, is, rule, toPath, withDefault } = require('../options.js');
 const { isProfile } = require('../results/profile.js');
 const { SOURCE_RULES } = require('../source/sources.js');
@@ -38,7 +38,7 @@ const isWork = is.either(
  * @param {{ recordings: number, interval: number, sourceMaps: import('../types').SourceOptions['sourceMaps'] }} options
  */
 const record = (work, { recordings, interval, sourceMaps }) =>
-  inTurn(undefined, async () => {
+  withHuntLock(undefined, async () => {
     await work();
     const profiles = [];
     while (profiles.length < recordings) {

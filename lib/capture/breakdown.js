@@ -5,17 +5,33 @@ const { native } = require('../native/load.js');
 
 /** @typedef {import('../types').MemoryBreakdown} MemoryBreakdown */
 /** @typedef {import('../types').MemoryPart} MemoryPart */
+/** @typedef {Record<'mallocUsedBytes' | 'mallocFreeBytes' | 'mappedFileBytes', number | null>} SystemFigures Null where the system does not tell. */
 
 /** @param {{ residentBytes: number }[]} spaces */
 const residentIn = (spaces) => spaces.reduce((total, space) => total + space.residentBytes, 0);
+
+/**
+ * Divides the resident memory that is neither V8's heap, mapped files nor in use from malloc.
+ * @param {{ rssBytes: number } & SystemFigures} figures
+ * @param {{ heapBytes: number, bufferBytes: number }} ofV8 The heap's resident bytes, and Buffers' contents.
+ */
+function divideRest({ rssBytes, mallocUsedBytes, mallocFreeBytes, mappedFileBytes }, ofV8) {
+  // Buffers come from malloc, so their bytes stand in for its total where it gives none.
+  const rest =
+    rssBytes - ofV8.heapBytes - (mappedFileBytes ?? 0) - (mallocUsedBytes ?? ofV8.bufferBytes);
+  // malloc still counts the free pages that it has handed back to the system.
+  const freeBytes = mallocFreeBytes === null ? null : Math.max(0, Math.min(mallocFreeBytes, rest));
+  return { mallocFreeBytes: freeBytes, unexplainedBytes: rest - (freeBytes ?? 0) };
+}
 
 /**
  * @param {string} json See src/core/system/process_memory.h.
  * @returns {MemoryBreakdown}
  */
 function withV8Figures(json) {
-  /** @type {Record<'mallocUsedBytes' | 'mallocFreeBytes' | 'mappedFileBytes', number | null>} */
-  const { mallocUsedBytes, mallocFreeBytes, mappedFileBytes } = JSON.parse(json);
+  /** @type {SystemFigures} */
+  const figures = JSON.parse(json);
+  const { mallocUsedBytes, mappedFileBytes } = figures;
   const { rss, heapUsed, external, arrayBuffers } = process.memoryUsage();
   const spaces = v8.getHeapSpaceStatistics().map((space) => ({
     name: space.space_name,
@@ -23,12 +39,10 @@ function withV8Figures(json) {
     residentBytes: space.physical_space_size,
   }));
   const codeBytes = residentIn(spaces.filter(({ name }) => name.startsWith('code')));
-  // Buffers come from malloc, and so do their bytes if it does not tell.
-  const rest =
-    rss - residentIn(spaces) - (mappedFileBytes ?? 0) - (mallocUsedBytes ?? arrayBuffers);
-  // malloc still counts the free pages that it has handed back to the system.
-  const residentFreeBytes =
-    mallocFreeBytes === null ? null : Math.max(0, Math.min(mallocFreeBytes, rest));
+  const { mallocFreeBytes, unexplainedBytes } = divideRest(
+    { ...figures, rssBytes: rss },
+    { heapBytes: residentIn(spaces), bufferBytes: arrayBuffers },
+  );
   return {
     rssBytes: rss,
     heapBytes: heapUsed,
@@ -39,9 +53,9 @@ function withV8Figures(json) {
     otherExternalBytes: Math.max(0, external - arrayBuffers),
     mallocUsedBytes,
     nativeBytes: mallocUsedBytes === null ? null : Math.max(0, mallocUsedBytes - arrayBuffers),
-    mallocFreeBytes: residentFreeBytes,
+    mallocFreeBytes,
     mappedFileBytes,
-    unexplainedBytes: rest - (residentFreeBytes ?? 0),
+    unexplainedBytes,
   };
 }
 
@@ -63,4 +77,4 @@ const PARTS = {
 };
 const PART_NAMES = /** @type {MemoryPart[]} */ (Object.keys(PARTS));
 
-module.exports = { memoryBreakdown, breakdownLater, PARTS, PART_NAMES };
+module.exports = { memoryBreakdown, breakdownLater, divideRest, PARTS, PART_NAMES };

@@ -12,7 +12,7 @@ const { indent, palette } = require('../text/terminal.js');
 const { bytes, count, counted } = require('../text/units.js');
 const { findLeaks } = require('./find-leaks.js');
 const { runInLanes } = require('./lanes.js');
-const { inTurn } = require('./turn.js');
+const { withHuntLock } = require('./lock.js');
 
 /** @typedef {import('../types').RetentionLimit} RetentionLimit */
 /** @typedef {{ isWithin: boolean, message: string }} Retention */
@@ -95,7 +95,7 @@ function checkRetention(caller, fn, limit, options) {
   checkArgument(caller, 'fn', fn, is.function);
   checkArgument(caller, 'the limit', limit, isLimit);
   const checked = checkOptions(caller, options, HEAP_DELTA_RULES);
-  return inTurn(undefined, () =>
+  return withHuntLock(undefined, () =>
     typeof limit === 'number' ? checkBytes(fn, limit, checked) : checkInstances(fn, limit, checked),
   );
 }

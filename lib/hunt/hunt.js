@@ -9,6 +9,7 @@ const { writeRelocated } = require('../results/relocate.js');
 const { noteOnSharedWork } = require('../text/finding-lines.js');
 const { course, suspectWorkers } = require('./course/course.js');
 const { investigate } = require('./course/investigation.js');
+const { withHuntLock } = require('./lock.js');
 const { collectOnce } = require('./measure.js');
 const { Pacer } = require('./pacer.js');
 const { Probe } = require('./probe.js');
@@ -16,7 +17,6 @@ const { createRecorder } = require('./recorders.js');
 const { withOtherThread, withUnmeasuredWorker, writeUp } = require('./report.js');
 const { ownThread } = require('./threads/own-thread.js');
 const { Workers } = require('./threads/workers.js');
-const { inTurn } = require('./turn.js');
 const { Windows } = require('./window.js');
 const { WorkerCurves } = require('./worker-curves.js');
 
@@ -121,7 +121,7 @@ function loadReaders() {
 async function hunt(subject, settings) {
   const job = { ...subject, settings, output: planOutput('timeline', settings)({}) };
   settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
-  return inTurn(settings.signal, async () => {
+  return withHuntLock(settings.signal, async () => {
     loadReaders();
     const all = new Workers();
     try {

@@ -5,9 +5,9 @@ const { isProgram, packageOf } = require('../source/packages.js');
 const { restoreHolder } = require('../source/path-names.js');
 const { memoryHolder, spellHolder } = require('../text/holder-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('../text/parts.js');
-const { RESOURCE_NAMES } = require('../verdict/beyond-heap.js');
 const { addonFrameOf, isMemory, nativeSources } = require('../verdict/native-sources.js');
 const { NATIVE } = require('../verdict/policy.js');
+const { RESOURCE_NAMES } = require('../verdict/resources.js');
 const { isRegistry, keepsForOthers } = require('../verdict/structures.js');
 const { originalHolder } = require('./original-holder.js');
 

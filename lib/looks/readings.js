@@ -1,5 +1,6 @@
 'use strict';
 // Readings of memory that were taken from outside. See src/capture/reading_rows.h for the other side.
+const { divideRest } = require('../capture/breakdown.js');
 const { sum } = require('../verdict/curve.js');
 
 /**
@@ -13,7 +14,7 @@ const { sum } = require('../verdict/curve.js');
  */
 /**
  * @typedef {{ atMs: number, rssBytes: number, resources: import('../verdict/observations').ResourceCounts }
- *   & Record<'mallocUsedBytes' | 'mallocFreeBytes' | 'mappedFileBytes', number | null>} ProcessMemory
+ *   & import('../capture/breakdown.js').SystemFigures} ProcessMemory
  */
 
 /**
@@ -24,19 +25,16 @@ const { sum } = require('../verdict/curve.js');
 function outsideOf(reading, threads) {
   /** @param {keyof ThreadMemory} figure */
   const total = (figure) => sum(threads.map((memory) => memory[figure]));
-  // Buffers come from malloc, and so do their bytes if it does not tell.
-  const mallocBytes = reading.mallocUsedBytes ?? total('externalBytes');
-  const rest =
-    reading.rssBytes - total('residentHeapBytes') - (reading.mappedFileBytes ?? 0) - mallocBytes;
-  const fragmentation = Math.max(0, Math.min(reading.mallocFreeBytes ?? 0, rest));
+  const bufferBytes = total('externalBytes');
+  const rest = divideRest(reading, { heapBytes: total('residentHeapBytes'), bufferBytes });
   return {
     at: reading.atMs / 1000,
-    native: mallocBytes - total('externalBytes'),
-    fragmentation,
+    native: (reading.mallocUsedBytes ?? bufferBytes) - bufferBytes,
+    fragmentation: rest.mallocFreeBytes ?? 0,
     collections: total('majorCollections'),
     resources: reading.resources,
     isMallocSilent: reading.mallocUsedBytes === null,
-    unexplained: Math.max(0, rest - fragmentation),
+    unexplained: Math.max(0, rest.unexplainedBytes),
   };
 }
 

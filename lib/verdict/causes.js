@@ -1,7 +1,7 @@
 'use strict';
 // Joins the holders that have one cause, and follows the causes from window to window.
 const { dueAt } = require('./claims.js');
-const { isOvertaken, sum, until } = require('./curve.js');
+const { isOvertaken, sum, totalRate, until } = require('./curve.js');
 const { judge } = require('./findings.js');
 const { haveOneCause, keepTheSame, withBounds } = require('./partners.js');
 const { HOLDER, UNHELD } = require('./policy.js');
@@ -56,12 +56,17 @@ function joinCauses(findings) {
   return causes.sort((a, b) => b.rate - a.rate);
 }
 
-/** @type {(causes: Cause[], status: Cause['status']) => Cause[]} Those that are not excused. */
-const counted = (causes, status) =>
+/**
+ * The causes with this status that count toward the verdict, which excused ones do not.
+ * @template {Cause} Some
+ * @param {Some[]} causes
+ * @param {Cause['status']} status
+ */
+const countedAs = (causes, status) =>
   causes.filter((cause) => cause.status === status && !cause.excuse);
 
 /** @param {Cause[]} causes */
-const leakedBytes = (causes) => sum(counted(causes, 'leak').map(({ row }) => row.bytesDelta));
+const leakedBytes = (causes) => sum(countedAs(causes, 'leak').map(({ row }) => row.bytesDelta));
 
 /**
  * The causes in each window. Where much of what seemed to leak expired after a window, the wait was
@@ -80,10 +85,10 @@ function historyOf(seen) {
     const causes = joinCauses(withBounds(seen, judged));
     const next = windows[at + 1];
     const didExpire = Number(window.lateFallBytes) > leakedBytes(causes) * HOLDER.fallShare;
-    const leaks = counted(causes, 'leak');
+    const leaks = countedAs(causes, 'leak');
     const wasOvertaken = isOvertaken(
       { curve: until(curve, next?.from ?? Infinity).slice(0, next && -1), window },
-      sum(leaks.map(({ rate }) => rate)),
+      totalRate(leaks),
     );
     for (const cause of didExpire ? causes : wasOvertaken ? leaks : [])
       if (cause.status !== 'claimed') cause.status = 'open';
@@ -129,6 +134,6 @@ module.exports = {
   overheadRate,
   historyOf,
   latestCauses,
-  counted,
+  countedAs,
   leakedBytes,
 };

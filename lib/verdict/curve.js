@@ -9,7 +9,7 @@ const { BOUNDS, CURVE, FLAT } = require('./policy.js');
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** @param {{ rate: number }[]} some */
-const rateOf = (some) => sum(some.map(({ rate }) => rate));
+const totalRate = (some) => sum(some.map(({ rate }) => rate));
 
 /** @param {import('./observations').Row[]} rows Some may have shrunk. */
 const gainOf = (rows) => sum(rows.map(({ bytesDelta }) => Math.max(0, bytesDelta)));
@@ -99,7 +99,7 @@ function isOvertaken({ curve, window: { from, span } }, rate) {
 module.exports = {
   isOvertaken,
   sum,
-  rateOf,
+  totalRate,
   gainOf,
   floorBytes,
   lastStretch,

@@ -81,4 +81,4 @@ function earlyGrowth({ curve, windows, at }, leakRate) {
     : [];
 }
 
-module.exports = { listExcused, earlyGrowth };
+module.exports = { earlyGrowth, excuseFor, listExcused };

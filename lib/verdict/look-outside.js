@@ -1,10 +1,10 @@
 'use strict';
 // What grows outside the heap of a program that nobody drives. Its readings have garbage in them.
-const { RESOURCE_NAMES, countsOf, speaksForResources } = require('./beyond-heap.js');
-const { sum } = require('./curve.js');
+const { totalRate } = require('./curve.js');
 const { climbOf } = require('./floors.js');
 const { sampledRate } = require('./native-sources.js');
 const { LOOKS, NATIVE, RESOURCES, RUN, UNHELD } = require('./policy.js');
+const { RESOURCE_NAMES, countsOf, speaksForResources } = require('./resources.js');
 
 /** @typedef {import('./looks').LookTerms} LookTerms */
 /** @typedef {import('./looks').OutsideReading} Reading */
@@ -116,7 +116,7 @@ function climbingResources(readings, ignored) {
  */
 function judgeOutside(seen, causes, terms) {
   const { ignoredParts = [] } = terms;
-  const heldRate = sum(causes.map(({ rate }) => rate));
+  const heldRate = totalRate(causes);
   const hasLeak = causes.some(({ status, excuse }) => status === 'leak' && !excuse);
   const isOpen = !hasLeak && causes.some(({ status, excuse }) => status === 'open' && !excuse);
   const isSpokenFor = isOpen || (!hasLeak && causes.some(speaksForResources));

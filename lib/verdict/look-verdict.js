@@ -1,7 +1,8 @@
 'use strict';
 // From looks at one heap to a verdict, and to whether more of them could change it.
-const { joinCauses } = require('./causes.js');
-const { slopeOf, sum } = require('./curve.js');
+const { countedAs, joinCauses } = require('./causes.js');
+const { slopeOf, sum, totalRate } = require('./curve.js');
+const { excuseFor } = require('./excused.js');
 const { allowanceOf, judgeOutside, ratesOutside, uncollectedIn } = require('./look-outside.js');
 const { LOOKS } = require('./policy.js');
 const { isNeverBounded } = require('./structures.js');
@@ -65,21 +66,11 @@ function causesOf({ trends, heapRoomBytes }) {
  * @param {Cause} cause
  * @returns {import('./excused.js').Excused}
  */
-function excusedOf({ row, trend, excuse, status, bound, rate }) {
-  /** @type {import('../types').Excuse} */
-  let because = {
-    code: status === 'open' ? 'unconfirmed' : trend.turnsOver ? 'turnsOver' : 'levelled',
-  };
-  if (excuse) because = { code: excuse };
-  else if (status === 'claimed' && bound && 'limit' in bound)
-    because = {
-      code: 'limit',
-      limit: bound.limit,
-      ceilingBytes: Math.round(rate * bound.span),
-      isTested: false,
-    };
-  return { row, bytes: Math.max(0, trend.grownBytes), because };
-}
+const excusedOf = (cause) => ({
+  row: cause.row,
+  bytes: Math.max(0, cause.trend.grownBytes),
+  because: excuseFor(cause, { isLatest: true, isTolerated: false }),
+});
 
 /**
  * The rate at which some of the heap's bytes grew steadily, or 0.
@@ -112,7 +103,7 @@ function partRatesOf(seen, leaks, terms) {
   const inBuffers = sum(
     leaks.map(({ trend }) => Math.max(0, trend.externalGrownBytes) / trend.span),
   );
-  const inHeap = Math.max(0, sum(leaks.map(({ rate }) => rate)) - inBuffers);
+  const inHeap = Math.max(0, totalRate(leaks) - inBuffers);
   /** @param {number} share The small objects of leaking Buffers are no leak in the heap. */
   const ifMost = (share) => (share > (inHeap + inBuffers) / 2 ? share : 0);
   return {
@@ -134,15 +125,13 @@ function decideOnLooks(seen, terms) {
   const { looks } = seen;
   const span = looks[looks.length - 1].at - looks[0].at;
   const causes = causesOf(seen);
-  /** @param {Cause['status']} wanted */
-  const counted = (wanted) => causes.filter(({ status, excuse }) => status === wanted && !excuse);
-  const [leaks, [open]] = [counted('leak'), counted('open')];
+  const [leaks, [open]] = [countedAs(causes, 'leak'), countedAs(causes, 'open')];
   const partRates = partRatesOf(seen, leaks, terms);
-  const heldRate = sum(causes.map(({ rate }) => rate));
-  const strayRate = steadyRateOf(
+  const heldRate = totalRate(causes);
+  const unheldHeapRate = steadyRateOf(
     looks,
     ({ totalBytes, at }) => totalBytes - heldRate * at,
-    Math.max(LOOKS.strayBytes * allowanceOf(terms), floorBytes),
+    Math.max(LOOKS.unheldHeapBytes * allowanceOf(terms), floorBytes),
   );
   const { partLeaks, resourceLeaks, doubt } = judgeOutside(seen, causes, terms);
 
@@ -156,8 +145,8 @@ function decideOnLooks(seen, terms) {
       verdict: 'leak',
       grounds: { code: 'growing', isThreat: ending === 'limit', mayBeCache },
     };
-  } else if (!open && (doubt || strayRate > 0)) {
-    outcome.grounds = doubt ?? { code: 'unheld', rate: strayRate };
+  } else if (!open && (doubt || unheldHeapRate > 0)) {
+    outcome.grounds = doubt ?? { code: 'unheld', rate: unheldHeapRate };
   } else if (!open && (ending || looks.length > (areStored ? 2 : LOOKS.steps.withSamples))) {
     outcome = { verdict: 'clean', grounds: { code: 'still', span } };
   }
@@ -174,7 +163,7 @@ function decideOnLooks(seen, terms) {
     excused: causes.filter((cause) => !reported.includes(cause)).map(excusedOf),
     rate:
       outcome.verdict === 'leak'
-        ? sum([...leaks, ...partLeaks].map(({ rate }) => rate))
+        ? totalRate([...leaks, ...partLeaks])
         : Math.max(0, slopeOf(curve)),
     detectableRate: floorBytes / Math.max(1, span),
     partRates,

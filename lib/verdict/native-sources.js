@@ -2,7 +2,7 @@
 // Which native stacks keep gaining, from readings of the samples that have not been freed.
 const { groupBy } = require('../groups.js');
 const { isProgram } = require('../text/whose-code.js');
-const { rateOf, slopeOf, sum } = require('./curve.js');
+const { totalRate, slopeOf, sum } = require('./curve.js');
 const { NATIVE } = require('./policy.js');
 const { steadyRate } = require('./steady.js');
 
@@ -79,7 +79,7 @@ function nativeSources(series) {
   const steady = sources.filter(({ hasSamples, isSteady }) => hasSamples && isSteady);
   // A vector that doubles is one block, which gains in a single step.
   const [heaviest] = sources.filter(isMemory).sort((a, b) => b.rate - a.rate);
-  const isStore = heaviest?.rate > NATIVE.storeFactor * rateOf(steady.filter(isMemory));
+  const isStore = heaviest?.rate > NATIVE.storeFactor * totalRate(steady.filter(isMemory));
   return [...steady, ...(isStore && !steady.includes(heaviest) ? [heaviest] : [])]
     .filter(({ rate }) => rate > 0)
     .sort((a, b) => b.rate - a.rate);

@@ -75,8 +75,8 @@ const HOLDER = {
 /** Growth that no holder accounts for. */
 const UNHELD = {
   /** V8's feedback and hidden classes stay under this once a program is warm. */
-  strayRate: 200,
-  strayBytes: 512 * KB,
+  heapRate: 200,
+  heapBytes: 512 * KB,
   /** V8 takes about 1% of the heap from malloc, for its notes on each page. */
   overheadShare: 0.03,
   /** Two readings of malloc's total differ by up to this by chance, which in little work hides a rate. */
@@ -288,7 +288,7 @@ const LOOKS = {
   /** A holder that has vanished, and a new one of its class, are the same within this ratio of sizes. */
   maxRenamedRatio: 1.5,
   /** V8's code and feedback grow by less than this in a server that is warm. */
-  strayBytes: 4 * MB,
+  unheldHeapBytes: 4 * MB,
   /** These are read with garbage in them, and the last two come from RSS, which is noisy. */
   outsideBytes: { native: 4 * MB, fragmentation: 32 * MB, unexplained: 32 * MB },
   /** A climb outside the heap has not ended if this share of it came in its second half. An even one has half there. */
@@ -335,6 +335,21 @@ const WATCH = {
   minSamples: 12,
   /** A cause is reported again at this many times its rate. */
   muchWorse: 3,
+  /** The least growth of each part that is reported without a holder. The last two come from RSS, which is noisy. */
+  partBytes: {
+    heap: 64 * MB,
+    buffers: 16 * MB,
+    native: 16 * MB,
+    fragmentation: 64 * MB,
+    unexplained: 128 * MB,
+  },
+  /** Without a census: of what was born and lives, this much must be net growth. A cache drops as much as it takes. */
+  minNetShare: 0.6,
+  /**
+   * Without a census, an array's storage shows as at most `maxSamples` samples, or as samples of
+   * `largeBytes` or more. It leaks if it has twice grown by this factor, and has reached `minBytes`.
+   */
+  store: { maxSamples: 4, largeBytes: 2 * MB, growth: 1.4, minBytes: 8 * MB },
 };
 
 /** What a server has to answer for a hunt to say `clean`. */

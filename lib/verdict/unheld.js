@@ -112,7 +112,7 @@ function judgeTrial({ part, suspectedRate: suspected, points, releasedBytes = 0,
   if (part === 'cached') {
     // What a full collection did not release has a holder, and is for the windows to find.
     const rate = (steadyRate(points, sureBytes) * Math.min(releasedBytes, grownBytes)) / grownBytes;
-    const isLeak = releasedBytes >= sureBytes && rate > UNHELD.strayRate;
+    const isLeak = releasedBytes >= sureBytes && rate > UNHELD.heapRate;
     return { part, rate: isLeak ? rate : 0, status: isLeak ? 'leak' : 'cleared', stack };
   }
   const hasHeldUp = holdsUp(points, suspected);
@@ -170,7 +170,7 @@ function growthOfParts(seen) {
  * @param {import('./observations').Point[]} wholeCurve
  * @param {import('./observations').Window} window
  */
-function strayRateIn(wholeCurve, { from, span, rows }) {
+function unheldHeapRateIn(wholeCurve, { from, span, rows }) {
   const curve = until(wholeCurve, from + span);
   const heldBytes = gainOf(rows.filter((row) => !row.isInternal));
   // By the slower of two intervals, since a snapshot itself can leave one step of V8's tables behind.
@@ -184,13 +184,13 @@ function strayRateIn(wholeCurve, { from, span, rows }) {
  * The rate at which the heap keeps growing without any holder, or 0. It rules out a clean verdict.
  * @param {Observations} seen
  */
-function strayRate({ curve, windows }) {
+function unheldHeapRate({ curve, windows }) {
   const [latest = 0, earlier = 0] = windows
     .slice(-2)
     .reverse()
-    .map((window) => strayRateIn(curve, window));
+    .map((window) => unheldHeapRateIn(curve, window));
   const isNotable =
-    latest > UNHELD.strayRate && latest * Number(windows.at(-1)?.span) > UNHELD.strayBytes;
+    latest > UNHELD.heapRate && latest * Number(windows.at(-1)?.span) > UNHELD.heapBytes;
   return isNotable && latest > earlier / 2 ? latest : 0;
 }
 
@@ -205,5 +205,5 @@ module.exports = {
   judgeTrial,
   growthOfParts,
   untriedGrowth,
-  strayRate,
+  unheldHeapRate,
 };

@@ -1,13 +1,13 @@
 'use strict';
 // From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
-const { outsideRate } = require('./beyond-heap.js');
+const { outsideRate } = require('./allowance.js');
 const { historyOf, overheadRate } = require('./causes.js');
 const { isSurelyUnbounded } = require('./claims.js');
 const {
   floorBytes,
   isFlat,
   lastStretch,
-  rateOf,
+  totalRate,
   since,
   slopeOf,
   sum,
@@ -15,7 +15,7 @@ const {
 } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
 const { HOLDER, VERDICT } = require('./policy.js');
-const { strayRate } = require('./unheld.js');
+const { unheldHeapRate } = require('./unheld.js');
 const { weighWholeCost } = require('./whole-cost.js');
 const { itemsOf } = require('./window-growth.js');
 
@@ -34,7 +34,7 @@ const { itemsOf } = require('./window-growth.js');
  * @property {Grounds} grounds
  * @property {Cause[]} leaks Largest first.
  * @property {import('./unheld.js').PartFinding[]} partLeaks In memory that no snapshot shows. The leaks may own it.
- * @property {import('./beyond-heap.js').ResourceFinding[]} resourceLeaks The same for what is not memory.
+ * @property {import('./resources.js').ResourceFinding[]} resourceLeaks The same for what is not memory.
  * @property {number} reportedNativeRate The part of native growth that is in the leaks' rates already.
  * @property {number} uncollectedBytes Native memory that only waited for a collection.
  * @property {import('./excused.js').Excused[]} excused
@@ -138,7 +138,7 @@ function decide(seen, terms) {
     terms,
   );
   const { partLeaks, resourceLeaks } = whole;
-  const isTolerated = rateOf(growing) + ownedRate <= toleratedRate;
+  const isTolerated = totalRate(growing) + ownedRate <= toleratedRate;
   const hasWindows = history.length > 0;
 
   /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
@@ -147,9 +147,9 @@ function decide(seen, terms) {
   if (leaks.length + partLeaks.length + resourceLeaks.length > 0) {
     const mayBeCache = leaks.length === 0 || leaks.some((leak) => !isSurelyUnbounded(seen, leak));
     outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat, mayBeCache } };
-    rate = rateOf([...leaks, ...partLeaks]);
-  } else if (strayRate(seen) > toleratedRate) {
-    outcome.grounds = { code: 'unheld', rate: strayRate(seen) };
+    rate = totalRate([...leaks, ...partLeaks]);
+  } else if (unheldHeapRate(seen) > toleratedRate) {
+    outcome.grounds = { code: 'unheld', rate: unheldHeapRate(seen) };
   } else if (doubt) {
     outcome.grounds = doubt;
   } else if (
@@ -161,7 +161,7 @@ function decide(seen, terms) {
       verdict: 'clean',
       grounds: { code: 'still', span, ...(growing.length > 0 && { toleratedRate }) },
     };
-    if (hasWindows) rate = rateOf(growing);
+    if (hasWindows) rate = totalRate(growing);
   }
 
   const isSettled = outcome.verdict !== 'inconclusive';
@@ -173,7 +173,7 @@ function decide(seen, terms) {
     excused.push(
       ...earlyGrowth(
         seen,
-        rateOf(latest.filter(({ status }) => status === 'leak' || status === 'claimed')),
+        totalRate(latest.filter(({ status }) => status === 'leak' || status === 'claimed')),
       ),
     );
   return { ...outcome, ...whole, leaks, excused, rate, detectableRate };

@@ -1,15 +1,11 @@
 'use strict';
 // Weighs what a hunt has found on the heap together with what it has found outside it.
-const {
-  explainedRest,
-  nativeBesideLeaks,
-  resourceFindings,
-  steppedGrowth,
-} = require('./beyond-heap.js');
 const { isHeapQuiet, overheadRate, ownsOtherParts } = require('./causes.js');
-const { rateOf, slopeOf, sum } = require('./curve.js');
+const { totalRate, slopeOf, sum } = require('./curve.js');
+const { explainedRest, nativeBesideLeaks, steppedGrowth } = require('./native-growth.js');
 const { isOwnedBy } = require('./native-owners.js');
 const { NATIVE } = require('./policy.js');
+const { resourceFindings } = require('./resources.js');
 const { curveOf, growthOfParts, uncollectedBytes, untriedGrowth } = require('./unheld.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
@@ -45,8 +41,8 @@ function weighWholeCost(seen, { latest, confirmed, isDue }, { toleratedRate, ign
   );
   const buffersRate = parts.rates.buffers || slopeOf(curveOf(seen.parts, 'buffers'));
   const reportedNativeRate = reportedRateOf(confirmed, buffersRate);
-  const ownedRate = Math.max(0, rateOf(owned) - reportedNativeRate);
-  const leaks = rateOf(confirmed) + ownedRate > toleratedRate ? confirmed : [];
+  const ownedRate = Math.max(0, totalRate(owned) - reportedNativeRate);
+  const leaks = totalRate(confirmed) + ownedRate > toleratedRate ? confirmed : [];
 
   // To tolerate a holder of sockets is to tolerate its sockets.
   const areTolerated = leaks.length === 0 && confirmed.some(({ row }) => isOwnedBy(row, undefined));

@@ -1,7 +1,7 @@
 'use strict';
 // The watcher's timeline. However long it runs, it has a bounded number of equally long bars.
 const { Sources } = require('../source/sources.js');
-const { usualStack } = require('./stack-forms.js');
+const { usualStack } = require('./hot-stacks.js');
 
 /** @typedef {{ startMs: number, endMs: number, readings: number, allocatedBytes: number, externalAllocatedBytes: number, lostLiveBytes: number }} Bar */
 

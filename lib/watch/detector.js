@@ -1,13 +1,13 @@
 'use strict';
-// What the readings alone show: one finding for each cause, and another only if it gets much worse.
+// What the readings alone show: one alarm for each cause, and another only if it gets much worse.
 const { WATCH } = require('../verdict/policy.js');
 const { Ledger } = require('./ledger.js');
 const { PartTrend } = require('./part-trends.js');
-const { areCallerAndCallee, earlierForms, usualStack } = require('./stack-forms.js');
+const { areCallerAndCallee, inlinedMakers, usualStack } = require('./hot-stacks.js');
 const { findGrowth } = require('./survival.js');
 
 /** @typedef {import('../types').Frame} Frame */
-/** @typedef {import('./survival.js').Growth & { part: import('../types').MemoryPart, stack: Frame[], isWorse: boolean }} Finding */
+/** @typedef {import('./survival.js').Growth & { part: import('../types').MemoryPart, stack: Frame[], isWorse: boolean }} Alarm */
 /** @typedef {import('./survival.js').Growth & { key: string, keys: string[], stack: Frame[] }} Suspect */
 
 const { muchWorse: MUCH_WORSE, minSamples: MIN_SAMPLES } = WATCH;
@@ -19,7 +19,7 @@ class Detector {
   ledger;
   #intervalMs;
   #trends;
-  #turn = 0;
+  #readings = 0;
   /** @type {{ keys: Set<string>, key: string, stack: Frame[], bytesPerMs: number }[]} */
   #causes = [];
   /** @type {Map<string, number>} By part, the rate that was reported. */
@@ -50,20 +50,20 @@ class Detector {
       intervalMs: this.#intervalMs,
       minSamples: (isKnown ? 3 : 1) * MIN_SAMPLES,
     };
-    const forms =
+    const inlined =
       maker.samples.size < MIN_SAMPLES / 2
         ? []
-        : earlierForms(maker, this.ledger.makers.values(), this.#intervalMs);
+        : inlinedMakers(maker, this.ledger.makers.values(), this.#intervalMs);
     const growth =
       findGrowth([maker], this.ledger, when) ??
-      (forms.length > 0 && findGrowth([maker, ...forms], this.ledger, when));
-    const named = forms[0] ?? maker;
+      (inlined.length > 0 && findGrowth([maker, ...inlined], this.ledger, when));
+    const named = inlined[0] ?? maker;
     return growth
       ? [
           {
             ...growth,
             key: named.key,
-            keys: [maker, ...forms].map(({ key }) => key),
+            keys: [maker, ...inlined].map(({ key }) => key),
             stack: usualStack(named),
           },
         ]
@@ -72,7 +72,7 @@ class Detector {
 
   /**
    * @param {number} nowMs
-   * @returns {Finding[]}
+   * @returns {Alarm[]}
    */
   #findInStacks(nowMs) {
     const makers = [...this.ledger.makers.values()].filter(
@@ -80,12 +80,12 @@ class Detector {
         samples.size >= MIN_SAMPLES / 2 || [...samples].some(({ bytes }) => bytes > 2 ** 22),
     );
     const first =
-      (this.#turn++ % Math.ceil(makers.length / MAKERS_PER_READING || 1)) * MAKERS_PER_READING;
+      (this.#readings++ % Math.ceil(makers.length / MAKERS_PER_READING || 1)) * MAKERS_PER_READING;
     const suspects = makers
       .slice(first, first + MAKERS_PER_READING)
       .flatMap((maker) => this.#judge(maker, nowMs));
-    /** @type {Map<object, Finding>} */
-    const findings = new Map();
+    /** @type {Map<object, Alarm>} */
+    const alarms = new Map();
     for (const { key, keys, stack, ...growth } of suspects.sort(
       (a, b) => b.bytesPerMs - a.bytesPerMs,
     )) {
@@ -96,19 +96,19 @@ class Detector {
       const cause = known ?? { keys: new Set(), key, stack, bytesPerMs: 0 };
       if (!known) this.#causes = [...this.#causes.slice(-MAX_REMEMBERED), cause];
       for (const one of keys) cause.keys.add(one);
-      const finding = findings.get(cause);
-      if (finding) finding.bytesPerMs = cause.bytesPerMs += growth.bytesPerMs;
-      if (finding || growth.bytesPerMs < MUCH_WORSE * cause.bytesPerMs) continue;
+      const alarm = alarms.get(cause);
+      if (alarm) alarm.bytesPerMs = cause.bytesPerMs += growth.bytesPerMs;
+      if (alarm || growth.bytesPerMs < MUCH_WORSE * cause.bytesPerMs) continue;
       cause.bytesPerMs = growth.bytesPerMs;
-      findings.set(cause, { ...growth, part: 'heap', stack: cause.stack, isWorse: Boolean(known) });
+      alarms.set(cause, { ...growth, part: 'heap', stack: cause.stack, isWorse: Boolean(known) });
     }
-    return [...findings.values()];
+    return [...alarms.values()];
   }
 
   /**
    * @param {PartTrend} trend
    * @param {number} heldRate Of its growth, what censuses have found a holder for.
-   * @returns {Finding[]}
+   * @returns {Alarm[]}
    */
   #findInPart(trend, heldRate) {
     const { part } = trend;

@@ -8,15 +8,6 @@ const { thin } = require('./thin.js');
 /** @typedef {import('../types').MemoryPart} MemoryPart */
 /** @typedef {import('../verdict/observations').Point} Point In milliseconds. */
 
-const MB = 2 ** 20;
-/** @type {Record<MemoryPart, number>} */
-const MIN_GROWTH_BYTES = {
-  heap: 64 * MB,
-  buffers: 16 * MB,
-  native: 16 * MB,
-  fragmentation: 64 * MB,
-  unexplained: 128 * MB,
-};
 const MAX_POINTS = 200;
 
 class PartTrend {
@@ -52,7 +43,7 @@ class PartTrend {
     const endMs = this.#points[this.#points.length - 1].at;
     const rising = risingFloors(
       this.#points.filter(({ at }) => at > endMs - spanMs),
-      MIN_GROWTH_BYTES[this.part],
+      WATCH.partBytes[this.part],
     );
     // Dead objects and their Buffers climb too, until a major collection. What malloc holds may
     // climb in a process that never has one.

@@ -9,11 +9,8 @@ const { keepsUp } = require('../verdict/steady.js');
 /** @typedef {import('./ledger.js').Ledger} Ledger */
 /** @typedef {{ bytesPerMs: number, evidence: import('../types').WatchEvidence }} Growth */
 
-const READINGS = WATCH.readings;
+const { readings: READINGS, minNetShare: MIN_NET_SHARE, store: STORE } = WATCH;
 const QUARTERS = 4;
-/** Of what was born and lives, this much must be net growth. A cache drops as much as it takes. */
-const MIN_NET_SHARE = 0.6;
-const STORE = { maxSamples: 4, largeBytes: 2 ** 21, growth: 1.4, minBytes: 8 * 2 ** 20 };
 
 /** Counts samples by their time of birth, in O(log n), since a large heap has thousands. */
 class Births {

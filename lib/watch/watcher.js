@@ -147,8 +147,8 @@ class Watcher extends EventEmitter {
     if (reading.hasRestarted) this.#bars.freeze(this.#detector.ledger);
     this.#bars.add(reading, nowMs);
     const heldRates = this.#censusError ? undefined : this.#censuses?.heldRates;
-    for (const finding of this.#detector.read(reading, memory, nowMs, heldRates))
-      this.#tellLeak(() => this.#describe(finding), memory);
+    for (const alarm of this.#detector.read(reading, memory, nowMs, heldRates))
+      this.#tellLeak(() => this.#describe(alarm), memory);
     this.#allocatedBytes += reading.allocatedBytes + reading.externalAllocatedBytes;
     if (this.#suspicion.read(oldBytesOf(memory)) && this.#censuses && !this.#isTakingCensus)
       this.#takeCensus(this.#censuses, memory).catch(this.#fail);
@@ -185,7 +185,7 @@ class Watcher extends EventEmitter {
   }
 
   /**
-   * @param {import('./detector.js').Finding} finding
+   * @param {import('./detector.js').Alarm} alarm
    * @returns {Promise<Description>}
    */
   async #describe({ part, stack: recorded, bytesPerMs, evidence, isWorse }) {

@@ -1,7 +1,7 @@
 'use strict';
 // What a hunt does between windows to tell a bound from a leak: it reads the limits and timers beside
 // the holders that grow, and puts them to the test where it can afford to.
-const { counted, latestCauses } = require('../../verdict/causes.js');
+const { countedAs, latestCauses } = require('../../verdict/causes.js');
 const { claimsOn, dueAt, isShortLived, isSurelyUnbounded } = require('../../verdict/claims.js');
 const { greatestFall, since, sum } = require('../../verdict/curve.js');
 const { BOUNDS, HOLDER, VERDICT, WINDOWS } = require('../../verdict/policy.js');
@@ -111,7 +111,7 @@ function canReach(seen, { maxRuns, maxMs }, { span, windowMs }) {
  */
 function* passLimits(seen, budget, windowMs) {
   // Beside a leak, a bound cannot change the verdict.
-  while (counted(latestCauses(seen), 'leak').length === 0) {
+  while (countedAs(latestCauses(seen), 'leak').length === 0) {
     const spans = growing(seen)
       .flatMap(({ bound }) =>
         bound?.state === 'untested' && 'limit' in bound && bound.spanLeft > 0
@@ -180,7 +180,7 @@ function planLongWait(seen, { maxMs }, windowMs) {
  * @returns {Course}
  */
 function* runOn(seen, budget, windowMs) {
-  const leaks = counted(latestCauses(seen), 'leak');
+  const leaks = countedAs(latestCauses(seen), 'leak');
   if (leaks.length === 0 || leaks.some((leak) => isSurelyUnbounded(seen, leak))) return;
   const { span: farthest, ms, bytes, steps } = BOUNDS.runOn;
   const rate = sum(leaks.map((leak) => leak.rate));
@@ -194,7 +194,7 @@ function* runOn(seen, budget, windowMs) {
     const end = seen.at + Math.round(span * share);
     yield { do: 'work', span: span * share, ms: 2 * ms * share, watchesRss: true };
     yield { do: 'measure' };
-    if (seen.at < end || counted(latestCauses(seen), 'leak').length === 0) return;
+    if (seen.at < end || countedAs(latestCauses(seen), 'leak').length === 0) return;
   }
 }
 

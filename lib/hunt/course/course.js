@@ -1,7 +1,7 @@
 'use strict';
 // The course of a hunt: a screen, windows if memory is not flat, and trials and samples of what grows
 // outside the heap.
-const { outsideRate } = require('../../verdict/beyond-heap.js');
+const { outsideRate } = require('../../verdict/allowance.js');
 const { isFlat, isLevel, lastStretch, slopeOf } = require('../../verdict/curve.js');
 const { NATIVE } = require('../../verdict/policy.js');
 const { investigate } = require('./investigation.js');

@@ -1,9 +1,9 @@
 'use strict';
 // The second part of a hunt: windows, until every holder that grows is explained or the budget ends.
-const { counted, historyOf, latestCauses, leakedBytes } = require('../../verdict/causes.js');
+const { countedAs, historyOf, latestCauses, leakedBytes } = require('../../verdict/causes.js');
 const { greatestFall, lastStretch, since, slopeOf, sum, until } = require('../../verdict/curve.js');
 const { CURVE, HOLDER, VERDICT, WINDOWS } = require('../../verdict/policy.js');
-const { strayRate } = require('../../verdict/unheld.js');
+const { unheldHeapRate } = require('../../verdict/unheld.js');
 const { isOneOff, isShort, isWorkDear, mayHideGrowth } = require('../../verdict/verdict.js');
 const { passLimits, planLongWait, readBounds, runOn } = require('./bounds.js');
 
@@ -18,17 +18,18 @@ function wantedSpan(seen, slope) {
   const { at, workMs, windows } = seen;
   const { fastLeak, minSpan, rare } = WINDOWS;
   const causes = latestCauses(seen);
-  const open = counted(causes, 'open');
+  const open = countedAs(causes, 'open');
   const awaitsArrays =
     open.length > 0 &&
     open.every(({ pattern, row }) => pattern === 'regrown' && row.holder.container === 'Array');
   const full = at * ((awaitsArrays ? WINDOWS.arrayStretch : CURVE.stretch) - 1);
   const isSparse = open.some(({ pattern }) => pattern === 'sparse');
   const forRare = Math.min(rare.span, (rare.ms * at) / workMs, rare.bytes / Math.max(1, slope));
-  const mayEndClean = windows.length > 0 && counted(causes, 'leak').length === 0;
+  const mayEndClean = windows.length > 0 && countedAs(causes, 'leak').length === 0;
   const least = isSparse || (mayEndClean && open.length === 0) ? forRare : 0;
   if (slope <= fastLeak.rate) return Math.max(full, least);
-  const isPlain = open.length === 0 && (windows.length === 0 || counted(causes, 'leak').length > 0);
+  const isPlain =
+    open.length === 0 && (windows.length === 0 || countedAs(causes, 'leak').length > 0);
   const affordable = isPlain
     ? Math.min(fastLeak.bytes / slope, Math.max(at / 2, (fastLeak.ms * at) / workMs))
     : (4 * fastLeak.bytes) / slope;
@@ -58,7 +59,7 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
   const last = seen.windows.at(-1);
   const slope = slopeOf(last ? since(seen.curve, last.from) : lastStretch(seen.curve));
   const causes = latestCauses(seen);
-  const lacksStack = counted(causes, 'leak').some(({ traced }) => traced.stack.length === 0);
+  const lacksStack = countedAs(causes, 'leak').some(({ traced }) => traced.stack.length === 0);
   const stores = causes
     .flatMap((cause) => [cause, ...cause.others])
     .filter(({ pattern, row }) => pattern === 'regrown' && row.largestStoreBytes > 0);
@@ -71,7 +72,7 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
     waitMs,
     // Most faint growth is warm-up, which needs no wait to be cleared.
     waitsFromRate:
-      counted(causes, 'open').length > 0 || alwaysWaits(seen, waitMs) ? 0 : CURVE.faintRate,
+      countedAs(causes, 'open').length > 0 || alwaysWaits(seen, waitMs) ? 0 : CURVE.faintRate,
     followedKeys: [],
     stackEffort: lacksStack ? 4 : !last && Math.abs(slope) < CURVE.faintRate ? 0.2 : 1,
     storeBytes: stores.length > 0 ? Math.min(...stores.map(({ row }) => row.largestStoreBytes)) : 0,
@@ -85,7 +86,7 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
 function mayExpireLate(seen) {
   const causes = latestCauses(seen);
   // A few samples are uneven by chance.
-  const hasTurnover = counted(causes, 'leak').some(
+  const hasTurnover = countedAs(causes, 'leak').some(
     ({ pattern, row }) =>
       pattern === 'uneven' &&
       (row.diedBytes > row.storeBytesBefore || sum(row.itemsByInterval) >= HOLDER.sparseItems),
@@ -101,14 +102,14 @@ function mayExpireLate(seen) {
  */
 function wantsAnotherWindow(seen, { maxMs }, lastWindowMs) {
   const causes = latestCauses(seen);
-  const [leaks, open] = [counted(causes, 'leak'), counted(causes, 'open')];
+  const [leaks, open] = [countedAs(causes, 'leak'), countedAs(causes, 'open')];
   const { windows, elapsedMs, workMs } = seen;
   // A window that was kept short for a fast leak, and found none, could have missed a slow one.
   if (leaks.length === 0)
     return (
       open.some((cause) => !(isWorkDear(seen) && isOneOff(cause))) ||
       mayHideGrowth(seen) ||
-      (strayRate(seen) > 0 && windows.length < 3) ||
+      (unheldHeapRate(seen) > 0 && windows.length < 3) ||
       (windows.length === 1 && isShort(windows[0]) && !isWorkDear(seen))
     );
   // A window that the time cuts short would put less evidence in place of more.

@@ -1,7 +1,7 @@
 'use strict';
 // The cheap first part of a hunt: runs, with a measurement now and then, until memory is flat or it
 // is time for snapshots.
-const { outsideGrowth } = require('../../verdict/beyond-heap.js');
+const { outsideGrowth } = require('../../verdict/allowance.js');
 const { isFlat, lastStretch, slopeOf } = require('../../verdict/curve.js');
 const { CURVE, SCREEN } = require('../../verdict/policy.js');
 

@@ -1,6 +1,6 @@
 'use strict';
 // Tests the parts of memory that grew in the screen and that no snapshot shows.
-const { outsideRate } = require('../../verdict/beyond-heap.js');
+const { outsideRate } = require('../../verdict/allowance.js');
 const {
   historyOf,
   latestCauses,

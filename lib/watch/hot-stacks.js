@@ -17,12 +17,12 @@ const OWN_EARLY_SAMPLES = 3;
  */
 function usualStack({ samples }) {
   /** @type {Map<string, { stack: Frame[], count: number }>} */
-  const forms = new Map();
+  const tally = new Map();
   for (const { stack } of [...samples].slice(0, 50)) {
     const key = stack.map(frameKey).join();
-    forms.set(key, { stack, count: (forms.get(key)?.count ?? 0) + 1 });
+    tally.set(key, { stack, count: (tally.get(key)?.count ?? 0) + 1 });
   }
-  return [...forms.values()].sort((a, b) => b.count - a.count)[0].stack;
+  return [...tally.values()].sort((a, b) => b.count - a.count)[0].stack;
 }
 
 /** @type {WeakMap<Frame[], string[]>} */
@@ -44,13 +44,13 @@ function distanceIn(key, stack) {
 const birthsOf = ({ samples }) => [...samples].map((sample) => sample.bornMs);
 
 /**
- * The makers that this one was before it was hot, innermost first: it is in their stacks, they
- * stopped when it began, and their objects are of its sizes.
+ * The functions that V8 has inlined into this one, innermost first. They are known by three signs:
+ * it is in their stacks, their samples stopped when its own began, and their objects are of its sizes.
  * @param {Maker} maker
  * @param {Maker[]} makers
  * @param {number} intervalMs
  */
-function previousForms(maker, makers, intervalMs) {
+function lastInlined(maker, makers, intervalMs) {
   const births = birthsOf(maker);
   // A caller can have had a sample or two of its own before it swallowed its callee.
   const firstMs = births[Math.min(OWN_EARLY_SAMPLES, births.length - 1)];
@@ -75,18 +75,18 @@ function previousForms(maker, makers, intervalMs) {
 }
 
 /**
- * V8 inlines in stages, so an earlier form can have earlier forms of its own.
+ * V8 inlines in stages, so a function that was inlined can have had others inlined into it before.
  * @param {Maker} maker
  * @param {Iterable<Maker>} makers
  * @param {number} intervalMs
  */
-function earlierForms(maker, makers, intervalMs) {
+function inlinedMakers(maker, makers, intervalMs) {
   /** @type {Maker[]} */
-  const forms = [];
-  for (let rest = [...makers], at = maker; ; at = forms[0]) {
-    const found = previousForms(at, rest, intervalMs);
-    if (found.length === 0) return forms;
-    forms.unshift(...found);
+  const inlined = [];
+  for (let rest = [...makers], at = maker; ; at = inlined[0]) {
+    const found = lastInlined(at, rest, intervalMs);
+    if (found.length === 0) return inlined;
+    inlined.unshift(...found);
     rest = rest.filter((other) => other !== maker && !found.includes(other));
   }
 }
@@ -100,4 +100,4 @@ const areCallerAndCallee = (a, b) =>
     (distance) => distance >= 0 && distance <= MAX_CALL_DISTANCE,
   );
 
-module.exports = { usualStack, earlierForms, areCallerAndCallee };
+module.exports = { usualStack, inlinedMakers, areCallerAndCallee };

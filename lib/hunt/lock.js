@@ -13,7 +13,7 @@ const POLL_MS = 50;
  * @param {AbortSignal | undefined} signal
  * @param {() => Promise<T>} work
  */
-async function inTurn(signal, work) {
+async function withHuntLock(signal, work) {
   for (throwIfAborted(signal); !native.tryBeginHunt(); throwIfAborted(signal)) await delay(POLL_MS);
   try {
     return await work();
@@ -22,4 +22,4 @@ async function inTurn(signal, work) {
   }
 }
 
-module.exports = { inTurn };
+module.exports = { withHuntLock };

@@ -1,0 +1,67 @@
+'use strict';
+// Whether a hunt has seen descriptors, threads or child processes leak.
+const { countedAs, historyOf } = require('./causes.js');
+const { lastStretch, slopeOf } = require('./curve.js');
+const { isOwnedBy } = require('./native-owners.js');
+const { RESOURCES } = require('./policy.js');
+const { steadyRate } = require('./steady.js');
+
+/** @typedef {import('./observations').Observations} Observations */
+/** @typedef {import('./observations').PartReading} PartReading */
+/** @typedef {import('./observations').Resource} Resource */
+/** @typedef {import('./causes.js').Cause} Cause */
+/** @typedef {{ resource: Resource, rate: number, status: 'leak' | 'open' }} ResourceFinding The rate is a count. */
+
+/** @type {Resource[]} */
+const RESOURCE_NAMES = ['threads', 'children', 'sockets', 'files'];
+
+/** @type {(readings: Pick<PartReading, 'at' | 'resources'>[], resource: Resource) => import('./observations').Point[]} */
+const countsOf = (readings, resource) =>
+  readings.map(({ at, resources }) => ({ at, bytes: resources?.[resource] ?? 0 }));
+
+/**
+ * Those that rose steadily before the first window.
+ * @param {Observations} seen
+ */
+const suspectedResources = ({ parts }) =>
+  RESOURCE_NAMES.map((resource) => ({
+    resource,
+    rate:
+      parts.length > 0 ? steadyRate(countsOf(lastStretch(parts), resource), RESOURCES.minCount) : 0,
+  })).filter(({ rate }) => rate > 0);
+
+/**
+ * A holder of sockets or the like that is excused, or has a bound, decides for them too.
+ * @param {Cause} cause
+ */
+const speaksForResources = ({ status, excuse, row }) =>
+  (status === 'claimed' || excuse !== undefined) && isOwnedBy(row, undefined);
+
+/**
+ * @param {Observations} seen
+ * @param {Cause[]} causes Of the last window.
+ * @returns {ResourceFinding[]}
+ */
+function resourceFindings(seen, causes) {
+  const isSpokenFor = historyOf(seen).some((window) => window.causes.some(speaksForResources));
+  const hasLeak = countedAs(causes, 'leak').length > 0;
+  if (isSpokenFor && !hasLeak) return [];
+  return suspectedResources(seen).flatMap(({ resource, rate: suspected }) => {
+    const lately = seen.native?.readings ?? seen.windows.at(-1)?.parts;
+    const counts = lately && countsOf(lately, resource);
+    const span = counts ? counts[counts.length - 1].at - counts[0].at : 0;
+    if (!counts || suspected * span < RESOURCES.minLaterCount)
+      return { resource, rate: suspected, status: hasLeak ? 'leak' : 'open' };
+    const rate = slopeOf(counts);
+    if (rate < RESOURCES.keptShare * suspected) return [];
+    return { resource, rate, status: hasLeak || seen.native ? 'leak' : 'open' };
+  });
+}
+
+module.exports = {
+  RESOURCE_NAMES,
+  countsOf,
+  resourceFindings,
+  speaksForResources,
+  suspectedResources,
+};
