@@ -76,8 +76,9 @@ function readCause(cause, sources, tracedFrames) {
 }
 
 /**
- * The package whose code has the holder. Node's emitters and timers keep what they are given, so
- * those count as the giver's. So does whatever keeps a copy of the giver's modules.
+ * The package whose code has the holder. Node's emitters and timers only keep what they are given, so
+ * they count as the package that gave it. Likewise, a function that keeps a copy of all the loaded
+ * modules counts as the package that made the function.
  * @param {Reading} reading
  * @param {Callers | undefined} callers
  */

@@ -42,7 +42,7 @@ const observed = channel('heapline:observations');
  * @param {WorkerCurves} [how.workers]
  */
 async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soFar, workers }) {
-  // Their first calls load and compile.
+  // The first call of each loads and compiles code, which must not be measured as growth.
   await thread.call('readParts');
   await thread.call('readMalloc');
   const pacer = new Pacer(thread, runBatch, settings, { ...soFar, ...(await collectOnce(thread)) });
@@ -84,7 +84,7 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
     if (report.leaks.some(({ path }) => path.length > 0)) break;
     const soFar = { at: seen.at, elapsedMs: seen.elapsedMs, workMs: seen.workMs, curve };
     try {
-      // It is taken if a hunt of the Worker's own is under way.
+      // The Worker's lock is taken if a hunt of its own is under way.
       if (!(await worker.call('tryBeginHunt'))) continue;
       const found = await huntIn({ ...hunt, output: undefined }, worker, {
         steps: investigate,
@@ -99,7 +99,7 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
       report = withOtherThread(report, found.report);
     } catch (error) {
       if (!isCoded(error, 'WORKER_UNREACHABLE') && !isCoded(error, 'UNWRITABLE')) throw error;
-      // One that has ended took its memory with it.
+      // A Worker that has ended took its memory with it.
       if (worker.isAlive) report = withUnmeasuredWorker(report, worker.threadId, error.message);
     }
   }

@@ -44,7 +44,8 @@ function responsibleScript(row) {
 }
 
 /**
- * As it ran, in the original source, and with what leads to it before that.
+ * The spellings of a holder that `ignore` may match: as the code ran, with the original source's
+ * names, and as the report names it.
  * @param {import('../source/sources.js').Sources} sources
  * @param {Row} row
  */

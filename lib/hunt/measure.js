@@ -10,7 +10,7 @@ const { HEAP } = require('../verdict/policy.js');
 const isLarge = async (thread) => (await thread.call('heapBytes')) >= HEAP.largeBytes;
 
 /**
- * Our usual collection is several in a row, which a large heap cannot afford.
+ * Our usual collection is several in a row. That is too slow on a large heap, which gets a gentle one.
  * @param {Thread} thread
  * @param {boolean} [isGentle] All of one curve's points have to be taken in the same way.
  */

@@ -62,7 +62,8 @@ const callerOf = (sources, source = { kind: 'malloc', rate: 0, stack: [], native
   );
 
 /**
- * A WebAssembly memory's own stack is that of the code which looked at it after it had grown.
+ * Gives a leak of WebAssembly memory the call that made it grow. The stack that V8 records is only that
+ * of the code which next asked for the memory's buffer.
  * @param {Leak} leak
  * @param {Source | undefined} growth
  * @param {Sources} sources

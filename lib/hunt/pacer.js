@@ -25,7 +25,7 @@ class Pacer {
   #baseBytes;
   #reportedMs = -Infinity;
   #batch = 1;
-  /** Over the batches that no collection fell into. */
+  /** Totals of the batches during which there was no collection. */
   #allocated = { bytes: 0, runs: 0 };
 
   /**
@@ -142,7 +142,7 @@ class Pacer {
   }
 
   /**
-   * Garbage looks like growth, so it takes a collection to say yes.
+   * Whether memory has grown by this much. Garbage looks like growth, so a collection has to confirm it.
    * @param {number} bytes
    * @param {number} unsettledBytes
    */

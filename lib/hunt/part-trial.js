@@ -5,7 +5,7 @@ const { heaviestStack } = require('./sampled-stacks.js');
 /** @typedef {import('../verdict/observations').Trial} Trial */
 
 const SAMPLING_INTERVAL = 4096;
-/** A snapshot's or a measurement's collection would empty the cache long before this. */
+/** A round ends after this much allocation, before V8 makes collections of its own that would age the cache. */
 const CACHED_ROUND_BYTES = 24 * 2 ** 20;
 
 /**

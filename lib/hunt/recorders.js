@@ -23,8 +23,8 @@ const { stackOfSize } = require('./sampled-stacks.js');
 const SAMPLES_PER_STORE = 4;
 const MIN_STORE_INTERVAL = 1024;
 /**
- * Enough samples of what survives are `wanted` to tell a rate from chance. But garbage is sampled too,
- * at up to 40 µs for each stack, so only so many in all are `affordable`.
+ * To tell a rate from chance, `wanted` samples should survive the window. But garbage is sampled too,
+ * at up to 40 µs for each stack, so there should be no more than `affordable` samples in all.
  */
 const CENSUS_SAMPLES = { wanted: 2000, affordable: 50_000, minInterval: 256, maxInterval: 32_768 };
 

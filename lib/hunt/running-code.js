@@ -15,7 +15,7 @@ const hasSize = (text, bytes) =>
   [1, 2].some((width) => Math.ceil((STRING_HEADER_BYTES + width * text.length) / 8) * 8 === bytes);
 
 /**
- * Good for as long as the heap is open and its ids are kept.
+ * The result can be used for as long as the heap is open and its ids are kept.
  * @param {import('./threads/thread').Thread} thread
  * @param {import('../types').Heap | undefined} heap Its last capture.
  * @param {string[] | false} sourceMaps
@@ -28,7 +28,7 @@ async function runningSources(thread, heap, sourceMaps) {
   return new Sources(sourceMaps, (name) => {
     const id = ids.get(toFile(name));
     if (!id) return undefined;
-    // Asking V8 takes a walk of the heap, so the file will do if it is as long.
+    // Asking V8 takes a walk of the heap, so the file on disk is used if it has the same length.
     const written = readText(toFile(name));
     return written !== undefined && hasSize(written, heap.object(id).selfBytes)
       ? undefined

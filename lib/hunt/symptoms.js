@@ -23,7 +23,8 @@ function explains(cause, other) {
     return a?.file === b?.file && a?.line === b?.line && a?.column === b?.column;
   // Each AsyncLocalStorage makes every live promise and socket larger, by a property of its own.
   if (cause.pattern === 'asyncStorage') return isUntraceable(other);
-  // A module's memory has what its wrapper keeps track of, and shows no call of its own.
+  // A WebAssembly memory grows with the objects that its JavaScript wrapper keeps, so a leak in the
+  // same package is its cause.
   if (other.pattern === 'wasm')
     return other.leak.package !== undefined && other.leak.package.name === cause.leak.package?.name;
   return cause.pattern === 'worker' && other.pattern === 'worker';
@@ -39,7 +40,8 @@ function distanceFromCause(one) {
 }
 
 /**
- * Where a module's memory is most of a leak, that names it. Its wrapper's holder still has the line.
+ * Where a WebAssembly memory is most of a leak, the leak is named after it. The line still comes from
+ * the holder in its JavaScript wrapper.
  * @param {Described[]} group The cause first.
  */
 function withWasmFirst(group) {
@@ -78,7 +80,8 @@ function asOne([cause, ...symptoms]) {
 }
 
 /**
- * Node keeps listeners and ports for each Worker. They are how it was found, and say nothing.
+ * Node keeps listeners and ports for each Worker. They are how the leak was found, but their names
+ * would not help the user.
  * @param {import('../types').Leak} leak
  * @returns {import('../types').Leak}
  */

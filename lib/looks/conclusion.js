@@ -35,7 +35,7 @@ async function conclude({ evidence, ...seen }, terms, { sources, ignore }) {
   /** @type {import('./kept-modules.js').Evidence[]} */
   const trends = [];
   for (const [at, one] of evidence.entries()) {
-    // As in `attempt`.
+    // The bounds only refine a verdict, so code that cannot be read must not lose it.
     const bounds =
       one.status === 'leak' &&
       (await require('./holder-bounds.js')
@@ -64,7 +64,7 @@ async function describe(causes, sources) {
     causes.map((cause) => ({ ...cause, traced: restoreInlined(sources, cause) })),
     { sources, tracedFrames: [] },
   );
-  // A function that was only read from the code is no stack.
+  // A function that was only inferred from the code must not be shown as a recorded stack.
   for (const { leak, row } of described) if (row.stack.length === 0) leak.stack = [];
   return described;
 }

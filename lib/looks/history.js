@@ -16,7 +16,7 @@ const { judgeTrends } = require('../verdict/trends.js');
  *   `readings` are from the last look or two. For `keeper`, see kept-modules.js.
  */
 
-/** Each takes a pass over a part of the heap, and a report has room for no more. */
+/** Explaining a holder takes a pass over a part of the heap, and a report has room for no more. */
 const MOST_EXPLAINED = { growing: 12, others: 5 };
 
 class History {
@@ -67,7 +67,7 @@ class History {
         () => this.#tracks++,
       ),
     };
-    // A watcher keeps these on the heap that it watches.
+    // Earlier looks keep only their figures, since a watcher has them on the heap that it watches.
     if (before)
       /** @type {import('../verdict/looks').Look} */ (before).holdings = before.holdings.map(
         ({ track, bytes, storeBytes, externalBytes, parts }) => ({

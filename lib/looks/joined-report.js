@@ -9,7 +9,8 @@ const { inWordsOf } = require('../text/reason-text.js');
 const MOST_LARGEST = 5;
 
 /**
- * Of clean threads, a launcher says less than the one that did the work.
+ * Ranks reports with one verdict. Clean ones go by their heap, so that a launcher comes after the
+ * process that did the work.
  * @param {Pick<LeakReport, 'verdict' | 'bytesPerRun' | 'curve'>} report
  */
 const weightOf = ({ verdict, bytesPerRun, curve }) =>

@@ -44,7 +44,7 @@ class NativeHistory {
     this.#unseenModules = unseenModules;
   }
 
-  /** @param {number[]} levels The rules use the first reading, the middle one and the last. */
+  /** @param {number[]} levels Whether a rule may yet need them: those use the first reading, the middle one and the last. */
   #countsLater = (levels) =>
     levels.some((level, at) => level > 0 && (at === 0 || at >= Math.floor(levels.length / 2)));
 

@@ -11,7 +11,7 @@ const { growthOfParts } = require('./unheld.js');
 /** @typedef {import('./observations').Resource} Resource */
 
 /**
- * For how many bytes of a hunt's allowance one of a resource counts.
+ * How many bytes of the allowance one descriptor, thread or child process uses up.
  * @param {Observations} seen
  * @param {Resource} resource
  */
@@ -26,7 +26,7 @@ function weightOf({ parts, allowanceBytes }, resource) {
 /**
  * A process that has too many mappings can get no more memory, however little is in them.
  * @param {Observations} seen
- * @returns {import('./observations').Point[]} What they count for in a hunt's allowance.
+ * @returns {import('./observations').Point[]} The mappings, as bytes of the allowance.
  */
 const mappingsOf = ({ parts, allowanceBytes }) =>
   parts.map(({ at, resources }) => ({
@@ -52,7 +52,7 @@ function outsideGrowth(seen) {
 }
 
 /**
- * The pace at which further work would use that up.
+ * How many bytes of the allowance each further unit of work would use outside the heap.
  * @param {Observations} seen
  */
 function outsideRate(seen) {

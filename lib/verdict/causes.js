@@ -69,9 +69,9 @@ const countedAs = (causes, status) =>
 const leakedBytes = (causes) => sum(countedAs(causes, 'leak').map(({ row }) => row.bytesDelta));
 
 /**
- * The causes in each window. Where much of what seemed to leak expired after a window, the wait was
- * too short, and where memory stopped growing after it, the work was: that window proves nothing.
- * The next starts afresh, as it does after a bound has been passed or waited out.
+ * The causes in each window. A window proves nothing if much of what seemed to leak expired after it
+ * (the wait was too short), or if memory stopped growing after it (a cache had yet to fill). The next
+ * window is then judged without regard to it, as is one that follows the passing of a bound.
  * @param {import('./observations').Observations} seen
  * @returns {{ causes: Cause[], didExpire: boolean }[]}
  */
@@ -92,7 +92,7 @@ function historyOf(seen) {
     );
     for (const cause of didExpire ? causes : wasOvertaken ? leaks : [])
       if (cause.status !== 'claimed') cause.status = 'open';
-    // A store that is emptied at its limit passes it again and again, and only the first time is news.
+    // A store that is emptied at its limit passes it again and again, and only the first time resets the findings.
     const hasPassedLimit = seen.claims.some(
       (claim) =>
         claim.window <= at &&
@@ -122,7 +122,8 @@ const overheadRate = (causes) =>
 const ownsOtherParts = (causes) => causes.some(({ status, excuse }) => status === 'leak' || excuse);
 
 /**
- * V8's tables for what is on the heap grow in steps too, so those of native code count only then.
+ * Whether no holder grows. Only then can a step of native memory be blamed on native code, since V8's
+ * own tables for a growing heap grow in steps too.
  * @param {Cause[]} causes
  */
 const isHeapQuiet = (causes) => !ownsOtherParts(causes) && overheadRate(causes) === 0;

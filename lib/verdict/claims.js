@@ -56,7 +56,8 @@ function comesBack({ curve, windows }, laps) {
  * @returns {Bound | undefined}
  */
 function countBound(seen, claims, { window, status, pattern }) {
-  // A count that stands at its limit is news only if the holder has just looked like a leak.
+  // A lap is one approach of a count to its limit. A count that is at its limit already makes one
+  // only if the holder has just looked like a leak.
   const laps = claims.filter(
     ({ limit }, at) => limit && (limit.spanLeft > 0 || (at === 0 && status === 'leak')),
   );
@@ -69,7 +70,7 @@ function countBound(seen, claims, { window, status, pattern }) {
     spanLeft: Math.max(0, due - seen.at),
   };
   if (comesBack(seen, laps)) return { ...bound, state: 'kept' };
-  // Work for other ends can pass a limit too, but tells nothing until the count is read again.
+  // The runs of a window or a trial can pass a limit too. That shows only once the count is read again.
   const isUnread = last === claims.at(-1) && due > last.at && window.from < due;
   if ((due > seen.at || isUnread) && laps.length < BOUNDS.laps)
     return { ...bound, state: 'untested' };
@@ -105,7 +106,7 @@ function timeBound({ windows, at, elapsedMs }, claims, { row, window }) {
   )?.row;
   if (!after || (isFollowed(after, test) && survivorsOf(after, test) <= BOUNDS.maxStragglers))
     return { ...bound, state: 'kept' };
-  // Before the test, it is the test's own finding that counts.
+  // Only a finding from the window with the long wait, or a later one, can break the bound.
   return lifetime?.isSure && window.from >= test.from ? { ...bound, state: 'broken' } : undefined;
 }
 

@@ -71,7 +71,7 @@ function isLevel(curve) {
 }
 
 /**
- * Whether memory was level before any window began, and for long enough to prove something.
+ * Whether memory was level in the screen, and over enough work to rule out a leak.
  * @param {import('./observations').Observations} seen
  */
 function isFlat({ curve, parts }) {
@@ -82,7 +82,7 @@ function isFlat({ curve, parts }) {
 }
 
 /**
- * Whether memory stopped growing at this rate, in much further work after a window.
+ * Whether much further work followed a window, and memory no longer grew at this rate in it.
  * @param {{ curve: Point[], window: import('./observations').Window }} seen
  * @param {number} rate
  */

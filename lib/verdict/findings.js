@@ -150,7 +150,7 @@ function statusOf(finding, curve, isPastLimit) {
     return isPlain && neverFell && (isPastLimit || !isSlowing(curve, window)) ? 'leak' : 'open';
   }
   if (pattern === 'sparse') return neverFell || earlier.earlier ? statusOfSparse(finding) : 'open';
-  // An earlier rate from a few objects is no measure for this one.
+  // The earlier rate came from too few objects to be compared with this one.
   if (earlier.pattern === 'sparse' && pattern === 'steady') return 'leak';
   const slowdown = slowdownOf(finding, earlier);
   if (pattern === 'recent') {
@@ -164,7 +164,7 @@ function statusOf(finding, curve, isPastLimit) {
     // Storage can be replaced by a larger one twice in a row, and still be emptied in between.
     return neverFell || earlier.earlier ? 'leak' : 'open';
   }
-  // A leak can lie under a cache that has just filled.
+  // The rate also falls when a cache fills beside a leak, so steady growth gets one more window.
   if (slowdown > HOLDER.maxSlowdown)
     return pattern === 'steady' && !earlier.earlier ? 'open' : 'bounded';
   // With this many objects, chance does not explain a falling rate.

@@ -12,7 +12,7 @@ const { RESOURCE_NAMES, countsOf, speaksForResources } = require('./resources.js
 /** @typedef {import('./look-verdict.js').Decision} Decision */
 /** @typedef {keyof typeof LOOKS.outsideBytes} Part */
 
-/** @param {LookTerms} terms A program that is seen from its start has yet to warm up. */
+/** @param {LookTerms} terms A program that is seen from its start must grow by more, since its warm-up is in the readings. */
 const allowanceOf = ({ ending }) => (ending ? RUN.warmUpFactor : 1);
 
 /** @type {(readings: Reading[], part: Part, factor: number) => ReturnType<typeof climbOf>} */
@@ -103,7 +103,8 @@ function climbingResources(readings, ignored) {
     RESOURCE_NAMES.filter((name) => !ignored.includes(name))
       .map((resource) => ({ resource, ...climbOf(countsOf(readings, resource), minCount) }))
       .filter(({ rate }) => rate > 0);
-  // One that climbs may be the symptom of a slower one: a Worker has four descriptors.
+  // Once one count surely climbs, slower ones are reported too, since they may be the cause: each
+  // leaked Worker is one thread, but four descriptors.
   const plain = climbing(RESOURCES.minLiveCount);
   return plain.some(({ isSteady }) => isSteady) ? climbing(RESOURCES.minLaterCount) : plain;
 }

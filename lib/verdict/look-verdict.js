@@ -23,7 +23,8 @@ const { isSteady } = require('./trends.js');
 /** @typedef {Omit<import('./verdict.js').Decision, 'leaks'> & { leaks: Cause[], causes: Cause[] }} Decision */
 
 /**
- * A store's tables are filled together, and its code names only some of them where it evicts.
+ * A holder's own limit, or else that of another field of the same object. A cache fills several
+ * tables together, and the code that evicts may name only one of them.
  * @param {ExplainedTrend} trend
  * @param {ExplainedTrend[]} all
  */
@@ -93,7 +94,7 @@ function steadyRateOf(looks, bytesOf, floorBytes) {
 
 /**
  * @param {Seen} seen
- * @param {Cause[]} leaks Work in flight can hide them in the totals.
+ * @param {Cause[]} leaks Their rates stand in where work in flight keeps the totals from being steady.
  * @param {LookTerms} terms
  * @returns {Decision['partRates']}
  */

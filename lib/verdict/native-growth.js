@@ -31,14 +31,15 @@ function nativeBesideLeaks(seen, leaks) {
   const points = seen.native?.readings.map(({ at, native }) => ({ at, bytes: native }));
   const isNotable = rate >= NATIVE.shareOfLeak * heldRate && plainNativeRate(seen) > 0;
   if (!isNotable || (points && !holdsUp(points, rate))) return [];
-  // A window's readings have the hunt's own memory in them, so they cannot clear it.
+  // A window's readings include the hunt's own memory, so a slowdown there leaves the finding open.
   return [
     { part: 'native', rate, status: points || lastingRate(seen, 'native') > 0 ? 'leak' : 'open' },
   ];
 }
 
 /**
- * RSS never proves a leak. Samples of mappings do, and so do threads that stay.
+ * Growth of RSS that is neither the heap's nor malloc's. RSS is too noisy to prove a leak by itself,
+ * so this counts only if samples of mappings show it too, or if threads leak.
  * @param {Observations} seen
  * @param {ResourceFinding[]} resources
  * @returns {PartFinding[]}

@@ -6,7 +6,7 @@ const { isProgram } = require('../text/whose-code.js');
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./native-sources.js').Source} Source */
 
-/** The classes without a script whose objects are all on the heap. The rest are ICU's or an addon's. */
+/** The built-in classes that own no native memory. Any other class without a script is ICU's or an addon's. */
 const PLAIN_CLASS =
   /^(?:Object|Array|Function|Promise|Generator|RegExp|Date|\w*Error|(?:Weak)?(?:Map|Set|Ref)|Proxy|\w*ArrayBuffer|\w+\d+\w*Array|Buffer|Timeout|DataView|system \/ (?!Foreign|JSExternal).*|[({].*|)$/;
 
@@ -25,7 +25,7 @@ const isWorkerStart = (source) =>
 function isOwnedBy({ kept = [], stack, path }, source, hasAddonsBuffers = false) {
   const gained = kept.filter(({ count }) => count > 0);
   const frames = source?.stack ?? [];
-  // It was taken while one of the objects was being constructed.
+  // The native memory was taken while one of the objects was being constructed.
   const isOfConstructor = gained.some(({ name, origin }) =>
     frames.some((frame) =>
       origin

@@ -64,7 +64,7 @@ function shareOut({ partLeaks, resourceLeaks }, sources, holders) {
     ...ofResources,
     ...ofMemory.map(({ rate, ...share }) => ({ ...share, bytes: rate, resources: {} })),
   ];
-  // What is taken with none of the program on the stack is most likely taken by the threads that stay.
+  // If threads leak, they are the likeliest takers of whatever has none of the program on its stack.
   const threads = shares.find(({ resources }) => resources.threads ?? resources.workers);
   return shares.map((share) =>
     threads && !share.source?.stack.some(isProgram)

@@ -10,7 +10,7 @@ const { steadyRate } = require('./steady.js');
 /** @typedef {NativeSeries['stacks'][number]} Stack */
 /** @typedef {Pick<Stack, 'kind' | 'nativeStack' | 'stack'> & { rate: number }} Source */
 
-/** What only passes a request for memory on. */
+/** The frames that only pass a request for memory on, and are left off the top of a stack. */
 const ALLOCATOR = {
   modules: /\/lib(c|stdc\+\+|c\+\+|gcc_s)[.-][^/]*$/,
   symbols:
@@ -40,7 +40,8 @@ const addonFrameOf = (nativeStack) =>
 const isMemory = ({ kind }) => kind === 'malloc' || kind === 'mapping';
 
 /**
- * The first reading comes after some work, by when whatever is only replaced has its samples.
+ * The stacks' total at three readings. The first is taken after some work, so that memory which is
+ * only freed and taken again is in it already, and does not look like a gain.
  * @param {NativeSeries} series
  * @param {Stack[]} stacks
  * @returns {import('./observations').Point[]} At the first reading, the middle one and the last.

@@ -54,8 +54,8 @@ function isFilledWith({ row, traced }, other) {
 }
 
 /**
- * The bound of such a partner, until it has been tested. It holds only if entries can be dropped here
- * too. The partner need not have grown in this window, since storage grows in steps.
+ * The untested bound of a holder that is filled together with this one. It applies only if some code
+ * drops entries from this holder too. The partner need not have grown in this window, since storage grows in steps.
  * @param {import('./observations').Observations} seen
  * @param {Finding} finding
  */
@@ -65,7 +65,8 @@ function partnersBound(seen, finding) {
     .filter(({ row }) => isFilledWith(finding, row))
     .map(({ row }) => boundOf(seen, { ...finding, row }))
     .find((one) => one?.state === 'untested' || one?.state === 'passed');
-  // A partner that has not grown is not read again, so the work alone tells that its limit is behind.
+  // A partner that has not grown is not read again, so only the amount of work shows that its limit
+  // has been passed.
   const isPassed = bound?.spanLeft === 0 && !seen.limit;
   return isPassed ? { ...bound, state: /** @type {const} */ ('passed') } : bound;
 }

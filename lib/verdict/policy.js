@@ -150,18 +150,21 @@ const SCREEN = {
 
 const NATIVE = {
   sampling: {
-    /** The first lets what is only replaced get its samples, and the rest show whether a stack keeps gaining. */
+    /** In the first round, memory that is only replaced gets its samples. The others show whether a stack keeps gaining. */
     rounds: 4,
     roundMs: 400,
-    /** Of what is left after the screen. The windows do not get this. */
+    /** This share of the runs that are left after the screen is kept back from the windows. */
     shareOfWork: 0.1,
     roundBytes: 1 * MB,
-    /** With this many, chance moves a round's gain by 6%. */
+    /** With this many samples, chance moves a round's gain by 6%. */
     samplesInRound: 300,
     /** The usual one is for when no rate is known. */
     interval: { least: 256, usual: 4 * KB, most: 32 * KB },
   },
-  /** V8's compiler has less than this at any moment. A store that doubles gained about as much before. */
+  /**
+   * A step is taken for a native vector that has doubled if it has more `bytes` than V8's compiler
+   * ever holds, is this share of the recent growth, and follows earlier growth of this share of itself.
+   */
   step: { bytes: 2 * MB, shareOfStretch: 0.6, earlierShare: 1 / 4 },
   /** Fewer samples of one function may be work in flight. */
   minSamples: 3,
@@ -182,8 +185,9 @@ const NATIVE = {
 const RESOURCES = {
   /** Libraries open a few files and start a few threads late. */
   minCount: 8,
-  /** So many more must be due after the screen, to show whether a pool has filled. */
+  /** To tell a leak from a pool that has filled, the later work must be enough to leak this many more. */
   minLaterCount: 4,
+  /** A count that then rises at less than this share of its earlier rate was a pool. */
   keptShare: 0.6,
   /** A hunt may use this share of the process's descriptors and mappings, and this many threads or children. */
   shareOfLimit: 0.5,
@@ -208,7 +212,7 @@ const TRIAL = {
 };
 
 const WINDOWS = {
-  /** Each one more than doubles the work, so a holder that five do not settle will not be. */
+  /** Each window more than doubles the work, so further ones would take too long to be of use. */
   most: 5,
   /** What the windows leave of maxRuns: enough for three rounds of tracing, if that is little. */
   trace: { runs: 36, shareOfRuns: 0.05 },
@@ -241,7 +245,7 @@ const BOUNDS = {
   maxPeakRise: 0.2,
   /** An array with fewer of its slots filled was made at that length. One that doubles is fuller. */
   maxFilledShare: 0.24,
-  /** Reading costs parsing, so only the largest holders are read. */
+  /** To read a bound, a script has to be parsed. That is done only for the largest holders. */
   mostHolders: 10,
   /** Enough work to tell a count's pace to within a few percent. */
   reading: { span: 1000, ms: 150 },
@@ -265,13 +269,16 @@ const BOUNDS = {
 
 /** Looks at a program that nobody drives. Unlike the spans above, these times are real ones. */
 const LOOKS = {
-  /** Growth is followed from here on. A census folds a quarter of it into its owner, and stored snapshots can be of different processes. */
+  /**
+   * The least growth that is followed, which the comments below call a floor. It is four times the
+   * smallest holder that a census shows. Stored snapshots can be of different processes, so they need more.
+   */
   floor: { bytes: 64 * KB, shareOfHeap: 1 / 4096, storedBytes: 256 * KB },
-  /** Work in flight rises through three steps by chance now and then, and through five hardly ever. */
+  /** How many rises in a row make a leak. Work in flight makes three by chance now and then, and five hardly ever. */
   steps: { withSamples: 3, alone: 5 },
   /** A step that is shorter than this share of the mean says nothing about the rate. */
   minStepShare: 0.25,
-  /** In fewer steps of stored snapshots, a holder has to grow by this share of itself. A full cache varies by less. */
+  /** By the number of steps between stored snapshots: the share of itself by which a holder has to grow. A full cache varies by less. */
   storedShareBySteps: [Infinity, Infinity, 0.05, 0.01],
   /** Fewer samples than this show nothing. */
   minSamples: 6,
@@ -281,7 +288,7 @@ const LOOKS = {
   minNetShare: 0.2,
   /** A single rise by less than this many floors is something that was set up late. */
   oneOffFloors: 16,
-  /** Stale words on the stack lead to garbage, so what only the stack holds has to grow by this many floors. */
+  /** Stale words on the stack can keep garbage alive, so what only the stack holds has to grow by this many floors. */
   stackFloors: 16,
   /** Of just two steps, the second has to be this much smaller to show that a holder has levelled off. */
   fadeInOneStep: 10,
@@ -297,7 +304,7 @@ const LOOKS = {
   sureNativeBytes: 16 * MB,
   /** Native memory is sampled once it has grown by this share of what a verdict needs. */
   suspicionShare: 1 / 8,
-  /** A collection also ends V8's own use of malloc, which is less than this. */
+  /** Native memory that a collection frees is reported from here on. Less may be V8's own working memory. */
   uncollectedBytes: 32 * MB,
   /** A leak whose code never takes anything out is sure after this long. */
   plainLeakSeconds: 25,
@@ -311,7 +318,7 @@ const LOOKS = {
   spacing: { planned: 12, firstMs: 7000, shareOfElapsed: 1 / 8, overLookTime: 3 },
 };
 
-/** The watcher. Its times count in readings. */
+/** The watcher. Its times are counted in readings, which are 10 seconds apart by default. */
 const WATCH = {
   readings: {
     /** Growth has to last this long, and be seen in censuses for this long. */
@@ -330,7 +337,7 @@ const WATCH = {
   suspiciousBytes: 4 * MB,
   /** On a large heap, a fork is at work for at most a sixth of the time. */
   idleOverCensusTime: 5,
-  /** A holder is followed from the first on, and reported once it has grown by this many samples' worth. */
+  /** A holder is followed from `floorBytes` of growth on, and reported once that is worth `minSamples` samples. */
   floorBytes: 1 * MB,
   minSamples: 12,
   /** A cause is reported again at this many times its rate. */
@@ -356,7 +363,7 @@ const WATCH = {
 const TRAFFIC = {
   /** With fewer errors and redirects than this, the route has still run often enough to show a leak. */
   missedShare: 0.5,
-  /** A rate limit that sets in late makes a leak seem to level off, so this many last answers count apart. */
+  /** A rate limit that sets in late makes a leak seem to level off, so the last answers are also judged by themselves. */
   recentAnswers: 200,
   /** With this many errors in a row, it is no use going on. */
   mostErrors: { atFirst: 50, inARow: 500 },
@@ -374,17 +381,17 @@ const RUN = {
   startUpShare: 1 / 3,
   /** A job's last moments, in which growth that stops has not levelled off. */
   windDownShare: 1 / 8,
-  /** Each takes some 50 ms to read. */
+  /** Each census takes some 50 ms to read. */
   mostLooks: 16,
   /** Modules, threads, compiled code and the compiler's own memory all grow for the first minute. */
   warmUpFactor: 8,
   /** A child or a Worker that lives this briefly, as one for each test file does, is all start-up. */
   brief: { ms: 5000, shareOfCommand: 1 / 4 },
-  /** A thread that allocates this much without a look, for this long, has not been seen to be clean. */
+  /** A thread cannot be called clean if it allocated this much, for this long, with no census. */
   unseen: { bytes: 8 * MB, ms: 3000, shareOfLife: 4 / 5 },
   /** Where this many samples should have outlived the look before, chance leaves none once in 20 times. */
   leastOldSamples: 3,
-  /** Unsteady growth by fewer floors than this leaves no doubt. */
+  /** Unsteady growth by fewer floors than this does not make a verdict inconclusive. */
   doubtFloors: 4,
   /** A holder that has grown by this share of a full heap is a cause of death. */
   fatalShare: 1 / 5,

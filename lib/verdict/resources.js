@@ -15,12 +15,15 @@ const { steadyRate } = require('./steady.js');
 /** @type {Resource[]} */
 const RESOURCE_NAMES = ['threads', 'children', 'sockets', 'files'];
 
-/** @type {(readings: Pick<PartReading, 'at' | 'resources'>[], resource: Resource) => import('./observations').Point[]} */
+/**
+ * One resource's counts as a curve, with each count in the place of the bytes.
+ * @type {(readings: Pick<PartReading, 'at' | 'resources'>[], resource: Resource) => import('./observations').Point[]}
+ */
 const countsOf = (readings, resource) =>
   readings.map(({ at, resources }) => ({ at, bytes: resources?.[resource] ?? 0 }));
 
 /**
- * Those that rose steadily before the first window.
+ * The resources whose counts rose steadily in the screen, before the first window.
  * @param {Observations} seen
  */
 const suspectedResources = ({ parts }) =>
@@ -31,7 +34,8 @@ const suspectedResources = ({ parts }) =>
   })).filter(({ rate }) => rate > 0);
 
 /**
- * A holder of sockets or the like that is excused, or has a bound, decides for them too.
+ * Whether a holder keeps sockets or the like, and is excused or has a bound. A rising count of
+ * descriptors is then that holder's, and no leak of its own.
  * @param {Cause} cause
  */
 const speaksForResources = ({ status, excuse, row }) =>

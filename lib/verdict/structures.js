@@ -122,7 +122,7 @@ const isWeakTable = ({ holder }) => WEAK_TABLES.includes(holder.container);
 /** @param {Structure} structure */
 const keepsForOthers = (structure) => ['listener', 'timer'].includes(kindOf(structure));
 
-/** @param {Structure} structure Nobody evicts these by their number. */
+/** @param {Structure} structure Whether it is of a kind that no code limits to a number of entries. */
 const isNeverBounded = (structure) =>
   ['listener', 'timer', 'promise', 'handle', 'mock'].includes(kindOf(structure));
 

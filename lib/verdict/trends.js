@@ -35,8 +35,8 @@ function evenly(points, steps) {
 }
 
 /**
- * A leak follows the clock or the traffic. Its storage can grow in one large step, and its entries
- * steadily all the same.
+ * The four curves of which a leak makes at least one steady: against the clock or the traffic, and with
+ * or without the holder's storage, which can grow in one large step.
  * @param {Level[]} levels
  * @returns {Point[][]}
  */
@@ -88,7 +88,8 @@ function readSamples({ bornBytesByAge }, levels) {
   return {
     bornBytes,
     canTellAges: expectedOld >= LOOKS.minSamples,
-    // Batches can be caught ever fuller by chance. This holds if it was sampled from its start.
+    // Each look can catch a batch fuller than the last by chance, but a batch has no old samples.
+    // That is a sure sign only if the thread was sampled from its start.
     isAllNew:
       bornBytesByAge.every(([age]) => age === 0) &&
       entryBytes(levels[levels.length - 2]) >= RUN.leastOldSamples * sampling.interval,
@@ -133,7 +134,7 @@ function isFading(curve) {
   return (
     rates.length > 1 &&
     rates.slice(1).every((rate, at) => rate * least < rates[at]) &&
-    // A leak can lie under a cache that has just filled.
+    // The very last step must have slowed too, or a leak may go on beside a cache that has filled.
     last * HOLDER.maxDrift < before
   );
 }
@@ -147,7 +148,7 @@ function keepsRising(levels, { floorBytes, minSpan, areStored, ending }) {
   const curve = levels.map(({ look, bytes }) => ({ at: look.at, bytes }));
   const earlier = curve.slice(0, curve.length >> 1).map(({ bytes }) => bytes);
   const grownBytes = curve[curve.length - 1].bytes - Math.max(...earlier);
-  // A doubt about a program that has ended is final, so it takes more.
+  // After a program's end no further look can settle a doubt, so it takes more growth to raise one.
   const leastBytes = (ending ? RUN.doubtFloors : 1 / 2) * floorBytes;
   if (grownBytes < leastBytes || greatestFall(curve.slice(1)) >= grownBytes) return false;
   const rises = stepsOf(curve).flatMap((step, at) => (step >= floorBytes / 16 ? [at] : []));
@@ -219,7 +220,8 @@ function withCauseOfDeath(trends, { totalBytes, externalBytes }) {
 }
 
 /**
- * By how many floors a holder has to grow. A whole life's floor is high enough for the stack.
+ * By how many times `floorBytes` a holder has to grow. Under `heapline run` that floor is so high that
+ * the stack needs no further margin.
  * @param {import('./looks').NamedHolding} holding
  * @param {LookTerms} terms
  */

@@ -133,7 +133,8 @@ function uncollectedBytes({ parts }) {
 }
 
 /**
- * Whether malloc's free memory is about what garbage had, and will have again.
+ * Whether malloc's free memory is about what collections have freed. The next garbage will use it
+ * again, so it is no fragmentation.
  * @param {Observations} seen
  */
 const isFreedByCollections = ({ parts }) =>
@@ -173,9 +174,9 @@ function growthOfParts(seen) {
 function unheldHeapRateIn(wholeCurve, { from, span, rows }) {
   const curve = until(wholeCurve, from + span);
   const heldBytes = gainOf(rows.filter((row) => !row.isInternal));
-  // By the slower of two intervals, since a snapshot itself can leave one step of V8's tables behind.
+  // The heap's slope is that of the slower of two intervals, since a snapshot itself can leave one step of V8's tables behind.
   const within = since(curve, from + 1);
-  // And by the whole window, which starts and ends with expired entries gone.
+  // It is also no more than the whole window's, which starts and ends with expired entries gone.
   const slopes = [within.slice(0, 2), within.slice(1, 3), since(curve, from)].map(slopeOf);
   return Math.min(...slopes) - heldBytes / span;
 }

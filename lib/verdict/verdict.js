@@ -61,7 +61,8 @@ function mayHideGrowth({ windows, curve }) {
 }
 
 /**
- * Whether a further window would take long. What it could add is then stated as out of reach.
+ * Whether a further window would take long. It is then left out, and the report gives a higher figure
+ * for the smallest leak that would have been seen.
  * @param {Observations} seen
  */
 const isWorkDear = ({ workMs }) => workMs >= VERDICT.dearMs;
@@ -76,7 +77,7 @@ const isOneOff = ({ status, row }) =>
   sum(itemsOf(row)) <= HOLDER.maxReplacedItems;
 
 /**
- * How much work the last look covered, and the smallest steady leak that it would have shown.
+ * How much work the last window or stretch covered, and the smallest steady leak that it would have shown.
  * @param {Observations} seen
  * @param {Cause[]} latest
  */

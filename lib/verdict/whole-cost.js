@@ -59,7 +59,8 @@ function weighWholeCost(seen, { latest, confirmed, isDue }, { toleratedRate, ign
   const unheld = [...parts.findings, ...untried, ...rest, ...stepped].filter(
     ({ part, rate }) => rate > toleratedRate && !ignoredParts.includes(part),
   );
-  // Beside a leak on the heap, native memory is in `owned`, and code is most likely its objects' too.
+  // Beside a leak on the heap, native memory is counted in `owned` already, and compiled code most
+  // likely belongs to the leaked objects. Neither is a leak of its own then.
   const apart = unheld.filter(
     (one) =>
       one.status === 'leak' && (leaks.length === 0 || one.part === 'cached' || rest.includes(one)),

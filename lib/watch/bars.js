@@ -73,7 +73,8 @@ class Bars {
   }
 
   /**
-   * Another sampler has taken over, so these bars stay as blue as they were last seen.
+   * Another sampler has taken over and our samples are lost, so each bar keeps the live bytes that it
+   * last had.
    * @param {import('./ledger.js').Ledger} ledger
    */
   freeze(ledger) {

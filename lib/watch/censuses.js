@@ -92,7 +92,7 @@ class Censuses {
   /** @param {Evidence} one */
   #isWorthTelling(one) {
     const { intervalMs, interval } = this.#settings;
-    // It may have been growing before the first census.
+    // A holder may have been growing before the first census, for as long as its size implies.
     const lastedMs = 1000 * Math.max(one.span, one.holding.bytes / rateOf(one));
     return (
       one.status === 'leak' &&

@@ -1,5 +1,6 @@
 'use strict';
-// What the readings alone show: one alarm for each cause, and another only if it gets much worse.
+// The leaks that the watcher's readings show without a census: in the parts of memory, and, where no
+// census can be taken, in the samples' stacks. A cause raises a second alarm only if it gets much worse.
 const { WATCH } = require('../verdict/policy.js');
 const { Ledger } = require('./ledger.js');
 const { PartTrend } = require('./part-trends.js');

@@ -50,7 +50,8 @@ function dropsByAge(seen, row) {
 }
 
 /**
- * Reads beside the holders that have not been read, and those whose limit has been passed.
+ * Reads the limits and timers of the holders that have not been read yet, and reads again those whose
+ * limit has been passed.
  * @param {Observations} seen
  * @param {Budget} budget
  * @returns {Course}
@@ -70,7 +71,7 @@ function* readBounds(seen, { maxRuns, maxMs }) {
   const { span, ms } = BOUNDS.reading;
   const hasRoom = seen.elapsedMs < maxMs && seen.growthBytes < seen.allowanceBytes;
   yield { do: 'read', rows, span: hasRoom ? Math.min(span, at / 10, maxRuns - at) : 1, ms };
-  // The laps of a limit are compared by memory.
+  // A holder that is emptied at its limit is judged by memory's peaks, so each reading needs a point.
   if (seen.claims.slice(-rows.length).some(({ limit }) => limit)) yield { do: 'measure' };
 }
 

@@ -80,7 +80,8 @@ function planWindow(seen, { maxRuns, maxMs }, waitMs) {
 }
 
 /**
- * Nothing expires in a program whose memory has never fallen, not even during the waits.
+ * Whether what looks like a leak may still expire after a longer wait. It will not in a program whose
+ * memory has never fallen, not even during the waits.
  * @param {Observations} seen
  */
 function mayExpireLate(seen) {
@@ -112,7 +113,7 @@ function wantsAnotherWindow(seen, { maxMs }, lastWindowMs) {
       (unheldHeapRate(seen) > 0 && windows.length < 3) ||
       (windows.length === 1 && isShort(windows[0]) && !isWorkDear(seen))
     );
-  // A window that the time cuts short would put less evidence in place of more.
+  // The verdict rests on the last window, so one that the time cuts short would only weaken it.
   if (elapsedMs + workMs > maxMs) return false;
   const isQuick = elapsedMs + workMs * CURVE.stretch + lastWindowMs < WINDOWS.followUp.untilMs;
   const lacksStack = windows.length < 3 && leaks[0].traced.stack.length === 0;

@@ -59,7 +59,7 @@ module.exports = {
     };
   },
 
-  /** With garbage. It is silent if it gives no totals, so that only samples can stand in for them. */
+  /** With garbage. `isSilent` means that the allocator gives no totals, and samples must stand in for them. */
   readMalloc() {
     const { nativeBytes, bufferBytes } = memoryBreakdown();
     return { nativeBytes, bufferBytes, isSilent: nativeBytes === null && native.canSampleNative() };
@@ -105,7 +105,7 @@ module.exports = {
   /**
    * V8 has one sampler, so there is none to be had if the program uses it.
    * @param {number} interval
-   * @param {boolean} [forCensus] That tells by itself which samples are dead, with no collection.
+   * @param {boolean} [forCensus] A census finds out by itself which samples are dead, with no collection.
    */
   startSampler(interval, forCensus = false) {
     try {
