@@ -11,7 +11,8 @@ const { argumentsOf, variableOf } = require('./proc.js');
  */
 
 /**
- * Those before the script. A word after a flag without `=` may be that flag's value.
+ * Node's own flags, which are the words before the script. A word after a flag without `=` may be
+ * that flag's value.
  * @param {string[]} words
  */
 function nodesOwn(words) {

@@ -80,7 +80,7 @@ function childOf(parent, innerPid) {
 }
 
 /**
- * As it was at the start. Later changes do not show.
+ * An environment variable as it was when the process started. Later changes do not show.
  * @param {number} pid
  * @param {string} name
  */

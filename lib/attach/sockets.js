@@ -8,7 +8,10 @@ const { ifThere, readLink, readProc } = require('./proc.js');
 /** @typedef {{ host: string, port: number, inode: string, isListening: boolean }} TcpSocket */
 
 const LISTENING = '0A';
-/** Node makes a loop for tracing, one for V8's tasks and the program's, before any other. */
+/**
+ * Node's first three event loops are for tracing, for V8's tasks and for the main thread. Any later
+ * one is the inspector's or a Worker's.
+ */
 const FIRST_LOOPS = 3;
 
 /**

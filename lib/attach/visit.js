@@ -17,9 +17,15 @@ const { isLoopback, sideListenersOf, tcpSocketsOf } = require('./sockets.js');
 /** @typedef {import('./sockets.js').TcpSocket} Listener */
 /** @typedef {{ url: string, host: string, wasOpen: boolean }} Inspector */
 
-/** A process that is blocked in native code opens its inspector only when it returns. */
+/**
+ * How long this helper stays after the timeout, to close an inspector that opens late. A process
+ * that is blocked in native code opens it only when that code returns.
+ */
 const LINGER_MS = 10 * 60_000;
-/** After this, the inspector has most likely been open all along, on a port that no flag names. */
+/**
+ * If no new port has opened this long after the signal, the inspector has most likely been open all
+ * along, on a port that no flag names.
+ */
 const SILENCE_MS = 1000;
 const WORKER_MS = 5000;
 /** An event loop that has not turned by then may be stuck, and is not waited for. */
@@ -42,8 +48,8 @@ async function inspectorAmong(listeners, wasOpen) {
 }
 
 /**
- * Visits take turns, or one would close the inspector under another. The kernel frees this name
- * when its owner ends.
+ * Waits until no other helper is attaching to the process, or one would close the inspector while
+ * the other uses it. The lock is an abstract socket, which the kernel frees when its owner ends.
  * @param {number} pid
  */
 async function takeTurn(pid) {
@@ -169,7 +175,7 @@ async function armThreads(client, { pid, settings: changes }) {
 async function closeInspector(client) {
   const afterPoll = `((later, close) => void later(() => later(close)))(
     require('node:timers').setImmediate, require('node:inspector').close)`;
-  // It hangs up before it can answer.
+  // A closing inspector hangs up before it can answer, so the error is expected.
   const run = (/** @type {string} */ code) => evaluate(client.post, code).catch(() => {});
   await run(afterPoll);
   await Promise.race([client.hasHungUp, delay(LOOP_TURN_MS)]);

@@ -9,7 +9,10 @@ const { ANONYMOUS } = require('../source/sources.js');
 
 /** @typedef {import('./functions.js').Spending} Spending */
 /** @typedef {Map<Spending, Spending>} Matches From after to before. */
-/** @typedef {{ old: Spending, now: Spending, score: number, previous?: Chain }} Chain Pairs in the order of both files, by the last. */
+/**
+ * A linked list of pairs that are in the same order in both files. This is its last pair.
+ * @typedef {{ old: Spending, now: Spending, score: number, previous?: Chain }} Chain
+ */
 
 /**
  * What a pair counts for. A shared caller is worth one edit. Equal bytes are worth less than one, so

@@ -47,7 +47,10 @@ function namedCaller({ caller }) {
   return caller?.frame.functionName ?? '';
 }
 
-/** @param {Pick<Frame, 'functionName' | 'file'>} frame Equal for the functions of one name in a file. */
+/**
+ * @param {Pick<Frame, 'functionName' | 'file'>} frame Functions of one name in one file get the
+ *   same key.
+ */
 const namesakeKey = ({ functionName, file }) => `${functionName}\n${file}`;
 
 /**

@@ -49,7 +49,10 @@ const ARM_RULES = {
   ...SNAPSHOT_RULES,
 };
 
-/** Loading `node:cluster` fixes its settings, so that waits until the program has started a child. */
+/**
+ * Keeps the addon's list of cluster workers up to date. Loading `node:cluster` fixes its settings,
+ * so it is not loaded until the program has done so or has started a child.
+ */
 function followCluster() {
   const update = () =>
     native.setFollowers(

@@ -12,8 +12,8 @@ const { isSocketPath, socketFolder, socketSuffix } = require('./control-socket.j
 const STOPPED = { checkMs: 500, checks: 10 };
 
 /**
- * The process's own sockets say where it listens, whichever /tmp it has and whoever it was when it
- * began to. Where those cannot be read, the usual place is tried.
+ * The process's own sockets say where it listens, even if it has a private /tmp or has changed its
+ * user since. Where those cannot be read, the usual place is tried.
  * @param {number} pid
  */
 function placesFor(pid) {
@@ -26,7 +26,7 @@ function placesFor(pid) {
 }
 
 /**
- * The kernel takes a request for a process that is stopped, and then no answer ever comes.
+ * The kernel accepts a connection even for a process that is stopped, which would never answer.
  * @param {net.Socket} socket
  * @param {number} pid
  */

@@ -10,7 +10,8 @@ class KnownToHeapline {
 }
 
 /**
- * The two functions must never run. The entry of one that waits to be optimized leads elsewhere.
+ * The two functions in the list must never be called. The walker reads their entry points, and that
+ * of a function which waits to be optimized leads elsewhere.
  * @returns {unknown[] | undefined} Nothing in a sandbox that has removed weak references.
  */
 function makeKnownObjects() {

@@ -12,7 +12,10 @@ const { Session } = require('./session.js');
 const { MODE_RULES } = require('./snapshot.js');
 
 const STACK_DEPTH = 64;
-/** Reading the sampler takes longer as samples pile up, and may take this much of the time. */
+/**
+ * Reading the sampler takes longer as samples pile up, so ticks are spaced out to keep it under
+ * this share of the time.
+ */
 const MAX_READING_SHARE = 0.02;
 
 /**

@@ -13,13 +13,15 @@ const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 /**
  * @typedef {object} Context
  * @property {AbortSignal} signal Aborts on Ctrl-C.
- * @property {(handler: ((name: NodeJS.Signals) => void) | undefined) => void} divertSignals From `signal` to the handler, or back.
+ * @property {(handler: ((name: NodeJS.Signals) => void) | undefined) => void} divertSignals Sends
+ *   Ctrl-C and the like to the handler instead of aborting `signal`. Undefined undoes that.
  * @property {boolean} isJson
  * @property {(text: string) => void} show Replaces the line of progress.
  * @property {{ signal: AbortSignal, onProgress: (progress: import('../types').ProgressReport) => void }} job
  * @property {import('../text/terminal.js').Palette} paint
  * @property {string[] | false | undefined} sourceMaps
- * @property {{ notes: string[] }[]} opened What they note about source maps is printed at the end.
+ * @property {{ notes: string[] }[]} opened The files that the command has opened. Their notes on
+ *   source maps are printed at the end.
  */
 /** @typedef {{ data: unknown, text: () => string, status?: number }} Outcome */
 
@@ -41,7 +43,7 @@ function show(text) {
 }
 
 /**
- * Completes a command.
+ * Gives a command its action and --json, and handles its signals, output, errors and exit status.
  * @param {import('commander').Command} command
  * @param {(args: any[], options: any, context: Context) => Promise<Outcome>} perform
  */

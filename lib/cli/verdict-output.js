@@ -25,7 +25,7 @@ const withIgnore = (command) =>
 const withNative = (command) =>
   command.option('--native', 'sample native memory even if it does not seem to grow');
 
-/** @param {PageFlags} flags Better found out before the work than after. */
+/** @param {PageFlags} flags An unwritable page should fail before the work, not after. */
 function checkPageWritable({ html }) {
   if (html)
     require('../native/load.js').native.checkWritable({ file: path.resolve(html), gzip: false });

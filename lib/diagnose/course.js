@@ -12,7 +12,7 @@ const { BOUNDS, LOOKS } = require('../verdict/policy.js');
  */
 function isSure({ verdict, leaks, partLeaks, resourceLeaks, causes }, seconds, allowedSeconds) {
   const isHalfOver = seconds >= allowedSeconds / 2;
-  // A limit that was read may yet be reached, and turn out to be broken.
+  // While a holder is excused only by a limit in its code, watching on may show that it exceeds it.
   if (verdict !== 'leak')
     return verdict === 'clean' && isHalfOver && causes.every(({ status }) => status !== 'claimed');
   // Nothing says whether native code has a limit, and its samples take time to gather.
@@ -20,7 +20,8 @@ function isSure({ verdict, leaks, partLeaks, resourceLeaks, causes }, seconds, a
   if (leaks.length === 0) return true;
   if (causes.some(({ status, rate }) => status === 'open' && rate > leaks[0].rate)) return false;
   return leaks.every(({ trend: { onlyGains, span, holding, grownBytes } }) => {
-    // What it holds took this long to pile up. Entries that expire would have begun to by now.
+    // How long the holder took to reach its size, at this rate. If that is well over the longest
+    // lifetime that is excused, any entries that expire would have begun to by now.
     const ageMs = (1000 * span * holding.bytes) / grownBytes;
     return onlyGains
       ? span >= LOOKS.plainLeakSeconds
@@ -53,7 +54,7 @@ function nextLookMs({ startMs, tookMs, number }, forMs) {
   const polite = Math.min(overLookTime * tookMs, forMs / (LOOKS.steps.alone + 2));
   const gapMs = Math.max(wanted, polite, tookMs);
   const leftMs = forMs - tookMs - startMs;
-  // To stop short of a verdict would waste all the time so far.
+  // The time is nearly up. It is overrun only if there are still too few looks for a verdict.
   if (leftMs < gapMs / 2) return number > LOOKS.steps.alone ? undefined : startMs + gapMs;
   return startMs + (leftMs < 1.5 * gapMs ? leftMs : gapMs);
 }

@@ -31,7 +31,9 @@ const { reportOn } = require('./report.js');
  * @property {import('../verdict/look-verdict.js').Decision} decision
  */
 
-/** The first reading sets the sampler's pace, from what was allocated until then. */
+/**
+ * The time before the first look. What the process allocates meanwhile sets the sampling interval.
+ */
 const LEAD_MS = 500;
 const READING_MS = 1000;
 
@@ -50,7 +52,8 @@ async function judgeAll(processes, means) {
       const seen = {
         looks,
         evidence,
-        // The other parts are the whole process's, so one thread speaks for them.
+        // Memory outside the heap belongs to the whole process, so it is judged with one thread
+        // only.
         outside: isFirst ? process.outside.filter(({ at }) => at > looks[0].at) : [],
         series: isFirst ? process.native.series : undefined,
         heapRoomBytes: Math.max(0, (thread.memory?.heapLimitBytes ?? Infinity) - heapBytes),

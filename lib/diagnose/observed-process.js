@@ -38,7 +38,8 @@ class ObservedProcess {
 
   /**
    * @param {number} pid
-   * @param {{ signal: AbortSignal, timeoutMs: number, native: boolean }} options The time is for a blocked thread.
+   * @param {{ signal: AbortSignal, timeoutMs: number, native: boolean }} options `timeoutMs` is how
+   *   long to wait for a blocked thread.
    */
   constructor(pid, { signal, timeoutMs, native: isAskedFor }) {
     this.isSamplingNative = isAskedFor;
@@ -93,7 +94,8 @@ class ObservedProcess {
     });
 
   /**
-   * Reads memory until the thread answers, ends or has had its time. A reading waits a little for it.
+   * Reads memory until the thread answers, ends or times out. The loop needs no delay, since each
+   * reading waits a little for a blocked thread.
    * @param {ObservedThread} thread
    */
   async #waitFor(thread) {

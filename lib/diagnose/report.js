@@ -23,7 +23,7 @@ function notesOn({ pid, hasEnded, threads }) {
 }
 
 /**
- * Why `clean` would say too much, if it would.
+ * The reason to report `inconclusive` instead of `clean`, if there is one.
  * @param {ObservedProcess[]} processes
  * @param {Effort} effort
  * @returns {LeakReport['because'] | undefined}
@@ -34,7 +34,8 @@ function doubtOfClean(processes, { elapsedMs, allocatedBytes, unreached }) {
   if (unseen) return { code: 'unmeasured', threadId: unseen.threadId };
   if (processes.some(({ hasEnded }) => hasEnded)) return { code: 'ended' };
   if (allocatedBytes >= LOOKS.minAllocatedBytes) return undefined;
-  // `clean` can come at half the time, so this leaves room for traffic that falls further.
+  // The time is doubled to leave room for traffic that falls further. That costs little, since
+  // `clean` can come at half the allowed time.
   const neededMs = (2 * elapsedMs * LOOKS.minAllocatedBytes) / allocatedBytes;
   return {
     code: 'quiet',

@@ -1,6 +1,7 @@
 'use strict';
-// Reports and diffs that were stored before holders were data have only their spellings, and their
-// reasons only as sentences. This is the one place that reads such text, to take keys out of it.
+// Reports and diffs from early releases have each holder only as a string, without `holderParts`,
+// and each reason only as a sentence. This is the one place that parses such text, to take
+// dictionaries' keys out of it.
 
 /** @typedef {import('../types').Step} Step */
 
@@ -23,7 +24,7 @@ const cleanByPath = (holder, path) =>
 const firstNameOnly = (holder) => holder.replace(/(?<=.)[.[][^]*/, '[…]');
 
 /**
- * @param {any} row Any other row comes back as it is.
+ * @param {any} row A row of the current format comes back as it is.
  * @param {(className: string) => string} withoutKeys
  */
 function withoutSpelledKeys(row, withoutKeys) {

@@ -9,7 +9,10 @@ const { withoutSpelledKeys } = require('./released-rows.js');
 /** The types of node that are named by their value. */
 const VALUE = /string$|^(regexp|symbol|number|bigint)$/;
 const PLAIN_NAME = /^(?:#?[A-Za-z_$][\w$]*|<symbol [#a-zA-Z._ -]*>|\d+)$/;
-/** Where a name in a holder can be the code's. A name with three digits is taken for an id. */
+/**
+ * The names in a holder that are taken to come from the code, and so may be shown. A name with
+ * three digits is taken for an id.
+ */
 const NAMES_IN_CODE = {
   property: /^(?!(?:.*\d){3})[A-Za-z_$#\u0080-\uffff][\w$#\u0080-\uffff]*$/,
   symbol: /^[a-zA-Z._ -]*$/,

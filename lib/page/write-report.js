@@ -60,7 +60,10 @@ const huntData = (report, maxRows) => ({
   routes: (report.routes ?? [report]).map((/** @type {any} */ route) => withFlames(route, maxRows)),
 });
 
-/** @type {(content: PageContent) => PageContent} A reason can name a holder, so it is worded last. */
+/**
+ * A reason can name a holder, so it is worded only after keys have been taken out of the holders.
+ * @type {(content: PageContent) => PageContent}
+ */
 const withReasons = (content) =>
   content.kind === 'hunt'
     ? { ...content, routes: content.routes.map((route) => inWordsOf(route, content.unit)) }

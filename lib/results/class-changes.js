@@ -67,7 +67,8 @@ async function withLocations(changes, heaps, { signal }) {
     if (sides.every((rows) => rows.length < 2)) return change;
     const [before, after] = sides.map((rows, at) => constructorsOf(heaps[at], rows));
     const parts = compareConstructors(before, after);
-    // Plain objects are named by their keys, which a diff does otherwise than the earlier heap.
+    // Plain objects are named by their keys, and a diff can group them differently than the earlier
+    // heap's own table does. Then the parts do not add up, and the row is left whole.
     const addsUp = parts.reduce((sum, part) => sum + part.bytesDelta, 0) === change.bytesDelta;
     if (parts.length < 2 || !addsUp) return change;
     const changed = parts.filter((part) => part.countDelta !== 0 || part.bytesDelta !== 0);

@@ -96,7 +96,7 @@ class Heap {
     };
     const { frame, ...rest } = checkOptions('heap.instances', options, rules);
     if (!frame) return ask([this], 'instances', rest);
-    // The caller has the frame as we showed it, so find the recorded ones that show like that.
+    // The caller has the frame as we showed it, so find the recorded frames that map to it.
     /** @type {Frame[]} */
     const recorded = await ask([this], 'frames', { signal: rest.signal });
     const fields = /** @type {const} */ (['functionName', 'file', 'line', 'column']);

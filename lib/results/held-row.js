@@ -31,7 +31,7 @@ async function heldRowWithLines(heap, row, holderId, job) {
   const { findDragged } = require('../source/dragged.js');
   const { findEntrySite } = require('../source/entry-site.js');
   const { sources } = insideOf(heap);
-  // One of V8's lists of roots has a bit of everything.
+  // A list of V8's roots holds unrelated objects, so no line of code explains it.
   if (row.path.at(-1)?.type === 'synthetic') return heldRow(sources, row);
   const contents = await ask([heap], 'contents', { id: holderId, signal: job.signal });
   const recorded = { ...row, holderId, script: '', stack: [] };

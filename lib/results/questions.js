@@ -1,5 +1,6 @@
 'use strict';
-// What lib knows of an open heap and its users do not, and how it puts questions to one.
+// The private state of an open heap, which is hidden from users, and the call that queries the
+// addon about a heap.
 const { codedError } = require('../errors.js');
 const { runJob } = require('../native/job.js');
 const { native } = require('../native/load.js');

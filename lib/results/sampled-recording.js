@@ -1,5 +1,6 @@
 'use strict';
-// A sampling profile that is also a timeline: its samples are numbered, and each interval knows its last.
+// A sampling profile that is also a timeline: its samples are numbered, and each interval has the
+// number of its last sample.
 const { checkOptions, withDefault } = require('../options.js');
 const { countWhile } = require('../sorted.js');
 const { chargedFrame, stackOf } = require('./call-tree.js');

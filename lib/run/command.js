@@ -12,7 +12,8 @@ const GROUP_SIGNAL_MS = 200;
 
 /**
  * A terminal or `timeout` signals the whole process group, and then the command must not get the
- * signal a second time. Node does not say whom a signal was sent to, so a bystander in the group tells.
+ * signal a second time. Node cannot tell whether a signal went to the group, so an idle `cat` is
+ * started in the same group: if the signal ends that too, it did.
  * @param {import('node:child_process').ChildProcess} child
  */
 function passSignalsTo(child) {
@@ -40,7 +41,7 @@ function passSignalsTo(child) {
  * @param {string[]} command
  * @param {object} how
  * @param {string} how.folder For the journals.
- * @param {boolean} how.keepsStdout For the report alone, so the command's goes to stderr.
+ * @param {boolean} how.keepsStdout Keep stdout for the report, and send the command's to stderr.
  * @param {import('../cli/command.js').Context['divertSignals']} how.divertSignals
  * @returns {Promise<{ pid: number, status: number | null, signal: string | null }>}
  */

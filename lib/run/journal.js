@@ -11,11 +11,16 @@ const { toFile } = require('../source/disk.js');
 /** @typedef {{ kind: 'start', atMs: number, pid: number, threadId: number, node: string }} Start */
 /** @typedef {{ kind: 'reading', memory: ThreadMemory } & import('../looks/readings.js').ProcessMemory} Reading */
 /**
- * It is noted at the fork. `writer` is the child, which puts the file in place if all goes well.
+ * A census is noted when its child is forked. `writer` is that child's process id, and the file
+ * appears only if the child succeeds.
  * @typedef {{ kind: 'census', atMs: number, number: number, samplingInterval: number, memory: ThreadMemory, file: string, writer: number }} Census
  */
 /** @typedef {{ kind: 'native', atMs: number, profile: import('../looks/native-history.js').NativeProfile | null }} Native Only a main thread has these. */
-/** @typedef {{ kind: 'refusal' | 'failure', atMs: number, message: string }} Problem The first is of the thread, the second of a census. */
+/**
+ * A `refusal` means that the thread could not be followed at all, and a `failure` that one census
+ * failed.
+ * @typedef {{ kind: 'refusal' | 'failure', atMs: number, message: string }} Problem
+ */
 /** @typedef {Start | Reading | Census | Native | Problem | { kind: 'limit' | 'exit', atMs: number }} Event */
 /**
  * @typedef {Omit<Start, 'kind' | 'atMs'> & {
@@ -24,11 +29,14 @@ const { toFile } = require('../source/disk.js');
  * }} Journal `exitMs` is Infinity if it was killed, or still runs.
  */
 
-/** V8 can call at its limit and then find room after all. A thread that is dying answers no more readings than this. */
+/**
+ * V8 can report its heap limit and then find room after all. A thread that gave more readings than
+ * this afterwards did not die of the limit.
+ */
 const READINGS_WHILE_DYING = 3;
 
 /**
- * A writer outlives its process if that does not wait for it.
+ * Waits for a census's file. The child that writes it can outlive the process that forked it.
  * @param {Census} census
  * @param {AbortSignal} signal
  */

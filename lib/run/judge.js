@@ -16,8 +16,9 @@ const { LOOKS, RUN } = require('../verdict/policy.js');
 /** @typedef {{ sources: import('../source/sources.js').Sources, ignore: string[], signal: AbortSignal, commandMs: number }} Means */
 
 /**
- * Censuses come ever further apart, and the first of a long run say nothing about its end. A job's
- * last moments go to writing its results and letting go, so one look at those is enough.
+ * Chooses the censuses to judge by. They are taken at growing intervals, so the many early ones are
+ * thinned out. Of a job's last moments, in which it writes its results and frees its data, only the
+ * final census is kept.
  * @param {Census[]} censuses
  */
 function thinOut(censuses) {
@@ -50,7 +51,8 @@ function beyondHeap({ readings, natives }, census) {
 }
 
 /**
- * Objects that own much native memory can take too little of the heap to have been looked into.
+ * Looks again, with a lower threshold, if only memory outside the heap leaks. The objects that own
+ * it can take too little of the heap to have been examined the first time.
  * @param {History} history
  * @param {import('../types').Heap} heap
  * @param {{ seen: import('../looks/conclusion.js').Seen, terms: import('../verdict/looks').LookTerms, decision: import('../looks/conclusion.js').Decision }} first
@@ -102,7 +104,8 @@ async function decideAt(history, heap, { census, journal, isAlone, isFatal }, me
 }
 
 /**
- * What a function keeps in its variables is gone by the end, however much it grew until then.
+ * Whether the growth seen at the last census but one was freed before the end. What a function
+ * keeps in its variables is gone by the exit, so the earlier verdict is then the one to report.
  * @param {Awaited<ReturnType<typeof decideAt>>} before
  * @param {Awaited<ReturnType<typeof decideAt>>} atEnd
  */
@@ -135,7 +138,7 @@ async function judgeThread(journal, isAlone, means) {
       await history.add(heap, facts, job);
       const fromEnd = censuses.length - 1 - at;
       const isFatal = journal.hasDiedAtLimit && fromEnd === 0;
-      // A limit in the code is read from two looks.
+      // The last two are both judged: `isLetGo` compares them, and reading a limit takes two looks.
       if (fromEnd <= 1)
         decided.push(await decideAt(history, heap, { census, journal, isAlone, isFatal }, means));
     } finally {

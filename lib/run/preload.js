@@ -9,7 +9,8 @@ const { FOLDER_VARIABLE, NATIVE_MARK } = require('./folder-variable.js');
 const FIRST_THREADS = 6;
 
 /**
- * Takes one of the places that the folder has for them, if any is left.
+ * Whether this is one of the command's first threads. Each claims a slot by making a folder, for
+ * which `mkdirSync` returns a path only to the thread that made it.
  * @param {string} folder
  */
 const isAmongFirst = (folder) =>

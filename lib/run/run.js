@@ -29,7 +29,8 @@ const { judgeThread } = require('./judge.js');
  */
 
 /**
- * Whether a thread did most of its work after the last look before its exit, which may show nothing.
+ * Whether a thread did much of its work after the last census before its exit. The census at the
+ * exit does not make up for that, since the program may have freed everything by then.
  * @param {Journal} journal
  */
 function isHardlySeen({ censuses, readings, exitMs, endMs }) {
@@ -41,7 +42,7 @@ function isHardlySeen({ censuses, readings, exitMs, endMs }) {
 }
 
 /**
- * Why `clean` would say too much, if it would.
+ * The reason to report `inconclusive` instead of `clean`, if there is one.
  * @param {Journal[]} journals
  * @param {Ending} ending
  * @returns {LeakReport['because'] | undefined}

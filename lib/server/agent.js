@@ -72,7 +72,7 @@ function start(address, port) {
     if (bound.port !== port) return tell({ otherPort: bound.port });
     if (!servers.has(this)) follow(this);
     servers.add(this);
-    // Their classes are in modules that most servers never load.
+    // The kind of server is told by its methods, since `instanceof` would load http2 and tls.
     tell({ listens: { isHttp2: 'updateSettings' in this, isSecure: 'setSecureContext' in this } });
   }
 
@@ -84,7 +84,8 @@ function start(address, port) {
   net.Server.prototype.listen = function (...args) {
     return listen.apply(this.prependOnceListener('listening', announce), args);
   };
-  // It may do the work without seeing a request. A hunt in the main thread covers the Workers.
+  // A process that never listens reports too, since it may do work for the one that does. Its
+  // Workers need not, since a hunt in the main thread covers them.
   if (isMainThread) setTimeout(() => tell({}), MIN_AGE_MS).unref();
 }
 

@@ -1,12 +1,13 @@
 'use strict';
 // Which of the server's other processes work while it has requests. The listener may hand them its
-// sockets, or the requests, or only a part of the job, so it is their processor time that tells.
+// sockets, or the requests, or only a part of the job, so they are recognised by the processor time
+// that they use.
 const { groupBy } = require('../groups.js');
 const { TRAFFIC } = require('../verdict/policy.js');
 
 /** @typedef {import('./server-process.js').Agent} Agent */
 
-/** A launcher may wait for the server in a synchronous call. */
+/** How long to wait for an answer. A launcher that is blocked in `spawnSync` never gives one. */
 const ANSWER_MS = 2000;
 
 class BusyProcesses {

@@ -34,7 +34,8 @@ class Http1Client {
   open({ method, url, headers }) {
     const upload = this.#module.request(url, {
       method,
-      // Without an agent that keeps connections, Node would tell the server that it is about to go.
+      // Without a keep-alive agent Node would send `Connection: close`, and the server would expect
+      // the client to go.
       headers: { connection: 'keep-alive', ...headers },
       agent: this.#agent,
       maxHeaderSize: MAX_HEADER_BYTES,
@@ -116,7 +117,8 @@ class Http2Client {
           resolve({ status, headers, body: upload }),
         );
     });
-    // A server ends a session in which many streams are reset, so an abort has one of its own.
+    // A server ends a session in which many streams are reset. So a request that is to be hung up
+    // on has a session of its own, and destroys that.
     return { upload, answer, hangUp: () => (this.#keepAlive ? upload : session).destroy() };
   }
 

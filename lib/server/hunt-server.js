@@ -32,7 +32,7 @@ const { RunningServer } = require('./running-server.js');
 function speaksHttp2({ isHttp2, setting: { url, headers } }, { listens }) {
   if (listens?.isSecure && url.startsWith('http:'))
     throw codedError('INVALID_OPTION', `The server speaks TLS. Write https:// in ${url}.`);
-  // An upgrade is HTTP/1.1's, and a server with TLS usually takes both.
+  // Only HTTP/1.1 has upgrades, and an HTTP/2 server with TLS usually takes that too.
   return isHttp2 ?? Boolean(listens?.isHttp2 && !headers.upgrade);
 }
 
@@ -68,7 +68,7 @@ async function huntInProcesses(server, { options, unit }) {
       const [runs, elapsedMs] = [report.runs + found.runs, report.elapsedMs + found.elapsedMs];
       report = withOtherThread(report, { ...found, runs, elapsedMs });
     } catch (error) {
-      // One that has ended took its memory with it.
+      // A helper process that has ended cannot leak, so that is no error while the listener lives.
       if (!isCoded(error, 'SERVER_CRASHED') || !server.process.agents.includes(listener))
         throw error;
     }
@@ -81,7 +81,8 @@ async function huntInProcesses(server, { options, unit }) {
  * @template {Workload} Some
  * @param {Plan} plan
  * @param {(setting: import('./workloads/workload').Setting) => Some} createWorkload
- * @param {(report: ServerReport, workload: Some, measure: () => Promise<number>) => Promise<void>} [afterwards] While it still runs.
+ * @param {(report: ServerReport, workload: Some, measure: () => Promise<number>) => Promise<void>}
+ *   [afterwards] Called after the hunt, while the server still runs.
  * @returns {Promise<ServerReport>}
  */
 async function huntServer(plan, createWorkload, afterwards) {

@@ -48,7 +48,7 @@ function planOne(plan, { subject, unit, url = plan.setting.url, number, options 
 }
 
 /**
- * The user's counts are for each route.
+ * Scales the options for a hunt of several routes together, since the user's counts are per route.
  * @param {Plan['options']} options
  * @param {number} routes
  */
@@ -92,7 +92,7 @@ async function weigh(routes, { bytesPerRun, runs }, requests, measure) {
 }
 
 /**
- * A route that never begins an answer cannot be hung up on in the middle of one.
+ * Whether a report on hanging up in mid-answer means nothing, because no answer ever began.
  * @param {ServerReport} report
  */
 const isMoot = ({ traffic: { parts } }) =>

@@ -10,7 +10,7 @@ const { ROUTES } = require('../verdict/policy.js');
  * @param {number} leakRate For each request, over all of them.
  */
 function suspectsAmong(rates, leakRate) {
-  // It leaks descriptors alone, which the rates do not show.
+  // A leak of file descriptors or the like has no bytes, so the rates cannot show its route.
   if (leakRate === 0) return [];
   const sorted = [...rates.values()].sort((a, b) => a - b);
   // Every route may add to some cache.
@@ -26,7 +26,8 @@ function suspectsAmong(rates, leakRate) {
  * @template {{ verdict: string, bytesPerRun: number }} Report
  * @param {Route[]} routes
  * @param {(routes: Route[]) => Promise<{ report: Report, rates?: Map<Route, number> }>} hunt
- *   From a fresh start. After a leak on several routes, it weighs each.
+ *   Hunts on a fresh start of the server. If several routes leak together, it also measures each
+ *   route's growth, as `rates`.
  * @returns {Promise<Report[]>} Each route is in one of them.
  */
 async function narrow(routes, hunt) {

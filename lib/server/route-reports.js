@@ -1,5 +1,6 @@
 'use strict';
-// From the hunts on a server to the command's report: what the traffic allows each to say, and their sum.
+// Turns the hunts on a server into the command's report: one report for each route, which is
+// inconclusive if the traffic missed the code that was meant, and one for all routes together.
 const { SEVERITY } = require('../hunt/report.js');
 const { reasonText } = require('../text/reason-text.js');
 const { sum } = require('../verdict/curve.js');

@@ -12,7 +12,9 @@ const { statusesOf } = require('./tally.js');
 /** @typedef {import('./served.js').Served} Served */
 
 const POLL_MS = 50;
-/** How long after the port answers the agent may take to say that it is its process's. */
+/**
+ * Once the port answers, an agent has this long to report that its process is the one that listens.
+ */
 const ANNOUNCE_MS = 3000;
 /** How long a server's end may take to show, after its connections have broken. */
 const ENDING_MS = 500;
@@ -48,7 +50,7 @@ class RunningServer {
   #hasStarted = false;
   /** How many requests were still open after the last batch. */
   #lingering = 0;
-  /** @type {Map<Agent, Served>} Those that have ended count too. */
+  /** @type {Map<Agent, Served>} It keeps the counts of agents that have ended. */
   #served = new Map();
   /** @type {Agent | undefined} The one thread that is left to listen. */
   listener;
@@ -114,7 +116,10 @@ class RunningServer {
     );
   }
 
-  /** Cluster workers can come up at any time. */
+  /**
+   * Has every other thread or process stop listening, so that the listener gets all requests. It is
+   * called before each batch, since cluster workers can come up at any time.
+   */
   async standOthersDown() {
     for (const other of this.process.agents) {
       if (!other.listens || other === this.listener || other.hasStoodDown) continue;

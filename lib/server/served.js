@@ -45,7 +45,8 @@ function countServed(port, onFirst) {
   /** @param {import('node:net').Server} server One that listens on the port. */
   function follow(server) {
     server.prependListener('stream', onStream);
-    // Without a listener of its own, a server takes an upgrade for an ordinary request.
+    // A server without an 'upgrade' listener treats upgrades as ordinary requests. So as not to
+    // change that, ours is added only once the program has one.
     /** @type {(event: string, listener?: unknown) => void} */
     const joinIn = (event, listener) => {
       if (event !== 'upgrade' || listener === onUpgrade) return;

@@ -19,7 +19,7 @@ class Tally {
 
   /**
    * @param {Subject} subject
-   * @param {Answer[]} answers Which came at about the same time.
+   * @param {Answer[]} answers Answers that came at about the same time.
    */
   add({ method, url, abort, line }, answers) {
     const key = JSON.stringify([method, url, abort, line]);

@@ -20,7 +20,7 @@ const LOOP = /^(For|While|DoWhile)/;
 const EXIT = /^(Return|Break|Continue|Throw)Statement$/;
 const ITERATES = /^(forEach|map|filter|some|every)$/;
 const STARTS_TIMER = /^set(Timeout|Interval)$/;
-/** Any container has such a method, so the name alone says nothing about whose is called. */
+/** Every container has methods of these names, so the name alone does not identify a function. */
 const COMMON_METHOD = /^(get|set|add|delete|clear|push|pop|shift|unshift|splice)$/;
 
 /** @param {AstNode} statement */
@@ -28,7 +28,7 @@ const exits = (statement) =>
   EXIT.test((statement.type === 'BlockStatement' ? statement.body.at(-1) : statement)?.type);
 
 /**
- * The tests that a node's parent puts before it.
+ * The conditions in a node's parent that decide whether the node runs, early exits included.
  * @param {AstNode} node
  * @returns {{ node: AstNode, otherwise?: AstNode }[]}
  */

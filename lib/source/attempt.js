@@ -1,7 +1,8 @@
 'use strict';
 
 /**
- * Code that defeats a search, by its depth for one, must not cost the user the verdict.
+ * Falls back if a search through the user's code throws, as it can on deeply nested code. The
+ * verdict must still be reported, even without a line.
  * @template Found, Otherwise
  * @param {() => Found} search
  * @param {() => Otherwise} otherwise

@@ -27,7 +27,7 @@ const {
 /**
  * @param {Sources} sources
  * @param {Code} code
- * @param {boolean} isProven It is known to be what leads to the leak.
+ * @param {boolean} isProven Whether this code is known to lead to the leak.
  * @returns {CallSite}
  */
 function callSiteAt(sources, code, isProven) {
@@ -42,7 +42,7 @@ function callSiteAt(sources, code, isProven) {
 }
 
 /**
- * The statements that are given what `made` makes.
+ * The stores or calls among `takers` that receive the value of the expression `made`.
  * @template {Code & { values: Code['node'][] }} Taker
  * @param {Sources} sources
  * @param {Taker[]} takers
@@ -76,20 +76,21 @@ function callsFrom(sources, stack) {
 }
 
 /**
- * Those of them that have the name of the library's function which the stack goes on to.
+ * The calls in the user's innermost function that are named like the next function further in on
+ * the stack, which is a library's.
  * @param {Sources} sources
  * @param {import('../types').Frame[]} stack
  */
 function callsOnStack(sources, stack) {
   const inner = stack.slice(0, Math.max(0, innermostUsers(sources, stack)));
-  // A call of Node's or V8's own has only made some part of what leaks.
+  // If only Node's or V8's frames are further in, the call has merely made a part of what leaks.
   if (!inner.some(isProgram)) return [];
   const name = inner.at(-1)?.functionName.replace(/.*[. ]/, '');
   return callsFrom(sources, stack).filter(({ node }) => calledName(node) === name);
 }
 
 /**
- * Whether nothing takes its value. A minifier turns statements into `a && (b(), c())`.
+ * Whether the expression's value is unused. A minifier turns statements into `a && (b(), c())`.
  * @param {Code['node']} node
  * @returns {boolean}
  */

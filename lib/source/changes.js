@@ -11,8 +11,8 @@ const { findVariables } = require('./variables.js');
 /** @typedef {import('./script.js').Script} Script */
 /** @typedef {import('./path-names.js').RecordedHolder & { script: string, stack: import('../types').Frame[] }} Holder */
 /**
- * `use` is the expression for the holder, or for what it is in. `empties` may drop any number of
- * entries at once, and `removes` drops one.
+ * `use` is the expression for the holder, or for the container that the holder is an entry of.
+ * `empties` may drop any number of entries at once, and `removes` drops one.
  * @typedef {Code & { use: AstNode, effect: 'adds' | 'removes' | 'empties' }} Change
  */
 
@@ -121,7 +121,7 @@ function usesOfRoot(sources, row, scripts) {
     ...findVariables(home, edge, variable)
       .flatMap((one) => one.references)
       .map(({ identifier }) => ({ script: home, node: identifier })),
-    // Another module has it by its name.
+    // Other modules' uses can only be matched by name, so a minified name is not searched for.
     ...search(
       edge.length > 2 ? scripts.filter((script) => script !== home) : [],
       (node) => (node.type === 'MemberExpression' ? keyOf(node) : node.name) === edge,
@@ -146,7 +146,8 @@ function findChanges(sources, row, scripts) {
         (node.type === 'MemberExpression' || node.parent?.type === 'ObjectPattern') &&
         keyOf(node) === name,
     );
-    // Only the last container on the way counts: to drop its entry is to drop the holder.
+    // If the holder is an entry of another container, removing that entry drops the holder too.
+    // Only the innermost such container is considered.
     outer = named.length > 0 ? [] : uses;
     uses = withAliases(sources, named.length > 0 ? named : uses.flatMap(entryOf));
   }

@@ -70,7 +70,7 @@ function makingOf(sources, { name, owner, literal, scripts }) {
  * @param {Sources} sources
  * @param {import('./changes.js').Holder} row
  * @param {number} from The step at which the holder's name starts.
- * @returns {Code[]} Those of the name's parts that were found, in its order.
+ * @returns {Code[]} The declarations that were found for the parts of the name, from left to right.
  */
 function declarationsAlong(sources, row, from) {
   const { path } = row;

@@ -12,7 +12,10 @@ const { functionOf } = require('./places.js');
 /** @typedef {{ share: number, entries?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink See src/core/analysis/contents.h. */
 
 const MIN_SHARE = 0.5;
-/** What all entries share hangs from the first of them, or from the two ends of a list. */
+/**
+ * A module counts as copied only if this many entries have a copy of their own. An object that all
+ * entries share is attributed to just the first of them, or to the two ends of a list.
+ */
 const MIN_COPIES = 3;
 
 /**
@@ -38,7 +41,8 @@ function uses({ script, node }, variable) {
 }
 
 /**
- * V8 gives all the functions that are made in one scope the same record of its variables.
+ * Whether a closure keeps a variable alive that it does not use. That happens because V8 gives all
+ * the functions that are made in one scope the same record of its variables.
  * @param {Sources} sources
  * @param {HeavyLink} link
  */
@@ -50,7 +54,8 @@ function isOfSharedScope(sources, { path }) {
 }
 
 /**
- * Whether a step is to something that there is one of for each time that a script was run.
+ * Whether a step leads to something that is made anew each time a script is loaded: a vm context,
+ * or a variable at the top level of a module.
  * @param {Sources} sources
  * @param {import('./path-names.js').RecordedStep} step
  */
@@ -74,7 +79,7 @@ const isBelow = (inner, outer) =>
 
 /**
  * @param {Sources} sources
- * @param {HeavyLink[]} [links] Missing in what was recorded without them.
+ * @param {HeavyLink[]} [links] Not every row has them.
  * @returns {import('../types').Dragged | undefined}
  */
 function findDragged(sources, links = []) {
@@ -92,7 +97,7 @@ function findDragged(sources, links = []) {
       ? [{ through, share, path: restorePath(sources, heaviest.path) }]
       : [];
   });
-  // To cut any one variable would leave the rest of the modules.
+  // Copied modules take precedence, since cutting one reference would not free the rest of them.
   return (
     found.find(({ through }) => through === 'modules') ??
     found.sort((a, b) => a.path.length - b.path.length)[0]

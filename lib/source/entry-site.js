@@ -10,7 +10,8 @@ const { startOf } = require('./syntax.js');
 /** @typedef {{ entry: import('./shapes.js').Specimen | null, function: Frame | null }} Contents See src/core/analysis/contents.h. */
 
 /**
- * The file may have been edited since, and then its lines are not shown.
+ * The file may have been edited since the snapshot. If no function starts at the recorded position,
+ * the result has no excerpt and is not sure.
  * @param {Sources} sources
  * @param {Frame} origin
  * @returns {{ where: import('../types').CodePlace, isSure: boolean } | undefined}
@@ -18,7 +19,7 @@ const { startOf } = require('./syntax.js');
 function placeOfFunction(sources, origin) {
   const where = sources.frame(origin);
   const written = sources.script(origin.file)?.code;
-  // A loader has compiled it, and the place is in text that is gone.
+  // The file has no such position, as when a loader compiled it in memory.
   if (written && written.offsetOf(origin) === undefined) return undefined;
   const code = functionOf(sources, origin);
   const text = code?.script.code;
@@ -29,8 +30,9 @@ function placeOfFunction(sources, origin) {
 }
 
 /**
- * A function's own place is exact. Otherwise it is the one statement that adds to the holder, the
- * function that each entry has, or the entries' class.
+ * If the entries are functions, the site is where they are written, and is exact. Otherwise it is a
+ * guess: the only statement that adds to the holder, or else the function that each entry has, or
+ * else the entries' class.
  * @param {Sources} sources
  * @param {import('./stores.js').Holder} holder
  * @param {Contents} contents

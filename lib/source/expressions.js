@@ -12,7 +12,8 @@ const { calledName, enclosingFunction, isFunction, ownNodes } = require('./synta
  * @typedef {import('./stores.js').Holder & {
  *   bodies: Code[], callee: import('../types').Frame | undefined,
  *   specimen: import('./shapes.js').Specimen, stores: import('./stores.js').Store[],
- * }} Search The maker is the first of the bodies. `callee` is V8's or Node's function that it was in a call to.
+ * }} Search The maker is the first of the bodies. `callee` is the function of V8's or Node's that
+ * the maker was calling when the object was allocated.
  */
 
 /** @type {(script: Code['script'], nodes: Code['node'][]) => Code[]} */
@@ -71,14 +72,16 @@ function expressionsThatFit(sources, search) {
     ownStores.flatMap(({ script, values }) => inScript(script, values)),
   );
   const flowing = fitting.filter(({ node }) => stored.has(node));
-  // What is stored may be a wrapper, or come through a parameter, so a weak fit rules no sure one out.
+  // The stored value may be only a wrapper of the leaked object, or come through a parameter. So a
+  // 'possible' fit that is stored does not rule out the 'sure' fits that are not.
   if (flowing.length > 0)
     return flowing.some((code) => sure.includes(code)) ? flowing : [...flowing, ...sure];
 
   const isData = isString(specimen) || specimen.name === 'Array' || specimen.name === 'Object';
   const kept = fitting.filter((code) => !isData || mayBeKept(code));
   if (kept.length !== 1 || sure.includes(kept[0])) return kept;
-  // Many expressions make an array or a string, so the only one in sight must be seen to get there.
+  // Many expressions make an array or a string. So the only candidate is accepted only if the maker
+  // returns it, or passes it to a function that has a store.
   const isStoredHere = ownStores.some((store) => enclosingFunction(store.node) === bodies[0].node);
   return !isStoredHere && passedOn(sources, nodes, search).has(kept[0].node) ? kept : [];
 }

@@ -15,7 +15,7 @@ const { findCopy, isLocalFile, readText, toFile } = require('./disk.js');
 const COMMENT = /(?<=\/[/*][#@]\s*)sourceMappingURL=([^\s'"`*]+)[^\S\n]*(?:\*\/[^\S\n]*)?$/my;
 
 /**
- * Only the last mention counts, and only as a comment that ends its line.
+ * Only the last `sourceMappingURL=` in the code counts, and only in a comment that ends its line.
  * @param {string} code
  */
 function mapUrlIn(code) {
@@ -44,7 +44,8 @@ function cachedMap(name) {
 }
 
 /**
- * A text says what is wrong. Undefined means that the script has no map and names none.
+ * A string result says why the map cannot be had, as in "is missing". Undefined means that the
+ * script has no map and names none.
  * @param {string} name The script's name, as V8 has it.
  * @param {string | undefined} code
  * @param {string[]} folders

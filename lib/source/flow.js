@@ -43,7 +43,8 @@ const returnedBy = (node) =>
     : ownNodes(node).flatMap((inner) => (inner.type === 'ReturnStatement' && inner.argument) || []);
 
 /**
- * The expressions whose value these can have.
+ * The given expressions, and all that their values can come from: through variables, conditionals,
+ * and what called functions return.
  * @param {import('./sources.js').Sources} sources
  * @param {Code[]} values
  */

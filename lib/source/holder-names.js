@@ -1,7 +1,7 @@
 'use strict';
-// A name for a holder that the user can search for. The addon names it from the nearest variable or
-// class. Where that is anonymous, or is inside a library, what leads there is put before it:
-// `currency → listeners`.
+// Gives a holder a name that the user can search for. The addon names it after the nearest variable
+// or class. If that is anonymous or inside a library, an earlier name on the retaining path is put
+// before it, as in `currency → listeners`.
 const { handleClassOf, nodeCallOf } = require('../verdict/structures.js');
 const { isUsersFrame } = require('./packages.js');
 const { firstNamedStep, restoreHolder } = require('./path-names.js');
@@ -16,12 +16,13 @@ const { originalNameOf } = require('./variables.js');
  * @property {HolderParts} holder
  * @property {Step[]} path
  * @property {number} from The step at which the name starts, or -1.
- * @property {import('./calls.js').Code} [madeFor] The variable that it starts with, if that is not on the path.
+ * @property {import('./calls.js').Code} [madeFor] The variable that the name starts with, if that
+ *   variable is not on the path.
  */
 
 const ANONYMOUS_CLASS =
   /^(?:Object|Array|Promise|(?:Weak)?(?:Map|Set)|Generator|system\b.*|[({].*|)$/;
-/** A variable that is further up than this many others is only on the way to the holder. */
+/** A variable cannot name the holder if more than this many others lie between them on the path. */
 const MAX_VARIABLES_BETWEEN = 2;
 
 /** @param {Step} step */
@@ -104,7 +105,7 @@ function isMadeByCall({ value }) {
  * A minifier puts the body of a function that is called once in place of the call. The library's
  * variable then gets its value inside the declaration of the variable that the result is for.
  * @param {import('./declarations.js').Declaration} inlined
- * @returns {import('./calls.js').Code | undefined} That variable's name.
+ * @returns {import('./calls.js').Code | undefined} The identifier of the outer variable.
  */
 function declarationAround({ script, value, node }) {
   let outer = value;
@@ -120,15 +121,17 @@ function declarationAround({ script, value, node }) {
 }
 
 /**
- * A bundler wraps each module in a function, so only the original shows what is at its top.
+ * Whether a variable is declared at the top level of its original file. The generated code cannot
+ * show that, since a bundler wraps each module in a function.
  * @param {import('../types').CodePlace} place
  */
 const isUnindented = ({ line, excerpt }) =>
   /^(?:export )?(?:const|let|var) /.test(excerpt?.lines[line - excerpt.firstLine] ?? '');
 
 /**
- * A store or an emitter that the user's code has made goes by the user's variable. What a library
- * keeps for all its callers, at the top of its script, is the library's own.
+ * If the user's code made a library's object, such as an emitter, the holder's name starts at the
+ * user's variable for it. A variable at the top level of a library's script serves all callers, and
+ * so keeps the library's name.
  * @param {Sources} sources
  * @param {Named} named
  * @param {Row} row
@@ -174,7 +177,7 @@ function fromUsersVariable(sources, named, { path }) {
 }
 
 /**
- * What Node holds goes by its class, and by the call that made it.
+ * An object that Node itself keeps alive is named by its class, and by the call that made it.
  * @param {Named} named
  * @param {Row} row
  * @returns {Named | undefined}
@@ -199,7 +202,8 @@ function fromNodesCall({ holder, path }, row) {
 /**
  * @param {Sources} sources
  * @param {Row} row
- * @param {{ readsCode: boolean }} options Without reading it, variables are not told apart by whose they are.
+ * @param {{ readsCode: boolean }} options `readsCode` allows parsing scripts, which is needed to
+ *   tell the user's variables from a library's.
  * @returns {Named}
  */
 function nameHolder(sources, row, { readsCode }) {

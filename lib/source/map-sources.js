@@ -24,7 +24,7 @@ const OF_UNNAMED_PACKAGE = /^(?:\.\.\/)+(src\/.*)/;
 
 /**
  * @param {string} folder
- * @returns {string[]} It, and each that it is in.
+ * @returns {string[]} The folder and all of its ancestors.
  */
 const foldersUpFrom = (folder) =>
   folder === path.dirname(folder) ? [folder] : [folder, ...foldersUpFrom(path.dirname(folder))];
@@ -36,7 +36,7 @@ const spellingsOf = (name) => [
 
 /**
  * @param {string} folder
- * @returns {string[]} Those of its packages, with and without a scope.
+ * @returns {string[]} The folders of the packages in it, scoped ones included.
  */
 function packagesIn(folder) {
   try {
@@ -108,7 +108,8 @@ class MapSources {
   }
 
   /**
-   * A package is published without the repository that its map's names lead into.
+   * Moves a source that is not on disk into the folder of the script's package. The names in a
+   * package's map can lead out into its repository, and would then be taken for the user's code.
    * @param {string} file Not on disk.
    * @param {string} name
    */

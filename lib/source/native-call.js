@@ -1,6 +1,6 @@
 'use strict';
-// The user's call that leads to a native stack. A sample has functions and no lines, so the call is
-// found by the name of what it goes on to.
+// Finds the call in the user's code that leads to a native stack. A sample names functions but not
+// lines, so the call is found by the name of the function that it calls.
 const { callSiteAt } = require('./call-site.js');
 const { isCallOfImport, targetOf } = require('./calls.js');
 const { isUsersFrame } = require('./packages.js');
@@ -23,7 +23,8 @@ const callsIn = ({ script, node }) =>
     .map((call) => ({ script, node: call }));
 
 /**
- * The calls with one of these names, in a function or else in the nearest that it calls.
+ * The calls with one of these names in a function. If it has none, the user's functions that it
+ * calls are searched, level by level, since V8 may have inlined them.
  * @param {import('./sources.js').Sources} sources
  * @param {Code} caller
  * @param {Set<string>} names
@@ -47,7 +48,8 @@ function callsNamed(sources, caller, names) {
 }
 
 /**
- * An addon's function has no frame of JavaScript, and is mostly named after its C function.
+ * The names that the user's call may have: that of the next frame of JavaScript, if there is one.
+ * An addon's function has no such frame, but is usually named after its C function.
  * @param {Frame | undefined} callee
  * @param {import('../types').NativeFrame[]} nativeStack
  */
@@ -60,7 +62,8 @@ function namesOfCall(callee, nativeStack) {
 }
 
 /**
- * V8 also inlines functions that are passed around, which the code does not show.
+ * Weaker candidates, for when `callsNamed` finds nothing. That happens if V8 has inlined a function
+ * that was passed as a value, which cannot be followed in the code.
  * @param {Code | undefined} caller
  * @param {Set<string>} names
  * @returns {Code[][]} Lists of calls, the likeliest first.
@@ -77,7 +80,8 @@ function guessesIn(caller, names) {
 /**
  * @param {import('./sources.js').Sources} sources
  * @param {{ stack: Frame[], nativeStack: import('../types').NativeFrame[] }} sample As recorded.
- * @returns {import('./call-site.js').CallSite & { stack: Frame[] }} The stack has the call's function, even if V8 has inlined that.
+ * @returns {import('./call-site.js').CallSite & { stack: Frame[] }} The stack includes the function
+ *   that contains the call, even if V8 has inlined it.
  */
 function readNativeCall(sources, { stack, nativeStack }) {
   const at = stack.findIndex((frame) => isUsersFrame(sources.frame(frame)));

@@ -14,7 +14,8 @@ const VERSION_IN_FOLDER =
 const packageFolderOf = (file) => packageInPath(file)?.folder;
 
 /**
- * A deployed bundle has no package.json for the packages in it, and the name is worth having without.
+ * A deployed bundle has no package.json for the packages in it. The version then comes from the
+ * folder's name, or is 'unknown'.
  * @param {string} folder
  */
 function versionIn(folder) {

@@ -27,7 +27,7 @@ const restoreClassName = (sources, name, origin) =>
 const restorePath = (sources, path) =>
   path.map(({ origin, variable, ...step }) => {
     const script = variable && sources.script(variable.seenFrom.file);
-    // This also finds out if the map is stale.
+    // Mapping a frame discards a stale source map, before any name is read from it.
     if (script && !variable.isExport) sources.frame(variable.seenFrom);
     return {
       ...step,

@@ -25,7 +25,7 @@ class Script {
   #syntax;
   #isRunningCode;
   #complain;
-  /** It was built, and no map tells which of its lines are the user's. */
+  /** The script is a build's output, and it has no usable map. */
   #isUnmapped = false;
   /** Its map has no mappings, and names nothing of the user's. */
   #isThirdParty = false;
@@ -88,12 +88,12 @@ class Script {
     const { body } = /** @type {import('./syntax.js').Syntax} */ (this.syntax).program;
     let outer = node.parent;
     while (/^(Property|ObjectExpression)$/.test(outer.type)) outer = outer.parent;
-    // It is the script's value, which the loader then calls.
+    // A loader's wrapper is in the script's last expression, whose value the loader then calls.
     return outer === body.at(-1) && outer.type === 'ExpressionStatement';
   }
 
   /**
-   * Gives the map up for good if it, or the file, is from another build than the one that ran.
+   * Discards the map if it, or the file on disk, is from another build than the one that ran.
    * @param {Frame} frame
    */
   #checkAgainst(frame) {
@@ -134,7 +134,7 @@ class Script {
   }
 
   /**
-   * What a map passes over is the bundler's own code.
+   * A position that the script's map does not cover is taken to be the bundler's own code.
    * @param {Position} position
    * @param {import('./source-map.js').Original | undefined} original
    */
@@ -157,7 +157,8 @@ class Script {
     if (!original || original.slack !== 0) return undefined;
     const line = original.source.text()?.lineAt(original.line) ?? '';
     const written = /^#?[\p{ID_Continue}$]+/u.exec(line.slice(original.column - 1))?.[0];
-    // With several tools in a row, the map's name can be one from halfway.
+    // After several build tools in a row, the map's name can be that of an intermediate step, so
+    // the word in the original text may be the better one.
     const isWrittenBetter = original.name
       ? original.name.includes(String(written))
       : generated.length <= 2;
@@ -175,7 +176,8 @@ class Script {
     const original = this.map?.originalOf(position, end - start - 1);
     if (!original) {
       const written = this.#isRunningCode && !this.map ? readText(this.file) : undefined;
-      // Node strips types without moving anything, and it is the types that the reader knows.
+      // Node strips TypeScript's types without moving any code, and appends two lines. The excerpt
+      // then comes from the file on disk, which is the text that the reader knows.
       const text =
         written && new SourceText(written).lineCount === code.lineCount - 2
           ? new SourceText(written)

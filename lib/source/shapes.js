@@ -33,7 +33,8 @@ const EMPTY_LITERAL_WORDS = 4;
 const isString = ({ type }) => type.endsWith('string');
 
 /**
- * An object can gain properties, but it keeps the room that its literal gave it, and the order.
+ * An object can gain properties later, but it keeps the size that V8 gave it for its literal, and
+ * the literal's keys stay first and in order.
  * @param {AstNode} literal
  * @param {Specimen} specimen
  */
@@ -43,7 +44,7 @@ function fitsLiteral({ properties }, { keys, bytes }) {
   const named = written.filter(
     (key) => key !== undefined && key !== '__proto__' && !/^\d+$/.test(key),
   );
-  // An object in dictionary mode shows neither.
+  // A snapshot shows no keys for an object in dictionary mode, so only its size can be compared.
   if (keys.length === 0)
     return (
       named.length === 0 ||
@@ -62,7 +63,8 @@ function fitsLiteral({ properties }, { keys, bytes }) {
 }
 
 /**
- * 'sure' needs nothing more. 'possible' could make many things, or is what many expressions are.
+ * 'sure' means that the shape alone is evidence enough. 'possible' means that the expression could
+ * make many kinds of object, or that many expressions make this kind, as with arrays and strings.
  * @typedef {'sure' | 'possible' | undefined} Fit
  */
 

@@ -15,7 +15,11 @@ const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./shapes.js').Specimen} Specimen */
-/** @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string, holderNames?: string[] }} Clues All as V8 has them, but for the original names in the holder. */
+/**
+ * What is known of a leak. Names and positions are those of the code that ran, except that
+ * `holderNames` are the original ones.
+ * @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string, holderNames?: string[] }} Clues
+ */
 /** @typedef {{ made?: Code, stores: import('./stores.js').Store[] }} FoundCode `made` is the expression at an exact site. */
 
 const MAX_FRAMES = 8;
@@ -62,7 +66,8 @@ class SiteFinder {
   }
 
   /**
-   * An instance of a subclass is made in `super()`, below the frames of its constructors.
+   * The stack from the caller of `new` outward. An instance of a subclass is allocated in
+   * `super()`, so its stack starts with the frames of its constructors.
    * @param {Clues} clues
    */
   #withoutConstructors({ stack, specimen }) {
@@ -90,7 +95,7 @@ class SiteFinder {
    * @returns {{ lines: Pick<import('../types').Leak, 'site' | 'store' | 'stack'>, code: FoundCode, caller: import('./call-site.js').CallSite }}
    */
   find(clues) {
-    // Mapping first finds out which maps are stale.
+    // The stack is mapped before the search, since that discards any source map that is stale.
     const stack = clues.stack.map(this.#sources.frame);
     return attempt(
       () => this.#findIn(clues, [...stack]),
@@ -138,7 +143,7 @@ class SiteFinder {
         stores,
       });
     } else if (maker && !clues.itemClass) {
-      // Nothing is new but the holder's own storage, which is the store's doing.
+      // Only the holder's own storage has grown, so the statement that adds to it is the site.
       fitting = stores.filter(({ node }) => enclosingFunction(node) === maker.node);
     }
 

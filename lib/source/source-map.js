@@ -15,11 +15,16 @@ const { SourceText } = require('./source-text.js');
  * @property {string} file
  * @property {boolean} isThirdParty
  * @property {() => SourceText | undefined} text
- * @property {number | undefined} lineShift How far down the file the map's first line is. Undefined
- *   if its lines are not the user's to open: they are what a build made of the file.
+ * @property {number | undefined} lineShift How many lines of the file come before the part that the
+ *   map covers. Undefined if the mapped text is a build's output, so that its line numbers do not
+ *   fit the file.
  * @property {SourceMap} [map] If it was built from other files in turn.
  */
-/** @typedef {Position & { source: Source, name?: string, slack: number }} Original `slack` is how far from the place asked for the mapping starts. */
+/**
+ * `slack` is how many columns after the requested position the mapping starts. It is negative if
+ * the mapping starts before it.
+ * @typedef {Position & { source: Source, name?: string, slack: number }} Original
+ */
 
 const WORD = /[\w$]/;
 /** Around a place, this many mappings are compared with the code. */
@@ -179,14 +184,15 @@ class SourceMap {
       if (typeof found === 'object' && isOfThisBuild)
         return { ...source, map: new SourceMap(found, this.#complain, this.#builds + 1) };
     } catch {
-      // It is broken, and so as good as missing.
+      // A broken map is treated as a missing one.
     }
     this.#complain(`leads to ${source.file}, whose own map is missing or from another build`);
     return { ...source, lineShift: undefined };
   }
 
   /**
-   * Mappings start where tokens do. Those of another build fall inside words, or outside the lines.
+   * Whether this map belongs to the code. Mappings start where tokens do, while those of another
+   * build fall inside words, or outside the lines.
    * @param {SourceText} code
    * @param {Position} around
    */

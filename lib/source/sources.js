@@ -1,6 +1,6 @@
 'use strict';
 // The scripts behind one result. Every frame that leaves heapline passes through here. Each result
-// has its own, so that nothing is cached beyond its life, or across a rebuild.
+// has its own `Sources`, so that nothing is cached beyond its life, or across a rebuild.
 const fs = require('node:fs');
 const path = require('node:path');
 const { codedError } = require('../errors.js');
@@ -59,7 +59,7 @@ class Sources {
   }
 
   /**
-   * Undefined for V8's and Node's own.
+   * Undefined for V8's and Node's own scripts.
    * @param {string} name
    */
   script(name) {

@@ -64,7 +64,8 @@ const searchIn = (functions, test) =>
   );
 
 /**
- * The holder of a timer has its delay, and that of a listener its event. A call may say otherwise.
+ * Whether a call's delay or event differs from the one in the holder's name, or it adds a listener
+ * to an emitter that was just made. Then the call cannot be what fills this holder.
  * @param {AstNode} call
  * @param {Holder} holder
  */
@@ -92,7 +93,7 @@ function registrations(functions, names, holder) {
 }
 
 /**
- * The uses, and those of the variables and parameters that they are passed on to.
+ * The given uses of a holder, plus the uses of every variable or parameter that it is passed on to.
  * @param {import('./sources.js').Sources} sources
  * @param {Code[]} uses
  */
@@ -155,7 +156,7 @@ function usesOf(sources, holder, functions) {
   const elsewhere = functions.filter(({ script }) => script !== home);
   return [
     ...references.map(({ identifier }) => ({ script: home, node: identifier })),
-    // Another module has it by its name.
+    // Other modules' uses can only be matched by name, so a minified name is not searched for.
     ...searchIn(
       step.edge.length > 2 ? elsewhere : [],
       (node) => (node.type === 'MemberExpression' ? keyOf(node) : node.name) === step.edge,
@@ -177,7 +178,9 @@ function findStores(sources, holder, functions) {
   const reached = new Set(searchIn(functions, () => true).map(({ node }) => node));
   const nearby = stores.filter(({ node }) => reached.has(node));
   if (nearby.length > 0) return nearby;
-  // A store elsewhere will do, unless it runs just once or the holder is handed to unknown code.
+  // None of the nearby functions has a store, so one elsewhere is accepted. That excludes stores at
+  // a module's top level, which run only once, and all of them if a nearby call is given the
+  // holder.
   const isHandedOn = uses.some(
     ({ node }) => reached.has(node) && node.parent.arguments?.includes(node),
   );

@@ -29,7 +29,7 @@ function childrenOf(node) {
 }
 
 /**
- * What a function runs itself. Of the functions inside it, that is only their making.
+ * The nodes that a function runs itself. A nested function is listed, but nothing inside it is.
  * @param {AstNode} body A function, a class for its fields, or the program.
  */
 function ownNodes(body) {
@@ -103,7 +103,7 @@ class Syntax {
   /** @type {{ all: Scope[], variables: Map<AstNode, Variable> } | undefined} */
   #analysis;
   // A compiler's bundle has a million nodes, and a search asks the same questions again and again.
-  /** @type {AstNode[]} With the classes, parents first. */
+  /** @type {AstNode[]} The functions and the classes, parents first. */
   #functions;
   /** @type {Map<string, AstNode[]> | undefined} */
   #functionsByName;
@@ -137,7 +137,7 @@ class Syntax {
         fallback: (node) => Object.keys(node).filter((key) => key !== 'parent'),
       }).scopes;
     } catch {
-      // Nested too deeply for it. No identifier resolves, so nothing is claimed about any.
+      // The code is nested too deeply for eslint-scope. Then no identifier resolves to a variable.
     }
     /** @type {Map<AstNode, Variable>} */
     const variables = new Map();
@@ -159,7 +159,7 @@ class Syntax {
   }
 
   /**
-   * Those that enclose the node, innermost first.
+   * The scopes that enclose the node, innermost first.
    * @param {AstNode} node
    */
   scopesAround(node) {
@@ -177,7 +177,8 @@ class Syntax {
   }
 
   /**
-   * The functions and classes that the code calls so. A getter has its property's name.
+   * The functions and classes that have this name, as `nameOf` gives it. A getter has its
+   * property's name.
    * @param {string} name
    */
   functionsNamed(name) {
@@ -215,7 +216,7 @@ function parse(code) {
         sourceType,
       );
     } catch {
-      // It may be the other kind.
+      // The script may parse as the other source type.
     }
   }
   return null;

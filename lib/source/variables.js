@@ -29,7 +29,8 @@ function localNameOfExport(code, exported) {
 }
 
 /**
- * Several if the heap cannot tell them apart.
+ * The declared variables that a name in the heap can stand for. There are several if the hint fits
+ * more than one scope.
  * @param {import('./script.js').Script} script
  * @param {string} name
  * @param {VariableHint} hint
@@ -50,7 +51,8 @@ function findVariables({ syntax, code }, name, hint) {
   if (!viewer) return [];
   const onHeap = syntax.scopesAround(viewer).filter((scope) => scope.variables.some(isCaptured));
   const fitting = onHeap.filter((scope) =>
-    // V8's own are `this`, `.new.target`, private names and the like.
+    // A scope in the heap also has names that the code does not declare: `this`, `.new.target`,
+    // private names, and the parameters of CommonJS's wrapper.
     neighbours.every(
       (other) =>
         scope.set.has(other) || /^[.#]|^this$|^(exports|require|module|__\w+name)$/.test(other),

@@ -9,7 +9,7 @@ const { isProgram } = require('./packages.js');
 /** @typedef {import('../verdict/observations').Row} Row */
 /** @typedef {import('./sources.js').Sources} Sources */
 
-/** @param {Row} row The holder's own first, and then those that lead to it. */
+/** @param {Row} row Its holder's script comes first, then those on its path, nearest first. */
 const scriptsOf = ({ script, path }) =>
   [script, ...path.map((step) => step.variable?.seenFrom.file).reverse()].flatMap(
     (file) => file || [],
@@ -37,7 +37,8 @@ function isWasmMemory(sources, row) {
 }
 
 /**
- * Its file, as far as its script tells. Otherwise it goes by that script.
+ * Names a module by its .wasm file if the script that loads it shows which that is, and otherwise
+ * by that script.
  * @param {Sources} sources
  * @param {Row} row
  */

@@ -169,7 +169,8 @@ function draggedRemedy({ through, path }) {
 }
 
 /**
- * The holder is Node's or the runner's, and is right to keep what it was given.
+ * Advice for a leak that keeps whole copies of modules alive. The holder is Node's or the test
+ * runner's and is not at fault: the code that added to it is.
  * @param {Facts} facts
  */
 function adviceOnModules({ pattern, library }) {
@@ -199,7 +200,8 @@ function adviceOnBound(bound, rate) {
 function adviceText(facts) {
   const { pattern, library, dragged, bound, call = '' } = facts;
   if (dragged?.through === 'modules' && facts.isFunction) return adviceOnModules(facts);
-  // Where subscriptions outlive a lifetime, that was read from some other subscriber's code.
+  // If the leak is a subscription to a library, any bound was read from another subscriber's code,
+  // and does not apply.
   if (bound && !(library && SUBSCRIBES.test(call))) return adviceOnBound(bound, facts.rate);
   const [what = '', change = ''] = ADVICE[pattern] ?? [];
   const isCallers = !library || (CALLERS_CHANGE.has(pattern) && !facts.isLibrarysAlone);

@@ -34,7 +34,7 @@ const formatFacts = (facts, paint) =>
     .join('\n');
 
 /**
- * Only the first line is shown among its neighbours.
+ * Only the first location is shown with the lines of code around it.
  * @param {import('./finding-lines.js').Line[]} lines
  * @param {Palette} paint
  * @returns {Fact[]}

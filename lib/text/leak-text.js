@@ -130,7 +130,8 @@ function reportText(report, paint, { isRepeated } = {}) {
     clean: paint.green('CLEAN'),
     inconclusive: paint.yellow('INCONCLUSIVE'),
   }[verdict];
-  // Then other memory runs out long before the heap does.
+  // If a leak is mostly outside the heap, other memory runs out first, so no time until the heap is
+  // full is given.
   const isMostlyOutside =
     (observed ? leaks[0]?.externalBytesPerRun : leaks[0]?.nativeBytesPerRun) > bytesPerRun / 2;
   const until =

@@ -40,7 +40,7 @@ const PART_WORDS = {
   },
 };
 
-/** What else runs out, in the order in which it is told. */
+/** The resources other than memory that can run out, in the order in which reports list them. */
 const RESOURCE_WORDS = {
   workers: {
     name: 'Workers',

@@ -44,7 +44,7 @@ const remedyFor = (limit, words) =>
   })[limit];
 
 /**
- * No verdict passes over growth that snapshots do not explain.
+ * Sentences on growth outside the heap that the leaks do not explain. Every verdict gets them.
  * @param {LeakReport} report
  * @param {string} unit
  */
@@ -56,7 +56,7 @@ function remarksOnParts({ growth, leaks, uncollectedNativeBytes }, unit) {
       ...uncollected,
     ];
   const countedRate = leaks.reduce((total, leak) => total + leak.bytesPerRun, 0);
-  // Otherwise the leaks' own figures have this growth in them.
+  // A leak that is mostly outside the heap already includes such growth, so more is needed then.
   const share = leaks.some((leak) => leak.externalBytesPerRun > countedRate / 2) ? 1.5 : 0.5;
   return /** @type {const} */ (['native', 'fragmentation', 'unexplained'])
     .filter((part) => growth[part] > share * countedRate)

@@ -51,7 +51,8 @@ function describeCount(perRun, unit) {
 }
 
 /**
- * How a module or a framework is reached does not matter to someone who can search for the variable.
+ * Shortens a long path to its root and the steps from its last variable on. How a module or a
+ * framework is reached does not matter to someone who can search for the variable.
  * @param {Step[]} path
  */
 function fromLastVariable(path) {

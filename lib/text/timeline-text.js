@@ -64,7 +64,7 @@ function formatTimeline(intervals, options) {
   }));
   /** @type {(bars: typeof heap, field: 'allocated' | 'live') => number} */
   const sum = (bars, field) => bars.reduce((total, bar) => total + bar[field], 0);
-  // Samples do not see the contents of Buffers, so their blue is unknown.
+  // Samples do not see the contents of Buffers, so how much of those is still live is unknown.
   const buffersMatter =
     !rows[0].estimated &&
     /** @type {const} */ (['allocated', 'live']).some(

@@ -63,7 +63,7 @@ function describeTraffic({ kind, parts, received, endedEarly }) {
 
 /**
  * @param {Record<string, number>} statuses
- * @param {RegExp} kind Others count only if there is none of it.
+ * @param {RegExp} kind Statuses that match are preferred, however rare.
  */
 function commonestOf(statuses, kind) {
   const all = Object.keys(statuses).sort((a, b) => statuses[b] - statuses[a]);

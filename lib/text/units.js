@@ -46,7 +46,7 @@ function inWords(ms) {
 }
 
 /**
- * What a rate comes to in the period that it is told for.
+ * The bytes of a rate as they are shown: per hour for the unit `hourly`, and otherwise per unit.
  * @type {(value: number, unit: string) => string}
  */
 const bytesInPeriod = (value, unit) => bytes(unit === 'hourly' ? 3600 * value : value);
@@ -65,7 +65,8 @@ const spanOf = (span, unit) =>
   nounOf(unit) === 'second' ? inWords(1000 * span) : counted(span, unit);
 
 /**
- * The unit in which a report is told. `hourly` is for figures per second that are told for an hour.
+ * The unit in which a report's rates are shown. `hourly` means that they are stored per second and
+ * shown per hour.
  * @param {Partial<Pick<import('../types').LeakReport, 'unit' | 'observed'>>} report One that the first release stored has no unit.
  */
 function unitOf({ unit = 'run', observed }) {

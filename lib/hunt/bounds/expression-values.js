@@ -10,8 +10,8 @@ const { calledName, keyOf } = require('../../source/syntax.js');
 /** @typedef {import('../../source/calls.js').Code} Code */
 /** @typedef {import('./live-objects.js').Value} Value */
 /**
- * What the caller knows better. `clock` gives the time, from what a clock says now. `unknown` stands
- * in for an operand that cannot be read.
+ * Values that the caller supplies. `clock` is given a clock's real reading, and returns the time to
+ * use instead. `unknown` gives a value for an operand that cannot be read.
  * @typedef {{ clock?: (nowMs: number) => number, unknown?: (operand: AstNode) => Promise<number> }} Assumptions
  */
 
@@ -26,7 +26,10 @@ const ARITHMETIC = {
   '<<': (a, b) => a << b,
 };
 const MAX_DEPTH = 12;
-/** A store's code takes some hundreds. In a compiler, everything leads to everything. */
+/**
+ * Bounds the work. A cache's code takes some hundreds of steps, but in a program as large as a
+ * compiler the expressions lead on almost without end.
+ */
 const MAX_STEPS = 100_000;
 
 /**
@@ -85,7 +88,7 @@ class ExpressionValues {
   }
 
   /**
-   * Through a function on the holder's path that can see the variable.
+   * Reads a variable through the scopes of a function on the holder's path that can see it.
    * @param {Code} code An identifier.
    */
   async #capturedValue({ script, node }) {

@@ -3,7 +3,7 @@
 const { Approaches } = require('../../source/approaches.js');
 const { findChanges, scriptsAround } = require('../../source/changes.js');
 
-/** A bundle has many objects with a field of the same name. */
+/** Changes are found by name, and a bundle can have very many fields of one name. */
 const MAX_CHANGES = 60;
 
 /**

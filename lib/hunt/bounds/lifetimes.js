@@ -84,8 +84,9 @@ class Lifetimes {
   }
 
   /**
-   * An operand that cannot be read belongs to the entry being looked at, so take the newest's.
-   * One that is turned into a number is a key, in a dictionary by time.
+   * A value for an operand that cannot be read, such as `entry.createdAt` in a sweep. It is taken
+   * from the holder's newest entry. An operand such as `Number(key)` or `+key` is taken to be the
+   * last key of a dictionary whose keys are times.
    * @param {AstNode} operand
    */
   async #ofNewest(operand) {
@@ -154,7 +155,7 @@ class Lifetimes {
   }
 
   /**
-   * Whether a test looks at the clock. It knows once `shortest()` has run.
+   * Whether a test looks at the clock. The answer is valid only after `shortest()` has run.
    * @param {Code} test
    */
   isByAge = ({ node }) => this.#ages.get(node) !== undefined;
@@ -175,7 +176,8 @@ class Lifetimes {
     const dropsAll = isInLoop || change.effect === 'empties';
     const timers = pending.find((some) => willCall(some, from));
     if (!timers) {
-      // Expiry that waits for the same key to be asked for again drops nothing of the others.
+      // Without a timer, only a sweep over all entries counts. Code that expires an entry when its
+      // key is next asked for never drops the keys that nobody asks for again.
       const sweeps = dropsAll && known.length > 0 && known.every(Number.isFinite);
       const { script, node } = tests[ages.findIndex((age) => age !== undefined)] ?? {};
       return sweeps && (await this.#live.hasRun({ script, node: enclosingFunction(node) }))
@@ -197,7 +199,8 @@ class Lifetimes {
   }
 
   /**
-   * Two, if entries are first moved from one holder to another.
+   * How many periods an entry survives: two if the code moves entries to a second container before
+   * it drops them, as in `previous = current`, and otherwise one.
    * @param {HolderCode['changes'][0]} change
    */
   #generations(change) {

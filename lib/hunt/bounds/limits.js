@@ -130,7 +130,8 @@ class Limits {
   async read(values = this.#values) {
     for (const [gauge, readings] of this.#readings) {
       const { script, left, right, isLength } = gauge;
-      // The size of the entry that is being added, in `total + size > MAX`, makes no difference.
+      // A term of a sum that cannot be read counts as 0, like the new entry's `size` in
+      // `total + size > MAX`.
       /** @param {AstNode} operand */
       const unknown = async ({ parent }) => (/^[+-]$/.test(parent.operator) ? 0 : NaN);
       const count = isLength
@@ -151,7 +152,7 @@ class Limits {
     const readings = this.#readings.get(gauge) ?? [];
     const limit = readings.length > 1 && projectLimit(readings, span, gauge.wraps);
     if (!limit) return [];
-    // Code that would evict and is never called is among the commonest faults.
+    // A limit counts only if its function has run. Eviction that is never called is a common bug.
     if (!(await this.#live.hasRun({ script: gauge.script, node: enclosingFunction(gauge.left) })))
       return [];
     return [limit];
@@ -191,7 +192,7 @@ class Limits {
       else if (limits.length > 0 || (await this.#live.hasRun(change.approaches[0].from)))
         ofAdding.push(nearestFirst(limits)[0]);
     }
-    // A limit on adding counts only if there is no way around it.
+    // A limit on adding counts only if every statement that adds, and that has run, has one.
     if (!ofAdding.includes(undefined))
       found.push(...nearestFirst(ofAdding.flatMap((one) => one ?? [])).slice(-1));
     return nearestFirst(found)[0];

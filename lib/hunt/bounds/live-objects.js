@@ -23,7 +23,7 @@ function toValue(remote) {
 
 class LiveObjects {
   #thread;
-  /** @type {Map<number, Value>} Finding one can take a walk of the heap. */
+  /** @type {Map<number, Value>} A cache, since finding an object by its id can walk the heap. */
   #byId = new Map();
   /** @type {Set<string> | undefined} */
   #functionsThatRan;
@@ -127,7 +127,7 @@ class LiveObjects {
     return this.#functionsThatRan.has(`${node.end} ${script.file}`);
   }
 
-  /** Until then, the inspector keeps alive all that was read. */
+  /** The inspector keeps every object that was read alive until this is called. */
   release() {
     return this.#ask('Runtime.releaseObjectGroup', { objectGroup });
   }

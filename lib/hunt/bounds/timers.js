@@ -8,7 +8,7 @@ const { TIMER_LISTS } = require('../../verdict/structures.js');
 
 /** @typedef {import('../../source/calls.js').Code} Code */
 /**
- * All that have one callback. `text` is its source.
+ * The pending timers that share one callback. `text` is the callback's source.
  * @typedef {{ text: string, name: string, count: number, delays: number[], repeats: boolean }} Timers
  */
 
@@ -96,9 +96,10 @@ function goesRound({ script, node }) {
 }
 
 /**
- * Whether each of these timers is the end of the matter, as far as the code shows.
+ * Whether each of these timers fires once and starts no other, as far as the code shows.
  * @param {Timers} timers
- * @param {import('./holder-code.js').HolderCode} code Of the holder that is their list.
+ * @param {import('./holder-code.js').HolderCode} code That of the holder, which here is Node's list
+ *   of these timers.
  */
 function firesOnce(timers, { sources, scripts, row }) {
   const starters = row.stack

@@ -10,18 +10,20 @@ const { inspectorSession } = require('../threads/inspector.js');
  * A statement or a function's body.
  * @typedef {object} Point
  * @property {string} file
- * @property {number} length Of the script that was read. Another of that name is left alone.
+ * @property {number} length The length of the script that was parsed. A loaded script with the same
+ *   name and another length gets no breakpoint.
  * @property {{ start: Position, end: Position }} range
- * @property {Position} at The last place in the range where it is about to do its work.
+ * @property {Position} at The breakpoint goes at the last possible position up to here, which is
+ *   just before the statement stores anything.
  * @property {Position} bodyEnd The end of the function that it is in.
  * @property {string[]} values Variables that the callback is to get.
- * @property {string} [key] One more, which names the property that it sets.
+ * @property {string} [key] The variable that has the name of the property being set.
  */
 /** @typedef {Point & { enter: (values: unknown[], key: unknown) => void, leave: () => void }} WatchedPoint */
 
 /** A global variable, in each context whose code has a breakpoint. */
 const CALLBACKS = '__heaplineBreakpoints';
-/** On Node's module, which is the same object in all contexts. */
+/** The symbol under which the callbacks are put on `node:inspector`, which all contexts share. */
 const SHARED = 'heapline.breakpoints';
 
 /**
@@ -46,7 +48,7 @@ function send(method, params) {
  */
 function isMeasuringCoverage() {
   if (process.env.NODE_V8_COVERAGE) return true;
-  /** @type {{ url: string }[]} Those that have run. */
+  /** @type {{ url: string }[]} The scripts that have run. */
   const scripts = send('Profiler.getBestEffortCoverage')?.result ?? [];
   return scripts.some(({ url }) =>
     /[\\/](?:collect-v8-coverage|@vitest[\\/]coverage-v8)[\\/]/.test(url),
@@ -121,7 +123,8 @@ class Breakpoints {
   }
 
   /**
-   * Where V8 can stop just before the point does its work, and where it can next after that.
+   * The positions for a point's breakpoints: `enter` just before its statement takes effect, and
+   * `leave` at the next statement and at each return.
    * @param {Point} point
    * @param {string} scriptId
    */

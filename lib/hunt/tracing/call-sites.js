@@ -1,6 +1,7 @@
 'use strict';
 // Once the verdict is in, makes a few more runs and watches who adds to each leak's holder. A
-// profiler's stack has functions, and only where an object was made. This has the line that stored it.
+// profiler's stack only names the functions in which an object was made, while this finds the line
+// that stored it.
 const { eventOrDelayOf, handleClassOf } = require('../../verdict/structures.js');
 const { choosePoints } = require('./points.js');
 const { Round } = require('./round.js');

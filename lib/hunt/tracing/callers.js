@@ -15,7 +15,7 @@ const { isAsyncStorageList, nodeCallOf } = require('../../verdict/structures.js'
  * @typedef {object} Circumstances
  * @property {import('./points.js').Point[]} [points]
  * @property {boolean} isOfResources
- * @property {number} runs Those that were traced.
+ * @property {number} runs How many runs were traced.
  * @property {number} runsOfHunt
  * @property {boolean} hasGoneOn There were hits after the first few runs too.
  * @property {boolean} isSettled Whatever expires has done so since the last run.
@@ -28,7 +28,8 @@ const { isAsyncStorageList, nodeCallOf } = require('../../verdict/structures.js'
  * @property {boolean} isClear That line made nearly all, and they are as many as the holder leaks.
  * @property {boolean} isAsync The user's line, if there is one, is not on the stack that was running.
  * @property {boolean} isLibrarysAlone The whole stack was seen, and none of it is the user's.
- * @property {boolean} isWatched The holder itself told of them, so `store` is what really adds to it.
+ * @property {boolean} isWatched The additions were seen through the holder's own methods, so
+ *   `store` is what really adds to it.
  * @property {import('../../types').CodePlace} [store] Missing if that is Node's code.
  * @property {string} [giver] The innermost file on the stack that is not Node's.
  */
@@ -90,14 +91,16 @@ function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, is
     .map((one) => ({ ...one, count: one.keptValues }))
     .filter(({ count }) => count > 0);
   if (isOfResources) {
-    // A server's end of a connection is made by Node alone, and stays only as long as the other.
+    // Resources that the program asked for are preferred. The server's end of a connection is made
+    // by Node alone, and stays open only because the client's end does.
     const requested = byValues.filter(({ stack }) => stack.calls.some(isProgram));
     return { stayed: requested.length > 0 ? requested : byValues, isProof: true };
   }
   const byEntries = additions
     .map((one) => ({ ...one, count: one.keptEntries }))
     .filter(({ count }) => count > 0);
-  // An array that the program has replaced by a copy keeps what it had then, and is given no more.
+  // An array that the program has replaced with a copy still has its old entries, but gets no new
+  // ones. So entries that stayed are proof only if additions went on after the first few runs.
   if (!points || additions.some((one) => one.hasEntries))
     return { stayed: byEntries, isProof: hasGoneOn };
   /** @param {import('./points.js').Point['role']} role */
@@ -110,7 +113,8 @@ function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, is
     stayed: byValuesAt('maker').filter(({ stack }) =>
       agreesWithRecorded(sources, subject, stack.calls),
     ),
-    // To make such an object is to have Node keep it. Any other may be stored by a later line.
+    // Node keeps these objects from the moment that they are made, so the line that makes one is
+    // the line that leaks. Any other object may be stored by a later line.
     isProof: nodeCallOf(subject.clues) !== undefined || isAsyncStorageList(subject.clues),
   };
 }
@@ -122,7 +126,8 @@ const countOf = (additions) => sum(additions.map(({ count }) => count));
  * @template {Pick<Addition, 'stack' | 'count'>} Some
  * @param {Sources} sources
  * @param {Some[]} stayed
- * @returns {(Some & { frame?: Frame })[] | undefined} Those of the user's line that made most, most first.
+ * @returns {(Some & { frame?: Frame })[] | undefined} The additions from whichever line of the
+ *   user's made the most, largest count first.
  */
 function ofBusiestLine(sources, stayed) {
   /** @type {Map<string, (Some & { frame?: Frame })[]>} */
@@ -150,8 +155,8 @@ function callSiteOf(sources, frame, isProven) {
 }
 
 /**
- * If this many additions stay for good, then so did those of all earlier runs, and the holder is that
- * large. Undefined for a holder whose entries cannot be counted.
+ * Whether the holder is large enough for these additions to be permanent: if they are, it must also
+ * have those of all earlier runs. Undefined for a holder whose entries cannot be counted.
  * @param {number} count
  * @param {Trace} trace
  */
@@ -206,13 +211,15 @@ function judgeTrace(sources, subject, trace) {
     count >= CLEAR_SHARE * countOf(stayed) &&
     accountsForLeak(count, subject, trace);
 
-  // Of several lines that are level, any will do if the holder's size shows that all of them leak.
+  // If several lines add about equally often, any will do if the holder's size shows that all of
+  // them leak.
   const isLikeliest =
     count >= LIKELIEST_SHARE * countOf(stayed) ||
     (count >= MIN_COUNT && fitsSize(countOf(stayed), trace));
   const [{ frame, stack }] = most;
   const isAsync = !frame || !stack.calls.includes(frame);
-  // One call may have started a queue that does the work of another, unless that call is awaited.
+  // The call that scheduled this work may only have started a queue, which now works for other
+  // callers. So an async line is trusted only if the user's code also awaits the work.
   const isItsOwnWork =
     !isAsync || (stack.earlier.some((one) => one === frame) && stack.waiting.some(isUsersFrame));
   const giver = stack.calls.find(isProgram);

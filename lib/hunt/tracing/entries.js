@@ -2,7 +2,7 @@
 // Looks into a holder while the program runs: which entries it has, and which call adds one.
 const { isMap, isProxy, isSet } = require('node:util').types;
 
-/** A list of more would take memory that a leaking process may not have. */
+/** Listing more entries than this would take memory that a leaking process may not have. */
 const MAX_ENTRIES = 1_000_000;
 
 /** @param {any} holder */
@@ -43,11 +43,13 @@ function addingMethodsOf(holder) {
 }
 
 /**
- * Has an array, a Map or a Set tell of what it is given, by a method of its own that is not
- * enumerable and passes each call on. Any other holder is left as it is.
+ * Reports what is added to an array, a Map or a Set. It gives the holder its own, non-enumerable
+ * `push`, `set` and so on, which call the inherited ones. Any other holder is left as it is.
  * @param {any} holder
- * @param {() => boolean} isWanted Looking into an array takes as long as the array is.
- * @param {(entries: unknown[], absent: unknown[]) => void} onAdd An array may have some of them already.
+ * @param {() => boolean} isWanted Whether to report still, since each report searches a whole
+ *   array.
+ * @param {(entries: unknown[], absent: unknown[]) => void} onAdd `absent` are the entries that the
+ *   holder did not have yet. An array can be given one that it already has.
  * @returns {() => void} Takes the methods off again.
  */
 function watchAdditions(holder, isWanted, onAdd) {

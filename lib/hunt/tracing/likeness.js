@@ -8,8 +8,8 @@ const MAX_FIELDS = 8;
 const MAX_TEXT = 200;
 
 /**
- * A function by its code, a text without its ids, and an object by its first fields. None of the
- * program's code runs.
+ * A string that is equal for values that look alike. It describes a function by its code, a text by
+ * the part before its first id, and an object by its first keys. None of the program's code runs.
  * @param {unknown} value
  * @param {number} depth
  * @returns {string}
@@ -48,7 +48,7 @@ function usualLookOf(holder, entries) {
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (let at = 0; at < size; at++) {
-    // By the golden ratio, which no period in the entries falls in with.
+    // Steps of the golden ratio spread the sample evenly, even if the entries repeat in a pattern.
     const position = Math.floor(((at * 0.6180339887) % 1) * entries.length);
     const look = lookOfEntry(holder, entries[position]);
     counts.set(look, (counts.get(look) ?? 0) + 1);

@@ -109,15 +109,18 @@ function choosePoints(sources, subject) {
     .changes.filter(({ effect, node }) => effect === 'adds' && !known.has(node))
     .map(({ script, node }) => ({ script, node, values: node.arguments ?? [node] }));
   const all = [...code.stores, ...namesakes];
-  // One that is given the very object that leaks is better than one that only has the right name.
+  // A store that receives the leaking object itself is better than one that only has the right
+  // name.
   const takers = code.made ? takersOf(sources, all, code.made) : [];
-  // Failing both, one whose values can be followed will do: if they stay alive, they leak.
+  // If there is neither such a store nor a known one, a namesake will do if the values that it
+  // stores can be followed: if they stay alive, they leak.
   const followable = namesakes.filter((one) => storePoint(one, 'store').values.length > 0);
   const stores = [takers, code.stores, followable].find((some) => some.length > 0) ?? [];
   const points = [...new Set([...stores, ...all])]
     .slice(0, MAX_STORES)
     .map((one) => storePoint(one, stores.includes(one) ? 'store' : 'namesake'));
-  // At a maker, all the holder's entries have to be listed, which a store with a key spares.
+  // A breakpoint at a maker has to list all of the holder's entries at each hit, which is slow. It
+  // is left out if a store has a known key, since that can simply be looked up.
   const isKeyed = points.some(({ role, key }) => role === 'store' && key);
   return [...(isKeyed ? [] : makerPoints(sources, subject)), ...points];
 }

@@ -18,7 +18,8 @@ const ENOUGH_ADDITIONS = 12;
 const RUN_MS = { first: 3000, more: 500 };
 
 /**
- * More runs do not help if the holder gains entries unseen.
+ * Whether too few additions have been seen. If the holder has gained enough entries without a
+ * single hit, the trace is watching the wrong code, and more runs would not help.
  * @param {Reading} reading
  */
 const wantsMoreRuns = ({ callers, gained, hitCount, isCutShort }) =>
@@ -28,7 +29,7 @@ class Round {
   #cases;
   #means;
   #runs = 0;
-  /** It leaves half of the runs that remain to the rounds after it. */
+  /** Half of the runs that remain, so that later rounds have some too. */
   #mostRuns;
   /** @type {import('./trace.js').Traced[]} As they were after the first few runs. */
   #early = [];
@@ -49,7 +50,9 @@ class Round {
     return Math.max(settings.expiryMs, ...pacer.seen.windows.map(({ waited }) => waited?.ms ?? 0));
   }
 
-  /** Of the hunt's own allowance, which has to have runs and memory left too. */
+  /**
+   * The time that the hunt has left, or 0 if it has used up its runs or its allowance of memory.
+   */
   get #msLeft() {
     const { pacer, settings } = this.#means;
     const { at, growthBytes, allowanceBytes } = pacer.seen;
@@ -95,7 +98,8 @@ class Round {
   }
 
   /**
-   * Additions that are about to expire look like those that stay.
+   * Additions that are about to expire look like those that stay. So if a result is unclear and
+   * there is time, this waits for them to expire and reads again.
    * @param {Reading[]} readings
    */
   async #settled(readings) {

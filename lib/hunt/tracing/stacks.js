@@ -28,7 +28,10 @@ class StackReader {
   #schedulings = new WeakMap();
   #hook;
 
-  /** @param {{ followsAsync: boolean }} options Following them takes a stack for every promise. */
+  /**
+   * @param {{ followsAsync: boolean }} options Following async calls is costly, since it reads a
+   *   stack for every promise.
+   */
   constructor({ followsAsync }) {
     if (!followsAsync) return;
     this.#hook = createHook({
@@ -40,7 +43,8 @@ class StackReader {
   }
 
   /**
-   * Between the frames that read the stack and those of the hunt that makes the runs.
+   * The program's part of the current stack. It leaves out heapline's frames at both ends: those
+   * that read the stack, and those of the hunt that makes the runs.
    * @returns {Scheduling & { waiting: Frame[] }}
    */
   #readRunning() {

@@ -14,14 +14,14 @@ const { StackReader } = require('./stacks.js');
 /**
  * @typedef {object} Order
  * @property {{ holderId: number, points?: import('./breakpoints.js').Point[], resources?: Resources }[]} holders
- *   One that has neither is watched through its own methods.
+ *   A holder without `points` or `resources` is watched by wrapping its methods, such as `push`.
  * @property {boolean} followsAsync
  * @property {number} ms After this long, nothing more is noted.
  */
 /**
  * @typedef {object} Hit
  * @property {Stack} stack
- * @property {number} [point] Its position in the order.
+ * @property {number} [point] The index of its breakpoint in the holder's `points`.
  * @property {unknown[]} entries What the holder gained by it.
  * @property {WeakRef<object>[]} values The objects that the statement was about to store.
  */
@@ -31,11 +31,16 @@ const { StackReader } = require('./stacks.js');
  * @property {Stack} stack
  * @property {number} [point]
  * @property {number} keptEntries How many of the entries that they added are still in the holder, and look like most of its others.
- * @property {boolean} hasEntries They were seen to add some.
- * @property {boolean} hasValues They had values that could be followed.
+ * @property {boolean} hasEntries Whether any of the hits was seen to add an entry.
+ * @property {boolean} hasValues Whether any of them had objects that could be followed by a
+ *   WeakRef.
  * @property {number} keptValues How many of them stored values that are all still alive.
  */
-/** @typedef {{ size: number, gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced `size` is how many entries of its usual look the holder had, and `gained` how many more of any it has now. */
+/**
+ * `size` is about how many entries with the usual signature the holder had at the start. `gained`
+ * is how many entries of any kind it has gained since.
+ * @typedef {{ size: number, gained: number, hitCount: number, isCutShort: boolean, additions: Addition[] }} Traced
+ */
 
 const MAX_HITS = 2000;
 
@@ -46,11 +51,19 @@ class HolderTrace {
   #countAtStart;
   #usual;
   #isCutShort = false;
-  /** @type {Map<unknown, number>} By entry: the hits before this position no longer have it there. */
+  /**
+   * For each entry that was absent when it was added, the index of that hit. Earlier hits that
+   * added the same entry do not count, since it was removed in between.
+   * @type {Map<unknown, number>}
+   */
   #removedBefore = new Map();
   /** @type {Hit[]} */
   #hits = [];
-  /** @type {Map<number, () => void>} For each point that is doing its work, what notes its outcome. */
+  /**
+   * For each point that has been entered and not yet left, a function that records what the holder
+   * has gained.
+   * @type {Map<number, () => void>}
+   */
   #open = new Map();
 
   /**
@@ -77,7 +90,7 @@ class HolderTrace {
   }
 
   watch() {
-    // It has died, since the program has put a copy in its place.
+    // The holder may have been collected, as when the program has replaced it with a copy.
     this.#isCutShort = this.#holder === undefined;
     return watchAdditions(
       this.#holder,
@@ -126,7 +139,7 @@ class HolderTrace {
     const at = this.#hits.length - 1;
     const readGain = watchGain(this.#holder, key);
     this.#open.set(point, () => {
-      // A point inside this one has the better claim.
+      // Entries that a later hit has added, during this statement, belong to that hit.
       const claimed = this.#hits.slice(at + 1).flatMap(({ entries }) => entries);
       const { entries, absent } = readGain();
       hit.entries = entries.filter((entry) => !claimed.includes(entry));
@@ -205,7 +218,7 @@ function startTrace({ holders, followsAsync, ms }) {
   breakpoints.set(watched);
 }
 
-/** For the values to tell, a collection has to come first. */
+/** Collect garbage first, or `keptValues` also counts values that are already unreachable. */
 const readTrace = () => running?.traces.map((trace) => trace.read()) ?? [];
 
 function stopTrace() {

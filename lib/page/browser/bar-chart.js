@@ -7,7 +7,7 @@ const { marksView } = require('./marks.js');
 /** @typedef {{ total: number, live: number, label?: string }} Bar */
 /** @typedef {[first: number, last: number] | undefined} Range */
 
-/** Charts over the same bars share one. */
+/** The chosen range. Charts over the same bars share one selection. */
 class Selection {
   /** @type {Range} */
   range;

@@ -63,7 +63,7 @@ function classTable(page, selection) {
   const table = new Table(
     [
       classColumn(),
-      // What a range retains would take the whole heap to work out.
+      // A range has no retained size, since working it out needs the heap, which the page lacks.
       {
         title: 'Retained',
         value: (row) => (selection.range ? row.selfBytes : row.retainedBytes),

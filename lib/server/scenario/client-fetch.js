@@ -45,7 +45,8 @@ function bodyOf({ headers, body }, hangUp, signal) {
 /**
  * @param {import('../client.js').Client} client
  * @param {Request} request
- * @param {AbortSignal} signal The scenario's own. A request's follows it only while that is alive.
+ * @param {AbortSignal} signal The scenario's own signal. `request.signal` would stop following it
+ *   once the Request has been garbage collected.
  * @param {Record<string, string>} defaults Headers.
  * @returns {Promise<Hop>}
  */

@@ -13,7 +13,9 @@ const { Visitor } = require('./visitor.js');
 /** @typedef {{ answers: import('./visitor.js').Answer[], writes: number, openConnections: number }} Progress */
 /** @typedef {import('../../types').Scenario} Steps */
 
-/** To any other host or port, by whichever library. A scenario that makes none has done nothing. */
+/**
+ * Counts writes to any TCP socket, by whichever library. A scenario without any has sent nothing.
+ */
 let writes = 0;
 const { write } = net.Socket.prototype;
 /**
@@ -25,7 +27,7 @@ net.Socket.prototype.write = function (...args) {
   return write.apply(this, args);
 };
 
-/** @type {Set<(error: unknown) => void>} What fails each step that is under way. */
+/** @type {Set<(error: unknown) => void>} The `reject` of each step that is under way. */
 const failures = new Set();
 /** @type {{ error: unknown } | undefined} Thrown outside of any step, as by a socket that has no listener for errors. */
 let stray;

@@ -115,7 +115,8 @@ class Visitor {
       response !== first && method === 'GET' && first?.headers.getSetCookie().length === 0;
     const answer = note(String((isTurnedAway ? first : response)?.status));
     answer.location = first?.headers.get('location') ?? undefined;
-    // A scenario that looks at such an answer, and goes on, has asked for it.
+    // If the scenario reads the status or the redirect and carries on, it expected that answer,
+    // which then does not count as a miss.
     return watchReads(response, isTurnedAway ? ['redirected', 'url'] : ['status', 'ok'], () => {
       answer.miss = undefined;
     });

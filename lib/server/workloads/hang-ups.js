@@ -9,7 +9,9 @@ const { HUNG_UP } = require('../outcomes.js');
 
 /** A handler waits at several points, so the delays vary. Most are short, since a hunt needs thousands. */
 const DELAYS_MS = [0, 1, 0, 2, 0, 4, 0, 1, 0, 8, 0, 2, 20, 0, 1, 0, 60];
-/** How long to wait for an answer to begin. The second is for a route that has never begun one. */
+/**
+ * How long to wait for an answer to begin. `afterSilence` is for a route that has never begun one.
+ */
 const PATIENCE_MS = { first: 3000, afterSilence: 20 };
 const FIRST_CHUNK_MS = 20;
 const FILLER = Buffer.alloc(64 * 1024, 'x');

@@ -15,7 +15,10 @@ const POLL_MS = 2;
 const LONG_PAUSE_MS = 500;
 /** Windows has no signal that pauses, so each batch there is a whole run of the command. */
 const CAN_PAUSE = process.platform !== 'win32';
-/** Ends the group that it was told last, when this process is gone. A paused one would stay for ever. */
+/**
+ * A shell script that reads process group ids from its stdin, and kills the last one when this
+ * process ends and so closes the pipe. Otherwise a paused load command would stay for ever.
+ */
 const GUARDIAN = 'while read line; do group=$line; done; [ -z "$group" ] || kill -KILL "-$group"';
 
 /** One run of the command. */

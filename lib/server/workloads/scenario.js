@@ -25,7 +25,10 @@ class Scenario {
   #servedTally;
   #hasStarted = false;
   #runs = 0;
-  /** Whether the latest batches reached anything at all. */
+  /**
+   * The count of socket writes and served requests so far, and the run at which it last rose. It
+   * shows whether the scenario has stopped sending anything.
+   */
   #activity = { signs: 0, atRun: 0 };
 
   /**
