@@ -1,4 +1,5 @@
 'use strict';
+const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { printable } = require('../text/printable.js');
 const { act, withSourceMaps } = require('./command.js');
@@ -16,7 +17,7 @@ function addTo(program) {
     .option('--strings', "include strings' contents and dictionaries' keys");
   act(withSourceMaps(command), async (given, { output, strings }, context) => {
     const files = given.filter((file) => file !== undefined);
-    if (files.some((file) => require('node:path').relative(file, output) === ''))
+    if (files.some((file) => path.relative(file, output) === ''))
       throw codedError(
         'INVALID_OPTION',
         `The page would overwrite ${output}. Choose another path for --output.`,

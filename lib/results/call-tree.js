@@ -1,6 +1,7 @@
 'use strict';
 // The views of a sampling profile. A function that is on a stack several times, by recursion, has
 // that stack's bytes in its total once.
+const { groupBy } = require('../groups.js');
 const { makerOf } = require('../source/packages.js');
 const { frameKey } = require('../source/sources.js');
 
@@ -70,13 +71,9 @@ function linkCalls(recorded, toFrame) {
  * @param {(item: T) => Frame | undefined} frameOf
  */
 function groupByFrame(items, frameOf) {
-  /** @type {Map<Frame, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const frame = frameOf(item);
-    if (frame && !groups.get(frame)?.push(item)) groups.set(frame, [item]);
-  }
-  return [...groups];
+  const groups = groupBy(items, frameOf);
+  groups.delete(undefined);
+  return /** @type {[Frame, T[]][]} */ ([...groups]);
 }
 
 /**

@@ -2,6 +2,7 @@
 // A sampling profile in pprof's format.
 const { gzipSync } = require('node:zlib');
 const { Profile, StringTable } = require('pprof-format');
+const { ANONYMOUS } = require('../source/sources.js');
 const { callsOf } = require('./profile.js');
 
 /**
@@ -37,7 +38,7 @@ function encodePprof(profile) {
     function: [...ids].map(([{ functionName, file, line }, id]) => {
       // pprof joins functions by name.
       const name =
-        functionName === '(anonymous)' && file
+        functionName === ANONYMOUS && file
           ? `(anonymous:${file.split(/[\\/]/).at(-1)}:${line})`
           : functionName;
       return { id, name: string(name), filename: string(file), startLine: line };

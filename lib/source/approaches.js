@@ -1,8 +1,10 @@
 'use strict';
 // How a statement is reached: from which functions, and under which conditions.
+const { groupBy } = require('../groups.js');
 const { targetOf } = require('./calls.js');
 const { search } = require('./changes.js');
-const { calleeOf, calledName, isFunction, keyOf, nameOf, ownNodes } = require('./syntax.js');
+const { returnedBy } = require('./flow.js');
+const { calleeOf, calledName, isFunction, keyOf, nameOf } = require('./syntax.js');
 
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./calls.js').Code} Code */
@@ -67,7 +69,7 @@ class Approaches {
   #sources;
   #names;
   /** @type {Map<string | undefined, Code[]>} */
-  #callsByName = new Map();
+  #callsByName;
 
   /**
    * @param {import('./sources.js').Sources} sources
@@ -77,11 +79,10 @@ class Approaches {
   constructor(sources, scripts, names) {
     this.#sources = sources;
     this.#names = names;
-    for (const call of search(scripts, (node) => node.type === 'CallExpression')) {
-      const name = calledName(call.node);
-      if (!this.#callsByName.has(name)) this.#callsByName.set(name, []);
-      this.#callsByName.get(name)?.push(call);
-    }
+    this.#callsByName = groupBy(
+      search(scripts, (node) => node.type === 'CallExpression'),
+      ({ node }) => calledName(node),
+    );
   }
 
   /**
@@ -165,9 +166,6 @@ class Approaches {
  * @returns {Code[]}
  */
 const resultsOf = ({ script, node }) =>
-  (node.expression
-    ? [node.body]
-    : ownNodes(node).flatMap((one) => (one.type === 'ReturnStatement' && one.argument) || [])
-  ).map((result) => ({ script, node: result }));
+  returnedBy(node).map((result) => ({ script, node: result }));
 
 module.exports = { Approaches, resultsOf, LOOP, STARTS_TIMER };

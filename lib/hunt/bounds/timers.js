@@ -3,6 +3,7 @@
 const { LOOP, STARTS_TIMER } = require('../../source/approaches.js');
 const { targetOf } = require('../../source/calls.js');
 const { search, textOf } = require('../../source/changes.js');
+const { functionOf } = require('../../source/places.js');
 const { calledName, isFunction, nameOf, ownNodes } = require('../../source/syntax.js');
 const { TIMER_LISTS } = require('../../verdict/structures.js');
 
@@ -103,11 +104,8 @@ function goesRound({ script, node }) {
  */
 function firesOnce(timers, { sources, scripts, row }) {
   const starters = row.stack
-    .flatMap((frame) => {
-      const script = sources.script(frame.file);
-      const node = script?.syntax?.functionAt(script.code?.offsetOf(frame));
-      return script && node && isFunction(node) ? [{ script, node }] : [];
-    })
+    .flatMap((frame) => functionOf(sources, frame) ?? [])
+    .filter(({ node }) => isFunction(node))
     .slice(0, MAX_CALLS);
   const startsAgain = search(scripts, isFunction)
     .filter((callback) => willCall(timers, callback))

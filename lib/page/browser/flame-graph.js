@@ -1,8 +1,9 @@
 'use strict';
 // A flame graph, callers on top. Each function is a button, so that a keyboard can zoom too.
 const { bytes, count } = require('../../text/units.js');
+const { isUsersFrame } = require('../../text/whose-code.js');
 const { h, percent } = require('./dom.js');
-const { isUsers, place } = require('./pieces.js');
+const { place } = require('./pieces.js');
 const {
   describeMatches,
   isSearching,
@@ -58,7 +59,7 @@ function flameGraph({ topDown, totalBytes, frames }) {
     };
     const describe = () => (status.textContent = text);
     const box = h(
-      isUsers(frame) ? 'button.own' : 'button',
+      isUsersFrame(frame) ? 'button.own' : 'button',
       {
         style: `left:${percent(left, 1)};width:${percent(width, 1)};top:${(line.length - 1) * ROW_PX}px`,
         tabindex: node === trail.at(-1) ? 0 : -1,

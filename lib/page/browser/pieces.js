@@ -2,7 +2,7 @@
 // What several views show: the answer, paths, stacks and code.
 const { describeEdge, describeItem, describeRepeat, isPlumbing } = require('../../text/steps.js');
 const { counted } = require('../../text/units.js');
-const { isUsersFrame: isUsers, packageInPath } = require('../../text/whose-code.js');
+const { isUsersFrame, packageInPath } = require('../../text/whose-code.js');
 const { h } = require('./dom.js');
 
 /** @typedef {import('../../types').Frame} Frame */
@@ -80,11 +80,11 @@ function stackView(stack) {
   /** @type {Frame[][]} */
   const stretches = [];
   for (const [at, frame] of stack.entries()) {
-    if (at < 2 || isUsers(frame) || isUsers(stack[at - 1])) stretches.push([]);
+    if (at < 2 || isUsersFrame(frame) || isUsersFrame(stack[at - 1])) stretches.push([]);
     stretches[stretches.length - 1].push(frame);
   }
   /** @param {Frame} frame */
-  const row = (frame) => h(isUsers(frame) ? 'div' : 'div.foreign', null, frameView(frame));
+  const row = (frame) => h(isUsersFrame(frame) ? 'div' : 'div.foreign', null, frameView(frame));
   /** @param {Frame} frame */
   const owner = ({ file, isThirdParty }) =>
     packageInPath(file)?.name ?? (isThirdParty ? 'bundled code' : 'Node');
@@ -147,5 +147,4 @@ module.exports = {
   frameView,
   fact,
   place,
-  isUsers,
 };
