@@ -19,7 +19,7 @@ const refusal = (code, pid, cause) => codedError(code, `Process ${pid} was left 
  */
 function checkLoadable(pid) {
   const build = nodeBuildOf(pid);
-  if (!build || statusOf(pid)?.isPassing)
+  if (!build || statusOf(pid)?.isTransient)
     throw refusal('NOT_NODE', pid, 'it is not Node. Check the id');
   if (readLink(pid, 'ns/net') !== readLink(process.pid, 'ns/net'))
     throw refusal(

@@ -5,7 +5,7 @@ const { childrenByParent, statusOf, variableOf } = require('./proc.js');
 const { tcpSocketsOf } = require('./sockets.js');
 
 /** @param {number} pid */
-const isNode = (pid) => statusOf(pid)?.isPassing === false && nodeBuildOf(pid) !== undefined;
+const isNode = (pid) => statusOf(pid)?.isTransient === false && nodeBuildOf(pid) !== undefined;
 
 /** @param {number} pid */
 const isClusterPrimary = (pid, children = childrenByParent()) =>

@@ -15,7 +15,7 @@ const { argumentsOf, variableOf } = require('./proc.js');
  * that flag's value.
  * @param {string[]} words
  */
-function nodesOwn(words) {
+function nodeFlagsIn(words) {
   const end = words.findIndex(
     (word, at) => word === '--' || (!word.startsWith('-') && !/^-[^=]*$/.test(words[at - 1] ?? '')),
   );
@@ -54,7 +54,7 @@ function parseInspectorFlags(words) {
 const inspectorFlagsOf = (pid) =>
   parseInspectorFlags([
     ...(variableOf(pid, 'NODE_OPTIONS') ?? '').replaceAll('"', '').split(' '),
-    ...nodesOwn(argumentsOf(pid).slice(1)),
+    ...nodeFlagsIn(argumentsOf(pid).slice(1)),
   ]);
 
 module.exports = { inspectorFlagsOf, parseInspectorFlags };

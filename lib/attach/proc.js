@@ -9,7 +9,7 @@ const { codedError } = require('../errors.js');
  * @property {number} parent
  * @property {number} innerPid Its id as it sees it, which differs inside a container.
  * @property {boolean} isStopped
- * @property {boolean} isPassing A fork that has yet to start its own program, or a helper of heapline's.
+ * @property {boolean} isTransient A fork that has yet to start its own program, or a helper of heapline's.
  * @property {boolean} catchesUsr1
  */
 
@@ -49,7 +49,7 @@ function statusOf(pid) {
     parent: Number(field('PPid')),
     innerPid: Number(field('NSpid').split(/\s+/).at(-1) || pid),
     isStopped: /^[Tt]/.test(field('State')),
-    isPassing: field('Threads') === '1' || /^heapline-(child|attach)$/.test(field('Name')),
+    isTransient: field('Threads') === '1' || /^heapline-(child|attach)$/.test(field('Name')),
     catchesUsr1: (BigInt(`0x0${field('SigCgt')}`) & usr1) !== 0n,
   };
 }

@@ -16,7 +16,7 @@ const STOPPED = { checkMs: 500, checks: 10 };
  * user since. Where those cannot be read, the usual place is tried.
  * @param {number} pid
  */
-function placesFor(pid) {
+function socketsToTry(pid) {
   const owner = ifThere(() => fs.statSync(`/proc/${pid}`).uid);
   const own = socketPathsOf(pid).filter(isSocketPath);
   return new Set([
@@ -52,7 +52,7 @@ function failIfStopped(socket, pid) {
  * @returns {Promise<net.Socket | undefined>} Nothing if it does not listen.
  */
 async function connectTo(pid, line, signal) {
-  for (const path of placesFor(pid)) {
+  for (const path of socketsToTry(pid)) {
     const socket = addAbortSignal(signal, net.connect(path));
     try {
       await once(socket, 'connect');

@@ -41,7 +41,7 @@ const READINGS_WHILE_DYING = 3;
  * @param {AbortSignal} signal
  */
 async function isWritten({ file, writer }, signal) {
-  while (!fs.existsSync(file) && statusOf(writer)?.isPassing) {
+  while (!fs.existsSync(file) && statusOf(writer)?.isTransient) {
     throwIfAborted(signal);
     await sleep(5);
   }
@@ -84,7 +84,7 @@ async function readJournal(file, signal) {
     problem: (refusal ?? failure)?.message,
     isRefused: Boolean(refusal),
     endMs: events[events.length - 1].atMs,
-    isRunning: start.threadId === 0 && !exit && statusOf(start.pid)?.isPassing === false,
+    isRunning: start.threadId === 0 && !exit && statusOf(start.pid)?.isTransient === false,
     exitMs: exit?.atMs ?? Infinity,
     hasDiedAtLimit:
       Boolean(limit) &&

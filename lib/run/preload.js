@@ -14,8 +14,8 @@ const FIRST_THREADS = 6;
  * @param {string} folder
  */
 const isAmongFirst = (folder) =>
-  Array.from({ length: FIRST_THREADS }).some((_, place) =>
-    fs.mkdirSync(path.join(folder, `first-${place}`), { recursive: true }),
+  Array.from({ length: FIRST_THREADS }).some((_, slot) =>
+    fs.mkdirSync(path.join(folder, `first-${slot}`), { recursive: true }),
   );
 
 /**

@@ -82,7 +82,7 @@ const withCallees = (sources, code, depth = 0) => [
  * Whether a function may start its timer over and over: in a loop that waits, or by naming itself.
  * @param {Code} code
  */
-function goesRound({ script, node }) {
+function mayRestartTimer({ script, node }) {
   const name = nameOf(node);
   return (
     ownNodes(node).some(
@@ -112,7 +112,7 @@ function firesOnce(timers, { sources, scripts, row }) {
     .flatMap((callback) => withCallees(sources, callback))
     .flatMap(({ node }) => ownNodes(node).map(calledName))
     .some((name) => name === 'refresh' || STARTS_TIMER.test(String(name)));
-  return starters.length > 0 && !startsAgain && !starters.some(goesRound);
+  return starters.length > 0 && !startsAgain && !starters.some(mayRestartTimer);
 }
 
 module.exports = { pendingTimers, willCall, firesOnce };

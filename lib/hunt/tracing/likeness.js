@@ -14,7 +14,7 @@ const MAX_TEXT = 200;
  * @param {number} depth
  * @returns {string}
  */
-function lookOf(value, depth) {
+function signatureOf(value, depth) {
   if (isProxy(value)) return 'proxy';
   if (typeof value === 'function')
     return Function.prototype.toString.call(value).slice(0, MAX_TEXT);
@@ -26,7 +26,7 @@ function lookOf(value, depth) {
     .slice(0, MAX_FIELDS)
     .map((key) => {
       const field = Object.getOwnPropertyDescriptor(value, key)?.value;
-      return typeof field === 'function' ? `${key}:${lookOf(field, 0)}` : key;
+      return typeof field === 'function' ? `${key}:${signatureOf(field, 0)}` : key;
     })
     .join();
 }
@@ -35,26 +35,27 @@ function lookOf(value, depth) {
  * @param {unknown} holder
  * @param {unknown} entry
  */
-const lookOfEntry = (holder, entry) =>
-  lookOf(entry, 1) + (isMap(holder) ? lookOf(Map.prototype.get.call(holder, entry), 1) : '');
+const signatureOfEntry = (holder, entry) =>
+  signatureOf(entry, 1) +
+  (isMap(holder) ? signatureOf(Map.prototype.get.call(holder, entry), 1) : '');
 
 /**
  * @param {unknown} holder
  * @param {unknown[]} entries All that it has.
- * @returns {{ look: string, share: number } | undefined} Nothing unless most look alike.
+ * @returns {{ signature: string, share: number } | undefined} Nothing unless most look alike.
  */
-function usualLookOf(holder, entries) {
+function usualSignatureOf(holder, entries) {
   const size = Math.min(SAMPLE_SIZE, entries.length);
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (let at = 0; at < size; at++) {
     // Steps of the golden ratio spread the sample evenly, even if the entries repeat in a pattern.
     const position = Math.floor(((at * 0.6180339887) % 1) * entries.length);
-    const look = lookOfEntry(holder, entries[position]);
-    counts.set(look, (counts.get(look) ?? 0) + 1);
+    const signature = signatureOfEntry(holder, entries[position]);
+    counts.set(signature, (counts.get(signature) ?? 0) + 1);
   }
-  const [look, count] = [...counts].find(([, one]) => one > 0.6 * size) ?? [];
-  return look === undefined ? undefined : { look, share: Number(count) / size };
+  const [signature, count] = [...counts].find(([, one]) => one > 0.6 * size) ?? [];
+  return signature === undefined ? undefined : { signature, share: Number(count) / size };
 }
 
-module.exports = { lookOfEntry, usualLookOf };
+module.exports = { signatureOfEntry, usualSignatureOf };

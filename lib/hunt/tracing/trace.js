@@ -6,7 +6,7 @@ const { native } = require('../../native/load.js');
 const { now } = require('../../native/loop.js');
 const { Breakpoints } = require('./breakpoints.js');
 const { entriesOf, watchAdditions, watchGain } = require('./entries.js');
-const { lookOfEntry, usualLookOf } = require('./likeness.js');
+const { signatureOfEntry, usualSignatureOf } = require('./likeness.js');
 const { StackReader } = require('./stacks.js');
 
 /** @typedef {import('./stacks.js').Stack} Stack */
@@ -77,7 +77,7 @@ class HolderTrace {
     this.#endMs = endMs;
     const entries = entriesOf(holder);
     this.#countAtStart = entries.length;
-    this.#usual = usualLookOf(holder, entries);
+    this.#usual = usualSignatureOf(holder, entries);
   }
 
   /** @param {Partial<Hit>} facts */
@@ -160,7 +160,7 @@ class HolderTrace {
     const gained = entries.length - this.#countAtStart;
     /** @param {unknown} entry */
     const isUsual = (entry) =>
-      !this.#usual || lookOfEntry(this.#holder, entry) === this.#usual.look;
+      !this.#usual || signatureOfEntry(this.#holder, entry) === this.#usual.signature;
     /** @type {Map<string, Addition>} */
     const additions = new Map();
     for (const [at, { stack, point, entries: added, values }] of this.#hits.entries()) {

@@ -30,9 +30,9 @@ net.Socket.prototype.write = function (...args) {
 /** @type {Set<(error: unknown) => void>} The `reject` of each step that is under way. */
 const failures = new Set();
 /** @type {{ error: unknown } | undefined} Thrown outside of any step, as by a socket that has no listener for errors. */
-let stray;
+let uncaught;
 process.on('uncaughtException', (error) => {
-  stray ??= { error };
+  uncaught ??= { error };
   for (const fail of failures) fail(error);
 });
 
@@ -76,7 +76,7 @@ async function begin(setting) {
         const late = `It did not end within ${timeoutMs} ms. If it is just slow, raise --request-timeout.`;
         timer = setTimeout(reject, timeoutMs, late);
         failures.add((fail = reject));
-        if (stray) return reject(stray.error);
+        if (uncaught) return reject(uncaught.error);
         Promise.resolve().then(step).then(resolve, reject);
       });
     } catch (error) {
