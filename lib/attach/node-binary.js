@@ -1,5 +1,6 @@
 'use strict';
-// Tells whether a process is Node, and which, by reading its program. Running that could do anything.
+// Tells whether a process is Node, and which, by reading its program. Running that could do
+// anything.
 const fs = require('node:fs');
 const { ifThere, pathThrough, readProc } = require('./proc.js');
 

@@ -9,7 +9,8 @@ const { codedError } = require('../errors.js');
  * @property {number} parent
  * @property {number} innerPid Its id as it sees it, which differs inside a container.
  * @property {boolean} isStopped
- * @property {boolean} isTransient A fork that has yet to start its own program, or a helper of heapline's.
+ * @property {boolean} isTransient A fork that has yet to start its own program, or a helper of
+ *   heapline's.
  * @property {boolean} catchesUsr1
  */
 
@@ -54,7 +55,10 @@ function statusOf(pid) {
   };
 }
 
-/** @param {number} pid Whether its main thread waits in a synchronous read of a pipe, a socket or a terminal. */
+/**
+ * Whether the main thread waits in a synchronous read of a pipe, a socket or a terminal.
+ * @param {number} pid
+ */
 const isWaitingToRead = (pid) => /read|data_wait|wait_woken/.test(readProc(pid, 'wchan'));
 
 /** @returns {Map<number, number[]>} The children of every process that has any. */

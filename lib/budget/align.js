@@ -15,8 +15,8 @@ const { ANONYMOUS } = require('../source/sources.js');
  */
 
 /**
- * What a pair counts for. A shared caller is worth one edit. Equal bytes are worth less than one, so
- * that a function which grew is not paired with a neighbour that happens to have its new size.
+ * What a pair counts for. A shared caller is worth one edit. Equal bytes are worth less than one,
+ * so that a function which grew is not paired with a neighbour that happens to have its new size.
  */
 const SCORES = { name: 1, caller: 4, column: 1, equalBytes: 3, sure: 20, edit: -4 };
 /** Two sizes count as equal from this ratio, since they are estimates. */
@@ -30,7 +30,9 @@ const NO_SHIFT = '0';
 /** @type {(a: Spending, b: Spending) => number} */
 const byPosition = (a, b) => a.line - b.line || a.column - b.column;
 
-/** @param {Spending} row In minified code a column is a position, and says nothing of the function. */
+/**
+ * @param {Spending} row In minified code a column is a position, and says nothing of the function.
+ */
 const indentOf = ({ column }) => Math.min(column, MINIFIED_COLUMN);
 
 /** @type {(old: Spending, now: Spending) => boolean} */

@@ -17,7 +17,8 @@ const { ANONYMOUS, frameKey } = require('../source/sources.js');
  * @property {number} totalBytes
  * @property {boolean | string | null} includeCollected Null if the file does not say.
  * @property {Spending[]} functions Largest first.
- * @property {Spending[]} landmarks Functions without bytes, which show how far the lines have moved.
+ * @property {Spending[]} landmarks Functions without bytes, which show how far the lines have
+ *   moved.
  */
 
 const MAX_CALLERS = 5;
@@ -56,8 +57,8 @@ const namesakeKey = ({ functionName, file }) => `${functionName}\n${file}`;
 /**
  * The median over several recordings of the same work.
  * @param {import('../types').Profile[]} profiles
- * @param {{ addsUpNamesakes?: boolean }} options Whether the functions of one name in a file share a
- *   row. Such a row has no line, since its bytes belong to none.
+ * @param {{ addsUpNamesakes?: boolean }} options Whether the functions of one name in a file share
+ *   a row. Such a row has no line, since its bytes belong to none.
  * @returns {Spendings}
  */
 function spendingsOf(profiles, { addsUpNamesakes = false } = {}) {

@@ -11,7 +11,10 @@ const FIRST_NAMESPACE = '4026531836';
  */
 const socketFolder = (uid = process.geteuid?.()) => `/tmp/heapline-${uid}`;
 
-/** What follows a process's id in its socket's name. Containers can share /tmp, and have the same ids. */
+/**
+ * What follows a process's id in its socket's name. Containers can share /tmp, and have the same
+ * ids.
+ */
 function socketSuffix() {
   try {
     const namespace = String(fs.statSync('/proc/self/ns/pid').ino);

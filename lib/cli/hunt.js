@@ -65,7 +65,8 @@ function bodyAndHeadersOf({ body: text, header: headers = {} }) {
 
 /**
  * @param {any} flags
- * @returns {import('../server/workloads/workload').Route[][]} The routes of each list are hunted together.
+ * @returns {import('../server/workloads/workload').Route[][]} The routes of each list are hunted
+ *   together.
  */
 function routesOf({ url: urls = [], urls: file, scenario, load, body, method: given }) {
   const method = given ?? (body === undefined ? 'GET' : 'POST');

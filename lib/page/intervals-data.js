@@ -1,5 +1,6 @@
 'use strict';
-// The aggregates of a timeline that has no heap: a watcher's, a sampled one, or a running tracker's.
+// The aggregates of a timeline that has no heap: a watcher's, a sampled one, or a running
+// tracker's.
 const { OWN_FOLDER } = require('../native/own-folder.js');
 const { condense } = require('../results/intervals.js');
 const { contentsOf } = require('../results/profile.js');

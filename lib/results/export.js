@@ -1,5 +1,6 @@
 'use strict';
-// Writes a result for other tools: as pprof, or for DevTools with its stacks in the original source.
+// Writes a result for other tools: as pprof, or for DevTools with its stacks in the original
+// source.
 const fs = require('node:fs');
 const path = require('node:path');
 const { codedError } = require('../errors.js');

@@ -7,7 +7,8 @@ const { bottomUp, functionCosts, linkCalls, topDown } = require('./call-tree.js'
 /**
  * @typedef {object} ProfileData
  * @property {import('./call-tree.js').RecordedCall[]} calls
- * @property {number[]} samples Four numbers each: call id, scaled bytes, ordinal, the object's own bytes.
+ * @property {number[]} samples Four numbers each: call id, scaled bytes, ordinal, the object's own
+ *   bytes.
  * @property {Pick<import('../types').Profile, 'interval' | 'includeCollected' | 'durationMs' | 'gc'> & { sourceMapped?: boolean, intervals?: import('./sampled-recording.js').SampledInterval[] }} [notes]
  */
 

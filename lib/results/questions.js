@@ -10,7 +10,8 @@ const { rule } = require('../options.js');
  * @typedef {object} Inside
  * @property {import('../native/binding').Handle<'heap'>} handle
  * @property {import('../source/sources.js').Sources} sources
- * @property {(recorded: import('../types').Frame) => import('../types').Frame} toFrame For its stacks.
+ * @property {(recorded: import('../types').Frame) => import('../types').Frame} toFrame For its
+ *   stacks.
  */
 
 /** @type {WeakMap<object, Inside>} */

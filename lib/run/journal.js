@@ -15,7 +15,10 @@ const { toFile } = require('../source/disk.js');
  * appears only if the child succeeds.
  * @typedef {{ kind: 'census', atMs: number, number: number, samplingInterval: number, memory: ThreadMemory, file: string, writer: number }} Census
  */
-/** @typedef {{ kind: 'native', atMs: number, profile: import('../looks/native-history.js').NativeProfile | null }} Native Only a main thread has these. */
+/**
+ * Only a main thread has these.
+ * @typedef {{ kind: 'native', atMs: number, profile: import('../looks/native-history.js').NativeProfile | null }} Native
+ */
 /**
  * A `refusal` means that the thread could not be followed at all, and a `failure` that one census
  * failed.
@@ -24,8 +27,8 @@ const { toFile } = require('../source/disk.js');
 /** @typedef {Start | Reading | Census | Native | Problem | { kind: 'limit' | 'exit', atMs: number }} Event */
 /**
  * @typedef {Omit<Start, 'kind' | 'atMs'> & {
- *   readings: Reading[], censuses: Census[], natives: Native[], problem?: string, isRefused: boolean, endMs: number,
- *   exitMs: number, hasDiedAtLimit: boolean, isRunning: boolean,
+ *   readings: Reading[], censuses: Census[], natives: Native[], problem?: string,
+ *   isRefused: boolean, endMs: number, exitMs: number, hasDiedAtLimit: boolean, isRunning: boolean,
  * }} Journal `exitMs` is Infinity if it was killed, or still runs.
  */
 

@@ -121,7 +121,8 @@ function isLetGo({ decision, seen }, atEnd) {
 
 /**
  * @param {Journal} journal With at least one census.
- * @param {boolean} isAlone The only thread of its process, so that the rest of the memory is its own.
+ * @param {boolean} isAlone The only thread of its process, so that the rest of the memory is its
+ *   own.
  * @param {Means} means
  */
 async function judgeThread(journal, isAlone, means) {

@@ -1,5 +1,6 @@
 'use strict';
-// Preloaded into every Node process and Worker under `heapline run`. After this file, all is native.
+// Preloaded into every Node process and Worker under `heapline run`. After this file, all is
+// native.
 const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');

@@ -1,6 +1,6 @@
 'use strict';
-// The link between `heapline hunt` and a server's or a scenario's process: calls in both directions, as
-// lines of JSON over a local socket.
+// The link between `heapline hunt` and a server's or a scenario's process: calls in both
+// directions, as lines of JSON over a local socket.
 const { codedError, isCoded, messageOf, rebuild } = require('../errors.js');
 
 /** These name the socket, and the port that is hunted, for the server's processes. */

@@ -8,7 +8,10 @@ const { Readable } = require('node:stream');
 /** @typedef {{ upload: import('node:stream').Writable, answer: Promise<Answer>, hangUp: () => void }} Exchange */
 
 const MAX_HEADER_BYTES = 4 * 2 ** 20;
-/** Servers close a connection that is idle for some seconds, as during a snapshot. We close it first. */
+/**
+ * Servers close a connection that is idle for some seconds, as during a snapshot. We close it
+ * first.
+ */
 const IDLE_MS = 2000;
 /** The server is the one that this command has just started, so its certificate needs no check. */
 const TLS = { rejectUnauthorized: false };

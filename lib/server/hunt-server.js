@@ -1,6 +1,6 @@
 'use strict';
-// One hunt on one start of a server. The hunt itself runs in the server's process, and asks this one
-// for the work, so that the client's memory is not measured.
+// One hunt on one start of a server. The hunt itself runs in the server's process, and asks this
+// one for the work, so that the client's memory is not measured.
 const { once } = require('node:events');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 const { noteOnSharedWork } = require('../text/finding-lines.js');

@@ -6,7 +6,8 @@ const { ROUTES } = require('../verdict/policy.js');
 /**
  * The routes that stand out by what each adds to memory, if they explain a leak between them.
  * @template Route
- * @param {Map<Route, number>} rates Bytes for each request to that route, caches and noise included.
+ * @param {Map<Route, number>} rates Bytes for each request to that route, caches and noise
+ *   included.
  * @param {number} leakRate For each request, over all of them.
  */
 function suspectsAmong(rates, leakRate) {

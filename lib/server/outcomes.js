@@ -6,7 +6,10 @@ const HUNG_UP = 'hung up';
 /** The server gave the connection to a handler of upgrades, whose answer it does not see. */
 const UPGRADED = 'upgrade';
 
-/** @typedef {'errors' | 'redirects'} Miss Why a request has probably not run the code that was meant. */
+/**
+ * Why a request has probably not run the code that was meant.
+ * @typedef {'errors' | 'redirects'} Miss
+ */
 
 /**
  * @param {string} outcome

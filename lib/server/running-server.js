@@ -1,5 +1,6 @@
 'use strict';
-// A server that has been started for one hunt: who listens, what it has served, and who does the work.
+// A server that has been started for one hunt: who listens, what it has served, and who does the
+// work.
 const net = require('node:net');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError, isCoded, rebuild, throwIfAborted } = require('../errors.js');
@@ -146,7 +147,10 @@ class RunningServer {
     return { started: sum(all.map(({ started }) => started)), statuses: statusesOf(all) };
   }
 
-  /** Waits until the server has dealt with what it has taken, for clients that do not wait themselves. */
+  /**
+   * Waits until the server has dealt with what it has taken, for clients that do not wait
+   * themselves.
+   */
   async settle() {
     let before = { started: 0, open: 0, atMs: performance.now() };
     for (; ; await sleep(1)) {

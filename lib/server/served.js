@@ -4,7 +4,10 @@
 const { subscribe } = require('node:diagnostics_channel');
 const { HUNG_UP, UPGRADED } = require('./outcomes.js');
 
-/** @typedef {{ started: number, statuses: Record<string, number> }} Served The statuses are of those that have ended. */
+/**
+ * The statuses are of those that have ended.
+ * @typedef {{ started: number, statuses: Record<string, number> }} Served
+ */
 
 /**
  * @param {number} port

@@ -1,5 +1,6 @@
 'use strict';
-// A file of routes: a URL or a path on each line, with a method before it if that is not the usual one.
+// A file of routes: a URL or a path on each line, with a method before it if that is not the usual
+// one.
 const { codedError } = require('../errors.js');
 const { readSavedText } = require('../results/json-file.js');
 const { clip } = require('../text/printable.js');

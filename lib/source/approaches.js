@@ -8,7 +8,10 @@ const { calleeOf, calledName, isFunction, keyOf, nameOf } = require('./syntax.js
 
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./calls.js').Code} Code */
-/** @typedef {Code & { otherwise?: AstNode }} Condition A test, and what runs in place of the statement. */
+/**
+ * A test, and what runs in place of the statement.
+ * @typedef {Code & { otherwise?: AstNode }} Condition
+ */
 /**
  * @typedef {object} Approach
  * @property {Code} from A function that leads to the statement.

@@ -1,6 +1,6 @@
 'use strict';
-// The user's line that leads to a leak, as far as the code and the recorded stack show it. Where they
-// leave a doubt, lib/hunt/tracing asks the running program.
+// The user's line that leads to a leak, as far as the code and the recorded stack show it. Where
+// they leave a doubt, lib/hunt/tracing asks the running program.
 const { originsOf } = require('./flow.js');
 const { isProgram, isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
@@ -104,7 +104,8 @@ function isUnused(node) {
 }
 
 /**
- * Whether it calls one of these variables or fields, or a method of one, as in `prices.subscribe()`.
+ * Whether it calls one of these variables or fields, or a method of one, as in
+ * `prices.subscribe()`.
  * @param {Code} call
  * @param {string[]} names As in the original.
  */
@@ -155,8 +156,8 @@ function readCallSite(sources, { stack, kind, holderNames = [] }, { made, stores
 }
 
 /**
- * A WebAssembly module's memory grows in whichever method runs out of it. The line to look at is the
- * one that made the method's object, which is what has to be freed.
+ * A WebAssembly module's memory grows in whichever method runs out of it. The line to look at is
+ * the one that made the method's object, which is what has to be freed.
  * @param {Sources} sources
  * @param {Clues} clues
  * @returns {CallSite | undefined}

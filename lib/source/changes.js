@@ -81,7 +81,8 @@ function entryOf({ script, node: { parent }, node }) {
 }
 
 /**
- * The scripts that may know of the holder: those on its path from its name on, and those that fill it.
+ * The scripts that may know of the holder: those on its path from its name on, and those that fill
+ * it.
  * @param {import('./sources.js').Sources} sources
  * @param {Holder} row
  * @returns {Script[]}

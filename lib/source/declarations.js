@@ -11,7 +11,10 @@ const { findVariables } = require('./variables.js');
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./path-names.js').RecordedStep} RecordedStep */
-/** @typedef {Code & { variable: import('./syntax.js').Variable, value?: AstNode }} Declaration `node` is the name. */
+/**
+ * `node` is the name.
+ * @typedef {Code & { variable: import('./syntax.js').Variable, value?: AstNode }} Declaration
+ */
 
 /**
  * @param {Sources} sources
@@ -42,8 +45,8 @@ function isMakingOf(node, name) {
 }
 
 /**
- * Where a property is set: in the class of its object, in the literal that made that, or in just one
- * place in the scripts around.
+ * Where a property is set: in the class of its object, in the literal that made that, or in just
+ * one place in the scripts around.
  * @param {Sources} sources
  * @param {{ name: string, owner: RecordedStep, literal?: Code, scripts: Code['script'][] }} property
  * @returns {Code | undefined}

@@ -9,7 +9,10 @@ const { functionOf } = require('./places.js');
 
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./syntax.js').AstNode} AstNode */
-/** @typedef {{ share: number, entries?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink See src/core/analysis/contents.h. */
+/**
+ * See src/core/analysis/contents.h.
+ * @typedef {{ share: number, entries?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink
+ */
 
 const MIN_SHARE = 0.5;
 /**

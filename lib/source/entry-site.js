@@ -7,7 +7,10 @@ const { startOf } = require('./syntax.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./sources.js').Sources} Sources */
-/** @typedef {{ entry: import('./shapes.js').Specimen | null, function: Frame | null }} Contents See src/core/analysis/contents.h. */
+/**
+ * See src/core/analysis/contents.h.
+ * @typedef {{ entry: import('./shapes.js').Specimen | null, function: Frame | null }} Contents
+ */
 
 /**
  * The file may have been edited since the snapshot. If no function starts at the recorded position,

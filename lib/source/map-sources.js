@@ -8,9 +8,11 @@ const { packageFolderOf } = require('./packages.js');
 
 /**
  * @typedef {object} MapSource
- * @property {string} file Relative if a bundler named it from the project's root, and it is not on disk.
+ * @property {string} file Relative if a bundler named it from the project's root, and it is not on
+ *   disk.
  * @property {boolean} isThirdParty Known not to be the user's, wherever the file is.
- * @property {boolean} hasQuery As in `Cart.vue?vue&type=script`: a part of the file, or made from it.
+ * @property {boolean} hasQuery As in `Cart.vue?vue&type=script`: a part of the file, or made from
+ *   it.
  */
 
 /** What bundlers put before a path from the project's root. */
@@ -19,7 +21,10 @@ const BUNDLER_PREFIX =
 /** The names of the code that bundlers and their plug-ins add. */
 const ADDED_BY_BUNDLER =
   /^(?:webpack\/(?:bootstrap|runtime\/|(?:before-|after-)?startup|universalModule)|external |ignored\||\?|\[(?:turbopack|next|externals)\])|(?:^|\/)(?:\0|virtual:)/;
-/** webpack copies the names in a package's own map, such as `../../src/a.ts`, without the package's folder. */
+/**
+ * webpack copies the names in a package's own map, such as `../../src/a.ts`, without the package's
+ * folder.
+ */
 const OF_UNNAMED_PACKAGE = /^(?:\.\.\/)+(src\/.*)/;
 
 /**
@@ -61,12 +66,17 @@ const isOutput = (file, root) =>
 class MapSources {
   #bases;
   #packageFolder;
-  /** Where the project's root may be. The sources of a package's bundle are not outside the package. */
+  /**
+   * Where the project's root may be. The sources of a package's bundle are not outside the package.
+   */
   #roots;
   /** @type {string[] | undefined} */
   #installed;
 
-  /** @param {string[]} bases The folders that names may be relative to. The script's own is the last. */
+  /**
+   * @param {string[]} bases The folders that names may be relative to. The script's own is the
+   *   last.
+   */
   constructor(bases) {
     const home = String(bases.at(-1));
     this.#bases = bases;

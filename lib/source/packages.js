@@ -6,7 +6,10 @@ const { readText, toFile } = require('./disk.js');
 
 /** @typedef {import('../types').Frame} Frame */
 
-/** pnpm and Yarn keep each version in a folder of its own: `rxjs@7.8.1`, `rxjs-npm-7.8.1-41c443a75b`. */
+/**
+ * pnpm and Yarn keep each version in a folder of its own: `rxjs@7.8.1`,
+ * `rxjs-npm-7.8.1-41c443a75b`.
+ */
 const VERSION_IN_FOLDER =
   /(?:@(\d+\.\d+\.\d+[^\\/_(]*)[^\\/]*|-npm-(\d+\.\d+\.\d+)[^\\/]*)[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+$/;
 

@@ -1,11 +1,15 @@
 'use strict';
-// Goes between the frames that V8 records, the syntax of a script, and the places that a report shows.
+// Goes between the frames that V8 records, the syntax of a script, and the places that a report
+// shows.
 const { calleeOf, enclosingFunction, isFunction, nameOf, startOf } = require('./syntax.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('./sources.js').Sources} Sources */
-/** @typedef {{ where: import('../types').CodePlace, isSure: boolean, isAsWritten: boolean }} Place See `Script.locate`. */
+/**
+ * See `Script.locate`.
+ * @typedef {{ where: import('../types').CodePlace, isSure: boolean, isAsWritten: boolean }} Place
+ */
 
 /**
  * The frame that V8 would record for the function.

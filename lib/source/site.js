@@ -20,7 +20,10 @@ const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
  * `holderNames` are the original ones.
  * @typedef {import('./stores.js').Holder & { script: string, stack: Frame[], specimen: Specimen | null, itemClass: string, holderNames?: string[] }} Clues
  */
-/** @typedef {{ made?: Code, stores: import('./stores.js').Store[] }} FoundCode `made` is the expression at an exact site. */
+/**
+ * `made` is the expression at an exact site.
+ * @typedef {{ made?: Code, stores: import('./stores.js').Store[] }} FoundCode
+ */
 
 const MAX_FRAMES = 8;
 /** V8 inlines only small functions. */

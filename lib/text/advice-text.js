@@ -5,8 +5,8 @@ const { bytes, count, duration } = require('./units.js');
 
 /**
  * @typedef {import('../types').LeakKind | 'worker' | 'asyncStorage' | 'wasm' | 'finalizationRegistry'
- *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary' | 'moduleCache'
- *   | 'sessions'} Pattern
+ *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary'
+ *   | 'moduleCache' | 'sessions'} Pattern
  */
 /**
  * @typedef {object} Facts

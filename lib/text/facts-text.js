@@ -7,7 +7,10 @@ const { printable } = require('./printable.js');
 const { indent } = require('./terminal.js');
 
 /** @typedef {import('./terminal.js').Palette} Palette */
-/** @typedef {[label: string, text: string | undefined | false]} Fact One without a text is left out. */
+/**
+ * One without a text is left out.
+ * @typedef {[label: string, text: string | undefined | false]} Fact
+ */
 
 const LABEL_WIDTH = 11;
 const WIDTH = 96;

@@ -1,5 +1,6 @@
 'use strict';
-// The lines of code that explain a finding, the user's own first. The report page uses this file too.
+// The lines of code that explain a finding, the user's own first. The report page uses this file
+// too.
 const { PART_WORDS } = require('./parts.js');
 const { rate } = require('./units.js');
 

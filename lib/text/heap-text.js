@@ -44,7 +44,8 @@ const describeClass = ({ name, location }) =>
 
 /**
  * @param {Palette} paint
- * @param {[title: string, body: string | undefined | false][]} sections Those without a body are left out.
+ * @param {[title: string, body: string | undefined | false][]} sections Those without a body are
+ *   left out.
  */
 const joinSections = (paint, sections) =>
   sections

@@ -67,7 +67,8 @@ const spanOf = (span, unit) =>
 /**
  * The unit in which a report's rates are shown. `hourly` means that they are stored per second and
  * shown per hour.
- * @param {Partial<Pick<import('../types').LeakReport, 'unit' | 'observed'>>} report One that the first release stored has no unit.
+ * @param {Partial<Pick<import('../types').LeakReport, 'unit' | 'observed'>>} report One that the
+ *   first release stored has no unit.
  */
 function unitOf({ unit = 'run', observed }) {
   if (!observed || observed.kind === 'command') return unit;

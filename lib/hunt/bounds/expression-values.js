@@ -1,6 +1,7 @@
 'use strict';
 // What an expression in a holder's code comes to right now, such as `this.size` or `MAX - 1`.
-// Nothing of the program is run: its variables and fields are read, and the arithmetic is done here.
+// Nothing of the program is run: its variables and fields are read, and the arithmetic is done
+// here.
 const { resultsOf } = require('../../source/approaches.js');
 const { targetOf } = require('../../source/calls.js');
 const { textOf } = require('../../source/changes.js');

@@ -1,5 +1,6 @@
 'use strict';
-// What the source says about one holder: where it gains and loses entries, and how those places are reached.
+// What the source says about one holder: where it gains and loses entries, and how those places are
+// reached.
 const { Approaches } = require('../../source/approaches.js');
 const { findChanges, scriptsAround } = require('../../source/changes.js');
 
@@ -30,7 +31,8 @@ function readHolderCode(sources, row) {
 /** @typedef {ReturnType<typeof readHolderCode>} HolderCode */
 
 /**
- * Whether the code that adds to the holder was found, does so whatever the count, and nothing takes from it.
+ * Whether the code that adds to the holder was found, does so whatever the count, and nothing takes
+ * from it.
  * @param {HolderCode} code
  * @param {{ hasGauges: boolean }} limits
  */

@@ -106,7 +106,8 @@ class Lifetimes {
   /**
    * How long it takes until a comparison with the clock comes out the other way.
    * @param {Code} comparison
-   * @returns {Promise<number | undefined>} Undefined if it has no clock, and NaN if it cannot be read.
+   * @returns {Promise<number | undefined>} Undefined if it has no clock, and NaN if it cannot be
+   *   read.
    */
   async #timeToFlip({ script, node }) {
     /** @type {number | undefined} */
@@ -234,7 +235,8 @@ class Lifetimes {
   }
 
   /**
-   * Entries that each have a timer may be dropped by it in a way that cannot be followed, as by an event.
+   * Entries that each have a timer may be dropped by it in a way that cannot be followed, as by an
+   * event.
    * @param {Timers[]} pending
    * @returns {Lifetime | undefined}
    */

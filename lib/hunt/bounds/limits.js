@@ -9,8 +9,8 @@ const { BOUNDS } = require('../../verdict/policy.js');
 /** @typedef {import('./holder-code.js').HolderCode} HolderCode */
 /** @typedef {import('../../verdict/observations').CountLimit} CountLimit */
 /**
- * Two expressions that are compared. With `isLength`, the left one is a container whose length counts.
- * With `wraps`, the count starts anew at each multiple of the right one.
+ * Two expressions that are compared. With `isLength`, the left one is a container whose length
+ * counts. With `wraps`, the count starts anew at each multiple of the right one.
  * @typedef {{ script: import('../../source/script.js').Script, left: AstNode, right: AstNode, isLength?: boolean, wraps?: boolean }} Gauge
  */
 
@@ -179,7 +179,8 @@ class Limits {
           change.effect === 'adds' ? -1 : change.approaches[at].conditions.findIndex(isByAge);
         if (ageAt === 0) continue;
         const met = [];
-        // The way starts with the change's own gauges, and then has each condition's, innermost first.
+        // The way starts with the change's own gauges, and then has each condition's, innermost
+        // first.
         for (const gauges of ageAt < 0 ? way : way.slice(0, ageAt + 1)) {
           const each = [];
           for (const gauge of gauges) each.push(...(await this.#limitOf(gauge, span)));

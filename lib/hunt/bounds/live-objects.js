@@ -6,7 +6,10 @@ const { expressionFor } = require('../threads/inspector.js');
 
 /** @typedef {{ objectId: string }} Remote */
 /** @typedef {Remote | number | string | boolean | undefined} Value */
-/** @typedef {Pick<LiveObjects, 'withId' | 'property' | 'variable' | 'apply' | 'hasRun'>} Objects What a limit is read from. */
+/**
+ * What a limit is read from.
+ * @typedef {Pick<LiveObjects, 'withId' | 'property' | 'variable' | 'apply' | 'hasRun'>} Objects
+ */
 
 const objectGroup = 'heapline-bounds';
 
@@ -51,10 +54,11 @@ class LiveObjects {
 
   /**
    * @param {Value} object
-   * @param {(object: any, argument: any) => unknown} read Runs in the object's thread, so it can use
-   *   nothing from around it.
+   * @param {(object: any, argument: any) => unknown} read Runs in the object's thread, so it can
+   *   use nothing from around it.
    * @param {Value} [argument]
-   * @param {boolean} [throwOnSideEffect] The check is slow, and needless on Node's and V8's own objects.
+   * @param {boolean} [throwOnSideEffect] The check is slow, and needless on Node's and V8's own
+   *   objects.
    */
   async apply(object, read, argument, throwOnSideEffect = true) {
     if (typeof object !== 'object') return undefined;

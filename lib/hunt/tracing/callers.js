@@ -1,5 +1,6 @@
 'use strict';
-// What a trace says: which line of the user's made the additions that stayed, and whether that is sure.
+// What a trace says: which line of the user's made the additions that stayed, and whether that is
+// sure.
 const { callSiteAt } = require('../../source/call-site.js');
 const { toFile } = require('../../source/disk.js');
 const { isProgram, isUsersFrame } = require('../../source/packages.js');
@@ -21,12 +22,16 @@ const { isAsyncStorageList, nodeCallOf } = require('../../verdict/structures.js'
  * @property {boolean} isSettled Whatever expires has done so since the last run.
  */
 /** @typedef {import('./trace.js').Traced & Circumstances} Trace */
-/** @typedef {import('./trace.js').Addition & { count: number }} Addition `count` is how many of them stayed. */
+/**
+ * `count` is how many of them stayed.
+ * @typedef {import('./trace.js').Addition & { count: number }} Addition
+ */
 /**
  * @typedef {object} Sighting
  * @property {number} count Of the additions that stayed, from the line that made most.
  * @property {boolean} isClear That line made nearly all, and they are as many as the holder leaks.
- * @property {boolean} isAsync The user's line, if there is one, is not on the stack that was running.
+ * @property {boolean} isAsync The user's line, if there is one, is not on the stack that was
+ *   running.
  * @property {boolean} isLibrarysAlone The whole stack was seen, and none of it is the user's.
  * @property {boolean} isWatched The additions were seen through the holder's own methods, so
  *   `store` is what really adds to it.

@@ -9,7 +9,8 @@ const MAX_ENTRIES = 1_000_000;
 const collectionOf = (holder) => (isMap(holder) ? Map : isSet(holder) ? Set : undefined);
 
 /**
- * An array's elements, and the keys of anything else, unless there are too many. None of the program's code runs.
+ * An array's elements, and the keys of anything else, unless there are too many. None of the
+ * program's code runs.
  * @param {any} holder
  * @returns {unknown[]}
  */

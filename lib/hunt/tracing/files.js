@@ -1,10 +1,14 @@
 'use strict';
-// Runs in the thread under test, and notes the line that opens each file. Most are opened on libuv's
-// pool, where a native sample has no JavaScript, and a stream opens its file a tick after it is made.
+// Runs in the thread under test, and notes the line that opens each file. Most are opened on
+// libuv's pool, where a native sample has no JavaScript, and a stream opens its file a tick after
+// it is made.
 const fs = require('node:fs');
 const { StackReader } = require('./stacks.js');
 
-/** @typedef {{ stack: import('./stacks.js').Stack, count: number }} Opening `count` is how many of its files are still open. */
+/**
+ * `count` is how many of its files are still open.
+ * @typedef {{ stack: import('./stacks.js').Stack, count: number }} Opening
+ */
 
 /** @type {{ stackOf: Map<number, import('./stacks.js').Stack>, undo: () => void } | undefined} */
 let running;

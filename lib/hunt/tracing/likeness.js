@@ -1,6 +1,6 @@
 'use strict';
-// What an entry looks like. Most entries of a leaking holder are those that leak, so an addition that
-// looks different is not part of the leak, however long it stays.
+// What an entry looks like. Most entries of a leaking holder are those that leak, so an addition
+// that looks different is not part of the leak, however long it stays.
 const { isMap, isProxy } = require('node:util').types;
 
 const SAMPLE_SIZE = 200;

@@ -9,8 +9,8 @@ const { calledName, enclosingFunction, isFunction, ownNodes } = require('../../s
 /** @typedef {import('../../source/syntax.js').AstNode} AstNode */
 /** @typedef {import('../../source/calls.js').Code} Code */
 /**
- * A `store` adds to the holder. A `namesake` adds to something of the holder's name. A `maker` is the
- * library's function that was on the stack when the leaked objects were made.
+ * A `store` adds to the holder. A `namesake` adds to something of the holder's name. A `maker` is
+ * the library's function that was on the stack when the leaked objects were made.
  * @typedef {import('./breakpoints.js').Point & { role: 'store' | 'namesake' | 'maker' }} Point
  */
 

@@ -19,7 +19,10 @@ const MAX_FRAMES = 100;
 const MAX_SCHEDULINGS = 100;
 
 class StackReader {
-  /** @type {() => NodeJS.CallSite[]} In a context of its own, so that the program's `Error` stays as it is. */
+  /**
+   * In a context of its own, so that the program's `Error` stays as it is.
+   * @type {() => NodeJS.CallSite[]}
+   */
   #callSites = vm.runInNewContext(`
     Error.prepareStackTrace = (_, callSites) => callSites;
     Error.stackTraceLimit = ${MAX_FRAMES};

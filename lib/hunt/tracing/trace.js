@@ -10,7 +10,10 @@ const { signatureOfEntry, usualSignatureOf } = require('./likeness.js');
 const { StackReader } = require('./stacks.js');
 
 /** @typedef {import('./stacks.js').Stack} Stack */
-/** @typedef {{ classNames: string[], delay?: number }} Resources The timers or handles that a holder keeps. */
+/**
+ * The timers or handles that a holder keeps.
+ * @typedef {{ classNames: string[], delay?: number }} Resources
+ */
 /**
  * @typedef {object} Order
  * @property {{ holderId: number, points?: import('./breakpoints.js').Point[], resources?: Resources }[]} holders
@@ -30,7 +33,8 @@ const { StackReader } = require('./stacks.js');
  * @typedef {object} Addition
  * @property {Stack} stack
  * @property {number} [point]
- * @property {number} keptEntries How many of the entries that they added are still in the holder, and look like most of its others.
+ * @property {number} keptEntries How many of the entries that they added are still in the holder,
+ *   and look like most of its others.
  * @property {boolean} hasEntries Whether any of the hits was seen to add an entry.
  * @property {boolean} hasValues Whether any of them had objects that could be followed by a
  *   WeakRef.

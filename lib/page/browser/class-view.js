@@ -1,5 +1,6 @@
 'use strict';
-// The classes of a heap, each with its paths and stacks. In a timeline they follow the chosen range.
+// The classes of a heap, each with its paths and stacks. In a timeline they follow the chosen
+// range.
 const { bytes, count, counted } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
 const { classColumn, fact, pathView, stackView } = require('./pieces.js');

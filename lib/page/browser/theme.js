@@ -9,7 +9,8 @@ function withStorage(use) {
   try {
     use(localStorage);
   } catch {
-    // A sandboxed frame, in which CI services show files, has none. The choice lasts until a reload.
+    // A sandboxed frame, in which CI services show files, has none. The choice lasts until a
+    // reload.
   }
 }
 

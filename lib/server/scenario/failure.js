@@ -33,7 +33,8 @@ function placeIn(stack, file) {
  * @param {string} when
  * @param {any} error
  * @param {string} file
- * @param {Place} [lastCall] Of `fetch`. An error from a body or a timer has no frame of the scenario's.
+ * @param {Place} [lastCall] Of `fetch`. An error from a body or a timer has no frame of the
+ *   scenario's.
  */
 function scenarioFailure(when, error, file, lastCall) {
   const thrownAt = placeIn(error?.stack, file);

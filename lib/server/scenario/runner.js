@@ -29,7 +29,10 @@ net.Socket.prototype.write = function (...args) {
 
 /** @type {Set<(error: unknown) => void>} The `reject` of each step that is under way. */
 const failures = new Set();
-/** @type {{ error: unknown } | undefined} Thrown outside of any step, as by a socket that has no listener for errors. */
+/**
+ * Thrown outside of any step, as by a socket that has no listener for errors.
+ * @type {{ error: unknown } | undefined}
+ */
 let uncaught;
 process.on('uncaughtException', (error) => {
   uncaught ??= { error };

@@ -1,5 +1,6 @@
 'use strict';
-// One visitor of a scenario: its cookies, its `fetch` and `WebSocket`, and what those were answered.
+// One visitor of a scenario: its cookies, its `fetch` and `WebSocket`, and what those were
+// answered.
 const { setTimeout: sleep } = require('node:timers/promises');
 const { default: withCookies } = require('fetch-cookie');
 const { WebSocket } = require('ws');
@@ -36,7 +37,10 @@ function watchReads(response, names, onRead) {
 class Visitor {
   #means;
   #jar;
-  /** @type {Set<{ ended: Promise<unknown>, end: () => void, hangUp: () => void }>} What this run has left open. */
+  /**
+   * What this run has left open.
+   * @type {Set<{ ended: Promise<unknown>, end: () => void, hangUp: () => void }>}
+   */
   #open = new Set();
   /** @type {import('./failure.js').Place | undefined} */
   lastCall;

@@ -7,7 +7,10 @@ const { HUNG_UP } = require('../outcomes.js');
 /** @typedef {import('../client.js').Answer} Answer */
 /** @typedef {import('../client.js').Exchange} Exchange */
 
-/** A handler waits at several points, so the delays vary. Most are short, since a hunt needs thousands. */
+/**
+ * A handler waits at several points, so the delays vary. Most are short, since a hunt needs
+ * thousands.
+ */
 const DELAYS_MS = [0, 1, 0, 2, 0, 4, 0, 1, 0, 8, 0, 2, 20, 0, 1, 0, 60];
 /**
  * How long to wait for an answer to begin. `afterSilence` is for a route that has never begun one.

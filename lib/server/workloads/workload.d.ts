@@ -3,7 +3,10 @@ import type { AbortKind, Traffic } from '../../types';
 import type { RunningServer } from '../running-server.js';
 
 export interface Workload {
-  /** Makes at least `count` requests or runs, and resolves to how many, once the server is done with them. */
+  /**
+   * Makes at least `count` requests or runs, and resolves to how many, once the server is done with
+   * them.
+   */
   send(count: number): Promise<number>;
   /** Called once, after the last batch. */
   finish(): Promise<Omit<Traffic, 'received' | 'endedEarly'> & { notes?: string[] }>;
