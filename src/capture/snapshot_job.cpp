@@ -1,11 +1,9 @@
 #include "capture/snapshot_job.h"
 
 #include "capture/capture_turn.h"
-#include "capture/forked_child.h"
+#include "capture/fork_attempt.h"
 #include "capture/generator_engine.h"
 #include "capture/isolate_state.h"
-#include "capture/memory_guard.h"
-#include "capture/pool_parking.h"
 #include "capture/walker_engine.h"
 #include "core/base/text.h"
 #include "core/format/output_file.h"
@@ -17,9 +15,6 @@ constexpr int kMaxAttempts = 5;
 constexpr int kMaxAttemptsAtLimit = 2;
 // One failed check can come from a stale word on the stack. This many mean that it is the layout.
 constexpr int kMaxMisreadings = 3;
-constexpr double kParkingMs = 3000;
-// The thread has this long to come and fork, while the pool is parked and other processes wait.
-constexpr double kForkingMs = 1000;
 // The process whose turn it is may have been stopped. The second is for when memory is plentiful.
 constexpr double kLongestTurnWaitMs = 300'000;
 constexpr double kPoliteTurnWaitMs = 30'000;
@@ -85,21 +80,16 @@ class Job {
     return destination;
   }
 
-  // Runs a function on the isolate's thread, and notes how long that took.
-  std::function<void()> timed(const std::function<void()>& function) {
-    return [this, function] {
-      const double startedMs = nowMs();
-      function();
-      outcome_.pauseMs = std::max(outcome_.pauseMs, nowMs() - startedMs);
-    };
-  }
-
   void writeInPlace() {
     const HeapSizes heap = measure();
     const Needs needs = generator_.estimate(heap);
     const auto turn = takeTurn(heap, needs);
     const auto sink = openDestination(prepareDestination(heap, needs, true));
-    mailbox_->callSoon(timed([&] { generator_.writeInPlace(*sink); }));
+    mailbox_->callSoon([&] {
+      const double startedMs = nowMs();
+      generator_.writeInPlace(*sink);
+      outcome_.pauseMs = std::max(outcome_.pauseMs, nowMs() - startedMs);
+    });
     outcome_.attempts++;
   }
 
@@ -143,50 +133,8 @@ class Job {
     const Needs needs = engine().estimate(heap);
     const auto turn = takeTurn(heap, needs);
     const bool canPause = mailbox_->isOnOwnThread() || options_.maxPauseMs > 0;
-    ForkedChild child(prepareDestination(heap, needs, canPause));
-    ForkedChild::Ending ending;
-    try {
-      ending.mishap = start(child);
-      if (ending.mishap.empty() && order_.occasion == Occasion::kExit)
-        child.detach();
-      else if (ending.mishap.empty())
-        ending = supervise(child, needs);
-    } catch (...) {
-      engine().conclude(std::nullopt);
-      throw;
-    }
-    engine().conclude(ending.mishap.empty() ? std::optional(ending.result) : std::nullopt);
-    return ending;
-  }
-
-  // Returns what went wrong, if another try is worth making.
-  std::string start(ForkedChild& child) {
-    const char* blocked = "the thread was blocked in native code";
-    std::optional<PoolParking> parking;
-    if (engine().collects()) {
-      // Posted from the isolate's thread, because the platform is gone once that has exited.
-      if (!mailbox_->call([&] { parking.emplace(*IsolateState::current().platform); }, kForkingMs))
-        return blocked;
-      if (!parking->waitUntilParked(kParkingMs)) return "V8's helper threads stayed busy";
-    }
-    const V8Pages pages;
-    const auto fork = timed([&] {
-      if (order_.beforeFork) order_.beforeFork();
-      engine().prepare();
-      child.start(pages, engine().niceness(),
-                  [&](ByteSink& sink) { return engine().write(sink, pages.ranges()); });
-      if (order_.afterFork) order_.afterFork(child.pid());
-    });
-    return mailbox_->call(fork, kForkingMs) ? "" : blocked;
-  }
-
-  ForkedChild::Ending supervise(ForkedChild& child, const Needs& needs) {
-    const double forkMs = outcome_.pauseMs;
-    MemoryGuard guard(*mailbox_, options_, needs, options_.maxPauseMs - forkMs);
-    ForkedChild::Ending ending = child.wait([&](int pid) { guard.check(pid); });
-    // The two can follow each other at once.
-    outcome_.pauseMs = forkMs + guard.resume();
-    return ending;
+    return attemptFork(*mailbox_, order_, engine(), prepareDestination(heap, needs, canPause),
+                       needs, outcome_.pauseMs);
   }
 
   const std::shared_ptr<Mailbox> mailbox_;
