@@ -2,6 +2,7 @@
 #include "binding/calls.h"
 #include "binding/job.h"
 #include "binding/rows.h"
+#include "capture/file_rewriting.h"
 #include "capture/gzip.h"
 #include "core/analysis/id_match.h"
 #include "core/format/heap_file.h"

@@ -7,6 +7,7 @@
 #include "core/format/json_cursor.h"
 #include "core/format/profile_file.h"
 #include "core/format/snapshot_tables.h"
+#include "core/format/snapshot_writer.h"
 #include "core/format/text_encoding.h"
 
 namespace heapline {
@@ -174,6 +175,15 @@ class FileReader {
 HeapFile readHeapFile(std::unique_ptr<ByteSource> source, Progress& progress) {
   const auto text = asUtf8(std::move(source));
   return FileReader(*text, progress).read();
+}
+
+void writeHeapFile(const HeapFile& file, ByteSink& sink, Progress& progress) {
+  if (const auto* graph = std::get_if<HeapGraph>(&file)) {
+    writeSnapshot(*graph, sink, progress);
+  } else {
+    writeProfile(std::get<AllocationProfile>(file), sink);
+  }
+  sink.finish();
 }
 
 }  // namespace heapline

@@ -17,4 +17,7 @@ using HeapFile = std::variant<HeapGraph, AllocationProfile>;
 // Throws an Error that says what is wrong with the file. `source` must not be compressed.
 HeapFile readHeapFile(std::unique_ptr<ByteSource> source, Progress& progress);
 
+// Finishes the sink.
+void writeHeapFile(const HeapFile& file, ByteSink& sink, Progress& progress);
+
 }  // namespace heapline
