@@ -1,7 +1,10 @@
-// Collections, the clock and the loop.
+// Collections, malloc's figures, the clock and the loop.
 #include "binding/calls.h"
+#include "binding/job.h"
+#include "binding/row_json.h"
 #include "capture/isolate_state.h"
 #include "capture/memory.h"
+#include "core/system/process_memory.h"
 
 namespace heapline {
 namespace {
@@ -43,6 +46,23 @@ Napi::Value setCommandLine(const Call& call) {
   return {};
 }
 
+std::string processMemoryJson() {
+  const ProcessMemory memory = readProcessMemory();
+  const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? Json(*bytes) : Json(); };
+  return dump({{"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
+               {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
+               {"mappedFileBytes", orNull(memory.mappedFileBytes)}});
+}
+
+Napi::Value processMemory(const Call& call) {
+  return Napi::String::New(call.Env(), processMemoryJson());
+}
+
+// (progress)
+Napi::Value processMemoryLater(const Call& call) {
+  return runJob(call[0], [](Progress&) { return textResult(processMemoryJson()); });
+}
+
 }  // namespace
 
 void exportMemory(Napi::Object exports) {
@@ -51,6 +71,8 @@ void exportMemory(Napi::Object exports) {
   exportFunction<now>(exports, "now");
   exportFunction<delay>(exports, "delay");
   exportFunction<setCommandLine>(exports, "setCommandLine");
+  exportFunction<processMemory>(exports, "processMemory");
+  exportFunction<processMemoryLater>(exports, "processMemoryLater");
 }
 
 }  // namespace heapline

@@ -1,13 +1,11 @@
-// What watch() and memoryBreakdown() need.
+// What watch() needs: its sampler and its censuses.
 #include <future>
 #include <unordered_map>
 
 #include "binding/calls.h"
-#include "binding/job.h"
 #include "binding/row_json.h"
 #include "capture/isolate_state.h"
 #include "capture/live_census.h"
-#include "core/system/process_memory.h"
 
 namespace heapline {
 namespace {
@@ -102,23 +100,6 @@ Napi::Value stopWatch(const Call&) {
   return {};
 }
 
-std::string processMemoryJson() {
-  const ProcessMemory memory = readProcessMemory();
-  const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? Json(*bytes) : Json(); };
-  return dump({{"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
-               {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
-               {"mappedFileBytes", orNull(memory.mappedFileBytes)}});
-}
-
-Napi::Value processMemory(const Call& call) {
-  return Napi::String::New(call.Env(), processMemoryJson());
-}
-
-// (progress)
-Napi::Value processMemoryLater(const Call& call) {
-  return runJob(call[0], [](Progress&) { return textResult(processMemoryJson()); });
-}
-
 }  // namespace
 
 void exportWatch(Napi::Object exports) {
@@ -127,8 +108,6 @@ void exportWatch(Napi::Object exports) {
   exportFunction<startCensus>(exports, "startCensus");
   exportFunction<pollCensus>(exports, "pollCensus");
   exportFunction<stopWatch>(exports, "stopWatch");
-  exportFunction<processMemory>(exports, "processMemory");
-  exportFunction<processMemoryLater>(exports, "processMemoryLater");
 }
 
 }  // namespace heapline
