@@ -26,7 +26,7 @@ class Censuses {
 
  private:
   std::map<ObjectId, v8::Global<v8::Value>> handles_;
-  ObjectId nextId_ = 100;  // The lower ones are those of the roots.
+  ObjectId nextId_ = walker::kFirstCensusId;
 };
 
 }  // namespace heapline

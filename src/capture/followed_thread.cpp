@@ -106,7 +106,7 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
   double forkedMs = nowMs();
   try {
     AllocationProfile profile;
-    walker::CensusOrder census{0, {}, kFirstCensusId, profile, nullptr};
+    walker::CensusOrder census{0, {}, walker::kFirstCensusId, profile, nullptr};
     census.scriptFolder = shared.settings.scriptFolder;
     SnapshotOrder order = orderForCensus(shared.settings.snapshot);
     order.census = &census;

@@ -13,8 +13,6 @@
 
 namespace heapline {
 
-constexpr ObjectId kFirstCensusId = 100;  // The lower ones are those of the roots.
-
 // It has yet to get its census and its destination. Throws UNSUPPORTED where there is no walker.
 SnapshotOrder orderForCensus(const SnapshotOptions& options);
 

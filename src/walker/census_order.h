@@ -15,6 +15,8 @@
 
 namespace heapline::walker {
 
+constexpr ObjectId kFirstCensusId = 100;  // The lower ones are those of the roots.
+
 struct NamedObject {
   Word object;
   ObjectId id;

@@ -115,8 +115,7 @@ class Growth::Groups {
     const auto [found, isNew] = byOwner_.try_emplace(mixHashes(slot.owner, slot.field),
                                                      static_cast<uint32_t>(slots_.size()));
     if (isNew)
-      slots_.push_back({mixHashes(places_.all[places_.ofNode[slot.owner]].key, slot.field),
-                        slot.owner, kNone, slot.field});
+      slots_.push_back({places_.keyOfSlot(slot.owner, slot.field), slot.owner, kNone, slot.field});
     return found->second;
   }
   Group& operator[](uint32_t slot) { return slots_[slot]; }
@@ -250,7 +249,7 @@ HolderGrowth Growth::holderOf(const Group& group, const Places& places,
   uint64_t key = group.key;
   if (isChain) {
     const Slot slot = slotOf(paths, found.node);
-    key = mixHashes(places.all[places.ofNode[slot.owner]].key, slot.field);
+    key = places.keyOfSlot(slot.owner, slot.field);
   }
   const Node holder = isChain || isField ? found.node : group.owner;
   const bool isBehindCell = isStorage(paths.graph, holder) && paths.linkInto(holder).isInCode();

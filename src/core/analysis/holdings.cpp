@@ -55,7 +55,7 @@ void Holdings::choose(const HeapPaths& paths, const Progress& progress) {
     // The two halves of a doubly linked list hang from its two ends.
     if (holder.isChain) {
       const Slot slot = slotOf(paths, holder.node);
-      key = mixHashes(places.all[places.ofNode[slot.owner]].key, slot.field);
+      key = places.keyOfSlot(slot.owner, slot.field);
     }
     const auto [known, isNew] = byKey.try_emplace(key, static_cast<uint32_t>(all.size()));
     ofPile_[at] = known->second;

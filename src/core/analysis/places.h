@@ -30,6 +30,11 @@ struct Places {
   enum class Keys : uint8_t { kPortable, kOfThisProcess, kOfThisBuild };
   Places(const HeapPaths& paths, const Progress& progress, Keys keys = Keys::kPortable);
 
+  // The key of one Slot (holders.h), which all the objects in the owner's place have in common.
+  [[nodiscard]] uint64_t keyOfSlot(Node owner, uint64_t field) const {
+    return mixHashes(all[ofNode[owner]].key, field);
+  }
+
   std::vector<Place> all;  // The root's first, and each after its parent.
   Column<PlaceId> ofNode;
 };

@@ -23,7 +23,7 @@ using ObjectId = uint32_t;  // V8's name for an object, which DevTools shows as 
 constexpr Node kRoot = 0;
 constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
 
-// In V8's order. A file's other types are numbered from kFirstOther.
+// In V8's order. Any other types that a file has are numbered after these.
 enum class NodeType : uint8_t {
   kHidden,
   kArray,
@@ -40,7 +40,6 @@ enum class NodeType : uint8_t {
   kSymbol,
   kBigInt,
   kShape,
-  kFirstOther,
 };
 
 enum class EdgeType : uint8_t {
