@@ -43,7 +43,7 @@ FollowedThread::FollowedThread(IsolateState& state, Settings settings)
         takeCensus(*shared_, Occasion::kHeapLimit);
       }) {
   static_cast<void>(orderForCensus(shared_->settings.snapshot));
-  CaptureQueue::instance().post([shared = shared_] { takeTurn(shared); },
+  CaptureQueue::instance().post([shared = shared_] { takeReading(shared); },
                                 shared_->journal.msUntilReading());
   isSampling_ = observed_.sampler() != nullptr;
   isolate_->AddGCEpilogueCallback(onMajorCollection, this, v8::kGCTypeMarkSweepCompact);
@@ -148,7 +148,7 @@ void FollowedThread::profileNative(Shared& shared) {
   }
 }
 
-void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
+void FollowedThread::takeReading(const std::shared_ptr<Shared>& shared) {
   std::optional<ThreadReading> reading;
   try {
     const bool hasAnswered = shared->mailbox->call(
@@ -170,7 +170,8 @@ void FollowedThread::takeTurn(const std::shared_ptr<Shared>& shared) {
     // A trigger would wait for other processes' turns, by when this one may have ended.
     if (shared->journal.isCensusDue(*reading)) takeCensus(*shared, Occasion::kCall);
   }
-  CaptureQueue::instance().post([shared] { takeTurn(shared); }, shared->journal.msUntilReading());
+  CaptureQueue::instance().post([shared] { takeReading(shared); },
+                                shared->journal.msUntilReading());
 }
 
 }  // namespace heapline

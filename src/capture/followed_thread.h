@@ -40,7 +40,7 @@ class FollowedThread {
  private:
   // What the capture queue's tasks share, which can outlive the thread.
   struct Shared;
-  static void takeTurn(const std::shared_ptr<Shared>& shared);
+  static void takeReading(const std::shared_ptr<Shared>& shared);
   static void profileNative(Shared& shared);
   static void takeCensus(Shared& shared, Occasion occasion);
   static void onMajorCollection(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags,

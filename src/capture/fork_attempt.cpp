@@ -54,16 +54,16 @@ ForkedChild::Ending attemptFork(Mailbox& mailbox, const SnapshotOrder& order, En
   ForkedChild child(destination);
   ForkedChild::Ending ending;
   try {
-    ending.mishap = start(child, mailbox, order, engine, pauseMs);
-    if (ending.mishap.empty() && order.occasion == Occasion::kExit)
+    ending.failure = start(child, mailbox, order, engine, pauseMs);
+    if (ending.failure.empty() && order.occasion == Occasion::kExit)
       child.detach();
-    else if (ending.mishap.empty())
+    else if (ending.failure.empty())
       ending = supervise(child, mailbox, order.options, needs, pauseMs);
   } catch (...) {
     engine.conclude(std::nullopt);
     throw;
   }
-  engine.conclude(ending.mishap.empty() ? std::optional(ending.result) : std::nullopt);
+  engine.conclude(ending.failure.empty() ? std::optional(ending.result) : std::nullopt);
   return ending;
 }
 

@@ -165,7 +165,7 @@ void ForkedChild::beChild(int niceness, const Work& work) {
 }
 
 ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise) {
-  std::exception_ptr objection;
+  std::exception_ptr supervisorError;
   const double startedMs = nowMs();
   double activeMs = startedMs;
   Activity last;
@@ -180,20 +180,20 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
       activeMs = nowMs();
     isStuck = isStuck || nowMs() - activeMs > kStuckAfterMs || nowMs() - startedMs > kGiveUpAfterMs;
     try {
-      if (!objection) supervise(pid_);
+      if (!supervisorError) supervise(pid_);
     } catch (...) {
-      objection = std::current_exception();
+      supervisorError = std::current_exception();
     }
-    if (isStuck || objection) kill(pid_, SIGKILL);
+    if (isStuck || supervisorError) kill(pid_, SIGKILL);
     std::this_thread::sleep_for(kWatchEvery);
   }
   using State = Report::State;
   const State state = report_->state;
   if (state == State::kWritten) return {.result = report_->result};
-  if (objection) std::rethrow_exception(objection);
+  if (supervisorError) std::rethrow_exception(supervisorError);
   if (state == State::kFailed) {
     if (std::string_view(report_->errorCode) == walker::kFailedCheck)
-      return {.mishap = std::string("a check found that ") + report_->message.data(),
+      return {.failure = std::string("a check found that ") + report_->message.data(),
               .isOwnFault = true};
     throw Error(report_->errorCode, report_->message.data());
   }
@@ -203,7 +203,7 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
                 "The child that was writing the snapshot was killed, most likely for lack of "
                 "memory. This process is unharmed. Capture earlier, or with more memory free.");
   }
-  return {.mishap = "the child crashed, ran out of time or was told to end", .isOwnFault = true};
+  return {.failure = "the child crashed, ran out of time or was told to end", .isOwnFault = true};
 }
 
 }  // namespace heapline

@@ -24,7 +24,7 @@ class ForkedChild {
   using Work = std::function<bool(ByteSink&)>;
 
   struct Ending {
-    std::string mishap;       // Empty if the file is whole. Otherwise another try may well succeed.
+    std::string failure;      // Empty if the file is whole. Otherwise another try may well succeed.
     bool isOwnFault = false;  // It crashed, or its work failed a check.
     bool result = false;
   };

@@ -17,11 +17,11 @@ constexpr int kMaxAttemptsAtLimit = 2;
 constexpr int kMaxMisreadings = 3;
 // The process whose turn it is may have been stopped. The second is for when memory is plentiful.
 constexpr double kLongestTurnWaitMs = 300'000;
-constexpr double kPoliteTurnWaitMs = 30'000;
+constexpr double kTurnWaitIfPlentifulMs = 30'000;
 
-class Job {
+class RetryingSnapshot {
  public:
-  Job(std::shared_ptr<Mailbox> mailbox, SnapshotOrder order)
+  RetryingSnapshot(std::shared_ptr<Mailbox> mailbox, SnapshotOrder order)
       : mailbox_(std::move(mailbox)), order_(std::move(order)) {}
 
   SnapshotOutcome run() {
@@ -100,8 +100,9 @@ class Job {
     if (mailbox_->isOnOwnThread()) return nullptr;
     if (!isPlentiful(options_, heap, needs))
       return std::make_unique<CaptureTurn>(kLongestTurnWaitMs);
-    return order_.occasion == Occasion::kCall ? nullptr
-                                              : std::make_unique<CaptureTurn>(kPoliteTurnWaitMs);
+    return order_.occasion == Occasion::kCall
+               ? nullptr
+               : std::make_unique<CaptureTurn>(kTurnWaitIfPlentifulMs);
   }
 
   void forkUntilWhole() {
@@ -109,7 +110,7 @@ class Job {
     while (outcome_.attempts < kMaxAttempts) {
       ending = tryFork();
       outcome_.attempts++;
-      if (ending.mishap.empty()) return;
+      if (ending.failure.empty()) return;
       // There the thread stands still in a collection, so what held up one child can hold up all.
       if (order_.occasion == Occasion::kHeapLimit && !walker_ && !ending.isOwnFault &&
           outcome_.attempts >= kMaxAttemptsAtLimit)
@@ -117,12 +118,12 @@ class Job {
       if (walker_ && ending.isOwnFault && ++misreadings_ == kMaxMisreadings &&
           options_.engine == "auto") {
         walker_.reset();
-        outcome_.engineReason = "the walker failed: " + ending.mishap;
+        outcome_.engineReason = "the walker failed: " + ending.failure;
       }
     }
     throw Error("CAPTURE_FAILED",
                 "A forked snapshot failed " + std::to_string(kMaxAttempts) +
-                    " times; the last time, " + ending.mishap + ". Try again, or pass " +
+                    " times; the last time, " + ending.failure + ". Try again, or pass " +
                     (walker_ && ending.isOwnFault ? "engine: 'v8'."
                                                   : "mode: 'inline' to stop the program instead."));
   }
@@ -149,7 +150,9 @@ class Job {
 }  // namespace
 
 SnapshotJob makeSnapshotJob(std::shared_ptr<Mailbox> mailbox, SnapshotOrder order) {
-  return [job = std::make_shared<Job>(std::move(mailbox), std::move(order))] { return job->run(); };
+  return [job = std::make_shared<RetryingSnapshot>(std::move(mailbox), std::move(order))] {
+    return job->run();
+  };
 }
 
 }  // namespace heapline

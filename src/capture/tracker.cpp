@@ -21,10 +21,10 @@ std::vector<std::string> flagsFor(const Tracker::Options& options) {
 }
 
 // Charges the contents of each live ArrayBuffer to the interval in which it was born.
-class BufferCensus final : public v8::QueryObjectPredicate {
+class BufferCounter final : public v8::QueryObjectPredicate {
  public:
-  BufferCensus(v8::HeapProfiler& profiler, const std::vector<Tick>& ticks,
-               std::vector<uint64_t>& bytes)
+  BufferCounter(v8::HeapProfiler& profiler, const std::vector<Tick>& ticks,
+                std::vector<uint64_t>& bytes)
       : profiler_(profiler), ticks_(ticks), bytes_(bytes) {}
 
   bool Filter(v8::Local<v8::Object> object) override {
@@ -98,9 +98,9 @@ void Tracker::countBuffers() {
     const OwnCollections own;
     const v8::HandleScope scope(isolate_);
     std::fill(externalLiveBytes_.begin(), externalLiveBytes_.end(), 0);
-    BufferCensus census(*isolate_->GetHeapProfiler(), tracking_.ticks(), externalLiveBytes_);
+    BufferCounter counter(*isolate_->GetHeapProfiler(), tracking_.ticks(), externalLiveBytes_);
     std::vector<v8::Global<v8::Object>> none;
-    isolate_->GetHeapProfiler()->QueryObjects(isolate_->GetCurrentContext(), &census, &none);
+    isolate_->GetHeapProfiler()->QueryObjects(isolate_->GetCurrentContext(), &counter, &none);
   }
   meter_.takeAllocated();  // What the walk itself allocated.
   buffersChanged_ = false;

@@ -59,7 +59,7 @@ struct CallStack::Unwinding {
     if (code == 0 || ++frames > kMaxUnwound) return _URC_END_OF_STACK;
     if (stack.depth_ == 0 && code != caller) return _URC_NO_REASON;
     if (ownCode.contains(code)) {
-      stack.isHeaplines_ = true;
+      stack.isFromHeapline_ = true;
       return _URC_END_OF_STACK;
     }
     const JavaScriptThread* thread = JavaScriptThread::current();

@@ -31,7 +31,7 @@ class CallStack {
   [[nodiscard]] std::span<const Address> functions() const {
     return {functions_.data(), functionCount_};
   }
-  [[nodiscard]] bool isHeaplines() const { return isHeaplines_; }
+  [[nodiscard]] bool isFromHeapline() const { return isFromHeapline_; }
 
  private:
   struct Unwinding;
@@ -42,7 +42,7 @@ class CallStack {
   std::array<Address, 48> functions_;
   size_t depth_ = 0;
   size_t functionCount_ = 0;
-  bool isHeaplines_ = false;
+  bool isFromHeapline_ = false;
 };
 
 }  // namespace heapline::native

@@ -32,9 +32,9 @@ std::atomic<Clock::rep> spent;
 
 // Marks the thread as being in here. Whatever it allocates or frees meanwhile is passed through,
 // and so is the work of a signal handler that interrupts it.
-class Inside {
+class ReentryGuard {
  public:
-  Inside() {
+  ReentryGuard() {
     const pthread_t self = pthread_self();
     auto& near = threads_[hot::hash(self, kBits)];
     if (std::ranges::any_of(near, [&](const auto& place) { return place == self; })) return;
@@ -44,9 +44,9 @@ class Inside {
       return;
     }
   }
-  Inside(const Inside&) = delete;
-  Inside& operator=(const Inside&) = delete;
-  ~Inside() {
+  ReentryGuard(const ReentryGuard&) = delete;
+  ReentryGuard& operator=(const ReentryGuard&) = delete;
+  ~ReentryGuard() {
     if (place_ != nullptr) *place_ = 0;
     errno = errno_;
   }
@@ -82,8 +82,8 @@ bool changeTable(const Change& change) {
 template <typename Change>
 bool changeFromHook(const Change& change) {
   if (!hot::isOn) return false;
-  const Inside inside;
-  return inside.isFirst() && changeTable(change);
+  const ReentryGuard guard;
+  return guard.isFirst() && changeTable(change);
 }
 
 // With the lock held.
@@ -113,12 +113,12 @@ size_t inWholePages(size_t bytes) {
 }  // namespace
 
 bool hot::takeSample(Countdown& countdown, SampleKey key, size_t bytes, const void* caller) {
-  const Inside inside;
+  const ReentryGuard guard;
   const double chance =
       -std::expm1(-static_cast<double>(bytes) / static_cast<double>(countdown.interval));
   rewind(countdown);
   // The loader may be in the middle of changing what the unwinder reads.
-  if (!inside.isFirst() || bytes == 0 || loaderCode.contains(reinterpret_cast<Address>(caller)))
+  if (!guard.isFirst() || bytes == 0 || loaderCode.contains(reinterpret_cast<Address>(caller)))
     return false;
   const TimeSpent time;
   const CallStack stack(caller, heaplineCode);
@@ -127,7 +127,7 @@ bool hot::takeSample(Countdown& countdown, SampleKey key, size_t bytes, const vo
                        .weight = 1 / chance,
                        .inode = inodeOf(key),
                        .thread = JavaScriptThread::current()};
-  return !stack.isHeaplines() && changeTable([&] {
+  return !stack.isFromHeapline() && changeTable([&] {
     remove(key);
     table->add(key, figures, stack);
     if (key.kind == NativeKind::kMalloc) filterOf(key.number)++;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "walker/heap_text.h"
-#include "walker/recent.h"
+#include "walker/word_cache.h"
 
 namespace heapline::walker {
 
@@ -38,7 +38,7 @@ class Functions {
 
   const LiveHeap& heap_;
   const Offsets& offsets_;
-  Recent<SourcePosition, 12> positions_;
+  WordCache<SourcePosition, 12> positions_;
   // By source, for long ones: the line at regular steps. Every line's start would take far more.
   std::unordered_map<Word, std::vector<Line>> waypoints_;
 };

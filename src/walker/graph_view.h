@@ -201,7 +201,7 @@ class GraphView {
   Functions functions_;
   Shapes shapes_;
   Variables variables_;
-  Recent<StringId, 12> functionNames_;  // By SharedFunctionInfo.
+  WordCache<StringId, 12> functionNames_;  // By SharedFunctionInfo.
 };
 
 }  // namespace heapline::walker

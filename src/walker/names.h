@@ -11,7 +11,7 @@
 #include "core/analysis/vocabulary.h"
 #include "walker/live_heap.h"
 #include "walker/pseudonyms.h"
-#include "walker/recent.h"
+#include "walker/word_cache.h"
 
 namespace heapline::walker {
 
@@ -70,8 +70,8 @@ class Names {
   Redaction* redaction_;
   std::deque<std::string> interned_;
   std::unordered_map<std::string_view, StringId> byText_;
-  Recent<StringId, 12> keys_;
-  Recent<StringId, 10> classes_;
+  WordCache<StringId, 12> keys_;
+  WordCache<StringId, 10> classes_;
   StringId firstSlot_ = 0;
   StringId firstText_ = 0;
   StringId firstPair_ = 0;

@@ -22,7 +22,7 @@ class Variables {
 
   const LiveHeap& heap_;
   Names& names_;
-  Recent<std::vector<StringId>, 10> byScope_;
+  WordCache<std::vector<StringId>, 10> byScope_;
 };
 
 }  // namespace heapline::walker

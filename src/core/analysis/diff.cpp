@@ -96,14 +96,14 @@ std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after
                                        HeapPaths(after, after.readablePaths(progress))};
   progress.report("comparing", 0);
   const std::array<Places, 2> places{Places(paths[0], progress), Places(paths[1], progress)};
-  std::unordered_set<uint64_t> crowded;
+  std::unordered_set<uint64_t> keysWithSeveral;
   for (const Places& side : places) {
     for (const Place& place : side.all) {
-      if (place.count > 1) crowded.insert(place.key);
+      if (place.count > 1) keysWithSeveral.insert(place.key);
     }
   }
-  const std::array<Piles, 2> piles{Piles(paths[0], places[0], crowded),
-                                   Piles(paths[1], places[1], crowded)};
+  const std::array<Piles, 2> piles{Piles(paths[0], places[0], keysWithSeveral),
+                                   Piles(paths[1], places[1], keysWithSeveral)};
 
   struct Change {
     size_t side = 0;  // The later heap that has it.

@@ -181,8 +181,8 @@ Growth::Growth(const Heap& before, const Heap& after, const IdMatch& match,
   chargeDead(match, options, slots);
   std::vector<uint32_t> groupOfSlot;
   resolve(slots.merge(groupOfSlot), places, weights, progress);
-  for (uint32_t& group : groupOfSlot) group = finalOfGroup_[group];
-  finalOfGroup_ = std::move(groupOfSlot);
+  for (uint32_t& group : groupOfSlot) group = holderOfGroup_[group];
+  holderOfGroup_ = std::move(groupOfSlot);
 }
 
 void Growth::chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights,
@@ -297,7 +297,7 @@ void Growth::resolve(const std::vector<Group>& groups, const Places& places, con
   std::unordered_map<uint64_t, uint32_t> positions;
   for (uint32_t at = 0; at < holders_.size(); at++) positions[holders_[at].key] = at;
   for (const uint64_t key : keyOfGroup)
-    finalOfGroup_.push_back(positions.contains(key) ? positions[key] : kNone);
+    holderOfGroup_.push_back(positions.contains(key) ? positions[key] : kNone);
 }
 
 }  // namespace heapline

@@ -49,15 +49,15 @@ class Growth {
   [[nodiscard]] HeapPaths pathsBefore() const { return {before_, treeBefore_}; }
   [[nodiscard]] HeapPaths pathsAfter() const { return {after_, treeAfter_}; }
   // Positions in holders(), or kNone for a node that is in both heaps or is charged to none.
-  [[nodiscard]] uint32_t holderOfBorn(Node node) const { return finalOf(groupOfBorn_[node]); }
-  [[nodiscard]] uint32_t holderOfDead(Node node) const { return finalOf(groupOfDead_[node]); }
+  [[nodiscard]] uint32_t holderOfBorn(Node node) const { return holderOfGroup(groupOfBorn_[node]); }
+  [[nodiscard]] uint32_t holderOfDead(Node node) const { return holderOfGroup(groupOfDead_[node]); }
 
  private:
   struct Group;
   class Groups;
 
-  [[nodiscard]] uint32_t finalOf(uint32_t group) const {
-    return group == kNone ? kNone : finalOfGroup_[group];
+  [[nodiscard]] uint32_t holderOfGroup(uint32_t group) const {
+    return group == kNone ? kNone : holderOfGroup_[group];
   }
   void chargeBorn(const IdMatch& match, const GrowthOptions& options, const Weights& weights,
                   Groups& slots);
@@ -74,7 +74,7 @@ class Growth {
   PathTree treeAfter_;
   Column<uint32_t> groupOfBorn_;
   Column<uint32_t> groupOfDead_;
-  std::vector<uint32_t> finalOfGroup_;
+  std::vector<uint32_t> holderOfGroup_;
   std::vector<HolderGrowth> holders_;
 };
 

@@ -71,17 +71,17 @@ bool shareIds(const IdSummary& before, const IdSummary& after) {
   const IdSummary& earlier = before.last <= after.last ? before : after;
   const IdSummary& later = before.last <= after.last ? after : before;
   uint64_t witnesses = 0;
-  uint64_t strangers = 0;
+  uint64_t mismatches = 0;
   auto known = earlier.witnesses.begin();
   for (const auto [id, mark] : later.witnesses) {
     if (mark == kJoinedTextMark || id > earlier.last) continue;
     while (known != earlier.witnesses.end() && known->id < id) ++known;
     witnesses++;
     if (known == earlier.witnesses.end() || known->id != id || !areAlike(known->mark, mark))
-      strangers++;
+      mismatches++;
   }
-  if (!hasGaps(later)) return strangers == 0 && earlier.last == later.last;
-  return strangers * 50 <= witnesses;
+  if (!hasGaps(later)) return mismatches == 0 && earlier.last == later.last;
+  return mismatches * 50 <= witnesses;
 }
 
 }  // namespace heapline

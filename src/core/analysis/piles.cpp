@@ -20,11 +20,12 @@ Column<uint64_t> allBytes(const HeapGraph& graph) {
 }  // namespace
 
 Piles::Piles(const HeapPaths& paths, const Places& places,
-             const std::unordered_set<uint64_t>& crowded)
+             const std::unordered_set<uint64_t>& keysWithSeveral)
     : weights(paths.tree, allBytes(paths.graph)) {
   ofPlace.reserve(places.all.size());
   for (const Place& place : places.all) {
-    const bool isNamedOnce = place.count <= 1 && !place.isEntry && !crowded.contains(place.key);
+    const bool isNamedOnce =
+        place.count <= 1 && !place.isEntry && !keysWithSeveral.contains(place.key);
     if (!isNamedOnce) {
       ofPlace.push_back(ofPlace[place.parent]);
     } else if (place.first == kRoot || paths.tree.rank[place.first] == PathRank::kInternal) {

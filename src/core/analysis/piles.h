@@ -19,10 +19,10 @@ struct Pile {
 };
 
 struct Piles {
-  // The places in `crowded` are not named once, whatever this heap has there. Piles that only V8's
-  // internals hold are left out.
+  // The places in `keysWithSeveral` are not named once, whatever this heap has there. Piles that
+  // only V8's internals hold are left out.
   Piles(const HeapPaths& paths, const Places& places,
-        const std::unordered_set<uint64_t>& crowded = {});
+        const std::unordered_set<uint64_t>& keysWithSeveral = {});
 
   std::vector<Pile> all;
   std::vector<uint32_t> ofPlace;  // Positions in `all`, or kNone.

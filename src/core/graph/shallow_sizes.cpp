@@ -10,7 +10,7 @@ namespace {
 constexpr Node kUnowned = kNone;
 constexpr Node kShared = kNone - 1;
 
-bool isStorage(const HeapGraph& graph, Node node) {
+bool canCountAsPartOfOwner(const HeapGraph& graph, Node node) {
   const NodeType type = graph.nodeType[node];
   return type == NodeType::kHidden || type == NodeType::kArray ||
          (type == NodeType::kNative && graph.name(node) == "system / ExternalStringData");
@@ -22,7 +22,7 @@ Column<Node> findOwners(const HeapGraph& graph, const Progress& progress) {
   Column<Node> owners(graph.nodeCount());
   Column<uint8_t> movable(graph.nodeCount());  // A quarter of the size, so it stays in the cache.
   for (const Node node : graph.nodes()) {
-    movable[node] = isStorage(graph, node) ? 1 : 0;
+    movable[node] = canCountAsPartOfOwner(graph, node) ? 1 : 0;
     owners[node] = movable[node] != 0 ? kUnowned : node;
   }
   std::vector<Node> pending;

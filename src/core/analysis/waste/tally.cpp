@@ -6,15 +6,15 @@
 
 namespace heapline::waste {
 
-void Tally::Sum::add(const Finding& finding, uint64_t findings) {
-  if (count == 0 || finding.rank > total.rank) {
-    total.node = finding.node;
-    total.rank = finding.rank;
+void Tally::Sum::add(const Occurrence& occurrence, uint64_t occurrences) {
+  if (count == 0 || occurrence.rank > total.rank) {
+    total.node = occurrence.node;
+    total.rank = occurrence.rank;
   }
-  count += findings;
-  total.bytes += finding.bytes;
-  total.entries += finding.entries;
-  total.capacity += finding.capacity;
+  count += occurrences;
+  total.bytes += occurrence.bytes;
+  total.entries += occurrence.entries;
+  total.capacity += occurrence.capacity;
 }
 
 PlaceId Tally::placeOf(Node node) const {
@@ -26,7 +26,9 @@ PlaceId Tally::placeOf(Node node) const {
   return place;
 }
 
-void Tally::add(const Finding& finding) { sums_[placeOf(finding.node)].add(finding, 1); }
+void Tally::add(const Occurrence& occurrence) {
+  sums_[placeOf(occurrence.node)].add(occurrence, 1);
+}
 
 void Tally::addOtherHolder(Node node, Node other) {
   const PlaceId place = placeOf(node);

@@ -12,10 +12,10 @@ namespace heapline::waste {
 
 class Tally {
  public:
-  struct Finding {
+  struct Occurrence {
     Node node;
     uint64_t bytes;
-    uint64_t rank = bytes;  // The finding of the highest rank becomes its row's example.
+    uint64_t rank = bytes;  // The occurrence of the highest rank becomes its row's example.
     uint64_t entries = 0;
     uint64_t capacity = 0;
   };
@@ -26,7 +26,7 @@ class Tally {
   // A part of a concatenated string has the place of the whole.
   [[nodiscard]] PlaceId placeOf(Node node) const;
 
-  void add(const Finding& finding);
+  void add(const Occurrence& occurrence);
   // Notes that the waste at `node` goes away only if the holder of `other` changes too.
   void addOtherHolder(Node node, Node other);
   // Takes off what the fix itself would need at that place. Call it after the last add().
@@ -38,11 +38,11 @@ class Tally {
 
  private:
   struct Sum {
-    Finding total{kRoot, 0};  // With the node and the rank of the example.
+    Occurrence total{kRoot, 0};  // With the node and the rank of the example.
     uint64_t count = 0;
     std::map<PlaceId, uint64_t> countOfOtherPlace;
 
-    void add(const Finding& finding, uint64_t findings);
+    void add(const Occurrence& occurrence, uint64_t occurrences);
   };
 
   [[nodiscard]] bool addsToPlaceAbove(PlaceId place) const;

@@ -8,7 +8,7 @@
 namespace heapline::walker {
 
 template <typename Value, unsigned kBits>
-class Recent {
+class WordCache {
  public:
   // The result is valid until the next call. The word 0 gives an empty value.
   template <typename WorkOut>
