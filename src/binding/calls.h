@@ -45,13 +45,13 @@ std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object);
 // `{ forks, engine?, keepIds?, force?, maxPauseMs?, memoryLimitBytes?, knownObjects? }`
 SnapshotOptions snapshotOptionsOf(Napi::Object given);
 
-// A napi_value is a v8::Local in other clothes.
+// In Node, a napi_value has the same bits as the v8::Local that it stands for.
 inline v8::Local<v8::Value> asV8(napi_value value) {
   return std::bit_cast<v8::Local<v8::Value>>(value);
 }
 
-// A native object that JavaScript holds. It goes when the handle is collected or closed, and no
-// work in progress is using it.
+// Wraps a native object for JavaScript to hold. The object is destroyed once the handle has been
+// collected or closed, and no work in progress is using it.
 template <typename T>
 Napi::Value makeHandle(Napi::Env env, std::shared_ptr<T> object) {
   return Napi::External<std::shared_ptr<T>>::New(

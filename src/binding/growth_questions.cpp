@@ -42,7 +42,7 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
   });
 }
 
-// lib only keeps this text, and hands it back.
+// lib does not read this text. It stores it, and passes it to holdingEvidence as `earlierParts`.
 std::string spellParts(const std::vector<HoldingPart>& parts) {
   return dump(mapRows(parts, [](const HoldingPart& part) {
     return Json{part.key, part.count, part.bytes};

@@ -52,7 +52,7 @@ Napi::Value pipeOf(const Call& call) {
   return makeHandle(call.Env(), std::move(pipe));
 }
 
-// (progress, heap) → a handle for shareIds, which outlives the heap
+// (progress, heap) → a handle for areIdsShared, which outlives the heap
 Napi::Value summarizeIds(const Call& call) {
   return runJob(call[0], [heap = heapValue(call[1])](Progress&) -> JobResult {
     return

@@ -67,7 +67,8 @@ Napi::Value takeCensus(const Call& call) {
   return {};
 }
 
-// V8 numbers its scripts, so a new one's number tells how many this thread has compiled.
+// V8 gives scripts consecutive ids. So this compiles an empty script, whose id tells how many the
+// thread has compiled, and subtracts those that it has compiled itself.
 Napi::Value countScripts(const Call& call) {
   static thread_local uint64_t asked = 0;
   v8::Isolate* isolate = v8::Isolate::GetCurrent();
@@ -100,7 +101,8 @@ Napi::Value startNativeSampler(const Call& call) {
           NativeSamplingTerms{countArgument(call, 0), numberArgument(call, 1)},
           textArgument(call, 2));
   } catch (const Error&) {
-    return Napi::Boolean::New(call.Env(), false);  // The verdict does not need it.
+    // The hunt can reach its verdict without samples.
+    return Napi::Boolean::New(call.Env(), false);
   }
   return Napi::Boolean::New(call.Env(), hunt.has_value());
 }

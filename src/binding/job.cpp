@@ -5,7 +5,8 @@
 namespace heapline {
 namespace {
 
-// process.exit() joins the pool's threads after it has run static destructors such as this one.
+// process.exit() runs static destructors such as this one, and then joins the pool's threads.
+// Cancelling here keeps it from waiting for a long job to finish.
 const struct CancelAtExit {
   ~CancelAtExit() { Progress::cancelAll(); }
 } kCancelAtExit;

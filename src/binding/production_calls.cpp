@@ -38,7 +38,9 @@ Napi::Value startSnapshot(const Call& call) {
 Napi::Value pollSnapshot(const Call& call) {
   PendingSnapshot& pending = *handleValue<PendingSnapshot>(call[0]);
   if (pending.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
-  Mailbox::deliver();  // What the job has left for this thread to do comes before its caller.
+  // Work that the job has posted to this thread, such as ObjectIds::takeBack(), has to be done
+  // before the caller goes on.
+  Mailbox::deliver();
   const SnapshotOutcome outcome = pending.get();
   Napi::Object result = Napi::Object::New(call.Env());
   result.Set("engine", outcome.engine);
@@ -87,7 +89,7 @@ Napi::Value disarm(const Call&) {
   return {};
 }
 
-// (...pids)
+// (...pids) The cluster's workers, to which a signal's capture is passed on.
 Napi::Value setFollowers(const Call& call) {
   std::vector<int> pids;
   for (size_t at = 0; at < call.Length(); at++)

@@ -1,5 +1,5 @@
-// Results travel to lib as JSON text. It is built off the event loop, and parsing it there gives
-// plain data that belongs to the caller's realm, which matters under Jest.
+// Results travel to lib as JSON text. Text can be built off the event loop, and parsing it in lib
+// gives plain data that belongs to the caller's realm, which matters under Jest.
 #pragma once
 
 #include <memory>

@@ -28,7 +28,8 @@ Napi::Value startWatch(const Call& call) {
   return {};
 }
 
-// Each sample with the position of its stack, and each of those stacks once.
+// Adds `stacks`, which has each distinct stack once, and `survivors`, which has a row for each
+// sample: its ordinal, the bytes that it stands for, its own size, and its position in `stacks`.
 void addSurvivors(const AllocationProfile& profile, Json& result) {
   std::unordered_map<uint32_t, int32_t> positionOfCall;
   for (size_t at = 0; at < profile.calls.size() && !profile.samples.empty(); at++)

@@ -46,7 +46,8 @@ void CaptureQueue::attempt(const std::function<void()>& step, const Then& then,
   try {
     step();
   } catch (const ThreadBlocked&) {
-    // A step that took long had the thread for a part of its work.
+    // If the step ran for long before it threw, the isolate's thread did answer for a part of it.
+    // So the minute of waiting starts again.
     if (!blockedSince || Clock::now() - started > std::chrono::seconds(2))
       blockedSince = Clock::now();
     if (Clock::now() - *blockedSince < std::chrono::minutes(1))

@@ -1,8 +1,9 @@
-// The one thread on which the process's captures run, one after the other. Arming starts it, so it
-// exists before any trouble does, when no thread may be left to make.
+// The one thread on which the process's captures run, one after the other. Arming starts it early,
+// because a process that is short of memory may no longer be able to start a thread.
 //
-// A capture at the heap limit, and an inline one, run on their isolate's own thread. The queue may
-// be waiting for that very thread, so they never wait for the queue, or for a CaptureTurn.
+// An inline capture, one at the heap limit or at the exit, and a hunt's census run on their
+// isolate's own thread instead. The queue may be waiting for that very thread, so they never wait
+// for the queue, or for a CaptureTurn.
 //
 // The order of locks: the CaptureTurn, then the PoolParking, then the isolate's thread through its
 // Mailbox. Every mutex is held only for a moment, and never while waiting for one of those three.
@@ -30,8 +31,9 @@ class CaptureQueue {
   // From any thread. The task must not throw.
   void post(std::function<void()> task, double delayMs = 0);
 
-  // For a step that needs an isolate's thread. While it throws ThreadBlocked, it goes to the back
-  // of the queue, for up to a minute. `then` gets whatever else it throws, or null.
+  // For a step that needs an isolate's thread. Each time that the step throws ThreadBlocked, it
+  // goes to the back of the queue, for up to a minute. `then` runs once at the end, with the
+  // failure, or with null if the step has succeeded.
   using Then = std::function<void(std::exception_ptr)>;
   void postPatiently(const std::function<void()>& step, const Then& then, double delayMs = 0);
 

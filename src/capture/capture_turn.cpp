@@ -16,7 +16,8 @@ namespace {
 
 constexpr auto kTryEvery = std::chrono::milliseconds(10);
 
-// An abstract socket's name needs no folder that can be written, and is free when its owner dies.
+// The lock is the name of an abstract socket, which only one process can bind. Unlike a lock file,
+// it needs no folder that can be written, and the kernel frees it when its owner dies.
 sockaddr_un addressForThisGroup() {
   std::string groups;
   std::getline(std::ifstream("/proc/self/cgroup"), groups, '\0');

@@ -1,12 +1,14 @@
-// Makes processes that share a memory limit take turns with their snapshots, as a cluster's workers
-// must. Each checks the headroom alone, and the answer holds only while no other is capturing.
+// A lock between the processes of one user in one cgroup, such as a cluster's workers, so that they
+// take their snapshots one at a time. Each checks the free memory by itself, and that answer holds
+// only while no other is capturing.
 #pragma once
 
 namespace heapline {
 
 class CaptureTurn {
  public:
-  // Waits for the turn. It goes on without one where there is none to be had, or after that long.
+  // Waits for the lock. It goes on without the lock after `longestWaitMs`, and at once on a system
+  // that cannot provide one.
   explicit CaptureTurn(double longestWaitMs);
   CaptureTurn(const CaptureTurn&) = delete;
   CaptureTurn& operator=(const CaptureTurn&) = delete;

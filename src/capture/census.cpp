@@ -12,7 +12,7 @@ namespace {
 using walker::load;
 using walker::Word;
 
-// A handle is the address of a slot that has the object's.
+// A v8::Local is the address of a slot, and the slot holds the object's tagged address.
 Word wordOf(v8::Local<v8::Value> handle) { return load(std::bit_cast<Address>(handle)); }
 
 }  // namespace

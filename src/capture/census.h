@@ -1,6 +1,6 @@
-// The censuses of one hunt. It keeps a weak handle for each object that they show, which is how
-// that object has the same id in the next, and how it can be found by its id, with no table of
-// V8's.
+// The censuses of one hunt. They do not use V8's object ids. Instead this class keeps a weak handle
+// for the objects that a census shows, which gives each the same id in the next census, and lets it
+// be found by that id.
 #pragma once
 
 #include <v8.h>
@@ -14,12 +14,12 @@ namespace heapline {
 
 class Censuses {
  public:
-  // Writes one to the order's destination. The thread stands still meanwhile, since the addresses
-  // that the child finds hold only until V8 next moves an object.
+  // Writes a census to the order's destination. The thread stands still meanwhile, since the
+  // addresses that the child finds are valid only until V8 next moves an object.
   void take(SnapshotOrder order, v8::Local<v8::Value> start, const AllocationProfile& profile);
 
   [[nodiscard]] bool isEmpty() const { return handles_.empty(); }
-  // Empty if it has died.
+  // Empty if the object has been collected.
   [[nodiscard]] v8::Local<v8::Value> objectWithId(ObjectId id) const;
   // 0 if no census has shown it.
   [[nodiscard]] ObjectId idOf(v8::Local<v8::Value> object) const;

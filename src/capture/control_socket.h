@@ -20,7 +20,7 @@ struct ControlRequest {
 
 // With `onHangUp`, the connection stays open after the answer, until the other side closes it.
 using Reply = std::function<void(std::string answer, std::function<void()> onHangUp)>;
-// It runs on the loop's thread, and has to reply once, on that same thread.
+// A handler runs on the loop's thread, and has to reply exactly once, on that same thread.
 using RequestHandler = std::function<void(const ControlRequest&, Reply)>;
 
 // Serves on that loop until the process ends. Returns why not, if it cannot.

@@ -18,8 +18,9 @@ struct Destination {
   std::shared_ptr<SharedText> memory = nullptr;  // Set to write there, and to no file.
 };
 
-// Takes DevTools' JSON. Text that is to be redacted stays in memory until it has been.
-// Throws UNWRITABLE.
+// The sink takes DevTools' JSON. Text that is to be redacted stays in memory until finish(), so
+// that no secret reaches the disk. The two pointers receive the temporary file's name and
+// descriptor, which a forked child needs. Throws UNWRITABLE.
 std::unique_ptr<ByteSink> openDestination(const Destination& destination,
                                           std::string* temporaryFile = nullptr,
                                           int* descriptor = nullptr);

@@ -22,8 +22,9 @@ class Dispatcher {
   // throws CAPTURE_FAILED if it cannot.
   static Dispatcher& instance();
 
-  // Waits, so that a signal sent right after arming finds its handler. Returns why `heapline
-  // capture` cannot reach this process, or nothing.
+  // Waits until the listening thread has taken the settings, so that a signal sent right after
+  // arming finds its handler. Returns why `heapline capture` cannot reach this process, or an empty
+  // text if it can.
   std::string add(const SharedThread& thread);
   void remove(const SharedThread& thread);
   // The cluster's workers, which are captured along with their primary.

@@ -15,7 +15,7 @@ class Engine {
 
   [[nodiscard]] virtual const char* name() const = 0;
   [[nodiscard]] virtual Needs estimate(const HeapSizes& heap) const = 0;
-  // Of the child. It never runs at a higher priority than the program.
+  // The child's nice value. If the program's own is higher, the child keeps that.
   [[nodiscard]] virtual int niceness() const = 0;
   // Whether the child runs V8's collector. See pool_parking.h.
   [[nodiscard]] virtual bool collects() const = 0;
@@ -24,7 +24,8 @@ class Engine {
   virtual void prepare() {}
   // In the child. What it returns goes to conclude().
   virtual bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) = 0;
-  // In the parent, after every try. There is no result if the child has failed.
+  // In the parent, after every attempt. There is no result if the child has failed, or if nothing
+  // was forked.
   virtual void conclude(std::optional<bool> /*result*/) {}
 };
 

@@ -10,10 +10,12 @@
 namespace heapline {
 namespace {
 
-// A job can allocate a gigabyte in a second, and then samples take some 4% of its time.
+// A batch program can allocate a gigabyte in a second. At this interval, sampling then takes some
+// 4% of its time.
 constexpr uint64_t kSamplingInterval = 524'288;
 constexpr double kReadingWaitMs = 50;
-// From this share of the limit on, the samples are read again each time the heap grows by a tenth.
+// Once the heap has a quarter of its limit, the samples are read again each time that it grows by a
+// tenth. So the census at the limit has recent ones.
 constexpr uint64_t kNearLimitOneIn = 4;
 constexpr uint64_t kGrowthOneIn = 10;
 
@@ -80,7 +82,8 @@ void FollowedThread::onMajorCollection(v8::Isolate* isolate, v8::GCType, v8::GCC
 
 void FollowedThread::readSamples() {
   Sampler* sampler = isSampling_ ? observed_.sampler() : nullptr;
-  // Not straight into the member: the heap can reach its limit in the middle of this.
+  // The heap can reach its limit during the read, and the census that is then taken uses samples_.
+  // So the member changes only afterwards.
   AllocationProfile samples = sampler == nullptr ? AllocationProfile() : sampler->readIfRunning();
   samples_ = std::move(samples);
 }
@@ -124,7 +127,7 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
   } catch (const ThreadBlocked&) {
     return;
   } catch (const ThreadEnded&) {
-    return;  // No look is missing: this one was only due a moment before the end.
+    return;  // The thread ended just as this census was due, which is no failure.
   } catch (const std::exception& error) {
     shared.journal.add("failure", {{"message", error.what()}});
   }
@@ -167,7 +170,8 @@ void FollowedThread::takeReading(const std::shared_ptr<Shared>& shared) {
     event["memory"] = threadMemoryRow(*reading, shared->settings.heapLimitBytes);
     if (!shared->journal.add("reading", event)) return;
     if (shared->suspicion.note(shared->journal.ageMs(), *reading, process)) profileNative(*shared);
-    // A trigger would wait for other processes' turns, by when this one may have ended.
+    // With Occasion::kTrigger the census would always wait for its CaptureTurn, and this process
+    // may have ended by then.
     if (shared->journal.isCensusDue(*reading)) takeCensus(*shared, Occasion::kCall);
   }
   CaptureQueue::instance().post([shared] { takeReading(shared); },

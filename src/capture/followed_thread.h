@@ -1,6 +1,6 @@
 // A thread under `heapline run`, from its start to its end. It samples what the thread allocates,
 // and takes a census now and then, at the heap limit and at the exit. No JavaScript takes part, so
-// a loop that never yields is seen too. It is for the isolate's own thread.
+// a loop that never yields is seen too. Call its methods only on the isolate's own thread.
 #pragma once
 
 #include <memory>
@@ -32,13 +32,13 @@ class FollowedThread {
   FollowedThread& operator=(const FollowedThread&) = delete;
   ~FollowedThread();
 
-  // The program wants V8's one sampler for itself.
+  // Stops sampling for good, because the program wants V8's one sampler for itself.
   void giveWay();
-  // The process is about to exit.
+  // Call when the process is about to exit. It takes a last census, if that would tell more.
   void finish();
 
  private:
-  // What the capture queue's tasks share, which can outlive the thread.
+  // The state that tasks on the capture queue use. They can outlive the isolate's thread.
   struct Shared;
   static void takeReading(const std::shared_ptr<Shared>& shared);
   static void profileNative(Shared& shared);
@@ -55,7 +55,8 @@ class FollowedThread {
   ObservedThread observed_;
   bool isSampling_ = false;
   bool isOver_ = false;
-  // As last read. Reading allocates on the heap, so it cannot be done at the heap's limit.
+  // The samples as they were last read. Reading them allocates on the heap, so the census at the
+  // heap limit has to make do with this copy.
   AllocationProfile samples_;
   uint64_t heapBytesAtSamples_ = 0;
   std::vector<SampledInterval> intervals_{1};  // The first one is empty, and ends at the start.

@@ -31,9 +31,9 @@ constexpr double kGiveUpAfterMs = 3600 * 1000;
 constexpr auto kWatchEvery = std::chrono::milliseconds(2);
 constexpr unsigned kOrphanCheckSeconds = 30;
 
-// A connection that the parent closes stays open for as long as the child has it too. But libuv
-// aborts if it cannot wake a loop, which a collection makes it try, so those descriptors and the
-// standard three are pointed at nothing instead.
+// The child closes the descriptors that it has inherited, or a connection that the parent closes
+// would stay open. But a collection makes libuv wake a loop through an eventfd, and libuv aborts if
+// that fails. So eventfds, and the three standard descriptors, are pointed at /dev/null instead.
 void dropDescriptorsBut(int kept) {
   std::vector<int> inherited;
   std::error_code error;
@@ -59,7 +59,8 @@ void abandon(int /*signal*/) {
   _exit(1);
 }
 
-// The parent is the watchdog. This ends a stuck child whose parent has gone.
+// Normally the parent kills a stuck child. In case the parent has gone, this handler of SIGALRM
+// ends a child that has used less than a millisecond of processor time since the last alarm.
 void checkOwnProgress(int signal) {
   static clock_t before = 0;
   const clock_t now = clock();
@@ -110,7 +111,7 @@ struct ForkedChild::Report {
   enum class State : uint8_t { kWorking, kWritten, kOutOfMemory, kFailed };
   std::atomic<State> state;
   bool result;
-  const char* errorCode;  // A literal, which is at the same address in both.
+  const char* errorCode;  // A literal, so it has the same address in parent and child.
   std::array<char, 2048> message;
 };
 
@@ -171,8 +172,8 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
   Activity last;
   bool isStuck = false;
   int status = 0;
-  // A slow child is running, waiting for its turn, or waiting for the disk. A stuck one sleeps on a
-  // lock that a thread of the parent's held, and nothing will ever wake it.
+  // A slow child is running, waiting for a core, or waiting for the disk. A stuck one sleeps on a
+  // lock that another thread of the parent held at the fork, and nothing will ever wake it.
   for (int ended = 0;
        (ended = waitpid(pid_, &status, WNOHANG)) == 0 || (ended < 0 && errno == EINTR);) {
     const Activity now = readActivity(pid_);

@@ -24,8 +24,9 @@ class ForkedChild {
   using Work = std::function<bool(ByteSink&)>;
 
   struct Ending {
-    std::string failure;      // Empty if the file is whole. Otherwise another try may well succeed.
-    bool isOwnFault = false;  // It crashed, or its work failed a check.
+    // Empty if the file is whole. Otherwise, why it is not: another attempt may succeed.
+    std::string failure;
+    bool isOwnFault = false;  // It crashed, was told to end, or its work failed a check.
     bool result = false;
   };
 
@@ -38,10 +39,11 @@ class ForkedChild {
   void start(const V8Pages& pages, int niceness, const Work& work);
 
   // Watches the child from any thread until it ends or is stuck, and reaps it. Throws what the work
-  // threw, and CAPTURE_FAILED where another try would do no better. If `supervise` throws, the
-  // child is killed first.
+  // threw, and CAPTURE_FAILED where another attempt would do no better. `supervise` is called every
+  // few milliseconds. If it throws, the child is killed, and the exception is passed on.
   Ending wait(const std::function<void(int pid)>& supervise);
-  // In place of wait(), for a process that is about to end.
+  // In place of wait(), for a process that is about to end. It leaks the parent's copy of the sink,
+  // whose destructor would remove the file that the child is writing.
   void detach() { std::ignore = sink_.release(); }
 
   [[nodiscard]] int pid() const { return pid_; }

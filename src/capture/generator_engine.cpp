@@ -9,14 +9,16 @@ namespace {
 // Per byte of heap. See docs/production.md.
 constexpr uint64_t kMemoryPerSmallByte = 11;
 constexpr uint64_t kMemoryPerLargeByte = 3;
-// Several times what a child takes between two checks. The estimate cannot know how long the
-// longest array is, and V8 spends a kilobyte on naming each of its indexes.
+// The reserve is several times what a child takes between two of MemoryGuard's checks. It is needed
+// because the estimate can be far too low: V8 spends a kilobyte on naming each index of the longest
+// array, whose length is not known beforehand.
 constexpr uint64_t kReserveBytes = uint64_t{48} << 20U;
 
 }  // namespace
 
 Needs GeneratorEngine::estimate(const HeapSizes& heap) const {
-  // V8's text has the strings last and names by number, so it is redacted only when it is whole.
+  // V8's text refers to names by number and has the strings last. So it can be redacted only when
+  // it is whole, and until then it is kept in memory.
   const uint64_t redactionBytes = order_.destination.knownCode ? heap.textBytes() : 0;
   return {.memoryBytes = kMemoryPerSmallByte * heap.smallBytes +
                          kMemoryPerLargeByte * heap.largeBytes + redactionBytes,

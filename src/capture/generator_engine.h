@@ -16,8 +16,8 @@ class GeneratorEngine final : public Engine {
 
   [[nodiscard]] const char* name() const override { return "v8"; }
   [[nodiscard]] Needs estimate(const HeapSizes& heap) const override;
-  // A tenth of a busy core. At 19 the child would get a seventieth, and hold its memory for that
-  // long.
+  // At 10 the child gets a tenth of a busy core. At 19 it would get a seventieth, and so hold its
+  // memory seven times as long.
   [[nodiscard]] int niceness() const override { return 10; }
   [[nodiscard]] bool collects() const override { return true; }
   void prepare() override;

@@ -11,7 +11,8 @@ namespace {
 
 constexpr uint64_t kGzipRatio = 4;
 constexpr uint64_t kPlentifulCaptures = 16;
-// Waiting for the disk is slow, so the file may take a part of what is free.
+// Waiting for the disk is slow, so the file's unwritten pages may take a sixteenth of the free
+// memory.
 constexpr uint64_t kDirtyShareOfFree = 16;
 constexpr uint64_t kMinDirtyBytes = uint64_t{2} << 20U;
 

@@ -16,7 +16,7 @@ struct HeapSizes {
   uint64_t largeBytes = 0;  // In V8's spaces for large objects.
 
   [[nodiscard]] uint64_t bytes() const { return smallBytes + largeBytes; }
-  // Of the snapshot, if the small objects are really small, which is the worst case.
+  // The size of the snapshot's text in the worst case, which is a heap of very small objects.
   [[nodiscard]] uint64_t textBytes() const { return 2 * smallBytes + largeBytes / 2; }
 };
 
@@ -31,7 +31,8 @@ struct Needs {
   uint64_t reserveWhilePausedBytes = 0;
 };
 
-// What is left under the tightest limit, the user's stated one included. `child` may be 0.
+// What is left under the tightest limit, `memoryLimitBytes` included. `child` is the pid of the
+// forked child, or 0 if there is none.
 std::optional<FreeMemory> readHeadroom(const SnapshotOptions& options, int child);
 
 // Whether many such captures would fit side by side, even if every page had to be copied.

@@ -21,8 +21,8 @@ HeapLimitWatch::HeapLimitWatch(v8::Isolate* isolate, bool isWorker, std::functio
   if (walker::findLayout(v8::V8::GetVersion()) != nullptr) list_ = findList();
 }
 
-// It is the vector in the isolate that grows when a callback is added. No pointer is followed
-// before that has been seen.
+// Searches the isolate's memory for the vector that grows when a callback is added, and shrinks
+// when it is removed. No pointer is followed until a candidate has done both.
 const HeapLimitWatch::CallbackList* HeapLimitWatch::findList() const {
   using walker::load;
   const auto start = reinterpret_cast<Address>(isolate_);
@@ -45,11 +45,13 @@ void HeapLimitWatch::stop() {
 
 size_t HeapLimitWatch::onLimit(void* self, size_t limit, size_t initialLimit) {
   auto& watch = *static_cast<HeapLimitWatch*>(self);
-  // An inline snapshot's own collections come back here.
+  // If atLimit_ takes an inline snapshot, its collections call this function again. They get more
+  // room, so that the snapshot can finish.
   if (std::exchange(watch.limit_, limit) != 0) return watch.limit_ += limit / 2;
   watch.atLimit_();
   watch.stop();
-  // Without the list, V8 asks the next callback if the program lives to reach the limit again.
+  // Without the list, the previous callback cannot be called from here. So the heap gets some more
+  // room, and V8 calls that callback itself when the new limit is reached.
   if (watch.list_ == nullptr) return watch.limit_ + kPromotionBytes;
   if (watch.list_->begin == watch.list_->end) return watch.limit_;
   const Callback previous = watch.list_->end[-1];

@@ -25,7 +25,7 @@ class HeapLimitWatch {
     v8::NearHeapLimitCallback function;
     void* data;
   };
-  // As every standard library lays out a vector.
+  // V8's std::vector of callbacks, as every standard library lays one out.
   struct CallbackList {
     const Callback* begin;
     const Callback* end;
@@ -41,7 +41,7 @@ class HeapLimitWatch {
   std::function<void()> atLimit_;
   const CallbackList* list_ = nullptr;
   bool isWatching_ = true;
-  size_t limit_ = 0;  // Until it is reached.
+  size_t limit_ = 0;  // 0 until the limit is reached.
 };
 
 }  // namespace heapline

@@ -5,8 +5,9 @@
 namespace heapline {
 namespace {
 
-// Node unloads a Worker's addons soon after its cleanup hooks, and closing a timer calls back into
-// ours a turn later. So the hook is asynchronous, and ends when one last handle has closed.
+// Node unloads a Worker's addons soon after its cleanup hooks, but libuv calls the close callbacks
+// of our handles only in the loop's next turn. So the hook is asynchronous: it closes one last
+// handle after all the others, and ends in that handle's callback.
 struct Owner {
   std::optional<IsolateState> state;
   node::AsyncCleanupHookHandle hook;

@@ -27,8 +27,8 @@
 
 namespace heapline {
 
-// The place for the one recorder of a kind. Each start gives out a new ticket, so that the handle
-// of an earlier recording cannot reach a later one.
+// Holds the isolate's one sampler, or its one tracker. Each start gives out a new ticket, which
+// later calls have to show, so that the handle of an earlier recording cannot reach a later one.
 template <typename Recorder>
 class RecorderSlot {
  public:
@@ -62,13 +62,14 @@ class RecorderSlot {
   uint32_t ticket_ = 0;
 };
 
-// What stays the same throughout a hunt: objects keep their ids, and functions stay in the stacks.
+// What stays the same throughout a hunt: objects keep their ids, and functions are not inlined, so
+// that they stay in the stacks.
 struct HuntConditions {
   explicit HuntConditions(ObjectIds& objectIds) : ids(objectIds) {}
   ObjectIds::Lease ids;
   FlagsOff noInlining{compat::inliningFlags()};
   Censuses censuses;
-  std::optional<NativeSampler> nativeSampler;  // For a part of it.
+  std::optional<NativeSampler> nativeSampler;  // Only during one step of the hunt.
 };
 
 struct IsolateState {

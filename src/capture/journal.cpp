@@ -13,22 +13,24 @@ namespace {
 // about as many readings and censuses whenever it ends.
 constexpr double kReadingGapShare = 0.05;
 constexpr double kCensusGapShare = 0.15;
-// However busy the machine is, a verdict needs a census from the middle of the program's life.
+// A census is taken whatever it costs once the program is three times as old as at the last one,
+// because a verdict needs one from the middle of the program's life.
 constexpr double kMostAgeRatio = 3;
 constexpr double kMinReadingGapMs = 25;
 constexpr double kMinCensusGapMs = 100;
-// A fork costs the program its pause, and then a fault on each page that it writes to. The child
-// takes a core, which the program may or may not want.
+// A census is charged as a multiple of its pause, since after the fork the program also takes a
+// fault on each page that it writes to. A part of the child's time is added, since the child takes
+// a core that the program may want.
 constexpr double kCostOfPause = 4;
 constexpr double kCostOfChild = 0.3;
 constexpr double kLeastCostMs = 50;
-// The share of its time that the program may lose, and what its first threads may lose besides,
-// without which a short one would end unseen.
+// The share of its time that a thread may lose to censuses, and the time that a command's first
+// threads may lose besides. Without the latter, a short program would end before its first census.
 constexpr double kAffordableShare = 0.06;
 constexpr double kGraceMs = 200;
 // A bare Node process has half of this, with its garbage.
 constexpr uint64_t kNegligibleBytes = uint64_t{10} << 20U;
-// A thread that grows to this, and to twice this, is looked into whatever it costs.
+// A thread gets its first census at this size and its second at twice this, whatever they cost.
 constexpr uint64_t kNotableBytes = uint64_t{64} << 20U;
 constexpr uint64_t kIdleBytes = uint64_t{256} << 10U;
 constexpr uint32_t kEnoughCensuses = 6;
@@ -68,7 +70,8 @@ bool Journal::isIdleUntil(const ThreadReading& now) const {
 
 bool Journal::isCensusDue(const ThreadReading& now) const {
   const std::scoped_lock lock(mutex_);
-  // One census shows that a thread has come to rest, as a launcher does. More would say the same.
+  // A thread that allocates nothing, such as a launcher that waits for its child, gets one census
+  // in that state. More would say the same.
   if (wasIdleAtFork_ && isIdleUntil(now)) return false;
   const bool isNotable = forks_ < 2 && usedBytesOf(now) >= kNotableBytes << forks_;
   const bool isOverdue = forks_ > 0 && ageMs() > kMostAgeRatio * forkedAtMs_;

@@ -16,8 +16,9 @@ namespace heapline {
 
 class Journal {
  public:
-  // `stem` is the path of all its files, without their endings. A command's first threads get their
-  // first censuses for free. It can have hundreds more, which each live for a moment.
+  // `stem` is the path of all its files, without their endings. `isAmongFirst` is true for the
+  // first few threads that a command starts, which may spend kGraceMs more on censuses. The others
+  // get no such allowance, since a command can start hundreds that each live for a moment.
   Journal(std::string stem, bool isAmongFirst);
 
   // Gives the event its time. Returns false once the command has removed the folder.

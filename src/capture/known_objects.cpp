@@ -18,7 +18,8 @@ std::shared_ptr<const KnownObjects> KnownObjects::hold(const std::shared_ptr<Mai
   const auto wideText = get(Known::kWideText);
   const auto buffer = get(Known::kBuffer);
   auto* known = new KnownObjects{{isolate, objects}, {}};
-  // Without facts the walker's check fails, as it should in a program that has replaced built-ins.
+  // In a program that has replaced built-ins, these can have other types. The facts then stay
+  // empty, so that the walker's check fails, as it should.
   if (instance->IsObject() && closure->IsFunction() && wideText->IsString() &&
       buffer->IsArrayBuffer()) {
     const auto function = closure.As<v8::Function>();

@@ -8,7 +8,7 @@
 namespace heapline {
 namespace {
 
-// Ten times the largest that we have seen.
+// About ten times the largest known census. Pages that are not written cost nothing.
 constexpr size_t kMaxCensusBytes = size_t{128} << 20U;
 
 LiveCensus take(const LiveCensusOrder& order) {

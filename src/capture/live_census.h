@@ -13,7 +13,8 @@
 
 namespace heapline {
 
-// It has yet to get its census and its destination. Throws UNSUPPORTED where there is no walker.
+// An order that uses the walker. The caller still has to set `census` and `destination`. Throws
+// UNSUPPORTED where there is no walker.
 SnapshotOrder orderForCensus(const SnapshotOptions& options);
 
 struct LiveCensusOrder {
@@ -22,7 +23,7 @@ struct LiveCensusOrder {
   bool hidesKeys = false;
   // Called on the isolate's thread. It gives null while V8's sampler is someone else's.
   std::function<Sampler*()> findSampler;
-  // Called there too, at the moment that the census shows.
+  // Called on the isolate's thread too, just before the fork.
   std::function<void()> atFork = [] {};
 };
 

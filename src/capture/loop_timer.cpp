@@ -17,7 +17,7 @@ LoopTimer::~LoopTimer() {
 }
 
 void LoopTimer::start(double delayMs) {
-  // The loop's clock stood still during the work that came before.
+  // libuv reads the clock once for each turn, so long work in this turn would shorten the delay.
   uv_update_time(handle_->loop);
   const auto fire = [](uv_timer_t* handle) {
     const auto callback = static_cast<LoopTimer*>(handle->data)->callback_;

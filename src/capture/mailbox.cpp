@@ -3,7 +3,8 @@
 namespace heapline {
 namespace {
 
-// An interrupt cannot be withdrawn, so it carries no pointer that could go stale.
+// A requested interrupt cannot be withdrawn, and can run after the mailbox is gone. So it finds the
+// mailbox through this variable, and carries no pointer that could dangle.
 thread_local Mailbox* own = nullptr;
 
 }  // namespace

@@ -16,7 +16,8 @@
 
 namespace heapline {
 
-// The thread is in native code, as in execSync(). The capture queue tries again later.
+// Thrown when the isolate's thread does not answer, because it is in native code, as in execSync().
+// The capture queue tries again later.
 struct ThreadBlocked {};
 
 struct ThreadEnded : Error {
@@ -36,7 +37,8 @@ class Mailbox {
   void callSoon(const std::function<void()>& function);
   // Does not wait. The function must not throw, and never runs if the thread ends first.
   void post(std::function<void()> function);
-  // The same, but even the isolate's own thread runs it only later, as a collection must.
+  // Like post(), but the function runs later even if the caller is on the isolate's own thread.
+  // That is for callbacks of the collector, inside which V8 cannot be used freely.
   void postLater(std::function<void()> function);
   // Runs what has arrived for the calling thread, without waiting for its loop.
   static void deliver();

@@ -10,7 +10,8 @@
 namespace heapline {
 namespace {
 
-// More than the kernel can copy. Checks come closer together as the margin shrinks.
+// Free memory cannot shrink faster than this, since the kernel cannot copy pages faster. So the
+// next check is due when the margin could be used up at this rate.
 constexpr double kMaxGrowthBytesPerMs = 2 << 20;
 constexpr double kLongestBetweenChecksMs = 10;
 // A check against a stated limit can mean a walk of the child's page tables.
@@ -39,7 +40,7 @@ void MemoryGuard::check(int child) {
   if (nowMs() < nextCheckMs_) return;
   const auto memory = readHeadroom(options_, child);
   if (!memory) return;
-  // Early enough for the child to take all that it may still need.
+  // The pause has to begin while the child can still take all that was estimated for it.
   const uint64_t pauseBelow = needs_.reserveBytes + needs_.memoryBytes;
   const bool wouldHelp =
       needs_.reserveWhilePausedBytes < needs_.reserveBytes && !mailbox_.isOnOwnThread();
@@ -63,7 +64,8 @@ void MemoryGuard::check(int child) {
                                                                   : kLongestBetweenChecksMs);
 }
 
-// The thread keeps to the budget by itself, whatever becomes of this one.
+// The isolate's thread waits with a deadline of its own, so the pause ends within the budget even
+// if the guard's thread never calls resume().
 void MemoryGuard::pause() {
   pause_ = std::make_shared<Pause>();
   pause_->endsAtMs = nowMs() + pauseBudgetMs_;

@@ -18,8 +18,10 @@ namespace {
 
 thread_local std::weak_ptr<NativeCallers> own;
 
-// The map of the object at a tagged address, or 0 if no object can be there. The kernel reads the
-// set of signals before it finds that -1 is nothing to do with one, and every sandbox allows this.
+// The map of the object at a tagged address, or 0 if no object can be there. The system call tests
+// whether the address can be read: the kernel copies the set of signals from it before it rejects
+// the invalid first argument, so EFAULT means that it cannot. Unlike other ways to test that, this
+// call is allowed in every sandbox.
 Address mapOf(Address object) {
   if (object % sizeof(Address) != 1 || object == 1) return 0;
   const auto* start = reinterpret_cast<const Address*>(object - 1);  // NOLINT(performance-*)
@@ -38,7 +40,7 @@ v8::Global<v8::Function> functionAt(v8::Isolate* isolate, Address object) {
                              : v8::Global<v8::Function>();
 }
 
-// As V8's own sampler has it.
+// Names the function as V8's own sampler does, so that the frames of both can be merged.
 Frame frameOf(v8::Isolate* isolate, v8::Local<v8::Function> function) {
   const auto text = [&](v8::Local<v8::Value> value) {
     return !value.IsEmpty() && value->IsString()

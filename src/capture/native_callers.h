@@ -1,4 +1,5 @@
-// Gives native samples the JavaScript that called in. It is for the isolate's own thread.
+// Adds to each native sample the stack of JavaScript that called the native code. Use it only on
+// the isolate's own thread.
 //
 // V8 cannot be asked for a stack inside malloc, where a collection could free what the caller is
 // working on. So there are three steps. The hook copies the addresses of the functions from the
@@ -32,7 +33,7 @@ class NativeCallers {
   // The samples of the time between two collections.
   struct Held {
     std::vector<std::pair<native::SampleKey, native::Sample>> samples;
-    // By where each was. Empty if no function was there.
+    // By the address that the samples have. A handle is empty if no function was there.
     std::unordered_map<Address, v8::Global<v8::Function>> functions;
   };
 

@@ -5,11 +5,13 @@
 namespace heapline {
 namespace {
 
-// A program's start, and the compiler's own work, take less than these.
+// A rise of more than one of these starts the sampling. A program's start, and the compiler's own
+// work, take less.
 constexpr int64_t kMallocBytes = int64_t{12} << 20U;
 constexpr int64_t kResidentBytes = int64_t{32} << 20U;
 constexpr int64_t kResources = 24;
-// V8's notes on its pages, and its tables, are in proportion to the heap.
+// V8's own bookkeeping outside the heap grows with the heap, so a tenth of the heap's size is not
+// counted as a rise.
 constexpr int64_t kShareOfHeapOneIn = 10;
 constexpr int kReadingsInARow = 2;
 constexpr double kGapShare = 0.12;
@@ -30,7 +32,7 @@ bool NativeSuspicion::note(double ageMs, const ThreadReading& thread,
   const OpenResources& open = process.resources;
   const int64_t mallocRise =
       used ? riseOf(static_cast<int64_t>(*used) - explained, mallocBytes_) : 0;
-  // Buffers come from malloc, and so do their bytes if it does not tell.
+  // Buffers are part of malloc's figure. Where malloc gives no figure, their bytes are still known.
   const uint64_t knownBytes =
       mappedFile.value_or(0) + free.value_or(0) + used.value_or(thread.externalBytes);
   const int64_t residentRise = riseOf(static_cast<int64_t>(process.rssBytes - knownBytes) -

@@ -47,7 +47,7 @@ void ObjectIds::lendToChild() {
 }
 
 void ObjectIds::takeBack(std::optional<bool> isTracing) {
-  if (!isTracing_.has_value()) isTracing_ = isTracing;  // Or else something newer has told.
+  if (!isTracing_.has_value()) isTracing_ = isTracing;  // Otherwise newer knowledge stands.
   lent_.pop_back();
 }
 
@@ -56,8 +56,9 @@ void ObjectIds::noteAssigned() { witnessId_ = currentWitnessId(); }
 void ObjectIds::clear() {
   // A lease that saw no ids assigned has nothing to undo. Whoever is tracing needs the ids.
   if (witnessId_ == 0 || isTracing()) return;
-  // If no child lived to tell, a debugger's recording is a smaller loss than a program that stays
-  // slow.
+  // If the child failed, it is not known whether V8 is tracing, so tracing is stopped to make the
+  // clearing safe. That can end a debugger's recording, which is a smaller loss than a program that
+  // stays slow.
   if (!isTracing_.has_value()) isolate_->GetHeapProfiler()->StopTrackingHeapObjects();
   isolate_->GetHeapProfiler()->ClearObjectIds();
   isTracing_ = false;

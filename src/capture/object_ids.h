@@ -34,8 +34,9 @@ class ObjectIds {
   const std::string& epoch();
   // Call after V8 has handed out ids, and after epoch().
   void noteAssigned();
-  // Clearing the ids while V8 records stacks crashes the process, and --track-heap-objects or a
-  // debugger can be doing that. Only a serialized snapshot tells.
+  // Tracing is V8's recording of allocation stacks. Clearing the ids during it crashes the process,
+  // and --track-heap-objects or a debugger can have turned it on. V8 has no call that tells: it
+  // shows only in a serialized snapshot.
   void noteTracing(bool isTracing) { isTracing_ = isTracing; }
   [[nodiscard]] bool isTracing() const { return isTracing_.value_or(false); }
 
@@ -46,10 +47,12 @@ class ObjectIds {
 
   // The parent never learns the ids that a child gives out, so this gives them all out before the
   // fork. It takes a collection and a walk of the heap. The ids last at least until takeBack(),
-  // which gets what the child has learnt about tracing, if it lived to tell.
+  // whose argument is what the child's snapshot showed for noteTracing(), or nothing if the child
+  // failed.
   void lendToChild();
   void takeBack(std::optional<bool> isTracing);
-  // For any other child, whose new ids its parent will give to other objects.
+  // For a child to which the ids were not lent. Its parent will give the child's new ids to other
+  // objects, so the child's file must not claim the parent's epoch.
   void renameEpoch();
 
  private:
@@ -60,8 +63,9 @@ class ObjectIds {
   int leases_ = 0;
   std::optional<bool> isTracing_ = false;  // Nothing while it is not known.
   std::string epoch_;
-  // It keeps its id for as long as the epoch lasts. A symbol belongs to no context, so it needs
-  // none, and keeps none alive.
+  // An object that keeps its id for as long as the epoch lasts, so a change of its id shows that
+  // someone has cleared the ids. It is a symbol, because that needs no context and keeps none
+  // alive.
   v8::Global<v8::Symbol> witness_;
   v8::SnapshotObjectId witnessId_ = 0;
   // Last, because a lease that ends uses the members above.

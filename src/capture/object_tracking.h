@@ -47,8 +47,8 @@ class ObjectTracking {
   // V8 files stacks by address, and stops following an object once it has an id. Compacting the old
   // generation would then take the stacks off most survivors, or give them another object's.
   std::optional<FlagsOff> noCompaction_;
-  // Members go after the destructor's body. That order matters: clearing the ids before tracking
-  // has stopped crashes V8.
+  // This is destroyed after the destructor's body has stopped the tracking. That order matters:
+  // clearing the ids before tracking has stopped crashes V8.
   ObjectIds::Lease lease_;
   std::string epoch_;
   bool lost_ = false;

@@ -15,7 +15,7 @@ namespace heapline {
 
 class Observation {
  public:
-  // Runs on the queue's thread.
+  // Called on the capture queue's thread, or at once if the request names no such thread.
   using Answer = std::function<void(std::string)>;
 
   Observation(std::vector<SharedThread> threads, bool hidesKeys);

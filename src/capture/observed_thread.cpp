@@ -9,10 +9,12 @@ namespace {
 
 // A sample takes some 20 µs, so this many take about 2% of the thread's time.
 constexpr double kSamplesPerMs = 1;
-// Traffic can rise after the interval is chosen. At this one the worst loop loses a quarter.
+// Traffic can rise after the interval is chosen. At this interval, even a loop that does nothing
+// but allocate loses only a quarter of its speed.
 constexpr uint64_t kMinInterval = 32'768;
 constexpr uint64_t kMaxInterval = 524'288;
-// A census shows twice as many.
+// The interval is chosen so that the heap has at most this many samples. A census can show twice as
+// many, which leaves room for growth.
 constexpr uint64_t kMostLiveSamples = 10'000;
 constexpr int kStackDepth = 32;
 

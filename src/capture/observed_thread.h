@@ -24,7 +24,8 @@ struct ThreadReading {
 
 class ObservedThread {
  public:
-  // Without a sampling interval, the pace of the thread until its sampler starts decides on one.
+  // With an interval of 0, one is chosen when the sampler starts, from how fast the thread has
+  // allocated until then and how large its heap is.
   ObservedThread(IsolateState& state, std::string ownFolder, uint64_t interval = 0);
   ObservedThread(const ObservedThread&) = delete;
   ObservedThread& operator=(const ObservedThread&) = delete;

@@ -15,10 +15,12 @@ constexpr uint64_t kSamplingInterval = 32768;
 constexpr int kStackDepth = 256;
 constexpr double kTimelineIntervalMs = 50;
 constexpr double kRecorderWaitMs = 100;
-// Sibling threads and processes start on one signal, but not at the same instant.
+// Sibling threads and processes start on one signal, but not at the same instant. Their files from
+// up to this long before the start belong to the same capture, and are not pruned.
 constexpr auto kSiblingsStartWithin = std::chrono::milliseconds(500);
 
-// One file of one thread. A recording has its time between start() and write().
+// The capture of one thread into one file. For a profile or a timeline, the recording runs between
+// start() and write().
 class Capture {
  public:
   Capture(SharedThread thread, const std::string& kind, const std::string& trigger)
@@ -52,7 +54,7 @@ class Capture {
     settings_.folder.prune(started_ - kSiblingsStartWithin);
   }
 
-  // Takes what the two have thrown, or null.
+  // `failure` is what start() or write() has thrown, or null.
   CaptureResult end(const std::exception_ptr& failure) {
     if (ticket_) stopRecorder();
     try {

@@ -28,7 +28,7 @@ class PoolParking::Task final : public v8::Task {
   std::shared_ptr<Lot> lot_;
 };
 
-// The helpers stay until it is destroyed.
+// Posts a task for each helper thread. The tasks wait until this object is destroyed.
 class PoolParking::Occupation {
  public:
   // Node's count includes its timer thread, which takes no tasks.

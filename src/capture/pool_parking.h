@@ -1,4 +1,4 @@
-// Keeps V8's helper threads idle in a place of our own, for as long as it exists.
+// Keeps each of V8's helper threads waiting inside a task of ours, for as long as it exists.
 //
 // A forked child has only the forking thread. It would hang on any collection that a helper was in
 // the middle of, or on the pool's condition variable, which would still count its vanished waiters.

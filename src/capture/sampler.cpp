@@ -28,7 +28,7 @@ AllocationProfile convert(v8::Isolate* isolate, v8::AllocationProfile& source,
     const v8::AllocationProfile::Node* node;
     int32_t parent;
     bool callerIsOwn;
-    bool isReadingSources;  // That calls libraries, and never the program.
+    bool isReadingSources;  // Under lib/source, which calls packages but never the program.
   };
   AllocationProfile profile;
   std::unordered_set<uint32_t> ownCalls;
@@ -99,7 +99,7 @@ Sampler::Sampler(v8::Isolate* isolate, Options options)
 }
 
 Sampler::~Sampler() {
-  // Once ours is lost, a running sampler is someone else's.
+  // If a debugger has stopped our sampler, one that is running now is someone else's.
   if (!lost_) isolate_->GetHeapProfiler()->StopSamplingHeapProfiler();
 }
 
@@ -151,7 +151,8 @@ AllocationProfile Sampler::readIfRunning() {
 }
 
 void Sampler::endInterval(std::optional<std::string> label) {
-  // A sample that is there later and was not there now was taken later, whatever has died.
+  // Ordinals only rise, so any sample that a later reading has and this one lacks is newer than the
+  // newest here. That makes it a safe boundary, even if newer samples have died already.
   const auto samples = read().samples;
   endIntervalAt(samples.empty() ? 0 : samples.back().ordinal, std::move(label));
 }

@@ -34,10 +34,10 @@ class Sampler {
 
   // Throws INTERRUPTED if a debugger has stopped V8's sampler.
   AllocationProfile read();
-  // Empty, and without notes, if a debugger has.
+  // Like read(), but returns an empty profile without notes instead of throwing.
   AllocationProfile readIfRunning();
   [[nodiscard]] bool isLost();
-  // Makes the profile a timeline too.
+  // Ends one bar of a timeline, to which the samples since the last call belong.
   void endInterval(std::optional<std::string> label);
   // The same for a caller that has just read the samples.
   void endIntervalAt(uint64_t lastOrdinal, std::optional<std::string> label);

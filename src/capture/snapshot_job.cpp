@@ -13,9 +13,10 @@ namespace {
 
 constexpr int kMaxAttempts = 5;
 constexpr int kMaxAttemptsAtLimit = 2;
-// One failed check can come from a stale word on the stack. This many mean that it is the layout.
+// One failed check of the walker's can come from a stale word on the stack. This many mean that it
+// misreads V8's layout, and then engine: 'auto' changes to the generator.
 constexpr int kMaxMisreadings = 3;
-// The process whose turn it is may have been stopped. The second is for when memory is plentiful.
+// The wait for a CaptureTurn has a limit, since the process that holds it may have been stopped.
 constexpr double kLongestTurnWaitMs = 300'000;
 constexpr double kTurnWaitIfPlentifulMs = 30'000;
 
@@ -70,7 +71,7 @@ class RetryingSnapshot {
     return heap;
   }
 
-  // Passes the gate. The walker redacts as it writes, so its destination must not.
+  // Throws unless there is headroom. The walker redacts as it writes, so its destination must not.
   [[nodiscard]] Destination prepareDestination(const HeapSizes& heap, const Needs& needs,
                                                bool canPause) const {
     Destination destination = order_.destination;
@@ -93,8 +94,9 @@ class RetryingSnapshot {
     outcome_.attempts++;
   }
 
-  // One trigger reaches many processes at once. A program's own call is after the heap as it is
-  // now, so it waits for others only where memory is not plentiful.
+  // One trigger reaches many processes at once, so those captures always take turns. A program that
+  // calls writeSnapshot() wants the heap as it is now, so it waits for other processes only where
+  // memory is not plentiful.
   [[nodiscard]] std::unique_ptr<CaptureTurn> takeTurn(const HeapSizes& heap,
                                                       const Needs& needs) const {
     if (mailbox_->isOnOwnThread()) return nullptr;
@@ -111,7 +113,8 @@ class RetryingSnapshot {
       ending = tryFork();
       outcome_.attempts++;
       if (ending.failure.empty()) return;
-      // There the thread stands still in a collection, so what held up one child can hold up all.
+      // At the heap limit the thread stands still inside a collection, so whatever held up one
+      // child can hold up every later one. The snapshot is then written without a fork.
       if (order_.occasion == Occasion::kHeapLimit && !walker_ && !ending.isOwnFault &&
           outcome_.attempts >= kMaxAttemptsAtLimit)
         return writeInPlace();
@@ -129,7 +132,8 @@ class RetryingSnapshot {
   }
 
   ForkedChild::Ending tryFork() {
-    // First, because a thread that is blocked must not hold up other processes' turns.
+    // This comes before the turn is taken, because it throws if the thread is blocked, and a
+    // blocked thread must not keep other processes waiting.
     const HeapSizes heap = measure();
     const Needs needs = engine().estimate(heap);
     const auto turn = takeTurn(heap, needs);

@@ -26,13 +26,14 @@ struct SnapshotOptions {
   std::shared_ptr<const KnownObjects> knownObjects;  // For the walker.
 };
 
-// At the exit nobody waits for the child, which puts its file in place by itself.
+// Why the snapshot is taken, which decides what it may wait for. At the exit nobody waits for the
+// child, which puts its file in place by itself.
 enum class Occasion : uint8_t { kCall, kTrigger, kHeapLimit, kExit };
 
 struct SnapshotOrder {
   Destination destination = {};
   SnapshotOptions options;
-  std::optional<uint32_t> tracker = std::nullopt;  // A ticket, to write that timeline.
+  std::optional<uint32_t> tracker = std::nullopt;  // A tracker's ticket, to write its timeline.
   Occasion occasion = Occasion::kCall;
   const walker::CensusOrder* census = nullptr;  // To write that in place of a snapshot.
   // These two run on the isolate's thread, at each attempt.

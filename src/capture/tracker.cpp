@@ -9,13 +9,14 @@
 namespace heapline {
 namespace {
 
-// Resting three times as long as a tick took would give ticks exactly a quarter of the time.
+// Ticks may take at most a quarter of the time. A rest of three times a tick's cost would give
+// exactly that, so this leaves a margin.
 constexpr double kRestPerCost = 3.5;
 
 std::vector<std::string> flagsFor(const Tracker::Options& options) {
   auto flags = options.inlining ? std::vector<std::string>() : compat::inliningFlags();
-  // Freed on another thread, Buffers would leave V8's counter at any moment, and hide as many new
-  // ones from the meter.
+  // V8 normally frees Buffers on another thread. They would then leave its count of external bytes
+  // at any moment, and hide as many newly allocated bytes from the GcMeter.
   flags.emplace_back("concurrent-array-buffer-sweeping");
   return flags;
 }
@@ -88,8 +89,9 @@ void Tracker::endInterval(std::optional<std::string> label) {
   scheduleAfter(nowMs() - startedMs);
 }
 
-// Ticks cannot tell whose Buffers died, and this walk costs several ticks. So it runs only when
-// someone asks for the bars, and only if Buffers have come or gone.
+// A tick does not tell which intervals' Buffers have died. That takes this walk, which costs
+// several ticks. So it runs only when someone asks for the bars, and only if Buffers have come or
+// gone.
 void Tracker::countBuffers() {
   const double startedMs = nowMs();
   const Memory before = meter_.takeAllocated();

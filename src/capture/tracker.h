@@ -1,4 +1,5 @@
-// An allocation timeline being recorded: ticks on a timer, marks, and what V8's own bars lack.
+// An allocation timeline being recorded. It ends an interval on a timer and at each mark, and adds
+// what V8's own timeline lacks: the bytes that were allocated and have died, and those of Buffers.
 #pragma once
 
 #include <uv.h>

@@ -17,7 +17,7 @@ Triggers::Triggers(v8::Isolate* isolate, ArmedThread thread)
     heapLimit_.emplace(isolate_, thread_->threadId != 0, [this] { captureAtHeapLimit(thread_); });
   if (awaitsThreshold_)
     isolate_->AddGCEpilogueCallback(onMajorCollection, this, v8::kGCTypeMarkSweepCompact);
-  // This start may well follow one that was killed in the middle of a capture.
+  // An earlier process may have been killed in the middle of a capture, and left a temporary file.
   CaptureQueue::instance().post(
       [folder = thread_->settings.folder.path] { removeAbandonedFiles(pathFromUtf8(folder)); });
 }
@@ -31,7 +31,8 @@ Triggers::~Triggers() {
 void Triggers::onMajorCollection(v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags,
                                  void* self) {
   auto& triggers = *static_cast<Triggers*>(self);
-  // A snapshot's collections may be those of a forked child, which has no queue.
+  // heapline's own collections are ignored. They may be running in a forked child, where the
+  // queue's thread does not exist.
   if (!triggers.awaitsThreshold_ || OwnCollections::active() ||
       readMemory(isolate).heapBytes < triggers.thread_->settings.heapThresholdBytes)
     return;

@@ -1,5 +1,5 @@
-// Everything that differs between the V8 versions of Node 20 to 26. To support another Node major,
-// start here.
+// What differs in V8's public interface between Node 20 and 26. To support another Node major,
+// start here. What differs in V8's memory is in walker/layouts.h.
 #pragma once
 
 #include <v8-platform.h>
@@ -17,7 +17,8 @@ namespace heapline::compat {
 constexpr auto kCollections = static_cast<v8::GCType>(
     v8::kGCTypeAll & ~(v8::kGCTypeIncrementalMarking | v8::kGCTypeProcessWeakCallbacks));
 
-// The flags, on by default, under which optimized code swallows the functions that it calls.
+// The flags, on by default, under which V8 inlines functions. An inlined function is missing from
+// allocation stacks.
 inline std::vector<std::string> inliningFlags() {
 #if V8_MAJOR_VERSION >= 12
   return {"turbo-inlining", "maglev-inlining"};

@@ -50,7 +50,8 @@ FlagsOff::~FlagsOff() {
 void FlagsOff::setCommandLine(std::string text) {
   std::replace(text.begin(), text.end(), '_', '-');
   const std::scoped_lock lock(registry().mutex);
-  // A Worker can have options of its own, which say nothing about the process.
+  // Texts are added, and never replaced: a Worker can have options of its own, which must not hide
+  // those of the process.
   if (registry().commandLine.find(text) == std::string::npos) registry().commandLine += " " + text;
 }
 

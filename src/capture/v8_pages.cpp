@@ -47,10 +47,10 @@ V8Pages::V8Pages() : betweenFiles_(1) {
   }
 }
 
-// V8 has mapped more since the list was made, so the advice is taken off everything between the
-// files. The call passes over what is not mapped, but would stop at a device's memory or an
-// io_uring. The newest pages do not get their advice back, which only makes later spawns a little
-// slower.
+// V8 has mapped more pages since the list was made, so the advice is taken off all the addresses
+// between the mappings of files. madvise() passes over what is not mapped, but would stop at a
+// device's memory or an io_uring, which is why those mappings are left out. The newest pages do not
+// get their advice back, which only makes later spawns a little slower.
 int V8Pages::forkWithThem() const {
   const std::scoped_lock lock(adviceMutex());
   advise(betweenFiles_, MADV_DOFORK);

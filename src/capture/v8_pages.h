@@ -1,5 +1,5 @@
-// V8 keeps its pages from children (MADV_DONTFORK), so that spawning is quick. This lends them for
-// one fork. Only Linux has it.
+// V8 marks its pages with MADV_DONTFORK, so that spawning is quick, and a child would have no heap.
+// This takes the mark off for one fork. Only Linux has it.
 #pragma once
 
 #include <vector>
@@ -16,7 +16,8 @@ class V8Pages {
   // As fork(2).
   [[nodiscard]] int forkWithThem() const;
 
-  // Those that existed then. None under gVisor, which honours the advice but does not show it.
+  // V8's pages at the time of the listing. None under gVisor, which honours the advice but does not
+  // show it.
   [[nodiscard]] const std::vector<AddressRange>& ranges() const { return ranges_; }
 
  private:

@@ -19,7 +19,8 @@ namespace {
 using Internals = v8::internal::Internals;
 using walker::load;
 
-// The marks take a fortieth of V8's pages. The rest is for WeakMaps' entries and for caches.
+// The walker needs a twenty-fifth of the heap's size. Its mark bits take a fortieth, and the rest
+// is for WeakMaps' entries and for caches.
 constexpr uint64_t kOwnShareOfHeap = 25;
 constexpr uint64_t kCensusShareOfSmallObjects = 4;  // With objects of 32 bytes.
 constexpr uint64_t kFixedBytes = uint64_t{3} << 20U;
@@ -42,8 +43,9 @@ Address askForData(Address resource, bool isWide) {
                       pointerTo<v8::String::ExternalOneByteStringResource>(resource)->data());
 }
 
-// A hundred times what a walk takes. No heap that we know of comes near it, and if one does, the
-// child must still end: a process at its heap limit is waiting for it.
+// Allows 10 seconds, and one more for every 2 MB of RSS, which is a hundred times what a walk
+// takes. If some heap does take longer, the child must still end: a process at its heap limit is
+// waiting for it.
 void limitProcessorTime() {
   rlimit seconds{};
   getrlimit(RLIMIT_CPU, &seconds);
@@ -70,14 +72,16 @@ class WalkerEngine final : public Engine {
             .reserveWhilePausedBytes = kReserveWhilePausedBytes};
   }
 
-  // Making handles is all that it asks of V8, and that takes no lock and no room on the heap.
+  // This runs in the child, and asks nothing of V8 but to make handles, which takes no lock and no
+  // room on the heap.
   bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override {
     limitProcessorTime();
     v8::Isolate* isolate = IsolateState::current().isolate;
     const KnownObjects& known = *order_.options.knownObjects;
     const v8::HandleScope scope(isolate);
     const auto value = v8::Local<v8::Value>::New(isolate, v8::Undefined(isolate).As<v8::Value>());
-    // They are never freed, since the walker lets go of memory that V8 would need for that.
+    // The handles made with `new` are never freed, since the walker releases memory that V8 would
+    // need to free them.
     auto* weak = new v8::Global<v8::Value>(isolate, value);
     weak->SetWeak();
     const walker::FreshHandles handles{

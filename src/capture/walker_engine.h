@@ -12,7 +12,7 @@ namespace heapline {
 // Why the walker cannot run in this process, as the end of a sentence. Empty if it can.
 std::string whyNoWalker(const SnapshotOrder& order);
 
-// Only if there is no such reason.
+// Call it only if whyNoWalker() gives no reason. The order has to outlive the engine.
 std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder& order);
 
 }  // namespace heapline

@@ -10,7 +10,8 @@ namespace heapline {
 
 Watch::Watch(v8::Isolate* isolate, Sampler::Options options)
     : isolate_(isolate), options_(std::move(options)), meter_(isolate) {
-  // Here, so that nothing is inlined while another sampler has its turn.
+  // The watch turns inlining off itself, rather than through its Sampler, so that it stays off
+  // while the watch has given way to another sampler.
   if (!options_.inlining) noInlining_.emplace(compat::inliningFlags());
   options_.collectsToRead = false;
   isolate_->AddGCPrologueCallback(

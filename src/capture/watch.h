@@ -15,13 +15,13 @@ class Watch {
   struct Reading {
     bool isSampling = false;
     bool hasRestarted = false;  // All earlier samples are gone, dead or alive.
-    // The samples that the last reading saw first and that are still there. Those that only one
+    // The samples that were new in the previous reading and are still there. Those that only one
     // reading sees are young garbage, and far too many to report.
     AllocationProfile survivors;
-    std::vector<uint64_t> dead;  // Ordinals that were reported before.
+    std::vector<uint64_t> dead;  // The ordinals of earlier survivors that are gone now.
     Memory allocated;
-    // When the last finished major collection began to mark. What is older and still there is
-    // alive.
+    // When the last finished major collection began to mark. A sample that is older than that and
+    // still there has survived the collection, so it is not just uncollected garbage.
     double provenUntilMs = 0;
   };
 
