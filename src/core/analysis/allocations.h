@@ -8,7 +8,8 @@
 
 namespace heapline {
 
-// Empty if the object has no stack. `call` is a position in the graph's traces, or kNone.
+// `call` is a position in the graph's traces. For kNone, which callOf() gives for an object without
+// a stack, the stack is empty.
 Stack stackOfCall(const HeapGraph& graph, uint32_t call);
 uint32_t callOf(const HeapGraph& graph, Node node);
 

@@ -25,8 +25,9 @@ int64_t netEntryBytes(const HolderTally& tally) {
   return std::max<int64_t>(0, tally.holder.bytesDelta - storeDelta);
 }
 
-// No death shows in a census. What was born and is not in the net growth has taken the place of
-// something that died, unless the chance of sampling explains it.
+// A census does not show which objects died. So the bytes that the samples say were born, beyond
+// the net growth, are taken to have replaced objects that died, unless the chance of sampling
+// explains the difference.
 void estimateTurnover(const Heap& after, HolderTally& tally) {
   const HolderGrowth& holder = tally.holder;
   LeakEvidence& evidence = tally.evidence;
@@ -56,8 +57,9 @@ void estimateTurnover(const Heap& after, HolderTally& tally) {
   }
 }
 
-// For each byte of the items, the bytes of code and hidden classes. It goes by the median of each
-// class: the far part of a long chain has its links and their loads as items side by side.
+// How many bytes of code and hidden classes the items keep for each byte of their own. It takes the
+// median of each class separately, because beyond the depth that a census shows, a chain's links
+// and the objects that they hold are all items, and their ratios differ.
 double internalsPerByte(const Heap& after, HolderTally& tally) {
   std::map<ClassId, std::vector<double>> ratiosByClass;
   for (const auto& [item, bytes] : tally.bytesOfItem)
@@ -85,7 +87,8 @@ void chargeInternals(const Heap& after, HolderTally& tally, std::span<HolderTall
   for (HolderTally& other : tallies) {
     int64_t& gain = other.holder.bytesDelta;
     if (!other.holder.isInternal || gain <= 0 || owed <= 0) continue;
-    // What an estimate leaves over is no finding of its own.
+    // If the estimate covers three quarters of V8's gain, it takes all. The rest is more likely the
+    // estimate's error than growth that should be reported by itself.
     const int64_t taken = owed > gain - gain / 4 ? gain : owed;
     gain -= taken;
     owed -= taken;

@@ -8,18 +8,21 @@
 
 namespace heapline {
 
-// For each new node that is an item, or hangs from one.
+// Call for each new node that is an item, or hangs from one. It records the item's bytes, those of
+// V8's own objects that it keeps, and the call that made one of its direct children.
 void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& tally);
 
-// Any sample in a chain counts as an item. Those that are links say most about it.
+// In a census, every sampled object in a chain counts as an item. If some of those have the class
+// of the chain's links, this drops the others, since the links say most about the chain.
 void preferLinks(const Heap& after, HolderTally& tally);
 
-// When all has been counted.
+// Call after all nodes have been counted. It replaces the tallies' figures with estimates.
 void estimateFromSamples(const Heap& after, std::span<HolderTally> tallies);
 
-// Optimized code allocates an item and its parts as one block, and a sample goes to the block's
-// first object. So items that never get one were made by the call that made such a part. Otherwise
-// kNone.
+// Optimized code allocates an item and the objects in it as one block, and a sample goes to the
+// block's first object. So if the items never get a sample although they should, they were made by
+// the call that made their sampled children. Returns an item that has a child from `call` in that
+// case, and kNone otherwise.
 Node findFoldedItem(const HeapGraph& graph, const HolderTally& tally, uint32_t call);
 
 }  // namespace heapline

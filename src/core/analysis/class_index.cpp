@@ -89,7 +89,7 @@ class IndexBuilder {
       ofType.push_back(add(name, "," + name));
     }
     Column<ClassId> ofString(
-        graph_.strings.size());  // 0 is a type's class, so it can mean "not yet".
+        graph_.strings.size());  // No object has class 0, so it means "not yet".
     for (const Node node : graph_.nodes()) {
       progress_.poll(node);
       const NodeType type = graph_.nodeType[node];

@@ -14,8 +14,8 @@ struct Subtree {
   uint32_t size;
 };
 
-// The dominator tree depth first, so that each subtree is one stretch. It needs no lists of
-// children: a node's place follows from the sizes of the subtrees before it.
+// Lists the dominator tree depth first, so that each subtree is one stretch of the list. It needs
+// no lists of children: a node's position follows from the sizes of the subtrees before it.
 Column<Subtree> layOut(const DominatorTree& tree) {
   const size_t count = tree.order.size();
   Column<uint32_t> slots(count);  // A node's descendants, and later where its next child goes.
@@ -102,7 +102,8 @@ std::vector<Node> findInstances(const Heap& heap, const InstanceQuery& query,
     progress.poll(node);
     if (wantedClass != kNone && heap.classes.ofNode[node] != wantedClass) continue;
     if (query.frames) {
-      // Storage has no size of its own here, yet it may be all that the function made.
+      // A query by function alone also accepts objects without a shallow size. An array's storage
+      // has none, since it counts for its owner, yet it may be all that the function made.
       const uint32_t call = callOf(heap.graph, node);
       if (call == kNone || !wantedCalls[call]) continue;
     }

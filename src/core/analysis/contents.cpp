@@ -9,7 +9,8 @@
 namespace heapline {
 namespace {
 
-// Fewer than the links that a census shows of a list, since its last stands for all the rest.
+// This has to be below the depth to which a census shows a list (HolderTree::kMaxDepth), because
+// the last link that is shown has the bytes of all the rest.
 constexpr size_t kMaxEntries = 128;
 constexpr size_t kMaxNodes = 100'000;
 constexpr uint32_t kMaxDepth = 12;
@@ -29,7 +30,8 @@ struct Branch {
   Node latestEntry = kNone;
 };
 
-// By the golden ratio, which no period in the entries falls in with.
+// Picks kMaxEntries from all over the list. Steps of the golden ratio cannot coincide with a
+// pattern that repeats in the entries, as even steps could.
 std::vector<Node> sampleOf(const std::vector<Node>& all) {
   std::vector<Node> sample;
   for (size_t at = 0; at < kMaxEntries; at++) {
@@ -122,7 +124,8 @@ class Survey {
            kindOf(a) == kindOf(b);
   }
 
-  // A function that is patched again and again is a list, whose links are in the wrappers' scopes.
+  // Whether the scopes of `from` lead to another closure of the same code as `function`. A function
+  // that is wrapped again and again forms such a list, with each wrapper's scope holding the last.
   [[nodiscard]] bool wrapsItsKind(Node function, Node from, uint32_t depth) const {
     bool wraps = false;
     if (depth == 0 || (graph_.nodeType[from] != NodeType::kClosure && !isScope(graph_, from)))

@@ -34,7 +34,8 @@ void keepGreatest(std::vector<HolderDelta>& deltas) {
   sortByBytes(deltas);
 }
 
-// Which shapes qualify depends on the heap, so both are named by the later one's.
+// Plain objects are named by their shapes, and which shapes get a name depends on the heap. So the
+// objects of both heaps are named by the later one's shapes.
 std::vector<ClassDelta> diffClasses(const Heap& before, const Heap& after,
                                     const Progress& progress) {
   std::map<std::string_view, ClassDelta> byName;
@@ -106,7 +107,7 @@ std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after
                                    Piles(paths[1], places[1], keysWithSeveral)};
 
   struct Change {
-    size_t side = 0;  // The later heap that has it.
+    size_t side = 0;  // 1 if the later heap has the pile, and otherwise 0.
     Node top = kRoot;
     int64_t count = 0;
     int64_t bytes = 0;

@@ -3,7 +3,8 @@
 namespace heapline {
 namespace {
 
-// Another owner counts as one of many if it let go of an object of this part of the heaviest.
+// A holder is one of many if another owner in the same place let go of an object that weighs at
+// least an eighth of the heaviest.
 constexpr uint64_t kComparablePart = 8;
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Finds a holder that shrank in the earlier of two heaps. The later one cannot name it if its
-// variable was cleared or its property deleted.
+// For each holder that shrank between two heaps, finds where it was in the earlier heap. The later
+// one cannot name it if its variable was cleared or its property deleted.
 #pragma once
 
 #include <vector>

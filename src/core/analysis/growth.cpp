@@ -35,7 +35,8 @@ std::vector<bool> findFull(const HeapGraph& before, const HeapGraph& after, cons
   return isFull;
 }
 
-// `other` has each node's counterpart. `isFull` takes a node of this heap.
+// Builds a path tree that avoids reaching new or dead objects through a full container. `other` has
+// each node's counterpart in the other heap. `isFull` takes a node of this heap.
 template <typename IsFull>
 PathTree buildTree(const Heap& heap, const Column<Node>& other, IsFull isFull, ObjectId start,
                    Progress& progress) {
@@ -57,7 +58,8 @@ PathTree buildTree(const Heap& heap, const Column<Node>& other, IsFull isFull, O
           progress};
 }
 
-// Consecutive entries of one long chain of storage would each climb all of it.
+// slotOf() with a cache. Storage can form a long chain, and without the cache each of its entries
+// would climb all of it to find the owner.
 class SlotFinder {
  public:
   explicit SlotFinder(HeapPaths paths) : paths_(paths) {}
@@ -110,7 +112,7 @@ class Growth::Groups {
  public:
   explicit Groups(const Places& places) : places_(places) {}
 
-  // Returns the slot's position in the ledger.
+  // Returns the slot's position for operator[], and adds the slot if it is new.
   uint32_t open(Slot slot) {
     const auto [found, isNew] = byOwner_.try_emplace(mixHashes(slot.owner, slot.field),
                                                      static_cast<uint32_t>(slots_.size()));
@@ -231,17 +233,18 @@ void Growth::chargeDead(const IdMatch& match, const GrowthOptions& options, Grou
   }
 }
 
-// A slot in the middle of a chain belongs to the chain's head, and there it meets the slots at the
-// chain's other end.
+// A slot in the middle of a chain is given the key of the chain's head. So what is added at one end
+// of a queue and removed at the other is summed up under one holder.
 HolderGrowth Growth::holderOf(const Group& group, const Places& places,
                               const Weights& weights) const {
   const HeapPaths paths = pathsAfter();
   const Node start = group.entry != kNone ? group.entry : group.owner;
-  // A container holds its entries however heavy one is. A field holds whatever replaced its
-  // value.
+  // For entries, the holder is the container, however heavy one entry is. For a field, the holder
+  // is looked for inside the field's new value.
   const bool isField = group.entry != kNone && group.field != kEntryHash;
   const Holder found = findHolder(paths, weights, start, isField);
-  // Entries can be chains, or start with one, without the container being part of it.
+  // A container's entries can be chains, or start with one. That does not make the container a
+  // chain, unless it is a link itself, or one chain has most of the new bytes.
   const bool isChain =
       found.isChain &&
       (isField || weights.below(start) * 2 > group.bornBytes || group.entry == kNone ||

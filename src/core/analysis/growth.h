@@ -1,8 +1,8 @@
 // What each holder gained between two heaps that share ids. The hunt and `diff` both stand on it.
 //
-// Each object that was born or died is charged to the slot of the nearest object that is in both.
-// What counts is the net: a full cache has as many deaths as births, and an array that only gains
-// slots has no new object but its storage.
+// Each object that was born or died is charged to a Slot (holders.h) of the nearest object on its
+// path that is in both heaps. What counts is the net: a full cache has as many deaths as births,
+// and an array that only gains small integers has no new object but its storage.
 #pragma once
 
 #include <string>
@@ -34,8 +34,9 @@ struct GrowthOptions {
   double samplingInterval = 0;
 };
 
-// How many new objects a node of the later heap stands for. In a census a total is always new, and
-// says nothing about births: only samples do.
+// How many new objects a node of the later heap stands for: 1 in a snapshot. In a census, a sample
+// stands for many. A node without a stack stands for none there, because the nodes for totals get
+// new ids in every census, whether or not anything was born.
 double birthsOf(const HeapGraph& graph, Node node, double samplingInterval);
 
 class Growth {

@@ -13,7 +13,7 @@ namespace heapline {
 struct HolderName {
   enum class Root : uint8_t {
     kVariable,
-    kObject,  // One that no variable names. It goes by its class.
+    kObject,  // An object that no variable names. It goes by its class.
     kGlobal,
     kString,
   };
@@ -23,7 +23,7 @@ struct HolderName {
       kSymbol,
       kIndex,
       kAnyEntry,      // Of an array, a Set or a dictionary.
-      kMapValue,      // Any of a Map's.
+      kMapValue,      // Any value of a Map.
       kWeakMapValue,  // What some WeakMap keeps for the object named so far.
       kWithheld,      // A key that a census has hidden.
     };

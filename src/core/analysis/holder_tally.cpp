@@ -32,7 +32,8 @@ void HolderTally::countClass(const HeapPaths& paths, Node node, double objects) 
   const int64_t bytes = std::llround(objects * static_cast<double>(graph.nodeBytes[node]));
   if (graph.nodeType[node] == NodeType::kNative) evidence.externalBytesDelta += bytes;
   if (isProgramObject(graph.nodeType[node])) evidence.objectsDelta += sign;
-  // Storage is shown as part of its object. A chain of it is not worth climbing.
+  // Storage counts for the class of its owner. Where the parent is storage too, the owner may be
+  // far up, and is not searched for.
   const bool isPart = isStorage(graph, node) && !isStorage(graph, paths.tree.parent[node]);
   KeptClass& kept = classes[paths.heap.classes.nameOf(isPart ? paths.tree.parent[node] : node)];
   if (kept.count == 0 && graph.nodeType[node] == NodeType::kObject)
@@ -82,7 +83,7 @@ void Items::add(Node node, HolderTally& tally) {
   if (samplingInterval_ > 0) noteSampledPart(paths_, node, item, tally);
 }
 
-// Up to the hunt's own frames.
+// The call's stack, without heapline's own frames and those that called them.
 Stack Items::programStack(uint32_t call) const {
   Stack stack = stackOfCall(heap_.graph, call);
   stack.erase(std::find_if(stack.begin(), stack.end(),
@@ -115,8 +116,8 @@ uint32_t Items::chooseCall(const HolderTally& tally) const {
 std::optional<Specimen> Items::findSpecimen(const HolderTally& tally, uint32_t call) const {
   auto items = tally.bytesOfTracedItem;
   std::erase_if(items, [&](const auto& item) { return callOf(heap_.graph, item.first) != call; });
-  // Stacks are recorded at the window's end, when many closures that will soon go are still
-  // there.
+  // Only closures of the commonest function are considered. Stacks are recorded near the end of a
+  // hunt's window, so those that have one include many that would soon have been released.
   const uint64_t commonest = keyOfLargest(tally.closuresOfKind, 0);
   std::erase_if(items, [&](const auto& one) {
     return heap_.graph.nodeType[one.first] == NodeType::kClosure &&

@@ -10,7 +10,8 @@
 namespace heapline {
 
 struct HolderTally {
-  // Adds a node for the objects that were born (positive) or died (negative).
+  // Adds the node to its class's figures, as `objects` objects: positive for births, and negative
+  // for deaths.
   void countClass(const HeapPaths& paths, Node node, double objects);
 
   HolderGrowth holder;
@@ -28,8 +29,8 @@ struct HolderTally {
   std::map<Node, uint32_t> callOfPart;           // The call that made an object that it refers to.
 };
 
-// Sorts what holders have gained into items, and tells from those what each holder keeps and who
-// made it.
+// Groups the objects that holders have gained into items, which are a container's entries or a
+// chain's links. From the items it tells what each holder keeps, and which stack made that.
 class Items {
  public:
   // `samplingInterval` is 0 unless the heap is a census.
@@ -47,7 +48,8 @@ class Items {
 
   // These two are for when all nodes have been added.
   void describe(HolderTally& tally) const;
-  // The position of the tally to which most of this one's entries were charged, if that is another.
+  // Finds a second holder of the same objects. Returns the position of the other tally to which at
+  // least two fifths of this holder's items were charged, or kNone. `at` is this tally's position.
   [[nodiscard]] uint32_t findSharer(const HolderTally& tally, uint32_t at,
                                     const std::function<uint32_t(Node)>& tallyOf) const;
 

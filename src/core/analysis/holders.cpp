@@ -25,7 +25,9 @@ bool linksToItsKind(const HeapPaths& paths, Node node) {
 }  // namespace
 
 Slot slotOf(const HeapPaths& paths, Node node) {
-  // Through storage, the link that counts is one that code names, as for a variable behind a cell.
+  // The owner is the nearest ancestor that is not storage. If a link on the way there has a name in
+  // the code, as a variable whose value is behind a cell does, that name is the field. Otherwise
+  // the node is one of the owner's entries.
   Link link = isStorage(paths.graph, node) && !paths.linkInto(node).isInCode()
                   ? Link{Link::Kind::kEntry, {}}
                   : paths.linkInto(node);

@@ -1,5 +1,5 @@
-// Finds the holder of a heap of objects: the container that they are in, or the head of the chain
-// that they form. It is the thing that a programmer would have to empty.
+// Finds the holder of many objects: the container that they are in, or the head of the chain that
+// they form. It is the thing that a programmer would have to empty.
 #pragma once
 
 #include <string>
@@ -8,16 +8,18 @@
 
 namespace heapline {
 
-// A spot in an object that refers to another: all its entries, or one field.
+// The part of an object that refers to another: all its entries taken together, or one field.
 struct Slot {
   Node owner;
-  // kEntryHash for the entries. The two ends of a linked list count as one field.
+  // A hash of the field's name, or kEntryHash for the entries. For a field that leads to a link of
+  // a list it is a hash of the link's class, so that `head` and `tail` count as one field.
   uint64_t field;
 };
 
 Slot slotOf(const HeapPaths& paths, Node node);
 
-// The bytes in question that hang from each node of the path tree.
+// For each node, the sum of some bytes over its subtree in the path tree. The caller chooses which
+// bytes count: all, or only those that were born or have died.
 class Weights {
  public:
   // `own` has each node's own bytes.
@@ -40,8 +42,9 @@ struct Holder {
   bool isChain;
 };
 
-// From `start`, climbs to the head of a chain that it is part of. Otherwise it follows the weight
-// down to where it spreads out, but no further than `start` unless `descends`.
+// If `start` is part of a chain, or most of its weight hangs from one, returns the chain's head.
+// Otherwise it returns `start`, or with `descends` the node below it at which the weight spreads
+// out.
 Holder findHolder(const HeapPaths& paths, const Weights& weights, Node start, bool descends);
 
 // The script of the nearest class or function on the path, which tells whose holder it is.

@@ -39,11 +39,13 @@ PlaceId findGrowingPlace(const Holdings& holdings, const std::vector<Node>& heav
     return static_cast<int64_t>(holdings.partOfPlace[place].bytes -
                                 (before == nullptr ? 0 : before->bytes));
   };
-  // One object that is new, such as the list for timers of some delay, is no crowd of them.
+  // A place that is new counts as having had one object. So a single new object, such as Node's
+  // list for timers of some delay, is not taken for a rise in their number.
   const auto earlierCount = [&](PlaceId place) {
     return earlier(place) == nullptr ? 1.0 : static_cast<double>(earlier(place)->count);
   };
-  // Nor is it the crowd that grew, if all but one of it weigh too little for that.
+  // Even where the number of objects has risen, the growth is that of one object if all the others
+  // together weigh less than a fifth of it.
   const auto isOneObjectsGrowth = [&](PlaceId place) {
     const auto ofOthers = static_cast<int64_t>(holdings.partOfPlace[place].bytes -
                                                holdings.piles.weights.below(heaviest[place]));

@@ -76,7 +76,8 @@ void Holdings::weigh(const HeapPaths& paths, double samplingInterval) {
   for (const Node node : paths.tree.order) {
     const PlaceId place = places.ofNode[node];
     Holding& holding = ofPlace(place) == kNone ? rest : all[ofPlace(place)];
-    // An object comes before its storage, so these sums may wrap around for a moment.
+    // The unused room is noted on the owner, which comes before the storage that has those bytes.
+    // So these unsigned sums may wrap around until the storage has been added.
     const uint64_t unused = isCensus ? unusedBytesOf(graph, node) : 0;
     const uint64_t bytes = graph.nodeBytes[node] - unused;
     partOfPlace[place].bytes -= unused;
@@ -94,7 +95,8 @@ void Holdings::weigh(const HeapPaths& paths, double samplingInterval) {
         birthsOf(graph, node, samplingInterval) * static_cast<double>(graph.nodeBytes[node]);
     if (born > 0) holding.bornBytesByAge[graph.ticks.size() - 2 - *interval] += std::llround(born);
   }
-  // A store that is too small to be shown by itself is in its owner's total.
+  // A census does not show a small store as a node of its own. Then only its unused room was
+  // subtracted above, and the sum has wrapped around.
   for (Holding& holding : all) {
     if (holding.storeBytes > holding.bytes) holding.storeBytes = 0;
   }

@@ -9,14 +9,14 @@
 
 namespace heapline {
 
-// One place inside a holding, with all that hangs from it there.
+// One place (places.h) inside a holding. Its bytes include those of the holding's places below it.
 struct HoldingPart {
   uint64_t key;  // Of its path from the top of its pile.
   uint64_t count;
   uint64_t bytes;
 };
 
-// A pile, or all the piles of one chain.
+// What one holder has: a pile (piles.h), or all the piles of one chain.
 struct Holding {
   uint64_t key = 0;  // The same in another heap, unless the path to it changes.
   PlaceId top = 0;   // Of its largest pile.
@@ -25,7 +25,8 @@ struct Holding {
   uint64_t bytes = 0;       // In a census, without the room that containers do not use.
   uint64_t storeBytes = 0;  // Of those: the top's own storage, which V8 replaces as it grows.
   uint64_t externalBytes = 0;
-  // What a census's samples stand for, by the number of earlier censuses that they have outlived.
+  // The bytes that a census's samples stand for, by the number of earlier censuses that the sampled
+  // objects have outlived.
   std::map<size_t, uint64_t> bornBytesByAge;
   std::vector<HoldingPart> parts;  // The largest, from which a later heap tells where it grew.
 };
@@ -46,7 +47,7 @@ class Holdings {
   const Places places;
   const Piles piles;
   std::vector<HoldingPart> partOfPlace;
-  std::vector<Holding> all;  // The few hundred largest.
+  std::vector<Holding> all;  // The largest, and a thousand at most.
   uint64_t totalBytes = 0;   // Of the whole heap.
   uint64_t externalBytes = 0;
 

@@ -14,14 +14,15 @@ struct IdMatch {
   Column<Node> inBefore;  // By node of `after`. kNone if it was born since.
 };
 
-// All that tells whether a heap shares its ids with another, so that both need not be open at once.
+// What shareIds() needs of a heap, so that the two heaps need not be open at once.
 struct IdSummary {
   explicit IdSummary(const Heap& heap);
 
-  // Strings and functions are the best witnesses, since their names differ from one to the next.
+  // An object that should look the same under the same id in the other heap. Strings tell most,
+  // since their texts differ from one to the next.
   struct Witness {
     ObjectId id;
-    uint32_t mark;  // A hash of a flat string's text, or the kind of any other.
+    uint32_t mark;  // A hash of a flat string's text. Other strings and closures have a constant.
   };
   std::optional<CaptureNotes> notes;
   ObjectId last = 0;

@@ -1,5 +1,6 @@
-// What one window of a hunt shows about each holder that grew, or that turned over much. Whether
-// that is a leak takes several windows to say, and is decided in lib/verdict.
+// What one window of a hunt shows about each holder that grew, or that replaced many of its objects
+// with new ones. Whether that is a leak takes several windows to say, and is decided in
+// lib/verdict.
 #pragma once
 
 #include <string>

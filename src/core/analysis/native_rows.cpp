@@ -13,7 +13,8 @@ constexpr std::array<std::string_view, 3> kRecorders = {
     "v8::internal::SamplingHeapProfiler::", "v8::internal::AllocationTracker::",
     "v8::internal::HeapObjectsMap::"};
 
-// Renumbers one of each row's stacks, and returns the frames that they have.
+// Returns only the frames that the given stack of some row uses, and renumbers those stacks to
+// match.
 template <typename Item>
 std::vector<Item> keepUsed(const std::vector<Item>& items, std::vector<NativeProfile::Row>& rows,
                            std::vector<uint32_t> NativeProfile::Row::*stack) {

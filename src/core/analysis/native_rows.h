@@ -12,8 +12,9 @@ namespace heapline {
 // where there are very many, and the frames that no row has. Heaviest first.
 NativeProfile withoutOwnRows(NativeProfile profile, std::string_view ownFolder);
 
-// Hangs native memory below the JavaScript that took it. A native function is like one of V8's
-// built-ins: it has no script, and its name has its module's.
+// Adds native memory to a profile, as calls below the JavaScript that took it. A native function is
+// shown like one of V8's built-ins, without a script, and with its module in its name: `inflate
+// [libz.so]`.
 void addNativeMemory(AllocationProfile& profile, const NativeProfile& native);
 
 }  // namespace heapline

@@ -16,7 +16,8 @@ struct NumberedObject {
   Node outerScope = kNone;            // Of a closure or a scope.
 };
 
-// The objects themselves, the scopes that they can see, and what either has by name.
+// The result has the given objects, the scopes that they can see, and those objects with numbers to
+// which a field or a variable of either refers.
 std::map<Node, NumberedObject> findNumbersAround(const HeapGraph& graph,
                                                  std::span<const Node> objects);
 

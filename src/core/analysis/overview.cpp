@@ -43,7 +43,8 @@ class Shares {
 
 class Examples {
  public:
-  // Counts one object. `of` is kept from the first time that the key is added.
+  // Counts one object under `key`. The `of` that was passed with the key's first object stands for
+  // all of them.
   void add(uint32_t key, uint32_t of, uint32_t bar, uint64_t bytes) {
     const uint32_t first = firstOfKey_.try_emplace(key, of).first->second;
     totals_.add(first, 1, bytes);

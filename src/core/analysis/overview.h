@@ -1,4 +1,5 @@
-// The aggregates behind the report page, each from one pass over the heap.
+// The aggregates behind the report page, each from one pass over the heap. A bar is one column of
+// the page's timeline.
 #pragma once
 
 #include <string_view>
@@ -9,7 +10,7 @@
 namespace heapline {
 
 struct Share {
-  uint32_t of = 0;  // What the list is about: a node that stands for a place, a call or a bar.
+  uint32_t of = 0;  // Depending on the list: a node from some place, a call, or a bar.
   uint64_t count = 0;
   uint64_t bytes = 0;
 };
@@ -19,8 +20,8 @@ struct Example : Share {
   std::vector<Share> bars;
 };
 
-// Each list is largest first. The examples are the largest over all, and the largest of some bars,
-// so that a range of bars has its own.
+// Each list is largest first. The examples are the few largest over all, and then some that are the
+// largest within one bar, so that a selected range of bars has examples too.
 struct ClassOverview {
   std::vector<Example> places;
   std::vector<Example> calls;

@@ -15,8 +15,9 @@ namespace heapline {
 enum class PathRank : uint8_t {
   kProgram,  // Variables, properties, elements, and the storage behind them.
   kNative,   // Handles that Node holds, and detours such as `__proto__`.
-  // A frame that runs `cache.set(…)` has the scope with that variable, the Map, and the Map's
-  // table.
+  // The next three ranks are for what only the stack holds. A frame that runs `cache.set(…)` has
+  // the scope with that variable, the Map, and the Map's table. They rank in that order, so that
+  // the path goes through the variable's name.
   kRunningScope,    // The scopes and functions on the stack.
   kTransient,       // Other objects there, and what PathPreferences demotes.
   kRunningStorage,  // Tables and backing stores there.

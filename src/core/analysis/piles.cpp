@@ -6,7 +6,7 @@
 namespace heapline {
 namespace {
 
-// Below either of these, a pile is part of any Node process.
+// Any Node process has piles up to these sizes, so a suspect has to reach both.
 constexpr uint64_t kMinSuspectBytes = uint64_t{256} << 10U;
 constexpr uint64_t kMinSuspectOneIn = 50;
 constexpr size_t kMaxCandidates = 64;

@@ -1,5 +1,6 @@
-// Divides a heap among the things that the program names once: a variable, or a field of a single
-// object. Each one's pile is itself and whatever hangs from it in numbers.
+// Divides a heap into piles. A pile starts at a place (places.h) that has just one object and is no
+// container's entry: a variable, or a field of a single object. It also has all the places below
+// that are entries or have several objects. So `cache` with all its entries is one pile.
 #pragma once
 
 #include <unordered_set>
@@ -19,8 +20,8 @@ struct Pile {
 };
 
 struct Piles {
-  // The places in `keysWithSeveral` are not named once, whatever this heap has there. Piles that
-  // only V8's internals hold are left out.
+  // A place whose key is in `keysWithSeveral` starts no pile, even if this heap has just one object
+  // there. That lets two heaps be divided alike. Piles that only V8's internals hold are left out.
   Piles(const HeapPaths& paths, const Places& places,
         const std::unordered_set<uint64_t>& keysWithSeveral = {});
 

@@ -7,9 +7,11 @@ namespace {
 
 constexpr int kMaxLoopLength = 24;
 
-// The earlier place that a step from `from` returns to, or kNone. One step can recur by chance, as
-// `context` does, so it takes the same two in a row. So can two that the code does not name, such
-// as an array's closure and its scope, so those do not lead back past any name.
+// Folds recursive structures: returns the place above that a step from `from` comes back to, or
+// kNone. Unless a step directly repeats itself, two steps in a row have to match, since a single
+// one such as `context` can recur by chance. Two steps that have no name in the code, such as to an
+// array's closure and on to its scope, can recur by chance too. So such a pair does not lead back
+// past a step that has a name.
 PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) {
   if (places[from].step == step && !places[from].isEntry) return from;
   bool hasPassedName = false;
@@ -24,7 +26,8 @@ PlaceId findLoop(const std::vector<Place>& places, PlaceId from, uint64_t step) 
   return kNone;
 }
 
-// A census has no descriptions of scopes, so there it is the function that leads to the scope.
+// The id of the scope's ScopeInfo. A census has none of those, so there it is the position of the
+// function that leads to the scope.
 uint64_t identityOfScope(const HeapPaths& paths, Node scope) {
   const HeapGraph& graph = paths.graph;
   if (!graph.isCensus()) {

@@ -24,9 +24,11 @@ struct Place {
 };
 
 struct Places {
-  // Minified scopes all have a `t`. Within one process they can be told apart, by the id of V8's
-  // description of each, and then the keys hold only there. Within one build, the function that
-  // leads to a scope tells them apart, and so it does for two modules that both have a `cache`.
+  // How variables of one name in different scopes are told apart, which limits where the keys can
+  // be compared. kPortable does not tell them apart. kOfThisProcess does so for the short names of
+  // minified code, by an id that holds only within one process. kOfThisBuild does so for all names,
+  // such as the `cache` of two modules, by the source position of the function that leads to the
+  // scope.
   enum class Keys : uint8_t { kPortable, kOfThisProcess, kOfThisBuild };
   Places(const HeapPaths& paths, const Progress& progress, Keys keys = Keys::kPortable);
 

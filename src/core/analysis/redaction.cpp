@@ -149,7 +149,8 @@ class Redactor {
       if (type == EdgeType::kElement && hasKeys) name = elements++;
       if (isNumbered(type)) continue;
       if (const WeakMapPairs::Pair* pair = pairs_.find(edge)) {
-        // Its name quotes the key and the value. DevTools needs only that both edges agree.
+        // The edge's name quotes the key and the value, so it is replaced. DevTools needs only that
+        // the two edges of a pair have the same name.
         const size_t number =
             pairNumbers_.try_emplace(pair->identity, pairNumbers_.size()).first->second;
         name = intern("1 / part of key (redacted @" + std::to_string(number) +

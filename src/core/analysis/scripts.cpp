@@ -12,7 +12,8 @@ Script scriptOfFunction(const HeapGraph& graph, Node function) {
   if (script == kNone) script = follow(shared, "script_or_debug_info");
   const Node name = follow(script, "name");
   if (name == kNone || !isText(graph.nodeType[name])) return {};
-  // The string itself has no text if it is a slice of another, or if the file is redacted.
+  // The file is read from the name of the script's node. The string behind the `name` edge has no
+  // text if it is a slice of another, or if the capture is redacted.
   std::string_view file = graph.name(script);
   constexpr std::string_view kPrefix = "system / Script / ";
   if (file.starts_with(kPrefix)) file.remove_prefix(kPrefix.size());

@@ -14,7 +14,7 @@ struct Script {
   ObjectId sourceId = 0;  // Of the string that has its text, or 0.
 };
 
-// Of a closure, or of the shared part of one. Its file is empty if there is none.
+// Takes a closure, or its SharedFunctionInfo. The result's file is empty if there is no script.
 Script scriptOfFunction(const HeapGraph& graph, Node function);
 
 class ScriptIndex {

@@ -15,7 +15,8 @@ std::optional<size_t> intervalOf(const std::vector<Tick>& ticks, ObjectId id) {
 
 Interval makeInterval(const std::vector<Tick>& ticks, size_t at, const IntervalNote& note,
                       uint64_t liveBytes, uint64_t externalLiveBytes) {
-  // The meter misses what compiler threads allocate during a collection.
+  // The count of allocated bytes (capture/gc_meter.h) misses what compiler threads allocate during
+  // a collection, so it can be below the live bytes.
   return {ticks[at].ms,     ticks[at + 1].ms,
           note.label,       std::max(note.allocatedBytes, liveBytes),
           liveBytes,        std::max(note.externalAllocatedBytes, externalLiveBytes),

@@ -14,8 +14,8 @@ struct Interval {
   double startMs = 0;
   double endMs = 0;
   std::optional<std::string> label;
-  uint64_t allocatedBytes = 0;  // Grey plus blue.
-  uint64_t liveBytes = 0;       // Blue.
+  uint64_t allocatedBytes = 0;  // Dead or alive: the whole bar in DevTools.
+  uint64_t liveBytes = 0;       // Still alive: the bar's blue part.
   uint64_t externalAllocatedBytes = 0;
   uint64_t externalLiveBytes = 0;
 };
@@ -29,8 +29,8 @@ Interval makeInterval(const std::vector<Tick>& ticks, size_t at, const IntervalN
 // V8 gives odd ids to the objects on its heap, and even ids to native ones.
 constexpr bool isOnHeap(ObjectId id) { return id % 2 == 1; }
 
-// The contents of ArrayBuffers. They get their ids after the last tick and have no stack, so each
-// stands in time and place with the first ArrayBuffer that owns it.
+// The contents of an ArrayBuffer. They get their ids after the last tick and have no stack, so they
+// are given the time of birth and the stack of the oldest ArrayBuffer that owns them.
 struct BackingStore {
   Node store;
   Node owner;
@@ -38,7 +38,8 @@ struct BackingStore {
 // Sorted by store.
 std::vector<BackingStore> findBackingStores(const HeapGraph& graph);
 
-// In a file that heapline did not write, the grey part is lost and allocated equals live.
+// A file that heapline did not write has no figure for what has died, so there the allocated bytes
+// equal the live ones.
 std::vector<Interval> buildTimeline(const HeapGraph& graph,
                                     const std::vector<BackingStore>& stores);
 
@@ -55,7 +56,8 @@ class BirthFilter {
               std::optional<TimeRange> range);
 
   [[nodiscard]] bool accepts(Node node) const;
-  // The node whose id and stack speak for this one.
+  // The node whose id and stack count for this one: a backing store's owner, or else the node
+  // itself.
   [[nodiscard]] Node origin(Node node) const;
 
  private:

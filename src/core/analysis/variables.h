@@ -13,10 +13,11 @@ namespace heapline {
 struct VariableHint {
   // A function that can see the variable. For a module's export, it has only the file.
   Frame seenFrom;
-  uint32_t scopesOut = 0;               // From that function's surroundings to the variable's.
+  uint32_t scopesOut = 0;               // How many scopes further out than that function's.
   std::vector<std::string> neighbours;  // Other variables of its scope.
   bool isExport = false;
-  ObjectId viewerId = 0;  // Of that function, through which an inspector can read the scope.
+  // The id of the closure in `seenFrom`, through which an inspector can read the scope.
+  ObjectId viewerId = 0;
 };
 
 // `node` is the variable's value. O(1) if the path comes through a closure, else O(locations).

@@ -26,9 +26,11 @@ struct TemporaryKind {
   std::string_view prefix;
   std::chrono::seconds unlockedFor;  // How long a writer may leave its file untouched and unlocked.
 };
-// It has no lock for an instant after it has made its file, and before it renames it.
+// A writer has no lock for an instant after it has made its file, and again before it renames it.
+// So an unlocked file counts as abandoned only after a second.
 constexpr TemporaryKind kOurs{".heapline-partial-", std::chrono::seconds(1)};
-// The first release takes none, and can be writing into the same folder during a deploy.
+// heapline's first release uses this prefix and takes no lock, and it can be writing into the same
+// folder during a deploy. So only their age tells that its files are abandoned.
 constexpr TemporaryKind kOfFirstRelease{".heapline-", std::chrono::hours(2)};
 
 bool isIdle(const fs::directory_entry& entry, const TemporaryKind& kind) {
@@ -99,7 +101,8 @@ void OutputFile::limitDirtyPages() {
 #ifdef __linux__
   const auto sent = static_cast<off_t>(std::exchange(sentToDisk_, written_));
   if (sent > 0) {
-    // It reports a failed write only once, so closing the file would not tell.
+    // The kernel reports a failed write only once. If this call gets the error, closing the file
+    // will not, so it has to be handled here.
     const unsigned untilWritten =
         SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
     if (sync_file_range(descriptor(), 0, sent, untilWritten) != 0 &&

@@ -25,7 +25,8 @@ class OutputFile final : public ByteSink {
   void finish() override;
   [[nodiscard]] bool canOverwrite() const override { return true; }
 
-  // For a forked child, which has to keep the one and clean up the other.
+  // For a forked child, which must not close the descriptor, and removes the temporary file if it
+  // fails.
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
   [[nodiscard]] std::string temporaryPath() const { return temporary_.string(); }
 

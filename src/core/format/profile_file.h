@@ -15,7 +15,8 @@ struct ProfileText {
   std::string notes;
 };
 
-// Frames. The views of a profile are trees of this depth, which JSON.stringify has to walk.
+// In frames. lib turns a profile into trees as deep as its stacks, and JSON.stringify has to be
+// able to recurse through those.
 constexpr size_t kMaxProfileDepth = 1024;
 
 AllocationProfile parseProfile(const ProfileText& text);

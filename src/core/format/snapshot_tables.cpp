@@ -80,7 +80,8 @@ SnapshotTables::SnapshotTables(SnapshotHeader header, uint64_t maxFileBytes)
                                            : static_cast<EdgeType>(at - known.begin()));
   }
 
-  // An integer takes two bytes at least.
+  // An integer takes at least two bytes of the file, which limits how many rows it can have,
+  // whatever its header claims.
   const auto affordable = [&](uint64_t count, Table table) {
     return static_cast<size_t>(
         std::min({count, maxFileBytes / 2 / rowLength(table), kMaxReservedRows}));

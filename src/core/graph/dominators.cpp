@@ -38,7 +38,8 @@ class LengauerTarjan {
   }
 
  private:
-  // Together, because the algorithm reads them together at unpredictable places.
+  // One struct rather than four columns, because the algorithm reads these fields together, in an
+  // order that misses the processor's cache.
   struct Vertex {
     Number ancestor;  // The parent in the search, until compression shortens it.
     Number semi;
@@ -63,8 +64,8 @@ class LengauerTarjan {
     return number;
   }
 
-  // An edge from an earlier vertex offers its source as semidominator as it stands, so only the
-  // edges from later vertices are stored.
+  // The source of an edge from an earlier vertex is itself a candidate for the semidominator, so it
+  // is applied at once. Only the edges from later vertices are stored.
   void search(Node start, Number parent) {
     size_t depth = 0;
     Cursor* const stack = stack_.begin();

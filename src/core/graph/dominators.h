@@ -7,7 +7,7 @@
 namespace heapline {
 
 struct DominatorTree {
-  Column<Node> parent;  // The root's is itself, and so is the parent of what nothing reaches.
+  Column<Node> parent;  // kRoot for the root itself, and for objects that nothing retains.
   Column<Node> order;   // Every node, each after its dominator.
 };
 

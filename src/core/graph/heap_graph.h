@@ -152,8 +152,9 @@ struct IntervalNote {
 constexpr const char* kCensusEpoch = "census";
 // In a census, a weak edge from a new object to the total of V8's own objects that it keeps.
 constexpr const char* kKeptInternals = "kept internals";
-// In a census that stands alone, weak edges from an object to the bytes of its storage that are not
-// in use, and to a node that has a weak edge for each of its numbers. See walker/census_gauges.h.
+// In a census that stands alone (see walker/census_order.h), the names of two weak edges from an
+// object. The first leads to a node with the bytes of its storage that are not in use. The second
+// leads to a node that has a weak edge for each of its numbers. See walker/census_gauges.h.
 constexpr const char* kUnusedRoom = "unused room";
 constexpr const char* kNumbers = "numbers";
 // What such a census has in place of a key that may be the program's data.

@@ -9,7 +9,7 @@
 
 namespace heapline {
 
-// The third is the growth of a WebAssembly memory, or of a resizable ArrayBuffer.
+// kWasm is the growth of a WebAssembly memory, or of a resizable ArrayBuffer.
 enum class NativeKind : uint8_t { kMalloc, kMapping, kWasm, kFile, kSocket, kThread, kChild };
 
 constexpr bool isMemory(NativeKind kind) { return kind <= NativeKind::kWasm; }

@@ -123,7 +123,8 @@ std::optional<FreeMemory> readFreeMemory(const fs::path& root) {
   return least;
 }
 
-// The machine's own topmost group has no such file.
+// The machine's root cgroup has no memory.current. So if that file is at the top of the mount, this
+// process sees a container's group there.
 std::optional<uint64_t> readContainerBytes(const fs::path& root) {
   const fs::path group = root / kVersion2.mount;
   if (!readNumber(group / kVersion2.usage)) return std::nullopt;

@@ -14,7 +14,8 @@ Mapping parseMapping(const std::string& line) {
   Mapping mapping;
   mapping.range.start = std::strtoull(line.c_str(), &rest, 16);
   mapping.range.end = std::strtoull(rest + 1, &rest, 16);
-  // Parts of the kernel's own [vvar] fault when they are read, and so it goes with [vdso].
+  // Parts of the kernel's [vvar] fault when they are read. So it counts as unreadable, and so do
+  // [vdso] and [vsyscall].
   const bool isKernels = line.find(" [v") != std::string::npos;
   mapping.isReadable = rest[1] == 'r' && !isKernels;
   mapping.isAnonymous = line.find(" 00:00 0") != std::string::npos && !isKernels;

@@ -1,4 +1,5 @@
-// What else than memory this process has, and can run out of. All zero except on Linux.
+// The resources other than memory that this process has, and can run out of. All zero except on
+// Linux.
 #pragma once
 
 #include <cstdint>

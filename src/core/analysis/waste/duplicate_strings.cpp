@@ -126,7 +126,8 @@ std::vector<Waste> findDuplicateStrings(const Search& search) {
                     ? Tally(search, Waste::Cause::kEqualStandIn, Waste::Accuracy::kAtMost)
                     : Tally(search, Waste::Cause::kEqualText, Waste::Accuracy::kExact);
   Tally alike(search, Waste::Cause::kEqualStart, Waste::Accuracy::kAtMost);
-  // The fix cannot know which texts will come again, so its Map has all those of the place.
+  // The fix is a Map of the texts seen so far. It cannot know which will come again, so it has to
+  // hold every distinct text of the place, and its size is taken off the saving.
   std::unordered_map<PlaceId, uint64_t> textsOfPlace;
   for (size_t at = 0; at < strings.size(); at++) {
     search.progress.poll(at);
@@ -136,7 +137,8 @@ std::vector<Waste> findDuplicateStrings(const Search& search) {
     const bool isFirstElsewhere =
         place != equal.placeOf(text.original) && !std::exchange(text.hasCopyElsewhere, true);
     if (string == text.original || isFirstElsewhere) textsOfPlace[place]++;
-    // A start that occurs with several lengths is a header, which different texts have in common.
+    // If the file has only the start of a text, and that start occurs in strings of several sizes,
+    // it is a header that different texts have in common.
     if (string == text.original || (text.isCut && text.hasSeveralSizes)) continue;
     Tally& tally = text.isCut ? alike : equal;
     const uint64_t bytes = bytesOfCopy(search, string);

@@ -62,7 +62,7 @@ class Finder {
     return flat == kNone ? std::string_view() : graph_.name(flat);
   }
 
-  // Null unless it is one of the program's.
+  // The script of a SharedFunctionInfo. Null unless the script is one of the program's.
   LoadedScript* scriptOfShared(Node shared) {
     const auto found = scriptOfShared_.find(shared);
     return found == scriptOfShared_.end() ? nullptr : found->second;
@@ -142,8 +142,9 @@ class Finder {
     }
   }
 
-  // An importer holds an export's cell, and not the module. The table of exports names the cells.
-  // Those that the module only passes on are in none of its other lists.
+  // An importer holds an export's cell, and not the module, so the cells count as parts of the
+  // module. Its table of exports names them all. Only those that are also in another of its lists
+  // are its own: the rest are exports of other modules that it passes on.
   void addExportCells(Node module, std::vector<Node>& cells) const {
     std::unordered_set<Node> named;
     for (const Edge toList : graph_.edges(module)) {

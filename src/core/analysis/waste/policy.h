@@ -10,8 +10,8 @@ namespace heapline::waste {
 constexpr uint64_t kMinRowBytes = uint64_t{256} << 10U;
 constexpr uint64_t kMinRowOneIn = 100;  // Of the heap.
 
-// Another holder is named if it has a part in a tenth of a row's objects. Fewer would be chance,
-// such as a name that also occurs in some other list.
+// A row names a second holder if that also keeps at least a tenth of the row's objects. Fewer would
+// be chance, such as a name that also occurs in some other list.
 constexpr uint64_t kMinOtherHolderOneIn = 10;
 constexpr size_t kMaxOtherHolders = 3;
 

@@ -14,7 +14,8 @@ constexpr std::string_view kForwardedTo = "actual";  // Of a string that became 
 
 // The root under which V8 lists the strings whose text is outside the heap. It keeps none alive.
 constexpr std::string_view kExternalStrings = "(External strings)";
-// What it has is held for a moment at most, and in the walker's files a word there can be stale.
+// The stack holds an object only for a moment, and in the walker's files a word there can be stale.
+// So it does not count as keeping a string alive either.
 constexpr std::string_view kStackRoots = "(Stack roots)";
 
 // Containers.

@@ -47,8 +47,8 @@ bool isRedacted(const HeapGraph& graph) {
   return hasText;
 }
 
-// Chromium and Electron compress pointers to four bytes. No header says so, but a function has at
-// least six slots, and never twelve.
+// Chromium and Electron compress pointers to four bytes, and no header says so. But a function has
+// at least six slots and fewer than twelve, so it is below 48 bytes only with compression.
 Layout::Layout(const HeapGraph& graph) {
   constexpr uint64_t kSmallestFunctionBytes = 48;
   for (const Node node : graph.nodes()) {
