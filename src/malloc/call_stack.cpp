@@ -81,8 +81,9 @@ CallStack::CallStack(const void* caller, AddressRange ownCode) {
                     &unwinding);
 }
 
-// Each of V8's frames starts with the frame before it. Below that is a context and then the
-// function, or else a marker. Only words of this thread's own stack are read.
+// In each of V8's frames, the frame pointer points at the caller's frame pointer. Below that are a
+// context and then the function, or else a marker of the frame's type. Only words of this thread's
+// own stack are read.
 void CallStack::readGeneratedFrames(const JavaScriptThread& thread, Address code, Address frame,
                                     Address lowest) {
   if (lowest < thread.stack.start) return;  // A coroutine's stack, whose end is unknown.

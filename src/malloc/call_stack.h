@@ -14,7 +14,8 @@ struct JavaScriptThread {
   AddressRange stack;
   bool isCollecting = false;  // Functions are being moved, so their addresses mean nothing.
 
-  // Once, before the other two.
+  // Call once, before setCurrent() and current(). They use a pthread key, because the first use of
+  // a thread_local variable would call malloc.
   static void prepare();
   static void setCurrent(const JavaScriptThread* thread);
   static const JavaScriptThread* current();
@@ -22,7 +23,8 @@ struct JavaScriptThread {
 
 class CallStack {
  public:
-  // From the frame that `caller` is in, outwards. `ownCode` is heapline's.
+  // Reads from the frame that `caller` is in, outwards. It stops at a frame in `ownCode`, which is
+  // heapline's addon, and then isFromHeapline() is true.
   CallStack(const void* caller, AddressRange ownCode);
 
   // Both are innermost first.

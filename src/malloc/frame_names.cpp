@@ -24,7 +24,8 @@ std::optional<uint32_t> FrameNames::numberOf(Address returnAddress, uint64_t ord
     return one.module.range.contains(returnAddress) && ordinal <= one.goneAtOrdinal;
   });
   if (known == modules_.end()) return std::nullopt;
-  // The call is just before, and may be the last instruction of its function.
+  // A return address is that of the instruction after the call, which can be in the next function.
+  // So the byte before it is looked up.
   const uint64_t offset = returnAddress - 1 - known->module.base;
   const auto [found, isNew] =
       known->numberByOffset.try_emplace(offset, static_cast<uint32_t>(frames_.size()));

@@ -30,7 +30,8 @@ Result callReal(Arguments... arguments) {
   return reinterpret_cast<Result (*)(Arguments...)>(real<kName>)(arguments...);
 }
 
-// An argument that is only passed on. Those beyond what a function takes are harmless in registers.
+// The type of an argument that is only passed on. One hook can serve functions that take different
+// numbers of them, because arguments are in registers, where surplus ones do no harm.
 using Word = uintptr_t;
 
 template <Name kName>
@@ -88,8 +89,9 @@ void* onMremap(void* old, size_t oldBytes, size_t bytes, int flags, void* wanted
   return start;
 }
 
-// V8 reserves a WebAssembly memory whole, and opens more of it each time that it grows. It does
-// that with nothing on its heap.
+// V8 reserves the addresses of a WebAssembly memory all at once, and each time that it grows, makes
+// a longer range from the same start writable. It does not do that for its heap. So such a call
+// counts as an allocation of the difference.
 int onMprotect(void* start, size_t bytes, int protection) {
   struct Opened {
     std::atomic<void*> start;

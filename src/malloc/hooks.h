@@ -12,7 +12,7 @@ namespace heapline::native {
 struct Hook {
   enum class Family : uint8_t { kMalloc, kNew, kMmap, kV8, kOther };
 
-  std::string_view name;  // It ends in a zero.
+  std::string_view name;  // A literal, so data() can be used as a C string.
   Family family;
   void* replacement;
   void** real;  // To be set before the replacement is put anywhere.

@@ -91,7 +91,7 @@ void redirect(const Module& module, const Import& import, void* target) {
   if (segment == nullptr || (segment->p_flags & PF_W) == 0) return;
   const auto pageBytes = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const Address page = address - address % pageBytes;
-  // The loader seals these slots, except for those on a last page that other data shares.
+  // The loader makes the RELRO segment read-only, except for a last page that other data shares.
   const ElfW(Phdr)* sealed = segmentWith(module, PT_GNU_RELRO, address);
   const bool isSealed =
       sealed != nullptr && page + pageBytes <= module.base + sealed->p_vaddr + sealed->p_memsz;

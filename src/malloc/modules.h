@@ -24,7 +24,7 @@ struct Module {
   [[nodiscard]] bool isSame(const Module& other) const {
     return base == other.base && name == other.name && hasSegments(other.segments);
   }
-  // Another build of it hardly ever has the same.
+  // Compares the program headers, which are hardly ever the same in two builds of a module.
   [[nodiscard]] bool hasSegments(std::span<const ElfW(Phdr)> others) const;
   [[nodiscard]] bool isHeapline() const;
   [[nodiscard]] bool isLoader() const;

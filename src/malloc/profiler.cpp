@@ -19,7 +19,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kTick(20);
 constexpr int kTicksBetweenPrunings = 100;
-// With each time this many samples, the interval is twice as long.
+// The least interval doubles for every this many samples in the table, which keeps it from filling
+// up.
 constexpr size_t kSamplesPerDoubling = 8192;
 constexpr double kMaxInterval = 1U << 30U;
 // How fast the interval follows the cost, in one tick.
@@ -87,7 +88,7 @@ class Profiler {
     });
   }
 
-  // Returns whether anyone is left.
+  // Returns whether any other share remains.
   bool removeTerms(const NativeSamplingTerms* terms) {
     const std::scoped_lock lock(stateMutex_);
     std::erase(terms_, terms);
@@ -143,7 +144,8 @@ class Profiler {
     redirection_.apply(modules);
   }
 
-  // With the state's lock held. Whoever wants most samples gets them.
+  // Call with stateMutex_ held. Of all the shares' terms, it takes the shortest interval and the
+  // largest share of time.
   void adjustInterval(double elapsedMs) {
     if (terms_.empty()) return;
     size_t samples = 0;
@@ -188,7 +190,8 @@ class Profiler {
   std::vector<Frame> functions_;
   std::map<std::tuple<uint32_t, uint32_t, std::string, std::string>, uint32_t> numberByFunction_;
 
-  // This one can wait for the loader, so it comes before the other.
+  // Whoever holds this mutex can be waiting for the loader. So it is taken before stateMutex_, and
+  // never while that is held.
   std::mutex modulesMutex_;
   std::atomic<uint64_t> moduleChanges_ = 0;
   FrameNames names_;
@@ -199,7 +202,8 @@ class Profiler {
 
 namespace {
 
-// A pointer, since a share can still be there when the process exits.
+// The profiler is behind a plain pointer, so that no static destructor ends it: a share can still
+// be in use when the process exits.
 std::mutex sharesMutex;
 Profiler* running = nullptr;
 

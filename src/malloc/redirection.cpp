@@ -11,8 +11,9 @@
 namespace heapline::native {
 namespace {
 
-// Where a program that is not position-independent takes the address of malloc, every module is
-// given that program's stub for it. A hook that called the stub would call itself.
+// The function's address if this module really defines it, and otherwise null. Where a program that
+// is not position-independent takes the address of malloc, dlsym() gives that program's stub for
+// it. The stub jumps through a hooked slot, so a hook that called it would call itself.
 void* definitionIn(const Module& module, const char* name) {
   const ModuleHandle handle = keepLoaded(module);
   void* address = handle ? dlsym(handle.get(), name) : nullptr;
@@ -49,7 +50,8 @@ struct Process {
         leftAlone.push_back(module);
     }
     if (!allocator.contains(libcCode)) leftAlone.push_back(allocator);
-    // The usual `new` calls malloc. That of another allocator does not.
+    // The usual `new` calls malloc, where it is seen already. So `new` is hooked only if the module
+    // that provides malloc has its own.
     for (const Hook& hook : hooks()) {
       if (hook.family == Hook::Family::kNew ? allocator.contains(*hook.real)
                                             : *hook.real != nullptr)
@@ -116,7 +118,8 @@ void Redirection::applyTo(const Module& module) {
       hasOtherMalloc = true;
   });
   for (const auto& [import, hook] : wanted) {
-    // With RTLD_DEEPBIND the loader may have other functions in mind, which must not be mixed.
+    // A module that was loaded with RTLD_DEEPBIND can be bound to another allocator. Its unbound
+    // slots are left alone, or a block from one allocator could be freed by the other.
     if (import.isUnbound && hasOtherMalloc) continue;
     if (hook->family != (module.contains(v8Code_) ? Hook::Family::kMmap : Hook::Family::kV8))
       redirect(module, import, hook->replacement);

@@ -19,7 +19,8 @@ class Redirection {
   // It leaves alone what has been done already.
   void apply(const std::vector<Module>& modules);
 
-  // Those that get memory from the system and divide it up themselves.
+  // The modules that seem to get memory from the system and divide it up themselves, so that the
+  // hooks do not see their allocations.
   [[nodiscard]] const std::vector<std::string>& unseenModules() const { return unseenModules_; }
 
  private:

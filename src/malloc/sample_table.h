@@ -30,7 +30,8 @@ struct Sample {
   double weight = 0;   // For how many like it this one stands.
   uint64_t inode = 0;  // Tells a descriptor from a later one with its number.
   std::pmr::vector<Address> returnAddresses;
-  // While `thread` is set, pointers into that thread's heap. After that, the numbers of frames.
+  // While `thread` is set, tagged pointers to functions on that thread's heap. After that, the
+  // numbers that numberOfFunction() has given them.
   std::pmr::vector<Address> functions;
   const JavaScriptThread* thread = nullptr;
 };
@@ -47,7 +48,8 @@ class SampleTable {
   // Throws std::bad_alloc when the table is full.
   void add(SampleKey key, const Sample& figures, const CallStack& stack);
   bool remove(SampleKey key);
-  // What is left of a mapping on either side stays.
+  // Removes the range from the sampled mappings. What is left of a mapping on either side stays.
+  // Returns whether any sample was touched.
   bool unmap(NativeKind kind, AddressRange range);
 
   [[nodiscard]] const Samples& samples() const { return samples_; }

@@ -30,8 +30,9 @@ std::atomic<uint64_t> currentInterval;
 std::atomic<uint64_t> ordinals;
 std::atomic<Clock::rep> spent;
 
-// Marks the thread as being in here. Whatever it allocates or frees meanwhile is passed through,
-// and so is the work of a signal handler that interrupts it.
+// Marks the calling thread as being inside the sampler, and preserves errno. Whatever the thread
+// allocates or frees meanwhile is passed through, and so is the work of a signal handler that
+// interrupts it. The marks are in a table, since a thread_local variable cannot be used here.
 class ReentryGuard {
  public:
   ReentryGuard() {
@@ -196,7 +197,8 @@ void stopSampling() {
 }
 
 void setInterval(uint64_t bytes) {
-  // A thread that has a long way to go would be slow to notice a shorter interval.
+  // A countdown that was drawn for a long interval would be slow to notice a shorter one, so all
+  // are drawn again.
   if (currentInterval.exchange(bytes) > bytes || !hot::isOn) {
     for (hot::Countdown& countdown : hot::countdowns) rewind(countdown);
   }

@@ -26,7 +26,7 @@ void setInterval(uint64_t bytes);
 
 uint64_t lastOrdinal();
 
-// Its life counts as a cost of sampling.
+// The time for which one exists counts as a cost of sampling.
 class TimeSpent {
  public:
   TimeSpent() = default;
@@ -59,7 +59,7 @@ namespace hot {
 // a little slower.
 struct alignas(64) Countdown {
   std::atomic<int64_t> bytesLeft;
-  std::atomic<uint64_t> interval;  // The one that it was drawn for.
+  std::atomic<uint64_t> interval;  // The mean interval when bytesLeft was drawn.
   std::atomic<uint64_t> seed;
 };
 
@@ -68,7 +68,8 @@ constexpr unsigned kFilterBits = 17;
 
 inline std::atomic<bool> isOn;
 inline std::array<Countdown, size_t{1} << kCountdownBits> countdowns;
-// How many sampled blocks have each place.
+// For each result of filterOf(), how many sampled blocks have it. Where that is 0, free() knows
+// without the lock that its block is no sample.
 inline std::array<std::atomic<uint8_t>, size_t{1} << kFilterBits> filter;
 
 constexpr size_t hash(uint64_t value, unsigned bits) {
@@ -81,7 +82,8 @@ inline std::atomic<uint8_t>& filterOf(Address block) {
   return filter[(number ^ (number >> kFilterBits)) % filter.size()];
 }
 
-// Null unless these bytes have used it up.
+// Subtracts the bytes from the calling thread's countdown. Returns the countdown if it has run out,
+// and otherwise null.
 inline Countdown* countDown(size_t bytes) {
   const auto stack = reinterpret_cast<Address>(__builtin_frame_address(0));
   Countdown& countdown = countdowns[hash(stack >> 20U, kCountdownBits)];

@@ -7,7 +7,8 @@
 namespace heapline::walker {
 namespace {
 
-// The heaviest come first, so it is the smallest that a heap with more of them goes without.
+// An object is heavy if many bytes hang from it. They are chosen heaviest first, so a heap that has
+// more than this many loses only the lightest.
 constexpr size_t kMaxHeavyObjects = 40'000;
 constexpr uint64_t kMinHeavyBytes = 2048;
 // In a census that stands alone, the least weight rises with the heap, so that all of them fit.
@@ -81,7 +82,8 @@ class Chooser {
     }
   }
 
-  // They are numbered before the heavy ones, of which they can be a part.
+  // Call before addHeavy(). A sampled object can be heavy too, and it has to get its id here,
+  // because the id tells in which interval it was made.
   void addSamples(const AllocationProfile& profile) {
     const auto sampled = findSampled(graph_.heap);
     std::unordered_map<uint32_t, uint32_t> callById;
@@ -104,8 +106,8 @@ class Chooser {
     while (choice_.ticks.size() < intervals.size() + 2) endInterval();
   }
 
-  // A scope's variables are found in the code through a function that can see them. The path to the
-  // scope of running code has none.
+  // lib finds a scope's variables in the source through a function that can see them. The path to
+  // the scope of running code has no such function, so this adds one.
   void addViewers() {
     std::unordered_set<Word> unseen;
     for (const auto& [node, chosen] : choice_.objects) {
@@ -129,7 +131,7 @@ class Chooser {
     return node >= kFirstHeapNode && graph_.heap.is(live_.objectOf(node), kind);
   }
 
-  // Of a function or of another scope, or 0.
+  // The scope around a function or around another scope, or 0.
   Word scopeAround(Word object) {
     Word scope = 0;
     graph_.forEachEdge<EdgeNames::kLeftOut>(

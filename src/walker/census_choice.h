@@ -18,7 +18,7 @@ struct Chosen {
 struct CensusChoice {
   CensusChoice(GraphView& graph, const HolderTree& tree, const CensusOrder& order);
 
-  // Odd for an object that is shown, and even for a total.
+  // Odd for a real object, as in V8. Even for a node that the census makes up, such as a total.
   ObjectId takeId(bool isObject) { return (nextId += 2) - (isObject ? 1 : 2); }
 
   std::map<Node, Chosen> objects;  // With all their ancestors.

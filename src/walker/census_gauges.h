@@ -1,6 +1,6 @@
-// What no snapshot has: how full a container is, and the numbers that the code around it keeps.
-// With the first, a container grows smoothly, where its storage grows in rare and large steps. With
-// the second, a cache's limit can be read without a debugger.
+// Reads two things that no snapshot has. One is how full a container is: its entries grow smoothly,
+// while its storage grows in rare and large steps. The other is the numbers in fields and
+// variables, from which a cache's limit can be read without a debugger.
 #pragma once
 
 #include <unordered_map>

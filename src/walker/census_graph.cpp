@@ -87,7 +87,7 @@ class CensusBuilder {
     return position;
   }
 
-  // It has no size, and is there for its name.
+  // Adds a node without a size, which is there only for its name.
   Node addLabel(NodeType type, std::string_view name) {
     return out_.addNode({type, name, choice_.takeId(false), 0});
   }
@@ -126,7 +126,8 @@ class CensusBuilder {
     const Kind kind = subject.type.kind;
     const bool isTable = kind >= Kind::kFixedArray && kind <= Kind::kWeakMapTable;
     Shown& self = shown_[node];
-    // This many show that it is a dictionary, whose keys all count as entries.
+    // Only this many fields get a node. That is one more than core/analysis/links.h needs to see
+    // that the object is a dictionary, whose keys all count as entries.
     uint32_t fieldsLeft =
         !isJsObject(kind)
             ? kNone
@@ -148,7 +149,8 @@ class CensusBuilder {
       if (isExport)
         link(self.position, type, name, addLabel(NodeType::kString, textOf(heap_, before)));
       if (isChosen_[child]) {
-        // A second holder of a new entry shares the leak, and a function's scope shows what it can
+        // An edge outside the holder tree is kept in two cases: to a new entry, because its second
+        // holder shares the leak, and to a scope, because that shows which variables a function can
         // see.
         const bool tellsMore =
             isEntry ? choice_.objects[child].isNew
@@ -236,7 +238,8 @@ class CensusBuilder {
     out_.addEdge(position, EdgeType::kInternal, "map", known->second);
   }
 
-  // Those that hang from a root, or from the last link that is shown of a long chain.
+  // Gives an edge to each chosen object that has none from its parent yet. Those hang from a root,
+  // or from the last link that is shown of a long chain.
   void attachLoose() {
     uint32_t index = 0;
     for (const auto& [node, chosen] : choice_.objects) {
@@ -291,8 +294,8 @@ class CensusBuilder {
     }
   }
 
-  // These bytes are in the strong roots' total too. Only a weak edge leads here, so they count
-  // once.
+  // Gives each new object the total of V8's own objects that it keeps, such as compiled code. These
+  // bytes are in the strong roots' total too. Only a weak edge leads here, so they count once.
   void addKeptInternals() {
     std::map<Node, uint64_t> bytesByKeeper;
     for (auto [internal, keeper] : tree_.cuts) {

@@ -22,7 +22,7 @@ struct NamedObject {
   ObjectId id;
 };
 
-// In memory that the child shares with its parent.
+// What the child gives back, in memory that it shares with its parent.
 struct CensusReturn {
   ObjectId nextId;
   uint32_t count;
@@ -32,7 +32,7 @@ struct CensusReturn {
 
 struct CensusOrder {
   Word start;                          // Paths begin at this object where they can.
-  std::span<const NamedObject> named;  // By earlier censuses. They keep their ids.
+  std::span<const NamedObject> named;  // Objects that keep their earlier ids.
   ObjectId firstId;                    // No earlier census has used this or a higher one.
   const AllocationProfile& profile;    // Of V8's sampler just now. It may be empty.
   // Null if the program goes on meanwhile, so that no object can keep its id. Such a census stands

@@ -6,7 +6,7 @@
 
 namespace heapline::walker {
 
-// Those that are the same in every V8 of layouts.h.
+// The offsets that are the same in every V8 of layouts.h.
 namespace offset {
 constexpr size_t kProperties = 8, kElements = 16;  // Of any JavaScript object.
 constexpr size_t kTable = 24;                      // Of a Map, a Set or their weak kinds.
@@ -51,7 +51,7 @@ struct MapView {
 
 inline uint16_t instanceTypeOf(Word object) { return MapView{mapOf(object)}.instanceType(); }
 
-// Those that move between versions, as V8 publishes them.
+// The offsets that differ between versions, as V8 publishes them.
 struct Offsets {
   explicit Offsets(const Postmortem& constants)
       : shared(constants.number("JSFunction.shared")),

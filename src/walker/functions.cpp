@@ -20,7 +20,8 @@ Word Functions::filled(Word string) const {
   return heap_.isString(string) && lengthOf(string) > 0 ? string : 0;
 }
 
-// It is in one of the first two slots, until the function is compiled.
+// A function has UncompiledData until it is compiled, in one of its first two slots. 0 if it has
+// none.
 Word Functions::uncompiledDataOf(Word shared) const {
   for (const size_t at : {8, 16}) {
     if (heap_.is(field(shared, at), Kind::kUncompiledData)) return field(shared, at);

@@ -39,7 +39,8 @@ class Functions {
   const LiveHeap& heap_;
   const Offsets& offsets_;
   WordCache<SourcePosition, 12> positions_;
-  // By source, for long ones: the line at regular steps. Every line's start would take far more.
+  // For each long source text, the line at every kWaypointEvery characters. To keep the start of
+  // every line would take far more memory.
   std::unordered_map<Word, std::vector<Line>> waypoints_;
 };
 

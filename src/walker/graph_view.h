@@ -23,7 +23,7 @@ struct NodeName {
   StringId name;
 };
 
-// Before it come the root, the node of all GC roots, and one for each group of those.
+// The nodes before this one are the root, "(GC roots)", and one for each RootGroup.
 constexpr Node kFirstHeapNode = 2 + kRootGroupNames.size();
 
 // What DevTools shows as @id. It is an object's rank by address, so it means nothing in another

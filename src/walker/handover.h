@@ -48,7 +48,8 @@ struct KnownFacts {
   size_t bufferBytes = 0;
 };
 
-// The slots of newly made handles, one of each kind. Each leads to all the others of its kind.
+// The slots of newly made handles, one of each kind. From the address of one slot, roots.cpp finds
+// V8's blocks with all the other handles of that kind.
 struct FreshHandles {
   Address strong;
   Address weak;

@@ -27,8 +27,9 @@ void HolderTree::setWords(Node node, uint64_t words) {
   if (words >= kManyWords) manyWords_[node] = words;
 }
 
-// Deepest first. A list of all nodes in that order would take half as much memory again, so only
-// the thin levels are listed, and each thick one gets a pass over the records.
+// Adds each node's size to its parent's, deepest level first. A list of all nodes in that order
+// would take half as much memory again. So only the levels with few nodes are listed, and each
+// level with many gets a pass over all the records.
 void HolderTree::addUpWords() {
   constexpr size_t kMostPasses = 64;
   const auto forEachReached = [&](auto use) {
@@ -56,8 +57,9 @@ void HolderTree::addUpWords() {
 }
 
 uint64_t HolderTree::ownBytes(const Subject& subject) const {
-  // V8 joins a concatenation when it is first read, which copies its shared prefix. Without its
-  // header, a table of keys such as `user-${id}` does not seem to grow as they are looked up.
+  // V8 flattens a concatenation when it is first read, which copies the prefix that it shared with
+  // others. To make up for that, a flattened one's own header counts as a single word. Otherwise a
+  // table of keys such as `user-${id}` would seem to grow just by being looked up.
   if (standsAlone_ && subject.type.kind == Kind::kConsString &&
       charactersOf(heap_, subject.object).length > 0)
     return kWordBytes;
@@ -73,7 +75,8 @@ void HolderTree::offer(Word object, Offer offered) {
   records_[node] = {0, offered.depth & 255U, static_cast<uint32_t>(offered.rank) & 7U,
                     offered.isCertain};
   parent_[node] = offered.parent;
-  // These lead nowhere, and would be much of the queue.
+  // Flat strings and numbers refer to nothing, and would be much of the queue. So they are sized
+  // here.
   const Kind kind = heap_.reader.kindOf(object);
   if ((kind == Kind::kSequentialString || kind == Kind::kNumber) &&
       offered.parent >= kFirstHeapNode)

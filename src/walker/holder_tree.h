@@ -36,7 +36,8 @@ class HolderTree {
 
   // The objects whose parent is a root.
   std::vector<Word> tops;
-  // Where the path to one of V8's own objects was cut, and which object it had come through.
+  // One of V8's own objects that was hung from the strong roots, and the object through which it
+  // was really reached.
   struct Cut {
     Node internal;
     Node referrer;

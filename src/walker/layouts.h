@@ -32,7 +32,7 @@ struct ScopeLayout {
 struct TracedBlockLayout {
   uint8_t headerBytes;
   uint8_t capacityOffset;
-  uint8_t previousPointsAt;  // The offset in the block before that a block's `prev` points at.
+  uint8_t previousPointsAt;  // Where a block's `prev` points, as an offset in the previous block.
 };
 
 struct UnnamedType {
@@ -41,7 +41,7 @@ struct UnnamedType {
 };
 
 struct Layout {
-  std::string_view v8Version;  // Its start.
+  std::string_view v8Version;  // A prefix of V8's version.
   ScopeLayout scope;
   TracedBlockLayout tracedBlock;
   SizeFormula feedbackVector;

@@ -29,7 +29,8 @@ class LiveHeap {
            word == no;
   }
 
-  // An object that has been a key has a hash, which it keeps in the slot for its properties.
+  // A quick test that rules out most objects. An object that has been a WeakMap's key has a hash,
+  // which it keeps in the slot for its properties, so that slot is no longer the empty array.
   [[nodiscard]] bool couldBeWeakKey(Word object, Kind kind) const {
     return isJsObject(kind) ? field(object, offset::kProperties) != emptyArray
                             : kind == Kind::kSymbol || kind == Kind::kProxy;

@@ -26,7 +26,8 @@ class Marker {
   Marking run() {
     for (auto group = RootGroup::kStrong; group < RootGroup::kMicrotasks; group = next(group))
       markRoots(group);
-    // So far every word was V8's own, and had to be right. A stale pointer can lead to anything.
+    // These roots were all exact, so anything odd up to here means that the walker has misread the
+    // heap. The next two groups can have stale pointers, which can lead to anything.
     if (!misreading_.empty()) failCheck(misreading_);
     markRoots(RootGroup::kHandleScope);
     markRoots(RootGroup::kStack);
@@ -37,7 +38,9 @@ class Marker {
  private:
   struct Fetched {
     Word object;
-    Word strictMap;  // The map of the object that refers to it, if that has only slots. Or 0.
+    // The referrer's map, if its type is Body::kTagged and so the word has to lead to an object.
+    // Otherwise 0.
+    Word strictMap;
   };
 
   static RootGroup next(RootGroup group) {
@@ -102,15 +105,16 @@ class Marker {
     }
     if (slice == nullptr) slice = live_.sliceOf(object);  // Marking the map may have added it.
     if (slice == nullptr) slice = &live_.addSlice(object, heap_.space);
-    if (slice->has(object)) return true;  // It is that map.
+    if (slice->has(object)) return true;  // The object is its own map, and was just marked.
     slice->add(object, type.kind);
     if (map.objectWords() == 0) offerExample(object, map.instanceType());
     if (extent.firstSlot < extent.endOfSlots) remember(object, *slice);
     return true;
   }
 
-  // Each has the same chance to stay. The first ones were often made together, and what is special
-  // about their neighbours would then fail the check of sizes.
+  // Reservoir sampling: each object of a type has the same chance to be an example for
+  // checkSizes(). The first ones were often made together, and anything special about their
+  // neighbours would then fail the check.
   void offerExample(Word object, size_t type) {
     std::vector<Word>& examples = result_.sizeExamples[type];
     const uint64_t place = (spread(object, 32) * ++offeredByType_[type]) >> 32U;
@@ -196,7 +200,8 @@ class Marker {
     waitingLate_.erase(first, end);
   }
 
-  // One that was found after the index was made. What does not fit waits for the next round.
+  // For a WeakMap's table that was found after waiting_ was built. Entries that do not fit into
+  // waitingLate_ are left for the next round.
   void addLateTable(Word table) {
     markValuesOfLiveKeys(table);
     forEachPairIn(heap_, table, [&](WeakPair pair) {

@@ -41,7 +41,8 @@ class Names {
   StringId ofKey(Word key);
   StringId ofAccessor(const char* getOrSet, Word key);
   StringId ofFunction(Word string);
-  StringId ofClass(Word string);  // DevTools groups by position, so equal names get the same.
+  // Equal names get the same StringId, because DevTools groups classes by that.
+  StringId ofClass(Word string);
   StringId ofScript(Word string);
 
   [[nodiscard]] bool isRedacting() const { return redaction_ != nullptr; }
@@ -57,9 +58,10 @@ class Names {
   [[nodiscard]] bool isPair(StringId id) const {
     return id >= firstPair_ && id < firstSlot_ + skipped_;
   }
-  // The wording of a pair's name. By the table's id, a reader tells its edge from the key's.
+  // The name of the two edges of a WeakMap's entry, without the key's and the value's names. By the
+  // table's id in it, a reader tells the table's edge from the key's.
   static std::string spellPair(ObjectId table);
-  // Of any name. That of a WeakMap's pair has the wording alone.
+  // The text of any name. For a WeakMap's pair it is spellPair(0).
   [[nodiscard]] std::string spell(StringId id) const;
 
  private:

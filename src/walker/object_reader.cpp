@@ -76,7 +76,8 @@ Extent ObjectReader::irregularExtentOf(Word object, MapView map, Sizing sizing) 
     case Sizing::kSmallMap: return smallTable(16, 16, field<uint8_t>(object, 10));
     case Sizing::kSmallSet: return smallTable(16, 8, field<uint8_t>(object, 10));
     case Sizing::kSmallDictionary: return smallTable(24, 24, field<uint8_t>(object, 18));
-    // The maps of these two use the bytes that others have for their properties.
+    // The maps of WebAssembly's arrays and structs keep a size where other maps describe their
+    // properties.
     case Sizing::kWasmArray: {
       const size_t itemBytes = field<uint8_t>(map.map, 9);
       const size_t bytes = 24 + roundToWords(itemBytes * field<uint32_t>(object, 16));
@@ -156,7 +157,8 @@ void ObjectReader::learnWeakTypes() {
       Kind::kNativeContext, Body::kMixed, Sizing::kFormula, {24, 8}};
 }
 
-// It is the table in which both known functions find code that starts where the entry says.
+// Tries each word of the isolate as the table's address. It is the right one if, for both known
+// functions, the entry has a Code object and the address at which that code starts.
 void ObjectReader::findDispatchTable() {
   const auto leadsToCode = [&](Address table, Known function) {
     const Address entry = dispatchEntry(table, handover.known(function));

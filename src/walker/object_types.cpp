@@ -79,7 +79,8 @@ void ObjectTypes::addJsObjects() {
     named(name).body = Body::kTagged;
 }
 
-// V8 leaves some of these unwritten, with whatever an earlier object had there.
+// Lists the fields that are raw data. V8 never writes some of them, so they have whatever an
+// earlier object left there, which can look like a pointer to a dead object.
 void ObjectTypes::addRawFields(const Layout& layout) {
   const auto words = [](size_t offset, size_t count) {
     return static_cast<uint16_t>(((1U << count) - 1) * wordBit(offset));

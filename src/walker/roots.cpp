@@ -115,7 +115,8 @@ void Roots::forEachWeakHandle(const std::function<void(Address, Address)>& visit
   });
 }
 
-// The isolate points at their count, and a vector of blocks.
+// Some field of the isolate points at a record with the number of eternal handles, and then a
+// vector of their blocks. The fresh handle has to be in the last block.
 void Roots::addEternalHandles() {
   constexpr size_t kBlockSlots = 256;
   const Address found = findInIsolate([&](Address at) {
@@ -133,7 +134,8 @@ void Roots::addEternalHandles() {
   }
 }
 
-// The isolate points at a record of itself, a list of blocks, its capacity and its length.
+// Some field of the isolate points at a record that has the isolate's address, and then a list of
+// blocks, its capacity and its length. The fresh handle has to be in the last block.
 void Roots::addHandleScopes() {
   constexpr size_t kBlockBytes = 1022 * kWordBytes;
   const auto blocksOf = [](Address record) {

@@ -33,7 +33,7 @@ void saveScriptTexts(const LiveHeap& heap, const std::string& folder) {
       output.write(name + "\n" + utf8Of(units));
       output.finish();
     } catch (const Error&) {
-      return;  // The census is worth more than a line in it.
+      return;  // A missing text only costs the report a source line, so the census goes on.
     }
   });
 }

@@ -5,8 +5,8 @@
 namespace heapline::walker {
 namespace {
 
-// The last object in a page or in a stretch of free space is followed by nothing, so one or two
-// examples prove little.
+// A size counts as right if another object starts where it ends. But nothing follows the last
+// object in a page or before free space, so one or two examples prove little.
 constexpr size_t kMinExamples = 8;
 constexpr size_t kMaxBytesWithNeighbour = 16384;
 

@@ -68,7 +68,8 @@ class Shapes {
   const Shape& find(Word object);
   void addProperties(Shape& shape);
   void addClass(Shape& shape, Word object);
-  // With a key, the function's own property under it overrules its name in the source.
+  // Nothing for `Object` and for a function without a name. With `nameKey`, a string in the
+  // function's own property of that key overrules its name in the source.
   std::optional<ObjectClass> classOfConstructor(Word function, Word nameKey = 0);
   Word tagOf(Word object);
   Word lookUp(Word object, Word key);

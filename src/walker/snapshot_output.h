@@ -6,8 +6,6 @@
 
 namespace heapline::walker {
 
-// The root, (GC roots) and a node for each group of roots come before the heap's own.
-
 // Does not finish the sink.
 void writeSnapshot(GraphView& graph, const CaptureNotes& notes, ByteSink& sink);
 

@@ -46,7 +46,8 @@ void releaseSparePages(const LiveHeap& heap) {
     release({data, data + field(buffer, offsets.bufferBytes)});
   });
 
-  // Only V8's own pages, since the child's malloc lives between them. Other threads' heaps go too.
+  // Only V8's own pages are released, since the child's malloc has memory between them. That
+  // includes the heaps of other threads, in which nothing is marked.
   std::span<const AddressRange> pages = heap.reader.handover.v8Pages;
   const AddressRange stillNeeded = heap.reader.dispatchTable();
   forEachGap(heap, [&](AddressRange gap) {

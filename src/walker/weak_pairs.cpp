@@ -19,7 +19,8 @@ WeakPairs::WeakPairs(const LiveHeap& heap, const std::function<bool(WeakPair)>& 
   heap.forEach(Kind::kWeakMapTable, [&](Word table) { entries += integerOf(itemOf(table, 0)); });
   while (size_t{6} << bucketBits_ < entries) bucketBits_++;
 
-  // Counted two places on, so that filling leaves each bucket's start in its own place.
+  // Each bucket is counted at its index + 2. After the sums, index + 1 has the bucket's start, and
+  // serves as its cursor while it is filled. That leaves each bucket's start at its own index.
   starts_.extend((size_t{1} << bucketBits_) + 2);
   forEachPair([&](WeakPair pair) { starts_[bucketOf(pair.key()) + 2]++; });
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -1,4 +1,5 @@
-// Remembers what was last worked out for some words, in memory that does not grow.
+// A cache of fixed size for values that are worked out from a word. A word replaces any other that
+// has the same hash.
 #pragma once
 
 #include <vector>
