@@ -1,7 +1,5 @@
 #include "binding/rows.h"
 
-#include <array>
-
 #include "binding/row_json.h"
 #include "core/analysis/allocations.h"
 #include "core/format/profile_file.h"

@@ -20,8 +20,7 @@ thread_local std::weak_ptr<NativeCallers> own;
 
 // The map of the object at a tagged address, or 0 if no object can be there. The system call tests
 // whether the address can be read: the kernel copies the set of signals from it before it rejects
-// the invalid first argument, so EFAULT means that it cannot. Unlike other ways to test that, this
-// call is allowed in every sandbox.
+// the invalid first argument, so EFAULT means that it cannot. Every sandbox allows this call.
 Address mapOf(Address object) {
   if (object % sizeof(Address) != 1 || object == 1) return 0;
   const auto* start = reinterpret_cast<const Address*>(object - 1);  // NOLINT(performance-*)

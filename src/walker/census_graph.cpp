@@ -126,8 +126,8 @@ class CensusBuilder {
     const Kind kind = subject.type.kind;
     const bool isTable = kind >= Kind::kFixedArray && kind <= Kind::kWeakMapTable;
     Shown& self = shown_[node];
-    // Only this many fields get a node. That is one more than core/analysis/links.h needs to see
-    // that the object is a dictionary, whose keys all count as entries.
+    // Only this many fields get a node. That is just enough for core/analysis/links.h to see that
+    // the object is a dictionary, whose keys all count as entries.
     uint32_t fieldsLeft =
         !isJsObject(kind)
             ? kNone

@@ -88,8 +88,8 @@ class IndexBuilder {
       const std::string name = special.contains(type) ? special.at(type) : "(" + type + ")";
       ofType.push_back(add(name, "," + name));
     }
-    Column<ClassId> ofString(
-        graph_.strings.size());  // No object has class 0, so it means "not yet".
+    // Class 0 belongs to a node type and never to a name, so here it can mean "not yet".
+    Column<ClassId> ofString(graph_.strings.size());
     for (const Node node : graph_.nodes()) {
       progress_.poll(node);
       const NodeType type = graph_.nodeType[node];

@@ -1,5 +1,5 @@
-// Reads any of DevTools' three kinds of memory file. The kind is told by content, and the keys may
-// come in any order.
+// Reads and writes any of DevTools' three kinds of memory file. The reader tells the kind by
+// content, and accepts the keys in any order.
 #pragma once
 
 #include <memory>
