@@ -161,6 +161,29 @@ test('misusing the tracker gives coded errors', async () => {
   assert.ok(sum((await stopping).timeline(), 'allocatedBytes') > 0);
 });
 
+// V8 derives this tag from its flags.
+for (const flag of [
+  '--no-turbo_inlining',
+  '--no-compact-code-space',
+  '--single-threaded-gc',
+  '--predictable',
+])
+  test(`V8's flags are as before after a recording under ${flag}`, async () => {
+    const [before, during, after] = await inChild(
+      async ({ startTracking }) => {
+        const { cachedDataVersionTag } = require('node:v8');
+        const first = cachedDataVersionTag();
+        const tracker = startTracking({ stacks: true, inlining: false });
+        const second = cachedDataVersionTag();
+        tracker.discard();
+        return [first, second, cachedDataVersionTag()];
+      },
+      { flags: [flag] },
+    );
+    assert.notEqual(during, before);
+    assert.equal(after, before);
+  });
+
 test('the chart draws live and collected bytes to scale, fits its rows, and escapes labels', () => {
   const bar = (at, allocatedBytes, liveBytes, label) => ({
     startMs: at,

@@ -43,7 +43,7 @@ function start(options) {
       { interval, intervalMs, inlining, folders, mapLocations },
       chooseOutput,
     );
-  const ticket = native.startTracker(stacks, inlining, intervalMs);
+  const ticket = native.startTracker({ stacks, inlining, intervalMs });
   const session = new Session('tracker', ticket, native.stopTracker);
   return {
     mark(label) {

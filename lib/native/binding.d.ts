@@ -38,7 +38,7 @@ export interface Binding {
   markSampler(ticket: number, label?: string): void;
   readSampler(ticket: number, output?: Output): Json;
   stopSampler(ticket: number): void;
-  startTracker(stacks: boolean, inlining: boolean, intervalMs: number): number;
+  startTracker(options: { stacks: boolean; inlining: boolean; intervalMs: number }): number;
   markTracker(ticket: number, label: string): void;
   readTracker(ticket: number): Json;
   captureInMemory(tracker?: number): Handle<'pipe'>;

@@ -57,11 +57,13 @@ Napi::Value stopSampler(const Call& call) {
   return {};
 }
 
-// (stacks, inlining, intervalMs)
+// ({ stacks, inlining, intervalMs })
 Napi::Value startTracker(const Call& call) {
   IsolateState& state = IsolateState::current();
-  const Tracker::Options options{flagArgument(call, 0), flagArgument(call, 1),
-                                 numberArgument(call, 2)};
+  const auto given = call[0].As<Napi::Object>();
+  const Tracker::Options options{.stacks = given.Get("stacks").ToBoolean(),
+                                 .inlining = given.Get("inlining").ToBoolean(),
+                                 .intervalMs = given.Get("intervalMs").As<Napi::Number>()};
   return Napi::Number::New(call.Env(),
                            state.tracker.start(state.isolate, state.loop, state.ids, options));
 }

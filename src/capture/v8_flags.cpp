@@ -3,23 +3,28 @@
 #include <v8.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
+#include <set>
+#include <sstream>
 
 namespace heapline {
 namespace {
 
+// Each of these turns off the collector's `concurrent-` flags.
+constexpr std::array kWithoutHelperThreads{"--single-threaded-gc", "--single-threaded",
+                                           "--predictable"};
+
 struct Registry {
   std::mutex mutex;
-  std::string commandLine;
+  std::set<std::string> usersFlags;
   std::map<std::string, int> requests;
 
   [[nodiscard]] bool isUsersChoice(const std::string& flag) const {
-    const auto has = [&](const std::string& text) {
-      return commandLine.find(text) != std::string::npos;
-    };
-    return has("--no-" + flag) || has("--no" + flag) || has("--single-threaded") ||
-           has("--predictable");
+    const auto has = [&](const std::string& word) { return usersFlags.contains(word); };
+    return has("--no-" + flag) || has("--no" + flag) ||
+           (flag.starts_with("concurrent-") && std::ranges::any_of(kWithoutHelperThreads, has));
   }
 };
 
@@ -50,9 +55,13 @@ FlagsOff::~FlagsOff() {
 void FlagsOff::setCommandLine(std::string text) {
   std::replace(text.begin(), text.end(), '_', '-');
   const std::scoped_lock lock(registry().mutex);
-  // Texts are added, and never replaced: a Worker can have options of its own, which must not hide
+  // Flags are added, and never replaced: a Worker can have options of its own, which must not hide
   // those of the process.
-  if (registry().commandLine.find(text) == std::string::npos) registry().commandLine += " " + text;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (word.starts_with("--") && word.find('=') == std::string::npos)
+      registry().usersFlags.insert(word);
+  }
 }
 
 }  // namespace heapline

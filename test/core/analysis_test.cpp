@@ -3,6 +3,7 @@
 #include "core/analysis/allocations.h"
 #include "core/analysis/classes.h"
 #include "core/analysis/diff.h"
+#include "core/analysis/own_objects.h"
 #include "core/analysis/piles.h"
 #include "heap_builder.h"
 
@@ -188,6 +189,14 @@ TEST_CASE("a Buffer's contents belong to the interval and the function of its Ar
   REQUIRE(rank({50, 100}).size() == 1);
   CHECK(rank({50, 100})[0].stack[0].functionName == "load");
   CHECK(rank({50, 100})[0].liveBytes == 4184);
+}
+
+TEST_CASE("heapline's scripts are known in a heap from any machine") {
+  CHECK(isOwnScript("/src/heapline/lib/index.js", "/src/heapline/lib/"));
+  CHECK(isOwnScript("/app/node_modules/heapline/lib/index.js", ""));
+  CHECK(isOwnScript(R"(C:\app\node_modules\heapline\lib\index.js)", "/src/heapline/lib/"));
+  CHECK_FALSE(isOwnScript("/app/lib/index.js", ""));
+  CHECK_FALSE(isOwnScript("/app/node_modules/heapline-plugin/lib/index.js", "/src/heapline/lib/"));
 }
 
 TEST_CASE("cancelled work stops with ABORTED") {

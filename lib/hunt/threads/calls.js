@@ -71,7 +71,7 @@ module.exports = {
   readNativeSampler: () => native.readNativeSampler(),
   stopNativeSampler: () => native.stopNativeSampler(),
 
-  startTracker: () => native.startTracker(false, true, 2 ** 31),
+  startTracker: () => native.startTracker({ stacks: false, inlining: true, intervalMs: 2 ** 31 }),
   /** @type {typeof native.markTracker} */
   markTracker: (ticket, label) => native.markTracker(ticket, label),
   /** @type {typeof native.addTrackerStacks} */

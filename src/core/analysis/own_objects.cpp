@@ -7,12 +7,9 @@ namespace {
 
 enum class Author : uint8_t { kUnknown, kProgram, kHeapline };
 
-// A heap from another machine has heapline wherever it was installed there.
 Author authorOfFile(std::string_view file, std::string_view ownFolder) {
   if (file.empty() || file.starts_with("node:")) return Author::kUnknown;
-  const bool isOwn = (!ownFolder.empty() && file.starts_with(ownFolder)) ||
-                     file.find("/node_modules/heapline/lib/") != std::string_view::npos;
-  return isOwn ? Author::kHeapline : Author::kProgram;
+  return isOwnScript(file, ownFolder) ? Author::kHeapline : Author::kProgram;
 }
 
 // The file of a function, of an object's constructor, or of a CommonJS module.
@@ -66,6 +63,14 @@ std::vector<Author> authorsByPaths(const Heap& heap, std::string_view ownFolder,
 }
 
 }  // namespace
+
+bool isOwnScript(std::string_view file, std::string_view ownFolder) {
+  const auto isIn = [&](std::string_view folder) {
+    return !folder.empty() && file.find(folder) != std::string_view::npos;
+  };
+  return isIn(ownFolder) || isIn("/node_modules/heapline/lib/") ||
+         isIn(R"(\node_modules\heapline\lib\)");
+}
 
 std::vector<bool> findOwnObjects(const Heap& heap, std::string_view ownFolder,
                                  const Progress& progress) {

@@ -2,18 +2,12 @@
 
 #include <algorithm>
 
+#include "core/analysis/own_objects.h"
 #include "core/analysis/waste/module_files.h"
 #include "core/analysis/waste/policy.h"
 #include "core/analysis/waste/v8_names.h"
 
 namespace heapline::waste {
-namespace {
-
-// The heap can come from a machine on which heapline is in another folder.
-constexpr std::array<std::string_view, 2> kInstalledFolders{"/node_modules/heapline/lib/",
-                                                            R"(\node_modules\heapline\lib\)"};
-
-}  // namespace
 
 Search::Search(const HeapPaths& heapPaths, std::string_view folder, const Progress& jobProgress)
     : paths(heapPaths),
@@ -26,11 +20,7 @@ Search::Search(const HeapPaths& heapPaths, std::string_view folder, const Progre
       minRowBytes(std::max(kMinRowBytes, paths.heap.retainedBytes[kRoot] / kMinRowOneIn)) {}
 
 bool Search::isProgramsScript(std::string_view script) const {
-  const auto isIn = [&](std::string_view folder) {
-    return !folder.empty() && script.find(folder) != std::string_view::npos;
-  };
-  return !script.starts_with(names::kNodeScriptPrefix) && !isIn(ownFolder) &&
-         std::ranges::none_of(kInstalledFolders, isIn);
+  return !script.starts_with(names::kNodeScriptPrefix) && !isOwnScript(script, ownFolder);
 }
 
 bool Search::isKeptForTheProgram(Node node) const {
