@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "walker/failed_check.h"
+#include "walker/spare_pages.h"
 #include "walker/weak_pairs.h"
 
 namespace heapline::walker {
@@ -29,6 +30,7 @@ class Marker {
     // These roots were all exact, so anything odd up to here means that the walker has misread the
     // heap. The next two groups can have stale pointers, which can lead to anything.
     if (!misreading_.empty()) failCheck(misreading_);
+    releaseBufferContents(heap_);
     markRoots(RootGroup::kHandleScope);
     markRoots(RootGroup::kStack);
     markWeakMapValues();

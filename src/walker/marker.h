@@ -1,4 +1,5 @@
-// Finds what is alive, as a full collection would, and changes nothing in V8's memory.
+// Finds what is alive, as a full collection would, and changes nothing on V8's heap. On the way it
+// lets go of Buffers' contents (spare_pages.h).
 #pragma once
 
 #include <vector>

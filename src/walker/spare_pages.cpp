@@ -39,13 +39,15 @@ void forEachGap(const LiveHeap& heap, Visit visit) {
 
 }  // namespace
 
-void releaseSparePages(const LiveHeap& heap) {
+void releaseBufferContents(const LiveHeap& heap) {
   const Offsets& offsets = heap.reader.offsets;
   heap.forEach(Kind::kArrayBuffer, [&](Word buffer) {
     const Address data = field(buffer, offsets.bufferData);
     release({data, data + field(buffer, offsets.bufferBytes)});
   });
+}
 
+void releaseSparePages(const LiveHeap& heap) {
   // Only V8's own pages are released, since the child's malloc has memory between them. That
   // includes the heaps of other threads, in which nothing is marked.
   std::span<const AddressRange> pages = heap.reader.handover.v8Pages;

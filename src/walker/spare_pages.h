@@ -11,4 +11,8 @@ namespace heapline::walker {
 // After the objects have been numbered.
 void releaseSparePages(const LiveHeap& heap);
 
+// For the ArrayBuffers that are marked so far. Call it before any root that may be stale is
+// followed: a dead ArrayBuffer, or a word that only looks like one, can point at memory in use.
+void releaseBufferContents(const LiveHeap& heap);
+
 }  // namespace heapline::walker
