@@ -174,10 +174,9 @@ const CHECKS = {
     execFileSync(path.join(root, 'node_modules/.bin/publint'), ['run', tarball, '--strict'], {
       stdio: 'inherit',
     });
-    assert.doesNotMatch(
-      execFileSync('tar', ['-tf', tarball], { encoding: 'utf8' }),
-      /^package\/(test|bench|examples|docs|binding)/m,
-    );
+    const packed = execFileSync('tar', ['-tf', tarball], { encoding: 'utf8' });
+    assert.doesNotMatch(packed, /^package\/(test|bench|examples|binding)/m);
+    assert.match(packed, /^package\/docs\/errors\.md$/m);
     for (const major of NODE_MAJORS) {
       for (const install of [
         ['pnpm', 'add', '--prefer-offline'],

@@ -25,16 +25,14 @@ function commandFor(language, text, folder) {
     return ['bash', ['-ec', `${heapline}\n${text}`]];
   }
   const isJest = text.includes('expect(');
-  fs.writeFileSync(
-    path.join(folder, 'example.test.js'),
-    isJest ? text : `(async () => {\n${text}})();`,
-  );
+  const file = /^import /m.test(text) ? 'example.mjs' : 'example.test.js';
+  fs.writeFileSync(path.join(folder, file), text);
   const jest = [
     path.join(root, 'node_modules/jest/bin/jest.js'),
     '--config={"transform":{}}',
     '--no-cache',
   ];
-  return [process.execPath, isJest ? jest : ['example.test.js']];
+  return [process.execPath, isJest ? jest : [file]];
 }
 
 describe('the examples work', { concurrency: 2, skip: process.platform === 'win32' }, () => {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 'use strict';
 // The command line. Each command is a file that adds itself to the program.
+const path = require('node:path');
 const { Command } = require('commander');
 const { version } = require('../../package.json');
 const { EXIT, reportFailure } = require('./command.js');
@@ -30,7 +31,7 @@ async function main() {
     .showHelpAfterError('(add --help for usage)')
     .addHelpText(
       'after',
-      '\nExit status: 0 fine, 1 leak found or budget exceeded, 2 could not do the job, 3 inconclusive.',
+      `\nExit status: 0 fine, 1 leak found or budget exceeded, 2 could not do the job, 3 inconclusive.\nThe manual starts at ${path.join(__dirname, '../../README.md')}`,
     )
     .exitOverride((error) => process.exit(error.exitCode === 0 ? EXIT.fine : EXIT.failed));
   for (const name of COMMANDS) require(`./${name}.js`).addTo(program);
