@@ -2,7 +2,7 @@
 // Shares out the measured growth of native memory and resources among the stacks that took them,
 // and among the leaks on the heap whose objects own them.
 const { isProgram } = require('../text/whose-code.js');
-const { sum } = require('./curve.js');
+const { totalRate } = require('./curve.js');
 const { isOwnedBy, isWorkerStart } = require('./native-owners.js');
 const { isMemory } = require('./native-sources.js');
 const { NATIVE } = require('./policy.js');
@@ -31,12 +31,12 @@ function divide(rate, sources, holders) {
       ({ reportedRate }) =>
         source && isMemory(source) && reportedRate >= NATIVE.explainedShare * source.rate,
     );
-  const sampled = sum(sources.map((source) => source.rate));
+  const sampled = totalRate(sources);
   if (sampled < NATIVE.explainedShare * rate) return [{ rate, owner: ownerOf(undefined) }];
   const [largest, ...others] = sources
     .map((source) => ({ rate: (rate * source.rate) / sampled, source, owner: ownerOf(source) }))
     .filter((one, at) => at === 0 || one.owner || one.rate >= NATIVE.shareOfFinding * rate);
-  return [{ ...largest, rate: rate - sum(others.map((one) => one.rate)) }, ...others];
+  return [{ ...largest, rate: rate - totalRate(others) }, ...others];
 }
 
 /**
@@ -47,7 +47,7 @@ function divide(rate, sources, holders) {
  */
 function shareOut({ partLeaks, resourceLeaks }, sources, holders) {
   const [nativeRate, threadsRate] = ['native', 'unexplained'].map((wanted) =>
-    sum(partLeaks.filter(({ part }) => part === wanted).map(({ rate }) => rate)),
+    totalRate(partLeaks.filter(({ part }) => part === wanted)),
   );
   const ofResources = resourceLeaks.flatMap(({ resource, rate: all }) => {
     const own = sources.filter(({ kind }) => kind === resource);

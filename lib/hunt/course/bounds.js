@@ -3,7 +3,7 @@
 // the holders that grow, and puts them to the test where it can afford to.
 const { countedAs, latestCauses } = require('../../verdict/causes.js');
 const { claimsOn, dueAt, isShortLived, isSurelyUnbounded } = require('../../verdict/claims.js');
-const { greatestFall, since, sum } = require('../../verdict/curve.js');
+const { greatestFall, since, sum, totalRate } = require('../../verdict/curve.js');
 const { BOUNDS, HOLDER, VERDICT, WINDOWS } = require('../../verdict/policy.js');
 
 /** @typedef {import('../../verdict/observations').Observations} Observations */
@@ -84,13 +84,7 @@ function* readBounds(seen, { maxRuns, maxMs }) {
 function canReach(seen, { maxRuns, maxMs }, { span, windowMs }) {
   const runMs = seen.workMs / seen.at;
   const ms = span * runMs;
-  const bytes =
-    span *
-    sum(
-      growing(seen)
-        .filter((one) => 'others' in one)
-        .map(({ rate }) => rate),
-    );
+  const bytes = span * totalRate(growing(seen).filter((one) => 'others' in one));
   return (
     seen.at + span < maxRuns * BOUNDS.reach.shareOfWork &&
     ms < maxMs * BOUNDS.reach.shareOfTime &&
@@ -184,7 +178,7 @@ function* runOn(seen, budget, windowMs) {
   const leaks = countedAs(latestCauses(seen), 'leak');
   if (leaks.length === 0 || leaks.some((leak) => isSurelyUnbounded(seen, leak))) return;
   const { span: farthest, ms, bytes, steps } = BOUNDS.runOn;
-  const rate = sum(leaks.map((leak) => leak.rate));
+  const rate = totalRate(leaks);
   const span = Math.min(
     Math.max(farthest - seen.at, seen.at),
     (ms * seen.at) / seen.workMs,
