@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
 const fc = require('fast-check');
+const { markLateHangUps } = require('../lib/server/late-hang-ups.js');
 const { narrow } = require('../lib/server/narrowing.js');
 const { missOf } = require('../lib/server/outcomes.js');
 const { Tally } = require('../lib/server/tally.js');
@@ -47,6 +48,31 @@ describe('a route is missed', () => {
       tally.parts.filter(({ miss }) => miss),
       [],
     );
+  });
+});
+
+describe('a leak before the first byte is put down to late hang-ups', () => {
+  const hunt = (abort, endedInAnswer, bytesPerRun, { holder = 'downloads', url = '/' } = {}) => ({
+    leaks: [{ holder, bytesPerRun }],
+    traffic: { parts: [{ method: 'GET', url, abort }], received: 1000, endedInAnswer },
+  });
+  const isLate = (...early) =>
+    markLateHangUps([hunt('beforeAnswer', ...early), hunt('midAnswer', 900, 900)]).map(
+      ({ traffic }) => Boolean(traffic.isLate),
+    );
+
+  test('if they explain it', () => {
+    for (const late of [10, 100, 1000]) assert.deepEqual(isLate(late, late), [true, false]);
+  });
+
+  test('but not if they are too few, or the holder or the route is another', () => {
+    for (const early of [
+      [0, 50],
+      [100, 1000],
+      [900, 900, { holder: 'queries' }],
+      [900, 900, { url: '/other' }],
+    ])
+      assert.deepEqual(isLate(...early), [false, false]);
   });
 });
 

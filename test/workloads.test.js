@@ -118,11 +118,10 @@ describe('--abort', { concurrency: 4 }, () => {
 
   test('finds what it leaves in mid-body, over HTTP/2 too', async () => {
     const report = await reportOn('/download', ABORT, { mode: 'h2c' });
-    // When either side stalls, an early hang-up reaches the server after its answer has begun.
-    const usual = report.leaks.filter(({ bytesPerRun }) => bytesPerRun > ENTRY_BYTES / 2);
-    assert.deepEqual(kindsOf({ leaks: usual }), [['downloads', 'midAnswer']]);
-    assert.deepEqual([...new Set(holdersOf(report))], ['downloads']);
-    assert.match(report.reason, /in mid-body/);
+    assert.deepEqual(kindsOf(report), [['downloads', 'midAnswer']]);
+    assert.match(report.reason, /It leaks with clients that hang up in mid-body/);
+    // The route begins its answer at once, so no client can leave before that.
+    assert.match(report.routes[0].reason, /hung up only after the server had begun its answer/);
   });
 
   test('finds what it leaves in mid-upload', async () => {

@@ -98,12 +98,12 @@ async function huntServer(plan, createWorkload, afterwards) {
     workload = createWorkload({ ...setting, server, isHttp2: speaksHttp2(plan, listener) });
     const { report, leaking } = await huntInProcesses(server, plan);
     const { notes = [], ...sent } = await workload.finish();
-    const { started: received, statuses } = await server.served();
+    const { started: received, statuses, endedInAnswer } = await server.served();
     const whole = {
       ...report,
       notes: [...report.notes, ...notes],
       pid: listener.pid,
-      traffic: { ...sent, received, endedEarly: statuses[HUNG_UP] ?? 0 },
+      traffic: { ...sent, received, endedEarly: statuses[HUNG_UP] ?? 0, endedInAnswer },
     };
     await afterwards?.(whole, workload, () => leaking.channel.call('measure'));
     return whole;

@@ -5,6 +5,7 @@ const path = require('node:path');
 const { checkHuntOptions } = require('../hunt/options.js');
 const { ROUTES, SCREEN } = require('../verdict/policy.js');
 const { huntServer } = require('./hunt-server.js');
+const { markLateHangUps } = require('./late-hang-ups.js');
 const { narrow } = require('./narrowing.js');
 const { HUNG_UP } = require('./outcomes.js');
 const { combine, routeReports } = require('./route-reports.js');
@@ -133,9 +134,8 @@ async function huntRoutes(groups, aborts, plan) {
     const routes = aborts ? group.flatMap((route) => abortsOf(route, plan.setting.body)) : group;
     reports.push(...(await narrow(routes, hunt)));
   }
-  return combine(
-    reports.filter((one) => !isMoot(one)).flatMap((one) => routeReports(one, plan.setting.url)),
-  );
+  const meaningful = markLateHangUps(reports.filter((one) => !isMoot(one)));
+  return combine(meaningful.flatMap((one) => routeReports(one, plan.setting.url)));
 }
 
 /**

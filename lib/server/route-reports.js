@@ -70,7 +70,9 @@ function routeReports(report, url) {
  * @returns {import('../types').ServerHuntReport}
  */
 function combine(routes) {
-  const [worst] = routes.toSorted(
+  // The leak of late hang-ups is in the report on hanging up in mid-body too.
+  const telling = routes.filter(({ traffic }) => !traffic.isLate);
+  const [worst] = telling.toSorted(
     (a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || b.bytesPerRun - a.bytesPerRun,
   );
   const { url, pid: _, statuses: _statuses, errors: _errors, traffic: _traffic, ...report } = worst;
@@ -79,7 +81,7 @@ function combine(routes) {
     reason: routes.length > 1 ? `${url}: ${report.reason}` : report.reason,
     runs: sum(routes.map(({ runs }) => runs)),
     elapsedMs: sum(routes.map(({ elapsedMs }) => elapsedMs)),
-    leaks: routes
+    leaks: telling
       .flatMap(({ leaks, url, traffic: { parts } }) => {
         const abort = parts.length === 1 ? parts[0].abort : undefined;
         return leaks.map((leak) => ({ ...leak, url, ...(abort && { abort }) }));

@@ -144,7 +144,11 @@ class RunningServer {
       }
     }
     const all = [...this.#served.values()];
-    return { started: sum(all.map(({ started }) => started)), statuses: statusesOf(all) };
+    return {
+      started: sum(all.map(({ started }) => started)),
+      statuses: statusesOf(all),
+      endedInAnswer: sum(all.map(({ endedInAnswer }) => endedInAnswer)),
+    };
   }
 
   /**

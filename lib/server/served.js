@@ -5,8 +5,9 @@ const { subscribe } = require('node:diagnostics_channel');
 const { HUNG_UP, UPGRADED } = require('./outcomes.js');
 
 /**
- * The statuses are of those that have ended.
- * @typedef {{ started: number, statuses: Record<string, number> }} Served
+ * The statuses are of those that have ended. `endedInAnswer` counts those whose client left after
+ * the answer had begun.
+ * @typedef {{ started: number, statuses: Record<string, number>, endedInAnswer: number }} Served
  */
 
 /**
@@ -15,17 +16,19 @@ const { HUNG_UP, UPGRADED } = require('./outcomes.js');
  */
 function countServed(port, onFirst) {
   /** @type {Served} */
-  const served = { started: 0, statuses: {} };
+  const served = { started: 0, statuses: {}, endedInAnswer: 0 };
   const start = () => served.started++ === 0 && onFirst();
   /** @param {string | number} outcome */
   const end = (outcome) => (served.statuses[outcome] = (served.statuses[outcome] ?? 0) + 1);
 
   /** @this {import('node:http').ServerResponse} */
   function endResponse() {
+    if (this.headersSent && !this.writableFinished) served.endedInAnswer++;
     end(this.writableFinished ? this.statusCode : HUNG_UP);
   }
   /** @this {import('node:http2').ServerHttp2Stream} */
   function endStream() {
+    if (this.headersSent && this.aborted) served.endedInAnswer++;
     end(this.aborted || !this.headersSent ? HUNG_UP : Number(this.sentHeaders[':status']));
   }
   /** @param {import('node:http2').ServerHttp2Stream} stream */

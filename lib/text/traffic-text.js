@@ -105,6 +105,10 @@ function remarksOnTraffic({ verdict, traffic }) {
   if (isIdle)
     return ['The scenario sent nothing to any server. Check that run() awaits its requests.'];
   if (missed) return [missText(missed)];
+  if (traffic.isLate)
+    return [
+      `${count(traffic.endedInAnswer)} of these clients hung up only after the server had begun its answer. That is enough to make this the leak of hanging up ${MOMENTS.midAnswer}.`,
+    ];
   const moments = [...new Set(parts.flatMap(({ abort }) => (abort ? MOMENTS[abort] : [])))];
   if (verdict === 'leak' && moments.length > 0)
     return [`It leaks with clients that hang up ${moments.join(', or ')}.`];

@@ -42,6 +42,10 @@ export interface Traffic {
   /** The HTTP requests that the server took, and those of them whose client left before the end. */
   received: number;
   endedEarly: number;
+  /** Those of them whose answer had begun by then. */
+  endedInAnswer: number;
+  /** Its clients meant to hang up before the first byte, and those who were too late explain the leak. */
+  isLate?: boolean;
   /** The scenario sent nothing. */
   isIdle?: boolean;
 }

@@ -367,6 +367,8 @@ const TRAFFIC = {
   recentAnswers: 200,
   /** With this many errors in a row, it is no use going on. */
   mostErrors: { atFirst: 50, inARow: 500 },
+  /** Hang-ups are counted over a whole hunt, and a leak's rate over a part in which more of them can have been late. */
+  lateMargin: 3,
   /** Processor time. A launcher that only waits takes far less, and passing on one message takes more. */
   busyProcess: { ms: 20, msPerRun: 0.005 },
 };

@@ -9,7 +9,9 @@ export interface Workload {
    */
   send(count: number): Promise<number>;
   /** Called once, after the last batch. */
-  finish(): Promise<Omit<Traffic, 'received' | 'endedEarly'> & { notes?: string[] }>;
+  finish(): Promise<
+    Omit<Traffic, 'received' | 'endedEarly' | 'endedInAnswer'> & { notes?: string[] }
+  >;
   /** Ends at once whatever it has started. */
   close(): void;
 }
