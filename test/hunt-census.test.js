@@ -55,6 +55,22 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       );
     });
 
+  test('tells apart the objects that optimized code allocates as one', async () => {
+    const { leaks } = await inChild(
+      ({ findLeaks }) => {
+        const orders = [];
+        const run = (id) => void orders.push({ id, rows: new Array(100).fill(id) });
+        return findLeaks(run, { expiryMs: 0, warmup: 20_000, minRuns: 20_000 });
+      },
+      { env: { HEAPLINE_ENGINE: 'walker' } },
+    );
+    const [arrays, objects] = leaks[0].kept;
+    assert.deepEqual([arrays.name, objects.name], ['Array', '{rows}']);
+    // Each run keeps one of each. Charged to the first alone, the block would count as twenty.
+    for (const { countPerRun } of [arrays, objects])
+      assert.ok(countPerRun > 0.2 && countPerRun < 4, JSON.stringify(leaks[0].kept));
+  });
+
   test('gives way to the tracker where no file can be written', async () => {
     const { leaks } = await inChild(
       ({ findLeaks }) => {

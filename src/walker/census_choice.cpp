@@ -101,7 +101,9 @@ class Chooser {
       const auto found = sampled.find(sample.ordinal);
       if (found == sampled.end() || !isReached(found->second) || count++ >= kMaxSamples) continue;
       addPathTo(live_.nodeOf(found->second));
-      choice_.objects[live_.nodeOf(found->second)].call = callById.at(sample.callId);
+      Chosen& chosen = choice_.objects[live_.nodeOf(found->second)];
+      chosen.call = callById.at(sample.callId);
+      chosen.sampledBytes = sample.objectBytes;
     }
     while (choice_.ticks.size() < intervals.size() + 2) endInterval();
   }

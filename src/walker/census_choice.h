@@ -11,8 +11,9 @@ namespace heapline::walker {
 struct Chosen {
   Word object = 0;
   ObjectId id = 0;
-  bool isNew = true;      // No earlier census gave it that id.
-  uint32_t call = kNone;  // For a sampled object: a position in the profile's calls.
+  bool isNew = true;          // No earlier census gave it that id.
+  uint32_t call = kNone;      // For a sampled object: a position in the profile's calls.
+  uint64_t sampledBytes = 0;  // For a sampled object: the size of the allocation.
 };
 
 struct CensusChoice {

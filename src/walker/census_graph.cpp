@@ -92,6 +92,12 @@ class CensusBuilder {
     return out_.addNode({type, name, choice_.takeId(false), 0});
   }
 
+  // The edge is weak, so that the bytes are no part of what the object holds.
+  void addFigure(Node position, const char* name, uint64_t bytes) {
+    out_.addEdge(position, EdgeType::kWeak, name,
+                 out_.addNode({NodeType::kHidden, "", choice_.takeId(false), bytes}));
+  }
+
   void handOver(Word object, ObjectId id) {
     CensusReturn* out = order_.out;
     if (out != nullptr && tree_.isCertain(heap_.live.nodeOf(object)) &&
@@ -105,6 +111,8 @@ class CensusBuilder {
     shown_[node] = {addNode(chosen.object, chosen.id, bytes, chosen.call),
                     tree_.bytesFrom(node) - bytes};
     isChosen_[node] = true;
+    if (chosen.sampledBytes > bytes)
+      addFigure(shown_[node].position, kSampledBlock, chosen.sampledBytes);
     // V8 trims arrays in place, which a handle to one would not survive.
     if (chosen.isNew && (isJsObject(subject.type.kind) || subject.type.kind == Kind::kContext))
       handOver(chosen.object, chosen.id);
@@ -193,9 +201,7 @@ class CensusBuilder {
     for (const Filling& filling : gauges_.fillingsOf(subject)) {
       if (tree_.parentOf(heap_.live.nodeOf(filling.store)) == node) bytes += filling.unusedBytes;
     }
-    if (bytes > 0)
-      out_.addEdge(position, EdgeType::kWeak, kUnusedRoom,
-                   out_.addNode({NodeType::kHidden, "", choice_.takeId(false), bytes}));
+    if (bytes > 0) addFigure(position, kUnusedRoom, bytes);
   }
 
   void addContents(Shown& owner, uint64_t allBytes) {
@@ -295,7 +301,7 @@ class CensusBuilder {
   }
 
   // Gives each new object the total of V8's own objects that it keeps, such as compiled code. These
-  // bytes are in the strong roots' total too. Only a weak edge leads here, so they count once.
+  // bytes are in the strong roots' total too.
   void addKeptInternals() {
     std::map<Node, uint64_t> bytesByKeeper;
     for (auto [internal, keeper] : tree_.cuts) {
@@ -305,8 +311,7 @@ class CensusBuilder {
         bytesByKeeper[keeper] += tree_.bytesFrom(internal);
     }
     for (const auto [keeper, bytes] : bytesByKeeper)
-      out_.addEdge(shown_[keeper].position, EdgeType::kWeak, kKeptInternals,
-                   out_.addNode({NodeType::kHidden, "", choice_.takeId(false), bytes}));
+      addFigure(shown_[keeper].position, kKeptInternals, bytes);
   }
 
   GraphView& graph_;

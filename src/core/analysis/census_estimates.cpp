@@ -13,6 +13,7 @@ namespace {
 // If this many items should have had a sample and none has, it is not by chance.
 constexpr double kMinExpectedSamples = 4;
 constexpr size_t kMinItemsForMedian = 3;
+constexpr size_t kMaxBlockMates = 16;
 constexpr double kDeviations = 3;
 // Optimized code allocates several objects as one, which can overstate a holder's samples by a
 // third.
@@ -98,7 +99,54 @@ void chargeInternals(const Heap& after, HolderTally& tally, std::span<HolderTall
   }
 }
 
+// The objects that may have been allocated in one block with a sampled one, the nearest first.
+// Strings are never part of a block, and neither is a container that it was put into.
+std::vector<Node> findBlockMates(const HeapPaths& paths, Node sampled, Node holder) {
+  const HeapGraph& graph = paths.graph;
+  std::vector<Node> mates{sampled};
+  const auto consider = [&](Node node) {
+    if (mates.size() < kMaxBlockMates && std::ranges::find(mates, node) == mates.end())
+      mates.push_back(node);
+  };
+  for (size_t at = 0; at < mates.size(); at++) {
+    const Node node = mates[at];
+    for (const Edge edge : graph.edges(node)) {
+      const Node child = graph.edgeTarget[edge];
+      const NodeType type = graph.nodeType[child];
+      const bool canBeInBlock = type == NodeType::kObject || type == NodeType::kClosure ||
+                                type == NodeType::kArray || type == NodeType::kNumber;
+      if (canBeInBlock && paths.tree.via[child] == edge && !isStorage(graph, node)) consider(child);
+    }
+    const Node parent = paths.tree.parent[node];
+    if (parent != holder && graph.nodeType[parent] != NodeType::kSynthetic &&
+        !isStorage(graph, parent))
+      consider(parent);
+  }
+  return mates;
+}
+
 }  // namespace
+
+void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes,
+                       double samplingInterval, HolderTally& tally) {
+  const double blocks = -1 / std::expm1(-static_cast<double>(blockBytes) / samplingInterval);
+  uint64_t left = blockBytes;
+  std::optional<Node> tooLarge;
+  for (const Node mate : findBlockMates(paths, sampled, tally.holder.holder)) {
+    const uint64_t bytes = paths.graph.nodeBytes[mate];
+    if (bytes > left) {
+      tooLarge = tooLarge.value_or(mate);
+    } else if (bytes > 0) {
+      left -= bytes;
+      tally.countClass(paths, mate, blocks);
+    }
+  }
+  // A census gives a small object the bytes of all that hangs from it, which can be more than the
+  // block had. Otherwise the rest was garbage, or cannot be seen.
+  if (left > 0)
+    tally.countClass(paths, tooLarge.value_or(sampled), tooLarge ? blocks : 0,
+                     blocks * static_cast<double>(left));
+}
 
 void preferLinks(const Heap& after, HolderTally& tally) {
   const ClassId link = after.classes.ofNode[tally.holder.holder];
@@ -111,10 +159,7 @@ void preferLinks(const Heap& after, HolderTally& tally) {
 void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& tally) {
   const HeapGraph& graph = paths.graph;
   tally.bytesOfItem[item] += graph.nodeBytes[node];
-  for (const Edge edge : graph.edges(node)) {
-    if (graph.edgeType[edge] == EdgeType::kWeak && graph.edgeText(edge) == kKeptInternals)
-      tally.internalBytesOfItem[item] += graph.nodeBytes[graph.edgeTarget[edge]];
-  }
+  tally.internalBytesOfItem[item] += censusFigure(graph, node, kKeptInternals);
   if (paths.tree.parent[node] == item && callOf(graph, node) != kNone)
     tally.callOfPart[item] = callOf(graph, node);
 }

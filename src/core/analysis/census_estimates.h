@@ -12,6 +12,11 @@ namespace heapline {
 // V8's own objects that it keeps, and the call that made one of its direct children.
 void noteSampledPart(const HeapPaths& paths, Node node, Node item, HolderTally& tally);
 
+// Optimized code allocates several objects as one block, and the sample goes to the first of them.
+// This counts the classes of the objects around it as well, until the block's bytes are used up.
+void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes,
+                       double samplingInterval, HolderTally& tally);
+
 // In a census, every sampled object in a chain counts as an item. If some of those have the class
 // of the chain's links, this drops the others, since the links say most about the chain.
 void preferLinks(const Heap& after, HolderTally& tally);

@@ -96,6 +96,14 @@ double birthsOf(const HeapGraph& graph, Node node, double samplingInterval) {
   return -1 / std::expm1(-static_cast<double>(graph.nodeBytes[node]) / samplingInterval);
 }
 
+uint64_t censusFigure(const HeapGraph& graph, Node node, std::string_view name) {
+  for (const Edge edge : graph.edges(node)) {
+    if (graph.edgeType[edge] == EdgeType::kWeak && graph.edgeText(edge) == name)
+      return graph.nodeBytes[graph.edgeTarget[edge]];
+  }
+  return 0;
+}
+
 // All the slots of one place.
 struct Growth::Group {
   uint64_t key = 0;

@@ -39,6 +39,9 @@ struct GrowthOptions {
 // new ids in every census, whether or not anything was born.
 double birthsOf(const HeapGraph& graph, Node node, double samplingInterval);
 
+// The bytes that a census has noted on an object under one of the names in heap_graph.h, or 0.
+uint64_t censusFigure(const HeapGraph& graph, Node node, std::string_view name);
+
 class Growth {
  public:
   // O(edges).

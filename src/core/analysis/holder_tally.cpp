@@ -26,10 +26,10 @@ bool isProgramObject(NodeType type) {
 
 }  // namespace
 
-void HolderTally::countClass(const HeapPaths& paths, Node node, double objects) {
+void HolderTally::countClass(const HeapPaths& paths, Node node, double objects, double allBytes) {
   const HeapGraph& graph = paths.graph;
   const int64_t sign = std::llround(objects);
-  const int64_t bytes = std::llround(objects * static_cast<double>(graph.nodeBytes[node]));
+  const int64_t bytes = std::llround(allBytes);
   if (graph.nodeType[node] == NodeType::kNative) evidence.externalBytesDelta += bytes;
   if (isProgramObject(graph.nodeType[node])) evidence.objectsDelta += sign;
   // Storage counts for the class of its owner. Where the parent is storage too, the owner may be
@@ -46,6 +46,16 @@ double Items::birthsAt(Node node) const {
   // A buffer's contents are not sampled, but the buffer is.
   const bool isContents = heap_.graph.nodeType[node] == NodeType::kNative;
   return birthsOf(heap_.graph, isContents ? paths_.tree.parent[node] : node, samplingInterval_);
+}
+
+void Items::countClasses(Node node, HolderTally& tally) const {
+  const uint64_t blockBytes =
+      samplingInterval_ > 0 ? censusFigure(heap_.graph, node, kSampledBlock) : 0;
+  if (blockBytes > 0) {
+    countSampledBlock(paths_, node, blockBytes, samplingInterval_, tally);
+  } else {
+    tally.countClass(paths_, node, birthsAt(node));
+  }
 }
 
 void Items::add(Node node, HolderTally& tally) {

@@ -12,7 +12,10 @@ namespace heapline {
 struct HolderTally {
   // Adds the node to its class's figures, as `objects` objects: positive for births, and negative
   // for deaths.
-  void countClass(const HeapPaths& paths, Node node, double objects);
+  void countClass(const HeapPaths& paths, Node node, double objects) {
+    countClass(paths, node, objects, objects * static_cast<double>(paths.graph.nodeBytes[node]));
+  }
+  void countClass(const HeapPaths& paths, Node node, double objects, double allBytes);
 
   HolderGrowth holder;
   LeakEvidence evidence;
@@ -43,6 +46,8 @@ class Items {
 
   // How many objects the node stands for.
   [[nodiscard]] double birthsAt(Node node) const;
+  // Adds those objects to the figures of their classes.
+  void countClasses(Node node, HolderTally& tally) const;
   // A parent has to come before its children.
   void add(Node node, HolderTally& tally);
 

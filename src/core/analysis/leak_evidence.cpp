@@ -88,9 +88,10 @@ class Gatherer {
       const uint64_t bytes = graph.nodeBytes[node];
       const bool isOwnStore = isStore(paths, match_.inBefore, node);
       const double births = isOwnStore ? 1 : items_.birthsAt(node);
-      tally.countClass(paths, node, births);
+      if (!isOwnStore) items_.countClasses(node, tally);
       tally.evidence.bornBytes += std::llround(births * static_cast<double>(bytes));
       if (isOwnStore) {
+        tally.countClass(paths, node, 1);
         tally.evidence.storeBytesAfter += bytes;
         tally.evidence.largestStoreBytes = std::max(tally.evidence.largestStoreBytes, bytes);
       }
