@@ -289,6 +289,33 @@ test('a holder is followed through a change of its path, or of its name', () => 
   );
 });
 
+describe("variables that a container's entries lead to", () => {
+  const LOOKS = [0, 1, 2, 3, 4, 5];
+  const tableFrom = (first) =>
+    LOOKS.map((look) => ({ bytes: look < first ? 0 : 5 * MB, within: 'listeners' }));
+  const decide = (entriesAt, others) =>
+    simulateSeries({
+      listeners: LOOKS.map((look) => ({ bytes: KB, entries: entriesAt(look) })),
+      ...Object.fromEntries(LOOKS.map((first) => [`table${first}`, tableFrom(first)])),
+      ...others,
+    });
+
+  test("are the container's leak if entries keep coming", () => {
+    const found = decide((look) => look + 1);
+    assert.deepEqual([namesOf(found), found.excused], [['listeners'], []]);
+    assertNear(found.rate, 5 * MB, KB);
+  });
+
+  test('are not if the entries were always there', () => {
+    assert.deepEqual(namesOf(decide(() => 6)), []);
+  });
+
+  test('stay holders of their own if they grow', () => {
+    const cache = LOOKS.map((look) => ({ bytes: 9 * MB * (look + 1), within: 'listeners' }));
+    assert.deepEqual(namesOf(decide((look) => look + 1, { cache })), ['cache', 'listeners']);
+  });
+});
+
 describe("the watcher's suspicion", () => {
   const censusesIn = (readings, bytesAt) => {
     const suspicion = new Suspicion();

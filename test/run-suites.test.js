@@ -28,10 +28,10 @@ const RUNNERS = {
   ],
 };
 
-async function runSuite(runner, env) {
+async function runSuite(runner, env, ownCode) {
   const cwd = projectOf('growing-suite');
   const load = runner === 'Jest' ? "require('./setup.js')" : "import './setup.js'";
-  const text = `${load};\nit('waits', () => new Promise((done) => setTimeout(done, 150)));`;
+  const text = `${ownCode ?? load};\nit('waits', () => new Promise((done) => setTimeout(done, 150)));`;
   for (let file = 0; file < FILES[runner]; file++)
     fs.writeFileSync(path.join(cwd, `${file}.test.js`), text);
   const running = startRun([process.execPath, ...RUNNERS[runner]], { cwd, env });
@@ -59,6 +59,15 @@ describe("what keeps each file's modules", { skip: !hasWalker, concurrency: 2 },
       assert.match(own[0].holder, holder);
       assert.match(own[0].advice, /afterAll/);
     });
+
+  test("is charged with each file's own variables", async () => {
+    const code = `const rows = new Array(300_000).fill(1);
+      process.stdout.setMaxListeners(0).on('resize', () => rows.length)`;
+    const { report } = await runSuite('Vitest', {}, code);
+    const own = report.leaks.filter((one) => !one.package);
+    const found = own.map(({ holder, callSite }) => [/resize$/.test(holder), callSite?.line]);
+    assert.deepEqual(found, [[true, 2]], formatReport(report));
+  });
 
   test('is gone once the set-up is undone', async () => {
     const { report } = await runSuite('Jest', { LEAK: 'patch', FIXED: 1 });

@@ -19,6 +19,8 @@ const { judgeTrends } = require('../verdict/trends.js');
 /** Explaining a holder takes a pass over a part of the heap, and a report has room for no more. */
 const MOST_EXPLAINED = { growing: 12, others: 5 };
 
+const NO_PARTS = '[]';
+
 class History {
   /** @type {Looks} It is empty until the first `add()`. */
   looks = /** @type {any} */ ([]);
@@ -70,11 +72,12 @@ class History {
     // Earlier looks keep only their figures, since a watcher has them on the heap that it watches.
     if (before)
       /** @type {import('../verdict/looks').Look} */ (before).holdings = before.holdings.map(
-        ({ track, bytes, storeBytes, externalBytes, parts }) => ({
+        ({ track, bytes, storeBytes, externalBytes, entries, parts }) => ({
           track,
           bytes,
           storeBytes,
           externalBytes,
+          entries,
           parts,
         }),
       );
@@ -83,11 +86,11 @@ class History {
 
   /**
    * @param {Trend} trend
-   * @returns {string} Of the first look in its stretch that has the holder.
+   * @returns {string} Of the first look in its stretch in which the holder is large enough to have any.
    */
   #earlierParts({ holding: { track }, from }) {
     const earlier = this.looks.slice(this.looks.indexOf(from), -1).flatMap((look) => look.holdings);
-    return earlier.find((one) => one.track === track)?.parts ?? '[]';
+    return earlier.find((one) => one.track === track && one.parts !== NO_PARTS)?.parts ?? NO_PARTS;
   }
 
   /**
@@ -110,6 +113,7 @@ class History {
       holdings: trends.map((trend) => ({
         key: trend.holding.key,
         grownBytes: Math.max(1, trend.grownBytes),
+        memberKeys: trend.memberKeys,
         earlierParts: this.#earlierParts(trend),
       })),
       ownFolder: OWN_FOLDER,

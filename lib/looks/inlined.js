@@ -73,7 +73,11 @@ function restoredStack(sources, clues, ownFunction) {
   const maker = { script: statement.script, node: enclosingFunction(statement.node) };
   const isMissing =
     maker.node.parent && !stack.some((frame) => functionOf(sources, frame)?.node === maker.node);
-  return isMissing ? withFrameOf(sources, clues, maker) : stack;
+  if (!isMissing) return stack;
+  // A module's body runs once and is never inlined, so the stack is of something else.
+  return maker.script.isModuleBody(maker.node)
+    ? [recordedFrame(maker)]
+    : withFrameOf(sources, clues, maker);
 }
 
 /**

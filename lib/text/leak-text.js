@@ -159,10 +159,12 @@ function reportText(report, paint, { isRepeated } = {}) {
   }
   if (observed) sections.push(wrap(describeGrowth(report, unit)));
   if (largest.length > 0) {
+    // Each share is of its own thread's heap.
+    const ofMain = largest.some(({ thread }) => thread) ? '  (main thread)' : '';
     const rows = largest.map((one) => [
       bytes(one.bytes),
       `${Math.round(100 * one.share)}%`,
-      clip(one.holder, 70) + (one.thread ? `  (${describeThread(one.thread)})` : ''),
+      clip(one.holder, 70) + (one.thread ? `  (${describeThread(one.thread)})` : ofMain),
     ]);
     sections.push(`What fills the heap\n${indent(table(rows, 'rrl'), 3)}`);
   }

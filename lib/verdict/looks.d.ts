@@ -10,12 +10,15 @@ export interface Holding {
   bytes: number;
   storeBytes: number;
   externalBytes: number;
+  entries: number;
   parts: string;
 }
 
 /** Only the latest look needs these. */
 export interface NamedHolding extends Holding {
   key: string;
+  /** The key of the container that it is within. */
+  within: string | null;
   holder: HolderParts;
   script: string;
   bornBytesByAge: [age: number, bytes: number][];
@@ -40,6 +43,8 @@ export type Looks = [...Look[], Look<NamedHolding>];
 /** How one holder changed over the looks. */
 export interface Trend {
   holding: NamedHolding;
+  /** The keys of holdings within it that are counted as its own. See members.js. */
+  memberKeys: string[];
   status: 'leak' | 'open' | 'bounded';
   /** It takes many new objects, and drops about as many. */
   turnsOver: boolean;

@@ -294,6 +294,8 @@ const LOOKS = {
   fadeInOneStep: 10,
   /** A holder that has vanished, and a new one of its class, are the same within this ratio of sizes. */
   maxRenamedRatio: 1.5,
+  /** A container is charged with its entries' variables if it gained entries at this many looks, and they grew by at most this ratio. */
+  members: { leastRises: 2, maxRatio: 1.1 },
   /** V8's code and feedback grow by less than this in a server that is warm. */
   unheldHeapBytes: 4 * MB,
   /** These are read with garbage in them, and the last two come from RSS, which is noisy. */

@@ -2,6 +2,7 @@
 // Decides what each holder's growth is, from a row of looks at a program that nobody drives. Unlike a
 // hunt's windows, these have work in flight in them, and traffic that comes and goes.
 const { greatestFall, slopeOf, sum } = require('./curve.js');
+const { withMembers } = require('./members.js');
 const { HOLDER, LOOKS, RUN } = require('./policy.js');
 const { keepsUp, steadyRate } = require('./steady.js');
 const { isModuleCache, isOnStack } = require('./structures.js');
@@ -11,6 +12,7 @@ const { isModuleCache, isOnStack } = require('./structures.js');
 /** @typedef {import('./looks').Trend} Trend */
 /** @typedef {import('./observations').Point} Point */
 /** @typedef {{ look: Look, bytes: number, storeBytes: number, externalBytes: number }} Level */
+/** @typedef {{ holding: import('./looks').NamedHolding, levels: (Level & { entries: number })[] }} Course One holder, at each look. */
 
 /** @type {(points: Point[]) => number[]} */
 const stepsOf = (points) => points.slice(1).map(({ bytes }, at) => bytes - points[at].bytes);
@@ -188,6 +190,7 @@ function trendOf(holding, levels, terms) {
   const isFull = isTurningOver && grownBytes < HOLDER.turnover.countShare * bornBytes;
   return {
     holding,
+    memberKeys: [],
     status: leaking ? 'leak' : !isFull && keepsRising(levels, terms) ? 'open' : 'bounded',
     turnsOver: isTurningOver && grownBytes < LOOKS.minNetShare * bornBytes,
     from: first.look,
@@ -239,16 +242,26 @@ function judgeTrends(looks, terms) {
   if (looks.length < 2) return [];
   const byTrack = looks.map((look) => new Map(look.holdings.map((one) => [one.track, one])));
   const latest = /** @type {import('./looks').NamedHolding[]} */ (looks.at(-1)?.holdings);
-  const trends = latest
-    .map((holding) => {
-      // A look leaves out only what is small.
-      const levels = looks.map((look, at) => ({
-        ...(byTrack[at].get(holding.track) ?? { bytes: 0, storeBytes: 0, externalBytes: 0 }),
-        look,
-      }));
-      const floors = floorsFor(holding, terms);
-      return trendOf(holding, levels, { ...terms, floorBytes: floors * terms.floorBytes });
-    })
+  // A look leaves out only what is small.
+  const absent = { bytes: 0, storeBytes: 0, externalBytes: 0, entries: 0 };
+  const courses = latest.map((holding) => ({
+    holding,
+    levels: looks.map((look, at) => ({ ...(byTrack[at].get(holding.track) ?? absent), look })),
+  }));
+  /** @param {Course} course */
+  const judge = ({ holding, levels }) =>
+    trendOf(holding, levels, {
+      ...terms,
+      floorBytes: floorsFor(holding, terms) * terms.floorBytes,
+    });
+  const containers = withMembers(courses)
+    .map(({ whole, memberKeys }) => ({ ...judge(whole), memberKeys }))
+    .filter(({ status }) => status !== 'bounded');
+  const judged = new Set(containers.flatMap((one) => [one.holding.key, ...one.memberKeys]));
+  const trends = [
+    ...containers,
+    ...courses.filter(({ holding }) => !judged.has(holding.key)).map(judge),
+  ]
     .filter(
       ({ status, grownBytes, turnsOver }) =>
         status !== 'bounded' || grownBytes >= terms.floorBytes || turnsOver,

@@ -42,7 +42,7 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
   });
 }
 
-// lib does not read this text. It stores it, and passes it to holdingEvidence as `earlierParts`.
+// lib does not parse this text. It stores it, and passes it to holdingEvidence as `earlierParts`.
 std::string spellParts(const std::vector<HoldingPart>& parts) {
   return dump(mapRows(parts, [](const HoldingPart& part) {
     return Json{part.key, part.count, part.bytes};
@@ -76,14 +76,18 @@ Json holdings(const Question& asked) {
   const Holdings found(asked.paths(), asked.arguments.at("samplingInterval"), asked.progress);
   const auto cohortRow = [](const auto& cohort) { return Json{cohort.first, cohort.second}; };
   const auto row = [&](const Holding& holding) -> Json {
-    return {{"key", std::to_string(holding.key)},
-            {"holder", holderRow(holding.name)},
-            {"script", holding.script},
-            {"bytes", holding.bytes},
-            {"storeBytes", holding.storeBytes},
-            {"externalBytes", holding.externalBytes},
-            {"bornBytesByAge", mapRows(holding.bornBytesByAge, cohortRow)},
-            {"parts", spellParts(holding.parts)}};
+    return {
+        {"key", std::to_string(holding.key)},
+        {"holder", holderRow(holding.name)},
+        {"script", holding.script},
+        {"bytes", holding.bytes},
+        {"storeBytes", holding.storeBytes},
+        {"externalBytes", holding.externalBytes},
+        {"bornBytesByAge", mapRows(holding.bornBytesByAge, cohortRow)},
+        {"within",
+         holding.within == kNone ? Json() : Json(std::to_string(found.all[holding.within].key))},
+        {"entries", holding.entries},
+        {"parts", spellParts(holding.parts)}};
   };
   return {{"totalBytes", found.totalBytes},
           {"externalBytes", found.externalBytes},
@@ -92,9 +96,12 @@ Json holdings(const Question& asked) {
 
 Json holdingEvidence(const Question& asked) {
   HoldingQuery query{{}, asked.arguments.at("ownFolder"), asked.arguments.at("samplingInterval")};
-  for (const Json& one : asked.arguments.at("holdings"))
+  for (const Json& one : asked.arguments.at("holdings")) {
     query.grown.push_back({std::stoull(one.at("key").get<std::string>()), one.at("grownBytes"),
                            parseParts(one.at("earlierParts"))});
+    for (const std::string key : one.at("memberKeys"))
+      query.grown.back().memberKeys.push_back(std::stoull(key));
+  }
   return evidenceRows(asked.heap, gatherHoldingEvidence(asked.paths(), query, asked.progress));
 }
 

@@ -36,6 +36,8 @@ function lookAt(number, { at, work }, byName, rest) {
     holder: holderNamed(name),
     storeBytes: 0,
     externalBytes: 0,
+    entries: 0,
+    within: null,
     bornBytesByAge: [],
     ...figures,
   }));

@@ -11,6 +11,7 @@ struct GrownHolding {
   uint64_t key;
   int64_t grownBytes;
   std::vector<HoldingPart> earlierParts;
+  std::vector<uint64_t> memberKeys = {};  // Of holdings within it that count as its own.
 };
 
 struct HoldingQuery {

@@ -13,14 +13,6 @@ constexpr size_t kMaxParts = 32;
 // A census folds anything smaller into its owner.
 constexpr uint64_t kMinBytes = 16'384;
 
-uint64_t unusedBytesOf(const HeapGraph& graph, Node node) {
-  for (const Edge edge : graph.edges(node)) {
-    if (graph.edgeType[edge] == EdgeType::kWeak && graph.edgeText(edge) == kUnusedRoom)
-      return graph.nodeBytes[graph.edgeTarget[edge]];
-  }
-  return 0;
-}
-
 }  // namespace
 
 Holdings::Holdings(const HeapPaths& paths, double samplingInterval, const Progress& progress)
@@ -34,6 +26,7 @@ Holdings::Holdings(const HeapPaths& paths, double samplingInterval, const Progre
                            place.count, place.bytes});
   }
   choose(paths, progress);
+  findContainers(paths);
   weigh(paths, samplingInterval);
   listParts();
 }
@@ -46,26 +39,49 @@ void Holdings::choose(const HeapPaths& paths, const Progress& progress) {
   std::ranges::stable_sort(largest, std::greater(),
                            [&](uint32_t at) { return piles.all[at].bytes; });
   largest.resize(std::min(largest.size(), kMaxPiles));
-  std::map<uint64_t, uint32_t> byKey;
-  for (const uint32_t at : largest) {
+  for (const uint32_t pile : largest) {
     progress.throwIfCancelled();
-    const Pile& pile = piles.all[at];
-    const Holder holder = findHolder(paths, piles.weights, pile.top, false);
-    uint64_t key = pile.key;
-    // The two halves of a doubly linked list hang from its two ends.
-    if (holder.isChain) {
-      const Slot slot = slotOf(paths, holder.node);
-      key = places.keyOfSlot(slot.owner, slot.field);
-    }
-    const auto [known, isNew] = byKey.try_emplace(key, static_cast<uint32_t>(all.size()));
-    ofPile_[at] = known->second;
-    if (!isNew) continue;
+    add(paths, pile);
+  }
+}
+
+// Returns the position of the pile's holding.
+uint32_t Holdings::add(const HeapPaths& paths, uint32_t pile) {
+  if (ofPile_[pile] != kNone) return ofPile_[pile];
+  const Node top = piles.all[pile].top;
+  const Holder holder = findHolder(paths, piles.weights, top, false);
+  uint64_t key = piles.all[pile].key;
+  // The two halves of a doubly linked list hang from its two ends.
+  if (holder.isChain) {
+    const Slot slot = slotOf(paths, holder.node);
+    key = places.keyOfSlot(slot.owner, slot.field);
+  }
+  const auto [known, isNew] = byKey_.try_emplace(key, static_cast<uint32_t>(all.size()));
+  if (isNew) {
     Holding& holding = all.emplace_back();
     holding.key = key;
-    holding.top = places.ofNode[pile.top];
+    holding.top = places.ofNode[top];
     holding.name = nameHolder(paths, holder.node, false);
     holding.script =
         scriptOfHolder(paths, holder.isChain ? paths.tree.parent[holder.node] : holder.node);
+  }
+  return ofPile_[pile] = known->second;
+}
+
+void Holdings::findContainers(const HeapPaths& paths) {
+  std::map<PlaceId, std::vector<uint32_t>> byEntries;
+  for (uint32_t at = 0; at < all.size(); at++) {
+    PlaceId place = places.all[all[at].top].parent;
+    while (place != 0 && places.all[place].count < 2) place = places.all[place].parent;
+    if (piles.ofPlace[place] != kNone) byEntries[place].push_back(at);
+  }
+  for (const auto& [place, members] : byEntries) {
+    if (members.size() < 2) continue;
+    const uint32_t container = add(paths, piles.ofPlace[place]);
+    all[container].entries = std::max(all[container].entries, places.all[place].count);
+    for (const uint32_t member : members) {
+      if (member != container) all[member].within = container;
+    }
   }
 }
 
@@ -78,7 +94,7 @@ void Holdings::weigh(const HeapPaths& paths, double samplingInterval) {
     Holding& holding = ofPlace(place) == kNone ? rest : all[ofPlace(place)];
     // The unused room is noted on the owner, which comes before the storage that has those bytes.
     // So these unsigned sums may wrap around until the storage has been added.
-    const uint64_t unused = isCensus ? unusedBytesOf(graph, node) : 0;
+    const uint64_t unused = isCensus ? censusFigure(graph, node, kUnusedRoom) : 0;
     const uint64_t bytes = graph.nodeBytes[node] - unused;
     partOfPlace[place].bytes -= unused;
     holding.bytes += bytes;

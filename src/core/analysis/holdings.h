@@ -29,6 +29,10 @@ struct Holding {
   // objects have outlived.
   std::map<size_t, uint64_t> bornBytesByAge;
   std::vector<HoldingPart> parts;  // The largest, from which a later heap tells where it grew.
+  // A variable that only one of a container's entries leads to is a holding of its own. This is the
+  // position of the container's holding, if that has several such holdings within it, or kNone.
+  uint32_t within = kNone;
+  uint64_t entries = 0;  // Of such a container.
 };
 
 class Holdings {
@@ -47,16 +51,19 @@ class Holdings {
   const Places places;
   const Piles piles;
   std::vector<HoldingPart> partOfPlace;
-  std::vector<Holding> all;  // The largest, and a thousand at most.
+  std::vector<Holding> all;  // The largest thousand, and the containers that those are within.
   uint64_t totalBytes = 0;   // Of the whole heap.
   uint64_t externalBytes = 0;
 
  private:
   void choose(const HeapPaths& paths, const Progress& progress);
+  uint32_t add(const HeapPaths& paths, uint32_t pile);
+  void findContainers(const HeapPaths& paths);
   void weigh(const HeapPaths& paths, double samplingInterval);
   void listParts();
 
   std::vector<uint32_t> ofPile_;
+  std::map<uint64_t, uint32_t> byKey_;
 };
 
 }  // namespace heapline
