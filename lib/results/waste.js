@@ -1,7 +1,6 @@
 'use strict';
 // The addon's rows of waste, as users get them.
-const path = require('node:path');
-const { readText } = require('../source/disk.js');
+const { packageOf } = require('../source/packages.js');
 const { describeWaste } = require('../text/waste-wording.js');
 const { heldRow } = require('./held-row.js');
 
@@ -28,31 +27,15 @@ const KIND_OF_CAUSE = {
   severalFolders: 'duplicateModule',
 };
 
-/** pnpm has the version in the folder's name, which holds for a heap from another machine too. */
-const VERSION_IN_FOLDER = /\/\.pnpm\/@?[^/@]+@(\d[^/_(]*)[^/]*\/node_modules\/$/;
-
-/**
- * @param {string} file With forward slashes.
- * @param {string} name Of the package that it is in.
- * @returns {string | undefined}
- */
-function versionOf(file, name) {
-  const packages = file.slice(0, file.lastIndexOf(`/node_modules/${name}/`)) + '/node_modules/';
-  const inFolder = VERSION_IN_FOLDER.exec(packages)?.[1];
-  if (inFolder) return inFolder;
-  try {
-    const { version } = JSON.parse(readText(path.join(packages, name, 'package.json')) ?? '{}');
-    return typeof version === 'string' ? version : undefined;
-  } catch {
-    return undefined; // The row is worth having without a version.
-  }
-}
-
 /** @param {RecordedWaste} row */
 const filesOf = ({ package: name, files }) =>
   files.map(({ loadedBy, ...entry }) => {
-    const version = name && versionOf(entry.file, name);
-    return { ...entry, ...(version && { version }), ...(loadedBy && { loadedBy }) };
+    const version = name && packageOf(entry.file)?.version;
+    return {
+      ...entry,
+      ...(version && version !== 'unknown' && { version }),
+      ...(loadedBy && { loadedBy }),
+    };
   });
 
 /**
