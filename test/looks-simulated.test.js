@@ -230,6 +230,14 @@ describe("over a job's whole life", () => {
       [0, 1.3, 2.7, 5.2],
       { isRenewed: true },
     ],
+    ['a table that is loaded last', 'clean', FEW, [0, 0, 0, 0, 18]],
+    [
+      'a rise that a killed thread was last seen in',
+      'inconclusive',
+      FEW,
+      [0, 0, 0, 0, 18],
+      { isCutShort: true },
+    ],
     ['one late rise', 'inconclusive', MANY, [0, 1, 1, 1, 1, 1, 1, 1, 1, 200]],
     [
       'one late rise, to the heap limit',

@@ -85,6 +85,7 @@ async function decideAt(history, heap, { census, journal, isAlone, isFatal }, me
     ),
     minSpan: RUN.leastShareOfLife * latest.at,
     ending: isFatal ? 'limit' : 'exit',
+    isCutShort: journal.exitMs === Infinity && census === journal.censuses.at(-1),
   };
   await history.explain(heap, terms, { signal: means.signal });
   const heapBytes = latest.totalBytes - latest.externalBytes;

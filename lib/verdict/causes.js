@@ -14,9 +14,9 @@ const { isRunnersRecord } = require('./structures.js');
  * @param {Finding} finding
  * @returns {Cause['excuse']}
  */
-function excuseOf({ row, traced }) {
+function excuseOf({ row, traced, given }) {
   if (row.isIgnored) return 'ignored';
-  return isRunnersRecord({ ...row, stack: traced.stack }) ? 'runner' : undefined;
+  return isRunnersRecord({ ...row, stack: given ? [given] : traced.stack }) ? 'runner' : undefined;
 }
 
 /** @type {(cause: Cause, finding: Finding) => boolean} */

@@ -25,6 +25,7 @@ const {
  * @property {number} rate
  * @property {Finding} [earlier] The same holder in the window before, if it grew there too.
  * @property {Pick<Row, 'stack' | 'specimen'>} traced From the latest window that caught a stack.
+ * @property {import('../types').Frame} [given] For listeners and timers: their function, if it is known.
  * @property {'leak' | 'bounded' | 'open' | 'claimed'} status `claimed` grows, but toward its `bound`.
  * @property {import('./claims.js').Bound} [bound]
  */

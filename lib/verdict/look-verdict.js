@@ -5,7 +5,7 @@ const { slopeOf, sum, totalRate } = require('./curve.js');
 const { excuseFor } = require('./excused.js');
 const { allowanceOf, judgeOutside, ratesOutside, uncollectedIn } = require('./look-outside.js');
 const { LOOKS } = require('./policy.js');
-const { isNeverBounded } = require('./structures.js');
+const { isNeverBounded, keepsForOthers } = require('./structures.js');
 const { isSteady } = require('./trends.js');
 
 /** @typedef {import('./looks').ExplainedTrend} ExplainedTrend */
@@ -53,6 +53,7 @@ function causesOf({ trends, heapRoomBytes }) {
       trend,
       row,
       traced: row,
+      given: (keepsForOthers(row) && trend.contents?.function) || undefined,
       window: { from: trend.from.at, span, spans: [span], rows },
       pattern: trend.turnsOver ? 'full' : 'steady',
       rate,

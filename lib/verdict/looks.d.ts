@@ -1,6 +1,6 @@
 // What is known of a program that nobody drives: a row of looks at its heap. They are censuses of a
 // running process, or stored snapshots. `at`, `span` and `rate` are as in observations.d.ts.
-import type { HolderParts, MemoryPart } from '../types';
+import type { Frame, HolderParts, MemoryPart } from '../types';
 import type { CountLimit, ResourceCounts, Row, Terms } from './observations';
 
 /** What one holder had at one look. src/core/analysis/holdings.h explains the figures. */
@@ -65,6 +65,8 @@ export interface ExplainedTrend extends Trend {
   /** The code that adds to it was found, does so whatever the count, and nothing takes from it. */
   onlyGains?: boolean;
   limit?: CountLimit;
+  /** `function` is the one that each entry is, or has. */
+  contents?: { function?: Frame | null };
 }
 
 /** `collections` is how many major ones there have been. */
@@ -84,5 +86,7 @@ export interface LookTerms {
   areStored?: boolean;
   /** The looks cover a thread's whole life, from an empty one at its start, so there can be no more. */
   ending?: 'exit' | 'limit';
+  /** The thread was killed, or still runs, so it went on unseen after the last look. */
+  isCutShort?: boolean;
   ignoredParts?: Terms['ignoredParts'];
 }

@@ -146,7 +146,7 @@ function isFading(curve) {
  * @param {Level[]} levels
  * @param {LookTerms} terms
  */
-function keepsRising(levels, { floorBytes, minSpan, areStored, ending }) {
+function keepsRising(levels, { floorBytes, minSpan, areStored, ending, isCutShort }) {
   const curve = levels.map(({ look, bytes }) => ({ at: look.at, bytes }));
   const earlier = curve.slice(0, curve.length >> 1).map(({ bytes }) => bytes);
   const grownBytes = curve[curve.length - 1].bytes - Math.max(...earlier);
@@ -161,6 +161,7 @@ function keepsRising(levels, { floorBytes, minSpan, areStored, ending }) {
   const longestPause = Math.max(0, ...rises.slice(1).map((at, before) => at - rises[before] - 1));
   const pause = curve.length - 2 - rises[rises.length - 1];
   if (pause > 2 * longestPause + (areStored ? 0 : 1)) return false;
+  if (isCutShort && pause === 0 && rises.length === 1) return true;
   if (rises.length === 1) return grownBytes >= LOOKS.oneOffFloors * floorBytes;
   return !isFading(curve);
 }

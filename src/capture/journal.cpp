@@ -16,6 +16,10 @@ constexpr double kCensusGapShare = 0.15;
 // A census is taken whatever it costs once the program is three times as old as at the last one,
 // because a verdict needs one from the middle of the program's life.
 constexpr double kMostAgeRatio = 3;
+// The same goes for a thread that uses this much more memory than at any census so far. It may be
+// killed at its end, as a test runner's workers are, and on a busy machine every census seems dear.
+constexpr double kMostGrowthRatio = 1.5;
+constexpr uint64_t kLeastGrowthBytes = uint64_t{16} << 20U;
 constexpr double kMinReadingGapMs = 25;
 constexpr double kMinCensusGapMs = 100;
 // A census is charged as a multiple of its pause, since after the fork the program also takes a
@@ -75,8 +79,11 @@ bool Journal::isCensusDue(const ThreadReading& now) const {
   if (wasIdleAtFork_ && isIdleUntil(now)) return false;
   const bool isNotable = forks_ < 2 && usedBytesOf(now) >= kNotableBytes << forks_;
   const bool isOverdue = forks_ > 0 && ageMs() > kMostAgeRatio * forkedAtMs_;
+  const bool hasGrown = forks_ > 0 && usedBytesOf(now) >= mostBytesAtFork_ + kLeastGrowthBytes &&
+                        static_cast<double>(usedBytesOf(now)) >=
+                            kMostGrowthRatio * static_cast<double>(mostBytesAtFork_);
   return ageMs() >= forkedAtMs_ + std::max(kMinCensusGapMs, kCensusGapShare * forkedAtMs_) &&
-         (isNotable || isOverdue || spentMs_ <= kAffordableShare * ageMs());
+         (isNotable || isOverdue || hasGrown || spentMs_ <= kAffordableShare * ageMs());
 }
 
 bool Journal::needsLastCensus(const ThreadReading& now) const {
@@ -89,6 +96,7 @@ void Journal::noteFork(const ThreadReading& now) {
   const std::scoped_lock lock(mutex_);
   wasIdleAtFork_ = isIdleUntil(now);
   workBytesAtFork_ = workBytesOf(now);
+  mostBytesAtFork_ = std::max(mostBytesAtFork_, usedBytesOf(now));
   forks_++;
   forkedAtMs_ = ageMs();
 }

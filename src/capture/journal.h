@@ -45,6 +45,7 @@ class Journal {
   uint32_t forks_ = 0;
   double forkedAtMs_ = 0;
   uint64_t workBytesAtFork_ = 0;
+  uint64_t mostBytesAtFork_ = 0;
   bool wasIdleAtFork_ = false;
   double spentMs_;
 };

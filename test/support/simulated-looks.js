@@ -108,7 +108,7 @@ function simulateSeries(holders, { ats } = {}) {
 }
 
 // A job's one holder, from its start. With `isRenewed`, no sample outlives a look.
-function simulateJob(ats, megabytes, { ending = 'exit', isRenewed } = {}) {
+function simulateJob(ats, megabytes, { ending = 'exit', isRenewed, isCutShort } = {}) {
   const looks = ats.map((at, number) => {
     const bytes = megabytes[number] * 2 ** 20;
     const gains = megabytes.slice(1, number + 1).map((one, before) => one - megabytes[before]);
@@ -119,7 +119,7 @@ function simulateJob(ats, megabytes, { ending = 'exit', isRenewed } = {}) {
     return lookAt(number, { at, work: at }, { rows: { bytes, bornBytesByAge } }, { sampling });
   });
   const minSpan = RUN.leastShareOfLife * ats.at(-1);
-  return decide(looks, { floorBytes: RUN.floor.bytes, minSpan, ending });
+  return decide(looks, { floorBytes: RUN.floor.bytes, minSpan, ending, isCutShort });
 }
 
 module.exports = { holderNamed, simulateDiagnosis, simulateJob, simulateSeries };
