@@ -65,8 +65,11 @@ describe("what keeps each file's modules", { skip: !hasWalker, concurrency: 2 },
       process.stdout.setMaxListeners(0).on('resize', () => rows.length)`;
     const { report } = await runSuite('Vitest', {}, code);
     const own = report.leaks.filter((one) => !one.package);
-    const found = own.map(({ holder, callSite }) => [/resize$/.test(holder), callSite?.line]);
-    assert.deepEqual(found, [[true, 2]], formatReport(report));
+    // Each of the two workers names one of its own files.
+    const found = own.map(
+      ({ holder, callSite }) => `${holder.split('.').at(-1)}:${callSite?.line}`,
+    );
+    assert.deepEqual([...new Set(found)], ['resize:2'], formatReport(report));
   });
 
   test('is gone once the set-up is undone', async () => {
