@@ -2,12 +2,18 @@
 // Runs the programs that the set-up scripts need.
 const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
 
 const NODE_MAJORS = [20, 22, 24, 26];
 const root = path.join(__dirname, '..');
 /** Downloads and build folders. Git ignores it. */
 const cache = path.join(root, '.cache');
+/** For what all checkouts can share. */
+const userCache = path.join(
+  process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'),
+  'heapline',
+);
 
 /**
  * Shows the program's output, and throws if it fails.
@@ -98,6 +104,7 @@ module.exports = {
   NODE_MAJORS,
   root,
   cache,
+  userCache,
   run,
   runQuietly,
   findProgram,

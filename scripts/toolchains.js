@@ -1,9 +1,8 @@
 'use strict';
 // Programs from conda-forge that the builds for other systems need. Each is installed once.
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
-const { findProgram, run } = require('./run.js');
+const { findProgram, run, userCache } = require('./run.js');
 
 /** The oldest that official Node runs on. */
 const GLIBC = '2.28';
@@ -20,8 +19,7 @@ const ARCHES = {
  * @returns {string} That folder.
  */
 function install(name, args) {
-  const caches = process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache');
-  const prefix = path.join(caches, 'heapline', name);
+  const prefix = path.join(userCache, name);
   if (fs.existsSync(path.join(prefix, 'bin'))) return prefix;
   if (!findProgram('micromamba'))
     throw new Error(`Installing ${args.at(-1)} needs micromamba on the PATH.`);
