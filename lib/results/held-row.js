@@ -3,7 +3,7 @@
 const { attempt } = require('../source/attempt.js');
 const { nameHolder } = require('../source/holder-names.js');
 const { holderFields } = require('../text/holder-text.js');
-const { kindOf } = require('../verdict/structures.js');
+const { isModuleCache, kindOf } = require('../verdict/structures.js');
 const { ask, insideOf } = require('./questions.js');
 
 /** @typedef {import('../source/path-names.js').RecordedHolder} RecordedHolder */
@@ -41,7 +41,8 @@ async function heldRowWithLines(heap, row, holderId, job) {
       const { holder, path } = named;
       const kind = kindOf({ ...row, itemClass: contents.entry?.name ?? '', isChain: false });
       const declaredAt = findDeclaredAt(sources, recorded, named);
-      const site = findEntrySite(sources, { ...recorded, kind }, contents);
+      // Loaded modules are all different, so no one line made them.
+      const site = !isModuleCache(row) && findEntrySite(sources, { ...recorded, kind }, contents);
       const dragsAlong = findDragged(sources, contents.heavyLinks);
       return {
         ...row,
