@@ -154,7 +154,11 @@ function reportText(report, paint, { isRepeated } = {}) {
   if (excused.length > 0) {
     const rows = excused
       .slice(0, MAX_EXCUSED)
-      .map((growth) => [bytes(growth.bytes), clip(growth.holder, 60), growth.reason]);
+      .map((growth) => [
+        growth.bytes > 0 ? bytes(growth.bytes) : '',
+        clip(growth.holder, 60),
+        growth.reason,
+      ]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
   if (observed) sections.push(wrap(describeGrowth(report, unit)));

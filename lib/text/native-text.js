@@ -16,7 +16,7 @@ const OWNS_NATIVE =
 /** Node's and V8's way from JavaScript into a native function. */
 const CALL_PLUMBING = /FunctionCallback(Wrapper|Arguments)|HandleApiCall/;
 
-/** @param {NativeFrame} frame Without its result, its parameters and a template's arguments. */
+/** @param {Pick<NativeFrame, 'symbol'>} frame Without its result, its parameters and a template's arguments. */
 function symbolName({ symbol }) {
   let name = symbol.replaceAll('(anonymous namespace)::', '');
   for (let before; before !== name;) [before, name] = [name, name.replace(/(?<=\w)<[^<>]*>/g, '')];

@@ -1,5 +1,6 @@
 'use strict';
 // A sampling profile's top functions, for a terminal.
+const { symbolName } = require('./native-text.js');
 const { clip } = require('./printable.js');
 const { place, table } = require('./terminal.js');
 const { bytes, count, counted, duration } = require('./units.js');
@@ -14,6 +15,12 @@ const describeGc = (kind, cost) =>
     ? ` (${duration(cost.pauseMs)} paused, longest ${duration(cost.longestMs)})`
     : '');
 
+/** @param {import('../types').Cost} cost A native function is named as `symbol [module]`. */
+function shortName({ functionName }) {
+  const [, symbol, module] = /^(.*\)(?: const)?) (\[[^\]]+\])$/.exec(functionName) ?? [];
+  return symbol ? `${symbolName({ symbol })} ${module}` : functionName;
+}
+
 /**
  * @param {Pick<import('../types').Profile, 'totalBytes' | 'includeCollected' | 'interval' | 'gc'>} profile
  * @param {import('../types').Cost[]} top
@@ -27,7 +34,7 @@ function formatProfile({ totalBytes, includeCollected, interval, gc }, top) {
   if (gc) lines.push(`${describeGc('minor', gc.minor)}, ${describeGc('major', gc.major)}`);
   const rows = top.map((cost) => [
     count(cost.selfBytes / 1024),
-    clip(cost.functionName, 48),
+    clip(shortName(cost), 48),
     place(cost),
   ]);
   lines.push(
