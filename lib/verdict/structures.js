@@ -29,7 +29,7 @@ const ASYNC_CONTEXT = {
   name: 'AsyncContextFrame',
 };
 /** The names by which Node's tables of CommonJS and ES modules are reached. */
-const MODULE_CACHE = /^(?:require\.cache|\$?(?:CJS)?Module\._cache|.*\.loadCache)$/;
+const MODULE_CACHE = /^(?:(?:.*\.)?require\.cache|\$?(?:CJS)?Module\._cache|.*\.loadCache)$/;
 /** Where express-session keeps sessions unless it is given a store. */
 const SESSIONS = { owner: 'MemoryStore', field: 'sessions' };
 /** The lists in which a mock records its calls. */
