@@ -316,11 +316,14 @@ describe("variables that a container's entries lead to", () => {
 
   test('are not if the entries were always there', () => {
     assert.deepEqual(namesOf(decide(() => 6)), []);
+    assert.deepEqual(namesOf(decide((look) => 6 - (look % 2))), []);
   });
 
-  test('stay holders of their own if they grow', () => {
-    const cache = LOOKS.map((look) => ({ bytes: 9 * MB * (look + 1), within: 'listeners' }));
-    assert.deepEqual(namesOf(decide((look) => look + 1, { cache })), ['cache', 'listeners']);
+  test('stay holders of their own if they grow, however large they were', () => {
+    for (const start of [9 * MB, 600 * MB]) {
+      const cache = LOOKS.map((look) => ({ bytes: start + 9 * MB * look, within: 'listeners' }));
+      assert.deepEqual(namesOf(decide((look) => look + 1, { cache })), ['cache', 'listeners']);
+    }
   });
 });
 

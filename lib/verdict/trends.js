@@ -12,7 +12,7 @@ const { isModuleCache, isOnStack } = require('./structures.js');
 /** @typedef {import('./looks').Trend} Trend */
 /** @typedef {import('./observations').Point} Point */
 /** @typedef {{ look: Look, bytes: number, storeBytes: number, externalBytes: number }} Level */
-/** @typedef {{ holding: import('./looks').NamedHolding, levels: (Level & { entries: number })[] }} Course One holder, at each look. */
+/** @typedef {{ holding: import('./looks').NamedHolding, levels: (Level & { entries: number })[] }} Tracked One holder, at each look. */
 
 /** @type {(points: Point[]) => number[]} */
 const stepsOf = (points) => points.slice(1).map(({ bytes }, at) => bytes - points[at].bytes);
@@ -245,23 +245,23 @@ function judgeTrends(looks, terms) {
   const latest = /** @type {import('./looks').NamedHolding[]} */ (looks.at(-1)?.holdings);
   // A look leaves out only what is small.
   const absent = { bytes: 0, storeBytes: 0, externalBytes: 0, entries: 0 };
-  const courses = latest.map((holding) => ({
+  const holders = latest.map((holding) => ({
     holding,
     levels: looks.map((look, at) => ({ ...(byTrack[at].get(holding.track) ?? absent), look })),
   }));
-  /** @param {Course} course */
+  /** @param {Tracked} tracked */
   const judge = ({ holding, levels }) =>
     trendOf(holding, levels, {
       ...terms,
       floorBytes: floorsFor(holding, terms) * terms.floorBytes,
     });
-  const containers = withMembers(courses)
+  const containers = withMembers(holders, (one) => judge(one).status === 'leak')
     .map(({ whole, memberKeys }) => ({ ...judge(whole), memberKeys }))
     .filter(({ status }) => status !== 'bounded');
   const judged = new Set(containers.flatMap((one) => [one.holding.key, ...one.memberKeys]));
   const trends = [
     ...containers,
-    ...courses.filter(({ holding }) => !judged.has(holding.key)).map(judge),
+    ...holders.filter(({ holding }) => !judged.has(holding.key)).map(judge),
   ]
     .filter(
       ({ status, grownBytes, turnsOver }) =>
