@@ -23,6 +23,8 @@ function install(name, args) {
   if (fs.existsSync(path.join(prefix, 'bin'))) return prefix;
   if (!findProgram('micromamba'))
     throw new Error(`Installing ${args.at(-1)} needs micromamba on the PATH.`);
+  // A failed install leaves a folder that micromamba then refuses.
+  fs.rmSync(prefix, { recursive: true, force: true });
   const flags = ['--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge'];
   run('micromamba', ['create', ...flags, ...args], {
     stdio: ['ignore', 2, 2],
