@@ -39,8 +39,12 @@ void analyse(std::string_view bytes) {
   findSuspects(paths, 5, progress);
   findWaste(paths, "/lib", 5, progress);
   HoldingQuery query{{}, "/lib", 1024};
-  for (const Holding& holding : Holdings(paths, query.samplingInterval, progress).all)
-    query.grown.push_back({holding.key, 1000, {}});
+  const Holdings holdings(paths, query.samplingInterval, progress);
+  for (const Holding& holding : holdings.all)
+    query.grown.push_back({holding.key, 1000, holding.parts});
+  for (const Holding& holding : holdings.all) {
+    if (holding.within != kNone) query.grown[holding.within].memberKeys.push_back(holding.key);
+  }
   gatherHoldingEvidence(paths, query, progress);
   for (const Node node : heap.graph.nodes()) {
     nameHolder(paths, node, false);
