@@ -1,7 +1,8 @@
 'use strict';
 // Installs heapline as users do, in empty folders outside the checkout, and hunts a leak each time.
 //   node scripts/check-install.js [--quick] [release] [source] [git]     default: all
-// With --quick the release has this machine's own binaries, which saves building eight others.
+// With --quick the release has this machine's own binaries, which saves building eight others,
+// and pnpm is tried on one major.
 const assert = require('node:assert/strict');
 const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -178,10 +179,11 @@ const CHECKS = {
     assert.doesNotMatch(packed, /^package\/(test|bench|examples|binding)/m);
     assert.match(packed, /^package\/docs\/errors\.md$/m);
     for (const major of NODE_MAJORS) {
-      for (const install of [
-        ['pnpm', 'add', '--prefer-offline'],
+      const installs = [
         ['npm', 'install', ...QUIET],
-      ]) {
+        ['pnpm', 'add', '--prefer-offline'],
+      ];
+      for (const install of installs.slice(0, IS_QUICK && major !== NODE_MAJORS[0] ? 1 : 2)) {
         const project = new Project(major, false);
         project.run(...install, '--ignore-scripts', tarball);
         await project.hunt();

@@ -1,6 +1,6 @@
 'use strict';
 // Runs the test suites.
-//   node scripts/test.js [core] [js] [v8] [binary] [sanitized] [sanitized-addon]     default: core js
+//   node scripts/test.js [core] [js] [v8] [census] [binary] [sanitized] [sanitized-addon]     default: core js
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
@@ -43,10 +43,10 @@ const CLOSE_TO_V8 = [
   'walker',
   'walker-oracle',
   'heap-limit',
-  'hunt-census',
   'tracing',
-  'run',
 ];
+/** Whole verdicts that rest on the walker's censuses. */
+const BY_CENSUS = ['hunt-census', 'run'];
 
 const allFiles = () =>
   fs
@@ -103,6 +103,7 @@ const SUITES = {
   core: () => testCore(false),
   js: () => testJavaScript(allFiles(), { CHROME_PATH: ensureBrowser() }),
   v8: () => testJavaScript(CLOSE_TO_V8, { CHROME_PATH: ensureBrowser() }),
+  census: () => testJavaScript(BY_CENSUS, {}),
   binary: () => testJavaScript(OF_THE_BINARY, {}),
   sanitized: () => testCore(true),
   'sanitized-addon': testSanitizedAddon,
