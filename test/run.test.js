@@ -102,7 +102,9 @@ describe('the command', options, () => {
   test('has its own stdin, output and status, and leaves nothing behind', async () => {
     const [temporary, page] = [scratch(), path.join(scratch(), 'run.html')];
     const running = startRun(
-      script("process.stdin.pipe(process.stdout); console.error('oops'); process.exitCode = 5"),
+      script(
+        "process.stdin.pipe(process.stdout); console.error('oops'); process.exitCode = 5; setTimeout(() => {}, 1000)",
+      ),
       {
         flags: ['--html', page],
         env: { TMPDIR: temporary },

@@ -42,6 +42,14 @@ function isHardlySeen({ censuses, readings, exitMs, endMs }) {
 }
 
 /**
+ * Whether a thread that failed or was killed did so at its start. A busy machine can make that take
+ * long enough for several censuses.
+ * @param {Journal} journal
+ */
+const hasHardlyRun = ({ censuses }) =>
+  censuses.length <= 1 || censuses.every(({ memory }) => memory.allocatedBytes < RUN.unseen.bytes);
+
+/**
  * The reason to report `inconclusive` instead of `clean`, if there is one.
  * @param {Journal[]} journals
  * @param {Ending} ending
@@ -51,9 +59,7 @@ function doubtOfClean(journals, { status }) {
   const unseen = journals.find(({ problem, hasDiedAtLimit }) => problem ?? hasDiedAtLimit);
   if (unseen) return { code: 'unmeasured', threadId: unseen.threadId };
   if (journals.some(isHardlySeen)) return { code: 'unsettled', limit: 'time' };
-  // It has failed at its start, or was killed there.
-  const hasHardlyRun = status !== 0 && journals.every(({ censuses }) => censuses.length <= 1);
-  return hasHardlyRun ? { code: 'ended' } : undefined;
+  return status !== 0 && journals.every(hasHardlyRun) ? { code: 'ended' } : undefined;
 }
 
 /**
