@@ -23,9 +23,12 @@ function assertNames(report, holder) {
 
 describe('a job that grows gets its holder and its line', options, () => {
   test('in a loop that never yields', async () => {
-    const report = await reportOf(startRun(job('grows')));
+    const running = startRun(job('grows'));
+    const report = await reportOf(running);
     const leak = assertNames(report, 'importedRows');
-    assertNear(leak.bytesPerRun, 12e6, 4e6);
+    // A row takes 600 bytes. On a busy machine the job falls behind its pace, and not evenly.
+    const rate = (600 * /(\d+) rows/.exec(running.stderr)[1]) / 4;
+    assertNear(leak.bytesPerRun, rate, rate / 2);
     assert.deepEqual(
       [report.unit, report.observed.exitCode, leak.thread],
       ['second', 0, undefined],

@@ -35,6 +35,7 @@ function follow(stem, folder) {
     heapLimitBytes: heapLimitBytes(),
     isWorker: !isMainThread,
     isAmongFirst: isAmongFirst(folder),
+    isPooled: !isMainThread || process.send !== undefined,
     samplesNative: fs.existsSync(path.join(folder, NATIVE_MARK)),
   });
   // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.

@@ -111,7 +111,7 @@ Napi::Value follow(const Call& call) {
                  text("stem"), text("scriptFolder"), text("ownFolder"), snapshotOptionsOf(given),
                  static_cast<uint64_t>(given.Get("heapLimitBytes").As<Napi::Number>().Int64Value()),
                  given.Get("isWorker").ToBoolean(), given.Get("isAmongFirst").ToBoolean(),
-                 given.Get("samplesNative").ToBoolean()});
+                 given.Get("isPooled").ToBoolean(), given.Get("samplesNative").ToBoolean()});
   return {};
 }
 

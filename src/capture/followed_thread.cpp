@@ -27,7 +27,7 @@ struct FollowedThread::Shared {
   Shared(std::shared_ptr<Mailbox> ownMailbox, Settings given)
       : mailbox(std::move(ownMailbox)),
         settings(std::move(given)),
-        journal(settings.stem, settings.isAmongFirst),
+        journal(settings.stem, settings.isAmongFirst, settings.isPooled),
         suspicion(settings.samplesNative) {}
 
   const std::shared_ptr<Mailbox> mailbox;

@@ -23,6 +23,7 @@ class FollowedThread {
     uint64_t heapLimitBytes = 0;
     bool isWorker = false;
     bool isAmongFirst = false;   // See Journal.
+    bool isPooled = false;       // See Journal.
     bool samplesNative = false;  // From the start, and not only once native memory has grown.
   };
 

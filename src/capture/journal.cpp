@@ -16,8 +16,8 @@ constexpr double kCensusGapShare = 0.15;
 // A census is taken whatever it costs once the program is three times as old as at the last one,
 // because a verdict needs one from the middle of the program's life.
 constexpr double kMostAgeRatio = 3;
-// The same goes for a thread that uses this much more memory than at any census so far. It may be
-// killed at its end, as a test runner's workers are, and on a busy machine every census seems dear.
+// The same goes for a pool's worker that uses this much more memory than at any census so far.
+// Pools kill their workers, which leaves no census at the exit.
 constexpr double kMostGrowthRatio = 1.5;
 constexpr uint64_t kLeastGrowthBytes = uint64_t{16} << 20U;
 constexpr double kMinReadingGapMs = 25;
@@ -44,9 +44,10 @@ uint64_t workBytesOf(const ThreadReading& now) { return now.allocatedBytes + now
 
 }  // namespace
 
-Journal::Journal(std::string stem, bool isAmongFirst)
+Journal::Journal(std::string stem, bool isAmongFirst, bool isPooled)
     : stem_(std::move(stem)),
       isAmongFirst_(isAmongFirst),
+      isPooled_(isPooled),
       spentMs_(isAmongFirst ? -kGraceMs : kLeastCostMs) {}
 
 bool Journal::add(const char* kind, nlohmann::json event) {
@@ -79,7 +80,8 @@ bool Journal::isCensusDue(const ThreadReading& now) const {
   if (wasIdleAtFork_ && isIdleUntil(now)) return false;
   const bool isNotable = forks_ < 2 && usedBytesOf(now) >= kNotableBytes << forks_;
   const bool isOverdue = forks_ > 0 && ageMs() > kMostAgeRatio * forkedAtMs_;
-  const bool hasGrown = forks_ > 0 && usedBytesOf(now) >= mostBytesAtFork_ + kLeastGrowthBytes &&
+  const bool hasGrown = isPooled_ && forks_ > 0 &&
+                        usedBytesOf(now) >= mostBytesAtFork_ + kLeastGrowthBytes &&
                         static_cast<double>(usedBytesOf(now)) >=
                             kMostGrowthRatio * static_cast<double>(mostBytesAtFork_);
   return ageMs() >= forkedAtMs_ + std::max(kMinCensusGapMs, kCensusGapShare * forkedAtMs_) &&

@@ -19,7 +19,8 @@ class Journal {
   // `stem` is the path of all its files, without their endings. `isAmongFirst` is true for the
   // first few threads that a command starts, which may spend kGraceMs more on censuses. The others
   // get no such allowance, since a command can start hundreds that each live for a moment.
-  Journal(std::string stem, bool isAmongFirst);
+  // `isPooled` is true for a Worker, and for a child that has a channel to its parent.
+  Journal(std::string stem, bool isAmongFirst, bool isPooled);
 
   // Gives the event its time. Returns false once the command has removed the folder.
   bool add(const char* kind, nlohmann::json event);
@@ -39,6 +40,7 @@ class Journal {
 
   const std::string stem_;
   const bool isAmongFirst_;
+  const bool isPooled_;
   const double startedMs_ = nowMs();
   mutable std::mutex mutex_;
   uint32_t files_ = 0;
