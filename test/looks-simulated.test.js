@@ -217,6 +217,7 @@ describe('in a series of snapshots', () => {
 
 describe("over a job's whole life", () => {
   const FEW = [0, 0.2, 0.6, 1.8, 4];
+  const BRIEF_END = [0, 0.4, 1.2, 3.2, 4];
   const MANY = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
   for (const [what, verdict, ats, megabytes, how] of [
     ['even growth, seen a few times', 'leak', FEW, [0, 2, 6, 18, 40]],
@@ -230,11 +231,13 @@ describe("over a job's whole life", () => {
       [0, 1.3, 2.7, 5.2],
       { isRenewed: true },
     ],
-    ['a table that is loaded last', 'clean', FEW, [0, 0, 0, 0, 18]],
+    ['a table that is loaded last', 'clean', BRIEF_END, [0, 0, 0, 0, 18]],
+    ['a rise with no look in it, in half of the life', 'inconclusive', FEW, [0, 0, 0, 0, 18]],
+    ['the same in place of other work', 'clean', FEW, [0, 0, 0, 0, 18], { totalBytes: 70 * MB }],
     [
       'a rise that a killed thread was last seen in',
       'inconclusive',
-      FEW,
+      BRIEF_END,
       [0, 0, 0, 0, 18],
       { isCutShort: true },
     ],

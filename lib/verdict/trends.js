@@ -142,6 +142,21 @@ function isFading(curve) {
 }
 
 /**
+ * Whether the last step is long enough to hide a whole leak, and the heap grew in it by this much.
+ * Work in flight can be a new holder at each look, but does not make the heap grow.
+ * @param {Level[]} levels
+ * @param {number} minSpan
+ * @param {number} leastBytes
+ */
+function isLastStepWide(levels, minSpan, leastBytes) {
+  const [last, ...earlier] = levels.map(({ look }) => look).reverse();
+  return (
+    last.at - earlier[0].at >= minSpan &&
+    earlier.every(({ totalBytes }) => totalBytes + leastBytes <= last.totalBytes)
+  );
+}
+
+/**
  * Whether a holder that is not steady may still turn out to be a leak.
  * @param {Level[]} levels
  * @param {LookTerms} terms
@@ -161,9 +176,9 @@ function keepsRising(levels, { floorBytes, minSpan, areStored, ending, isCutShor
   const longestPause = Math.max(0, ...rises.slice(1).map((at, before) => at - rises[before] - 1));
   const pause = curve.length - 2 - rises[rises.length - 1];
   if (pause > 2 * longestPause + (areStored ? 0 : 1)) return false;
-  if (isCutShort && pause === 0 && rises.length === 1) return true;
-  if (rises.length === 1) return grownBytes >= LOOKS.oneOffFloors * floorBytes;
-  return !isFading(curve);
+  if (rises.length > 1) return !isFading(curve);
+  const mayGoOn = isCutShort || (ending && isLastStepWide(levels, minSpan, leastBytes));
+  return (pause === 0 && mayGoOn) || grownBytes >= LOOKS.oneOffFloors * floorBytes;
 }
 
 /**

@@ -108,7 +108,7 @@ function simulateSeries(holders, { ats } = {}) {
 }
 
 // A job's one holder, from its start. With `isRenewed`, no sample outlives a look.
-function simulateJob(ats, megabytes, { ending = 'exit', isRenewed, isCutShort } = {}) {
+function simulateJob(ats, megabytes, { ending = 'exit', isRenewed, isCutShort, ...ofLook } = {}) {
   const looks = ats.map((at, number) => {
     const bytes = megabytes[number] * 2 ** 20;
     const gains = megabytes.slice(1, number + 1).map((one, before) => one - megabytes[before]);
@@ -116,7 +116,12 @@ function simulateJob(ats, megabytes, { ending = 'exit', isRenewed, isCutShort } 
       ? [[0, bytes]]
       : gains.map((gain, before) => [number - 1 - before, Math.max(0, gain) * 2 ** 20]);
     const sampling = { interval: 2 ** 19, looks: number };
-    return lookAt(number, { at, work: at }, { rows: { bytes, bornBytesByAge } }, { sampling });
+    return lookAt(
+      number,
+      { at, work: at },
+      { rows: { bytes, bornBytesByAge } },
+      { sampling, ...ofLook },
+    );
   });
   const minSpan = RUN.leastShareOfLife * ats.at(-1);
   return decide(looks, { floorBytes: RUN.floor.bytes, minSpan, ending, isCutShort });
