@@ -55,6 +55,25 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       );
     });
 
+  for (const engine of ['walker', 'v8'])
+    test(`charges no WeakMap's key with what holds that WeakMap, by ${engine}`, async () => {
+      const { leaks } = await inChild(
+        ({ findLeaks }) => {
+          globalThis.theme = {};
+          globalThis.app = { pages: { current: { layout: { body: { views: [] } } } } };
+          function openView(id) {
+            const view = { rows: new Array(200).fill(id), styles: new WeakMap() };
+            view.styles.set(globalThis.theme, { view });
+            globalThis.app.pages.current.layout.body.views.push(view);
+          }
+          return findLeaks(openView, { expiryMs: 0 });
+        },
+        { env: { HEAPLINE_ENGINE: engine } },
+      );
+      assert.match(leaks[0].holder, /body\.views$/);
+      assertNear(leaks[0].bytesPerRun, 1900, 400);
+    });
+
   test('tells apart the objects that optimized code allocates as one', async () => {
     const { leaks } = await inChild(
       ({ findLeaks }) => {

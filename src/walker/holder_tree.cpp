@@ -13,7 +13,8 @@ HolderTree::HolderTree(GraphView& graph, const CensusOrder& order)
       cell_(graph.names.intern("system / Cell")),
       stores_(heap_),
       records_(heap_.live.endOfNodes()),
-      parent_(heap_.live.endOfNodes()) {
+      parent_(heap_.live.endOfNodes()),
+      isTableReached_(graph.pairs.size()) {
   offerRoots(order.start);
   for (size_t rank = 0; rank < waiting_.size(); rank++) {
     for (auto& queue = waiting_[rank]; !queue.empty(); queue.pop_front())
@@ -124,6 +125,23 @@ PathRank HolderTree::rankOfEdge(const Subject& source, EdgeType type, uint32_t n
                                                                      : PathRank::kProgram;
 }
 
+HolderTree::Offer HolderTree::offerFrom(Node source, PathRank rank) const {
+  const Node parent = isBeyondDepth(source) ? parent_[source] : source;
+  return {parent, rank, isCertain(source), records_[parent].depth + 1U};
+}
+
+// A WeakMap's value hangs from its key, once both the key and the table have been reached. Returns
+// false for an edge that is not to be followed, because it is too early or this has done so.
+bool HolderTree::takesPairEdge(const Subject& source, uint32_t position, PathRank rank) {
+  if (source.type.kind != Kind::kWeakMapTable) return isTableReached_[position];
+  isTableReached_[position] = true;
+  const WeakPair pair = graph_.pairs[position];
+  const Node key = heap_.live.nodeOf(pair.key());
+  if (rank == PathRank::kInternal || rankOf(key) > rank) return true;
+  offer(pair.value(), offerFrom(key, rank));
+  return false;
+}
+
 void HolderTree::visit(Word object, PathRank rank) {
   const Node node = heap_.live.nodeOf(object);
   if (rankOf(node) != rank) return;  // A better offer has taken it.
@@ -133,18 +151,19 @@ void HolderTree::visit(Word object, PathRank rank) {
   if (standsAlone_ && store && store->isNew) buffers.emplace_back(node, store->bytes);
   if (parent_[node] < kFirstHeapNode) tops.push_back(object);
 
-  const Node parent = isBeyondDepth(node) ? parent_[node] : node;
-  const uint32_t depth = records_[parent].depth + 1U;
   graph_.forEachEdge<EdgeNames::kLeftOut>(subject, [&](EdgeType type, uint32_t name, Word target) {
     if (type == EdgeType::kWeak || !isStrong(target)) return;
     const Node child = heap_.live.nodeOf(target);
     if (child == kRoot || rankOf(child) <= rank) return;
+    if (type == EdgeType::kInternal && graph_.names.isPair(name) &&
+        !takesPairEdge(subject, graph_.names.positionOfPair(name), rank))
+      return;
     const PathRank offered = std::max(rank, rankOfEdge(subject, type, name, target));
     if (offered == PathRank::kInternal && rank != offered) {
       if (offered < rankOf(child)) cuts.push_back({child, node});
       return offer(target, {nodeOfGroup(RootGroup::kStrong), offered, isCertain(node)});
     }
-    offer(target, {parent, offered, isCertain(node), depth});
+    offer(target, offerFrom(node, offered));
   });
 }
 

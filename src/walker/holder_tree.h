@@ -73,6 +73,8 @@ class HolderTree {
   [[nodiscard]] PathRank rankOnStack(Word object) const;
   [[nodiscard]] PathRank rankOfEdge(const Subject& source, EdgeType type, uint32_t name,
                                     Word target) const;
+  [[nodiscard]] Offer offerFrom(Node source, PathRank rank) const;
+  bool takesPairEdge(const Subject& source, uint32_t position, PathRank rank);
   void visit(Word object, PathRank rank);
 
   GraphView& graph_;
@@ -82,6 +84,7 @@ class HolderTree {
   BackingStores stores_;
   std::vector<Record> records_;
   Column<Node> parent_;
+  std::vector<bool> isTableReached_;  // By the position of a WeakMap's pair.
   std::unordered_map<Node, uint64_t> manyWords_;
   std::array<std::deque<Word>, static_cast<size_t>(PathRank::kUnreached)> waiting_;
 };

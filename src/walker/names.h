@@ -55,6 +55,7 @@ class Names {
   [[nodiscard]] const std::string& text(StringId id) const {
     return interned_[id < firstSlot_ ? id : id - skipped_];
   }
+  [[nodiscard]] uint32_t positionOfPair(StringId id) const { return id - firstPair_; }
   [[nodiscard]] bool isPair(StringId id) const {
     return id >= firstPair_ && id < firstSlot_ + skipped_;
   }

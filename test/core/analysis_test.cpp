@@ -103,6 +103,28 @@ TEST_CASE("a long path through properties beats a short one through compiled cod
   CHECK(edgesTo(*builder.build(), target) == " app store current ");
 }
 
+TEST_CASE("a WeakMap's key leads to its value, but not through that to the WeakMap's own owner") {
+  const int depthOfKey = GENERATE(0, 9);
+  HeapBuilder builder;
+  Node key = builder.property(kGlobal, "key", builder.object("Key", 1));
+  for (int i = 0; i < depthOfKey; i++) key = builder.property(key, "in", builder.object("Key", 1));
+  Node owner = kGlobal;
+  for (const char* name : {"app", "views", "open", "first"})
+    owner = builder.property(owner, name, builder.object("Part", 1));
+  const Node table =
+      builder.internal(builder.property(owner, "cache", builder.object("WeakMap", 8)), "table",
+                       builder.node(NodeType::kArray, "", 8, 1001));
+  const Node value = builder.object("Value", 1);
+  builder.property(value, "owner", owner);
+  const std::string pair = " / part of key () -> value () pair in WeakMap (table @1001)";
+  builder.internal(table, "1" + pair, value);
+  builder.internal(key, "2" + pair, value);
+  const auto heap = builder.build();
+  Progress progress;
+  CHECK(edgesTo(*heap, owner) == " app views open first ");
+  CHECK(heap->readablePaths(progress).parent[value] == key);
+}
+
 TEST_CASE("repeats of several steps fold, and a path without any is cut to thirty steps") {
   HeapBuilder builder;
   Node chain = kGlobal;

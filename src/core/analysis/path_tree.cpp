@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "core/analysis/links.h"
 
@@ -49,6 +50,71 @@ PathRank rankOfEdge(const HeapGraph& graph, const WeakMapPairs& pairs, Node sour
   return isUnnamedCell ? PathRank::kNative : PathRank::kProgram;
 }
 
+class Search {
+ public:
+  Search(PathTree& tree, const HeapGraph& graph, const WeakMapPairs& pairs,
+         const PathPreferences& preferences)
+      : tree_(tree), graph_(graph), pairs_(pairs), preferences_(preferences) {}
+
+  // From the nodes that are in the tree's order already.
+  void run(const Progress& progress) {
+    size_t next = 0;
+    for (size_t level = 0; level < offered_.size(); level++) {
+      current_ = static_cast<PathRank>(level);
+      for (const Node node : std::exchange(offered_[level], {})) {
+        if (tree_.rank[node] == current_) tree_.order.push(node);
+      }
+      for (; next < tree_.order.size(); next++) {
+        progress.poll(next);
+        visit(tree_.order[next]);
+      }
+    }
+  }
+
+ private:
+  void visit(Node source) {
+    if (!waitingByTable_.empty()) {
+      if (auto waiting = waitingByTable_.extract(source)) {
+        for (const auto& [key, edge] : waiting.mapped()) follow(key, edge);
+      }
+    }
+    for (const Edge edge : graph_.edges(source)) follow(source, edge);
+  }
+
+  void follow(Node source, Edge edge) {
+    const Node target = graph_.edgeTarget[edge];
+    if (tree_.rank[target] <= current_ || graph_.edgeType[edge] == EdgeType::kWeak) return;
+    PathRank offer = std::max(current_, rankOfEdge(graph_, pairs_, source, edge));
+    if (preferences_.demotes && preferences_.demotes(source, target))
+      offer = std::max(offer, PathRank::kTransient);
+    // A key leads to its value only once the WeakMap has been reached too. Otherwise a long-lived
+    // key would be charged with the WeakMap's owner, if the value refers to that.
+    const WeakMapPairs::Pair* pair = pairs_.find(edge);
+    if (pair != nullptr && pair->table != kNone && tree_.rank[pair->table] > current_) {
+      waitingByTable_[pair->table].emplace_back(source, edge);
+      offer = PathRank::kInternal;
+    }
+    if (offer >= tree_.rank[target]) return;
+    tree_.rank[target] = offer;
+    tree_.parent[target] = source;
+    tree_.via[target] = edge;
+    if (offer == current_) {
+      tree_.order.push(target);
+    } else {
+      offered_[static_cast<size_t>(offer)].push_back(target);
+    }
+  }
+
+  PathTree& tree_;
+  const HeapGraph& graph_;
+  const WeakMapPairs& pairs_;
+  const PathPreferences& preferences_;
+  PathRank current_ = PathRank::kProgram;
+  // Nodes that have been offered a path of a later rank. A better offer may still take them.
+  std::array<std::vector<Node>, static_cast<size_t>(PathRank::kUnreached)> offered_;
+  std::unordered_map<Node, std::vector<std::pair<Node, Edge>>> waitingByTable_;
+};
+
 }  // namespace
 
 PathTree::PathTree(const HeapGraph& graph, const WeakMapPairs& pairs,
@@ -58,41 +124,13 @@ PathTree::PathTree(const HeapGraph& graph, const WeakMapPairs& pairs,
       rank(graph.nodeCount(), PathRank::kUnreached) {
   progress.report("finding paths", 0);
   order.reserve(graph.nodeCount());
-  // Nodes that have been offered a path of a later rank. A better offer may still take them.
-  std::array<std::vector<Node>, static_cast<size_t>(PathRank::kUnreached)> offered;
   rank[kRoot] = PathRank::kProgram;
   order.push(kRoot);
   if (preferences.start != kNone && preferences.start != kRoot) {
     rank[preferences.start] = PathRank::kProgram;
     order.push(preferences.start);
   }
-  size_t next = 0;
-  for (size_t level = 0; level < offered.size(); level++) {
-    const auto current = static_cast<PathRank>(level);
-    for (const Node node : std::exchange(offered[level], {})) {
-      if (rank[node] == current) order.push(node);
-    }
-    for (; next < order.size(); next++) {
-      progress.poll(next);
-      const Node source = order[next];
-      for (const Edge edge : graph.edges(source)) {
-        const Node target = graph.edgeTarget[edge];
-        if (rank[target] <= current || graph.edgeType[edge] == EdgeType::kWeak) continue;
-        PathRank offer = std::max(current, rankOfEdge(graph, pairs, source, edge));
-        if (preferences.demotes && preferences.demotes(source, target))
-          offer = std::max(offer, PathRank::kTransient);
-        if (offer >= rank[target]) continue;
-        rank[target] = offer;
-        parent[target] = source;
-        via[target] = edge;
-        if (offer == current) {
-          order.push(target);
-        } else {
-          offered[static_cast<size_t>(offer)].push_back(target);
-        }
-      }
-    }
-  }
+  Search(*this, graph, pairs, preferences).run(progress);
 }
 
 std::vector<Node> PathTree::pathTo(Node node) const {

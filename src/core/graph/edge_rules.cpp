@@ -53,6 +53,15 @@ WeakMapPairs::WeakMapPairs(const HeapGraph& graph)
       pairs_.emplace(id, *pair);
     }
   }
+  if (pairs_.empty()) return;
+  std::unordered_map<ObjectId, Node> tables;
+  for (const auto& [name, pair] : pairs_) tables.emplace(pair.tableId, kNone);
+  for (Node node = 0; node < graph.nodeCount(); node++) {
+    if (graph.nodeType[node] != NodeType::kArray) continue;
+    if (const auto table = tables.find(graph.nodeId[node]); table != tables.end())
+      table->second = node;
+  }
+  for (auto& [name, pair] : pairs_) pair.table = tables.at(pair.tableId);
 }
 
 RetainingEdges::RetainingEdges(const HeapGraph& graph, const WeakMapPairs& pairs,

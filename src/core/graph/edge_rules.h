@@ -19,6 +19,7 @@ class WeakMapPairs {
   struct Pair {
     std::string_view identity;  // The same for both edges.
     ObjectId tableId;
+    Node table = kNone;  // A census leaves it out.
   };
 
   explicit WeakMapPairs(const HeapGraph& graph);
