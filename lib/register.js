@@ -1,6 +1,7 @@
 'use strict';
 // node -r heapline/register app.js: arms every thread, and may watch it, as the HEAPLINE_ variables say.
-const { ARM_RULES, arm } = require('./capture/arm.js');
+const { arm } = require('./capture/arm.js');
+const { ARM_RULES } = require('./capture/arm-settings.js');
 const { optionsFromEnvironment } = require('./capture/environment.js');
 const { isCoded } = require('./errors.js');
 const { parseBytes, parseDuration } = require('./text/amounts.js');
@@ -20,6 +21,7 @@ const VARIABLES = {
   HEAPLINE_STACKS: ['stacks', parseFlag],
   HEAPLINE_MODE: ['mode', String],
   HEAPLINE_GZIP: ['gzip', parseFlag],
+  HEAPLINE_STRINGS: ['strings', parseFlag],
   HEAPLINE_REDACT: ['redact', parseFlag],
   HEAPLINE_KEEP_IDS: ['keepIds', parseFlag],
   HEAPLINE_FORCE: ['force', parseFlag],
@@ -40,6 +42,7 @@ const WATCH_VARIABLES = {
     (text) => parseFlag(text) && (process.env.HEAPLINE_DIR || '.'),
   ],
   HEAPLINE_SOURCE_MAPS: ['sourceMaps', (text) => parseFlag(text) ?? text],
+  HEAPLINE_STRINGS: ['strings', parseFlag],
   HEAPLINE_REDACT: ['redact', parseFlag],
 };
 

@@ -3,6 +3,7 @@
 const fs = require('node:fs/promises');
 const { threadId } = require('node:worker_threads');
 const { codedError, messageOf } = require('./errors.js');
+const { checkNotACapture } = require('./not-a-capture.js');
 
 let written = 0;
 
@@ -12,6 +13,7 @@ let written = 0;
  * @returns {Promise<{ file: string, bytes: number }>}
  */
 async function writeWhole(file, contents) {
+  checkNotACapture(file);
   const partial = `${file}.${process.pid}-${threadId}-${written++}.tmp`;
   try {
     await fs.writeFile(partial, contents, { flag: 'wx' });

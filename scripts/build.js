@@ -41,7 +41,8 @@ function runtimeFlags(env) {
 
 function fingerprint() {
   const hash = createHash('sha256').update(`${process.env.CXXFLAGS}`);
-  for (const file of [gypFile, ...filesIn(path.join(root, 'src')).sort()]) {
+  const generator = path.join(__dirname, 'platform-words.js');
+  for (const file of [gypFile, generator, ...filesIn(path.join(root, 'src')).sort()]) {
     hash.update(file === gypFile ? '' : path.relative(root, file)).update(fs.readFileSync(file));
   }
   return hash.digest('hex');

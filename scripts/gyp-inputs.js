@@ -3,6 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { platform } = require('../lib/native/binary-path.js');
+const { platformWordsFolder } = require('./platform-words.js');
 const { includeFolder } = require('./third-party.js');
 
 const root = path.join(__dirname, '..');
@@ -42,6 +43,7 @@ const sourcesFor = (target) =>
 const includeFolders = () => [
   path.dirname(require.resolve('node-addon-api/package.json')),
   includeFolder('json'),
+  platformWordsFolder(),
 ];
 
 const sources = () => forGyp(root, sourcesFor(process.env.HEAPLINE_BUILD_PLATFORM ?? platform));

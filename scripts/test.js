@@ -45,8 +45,8 @@ const CLOSE_TO_V8 = [
   'heap-limit',
   'tracing',
 ];
-/** Whole verdicts that rest on the walker's censuses. */
-const BY_CENSUS = ['hunt-census', 'run'];
+/** Whole verdicts that rest on the walker's censuses, and what depends on Node's own insides. */
+const BY_CENSUS = ['hunt-census', 'run', 'run-reach', 'attach-harmless'];
 
 const allFiles = () =>
   fs

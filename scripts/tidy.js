@@ -19,6 +19,7 @@ function compilerFlags() {
   const nodePrefix = path.join(process.execPath, '../..');
   const systemFolders = [
     includeFolder('json'),
+    require('./platform-words.js').platformWordsFolder(),
     path.join(root, 'node_modules/node-addon-api'),
     path.join(nodePrefix, 'include/node'),
     path.join(nodePrefix, 'include'),

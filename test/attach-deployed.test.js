@@ -126,13 +126,21 @@ describe('a process in namespaces of its own', { skip: !hasNamespaces, concurren
   test('gets no signal if it has its own network, or cannot see heapline', async (t) => {
     for (const [via, pattern] of [
       [['unshare', '--net'], /docker exec.*OUT_OF_REACH/],
-      [covering(path.join(root, 'lib')), /cannot see heapline.*OUT_OF_REACH/],
+      [covering(path.join(root, 'prebuilds')), /cannot see heapline's binary.*OUT_OF_REACH/],
     ]) {
       const app = await startPlain(t, '', { via });
       await fails(pattern, 'attach', app.pid);
       assert.equal(await app.inspectorUrl(), null);
       assert.doesNotMatch(app.stderr, /Debugger/);
     }
+  });
+
+  test('needs to see none of our JavaScript', async (t) => {
+    const app = await startPlain(t, '', { via: covering(path.join(root, 'lib')) });
+    assert.equal(
+      (await open((await succeeds('capture', '--attach', app.pid)).file)).kind,
+      'snapshot',
+    );
   });
 
   test('has an inspector closed at once that turns out to be exposed', async (t) => {

@@ -215,21 +215,6 @@ describe('attaching', { skip, concurrency: 2 }, () => {
       await fails(/NOT_ARMED/, 'capture', app.pid);
     });
   }
-
-  test('closes the inspector if heapline does not load', async (t) => {
-    const app = await startPlain(t, '', { flags: ['--inspect-port=0', '--no-addons'] });
-    await fails(/was not armed.*addons.*ATTACH_FAILED/, 'attach', app.pid);
-    assert.equal(await app.inspectorUrl(), null);
-  });
-
-  test("names the application's own handler", async (t) => {
-    const app = await startPlain(t, "process.on('SIGUSR1', () => console.log('mine'));");
-    await fails(/own handler.*NO_INSPECTOR/, 'attach', app.pid, '--timeout', '3s');
-    await fails(/earlier attempt.*NO_INSPECTOR/, 'attach', app.pid, '--timeout', '200ms');
-    assert.deepEqual([await app.inspectorUrl(), app.stdout.match(/mine/g).length], [null, 1]);
-    app.child.kill();
-    await until(() => !visitorOf(app.pid));
-  });
 });
 
 describe('attaching sends no signal', { skip, concurrency: 2 }, () => {
@@ -238,6 +223,15 @@ describe('attaching sends no signal', { skip, concurrency: 2 }, () => {
     assert.equal(await app.inspectorUrl(), null);
     assert.doesNotMatch(app.stderr, /Debugger|inspector/);
   }
+
+  for (const others of [[], ['SIGHUP', 'SIGINT', 'SIGUSR2', 'SIGTERM', 'SIGWINCH']])
+    test(`to a program with its own handler, among ${others.length} others`, async (t) => {
+      const app = await startPlain(
+        t,
+        `for (const name of ${JSON.stringify([...others, 'SIGUSR1'])}) process.on(name, process.exit);`,
+      );
+      await isRefused(app, /left alone.*own handler.*NO_INSPECTOR/);
+    });
 
   test('to another program, even one that is called node and catches it', async (t) => {
     const fake = path.join(scratch(), 'node');

@@ -183,8 +183,8 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
 
   test('gives up on an armed process that is blocked, or stopped', async (t) => {
     const app = await startPlain(t);
-    await succeeds('attach', app.pid);
-    const target = new ObservedProcess(app.pid, { signal: t.signal, timeoutMs: 500 });
+    const [attached] = (await succeeds('attach', app.pid)).processes;
+    const target = new ObservedProcess(attached, { signal: t.signal, timeoutMs: 500 });
     await target.begin(false);
     const child =
       "require('node:child_process').execSync('echo blocked; sleep 600', { stdio: [0, 1] })";

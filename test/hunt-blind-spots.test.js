@@ -130,6 +130,24 @@ describe('Workers', { concurrency: 3 }, () => {
     assert.deepEqual([report.verdict, report.because.code], ['inconclusive', 'unmeasured']);
     assert.match(report.notes.join(), /no\/such\/folder.*Set TMPDIR/);
   });
+
+  test('one that never answers is inconclusive', async () => {
+    const { verdict, because, notes } = await hunt(async () => {
+      const block = "require('node:child_process').execSync('read line', { stdio: 'inherit' })";
+      const worker = new (require('node:worker_threads').Worker)(block, { eval: true });
+      const { readFileSync, readdirSync } = require('node:fs');
+      const children = () =>
+        readdirSync('/proc/self/task').flatMap(
+          (id) => readFileSync(`/proc/self/task/${id}/children`, 'utf8').match(/\d+/g) ?? [],
+        );
+      while (children().length === 0) await new Promise(setImmediate);
+      const [shell] = children();
+      worker.on('error', () => {});
+      return Object.assign(() => {}, { close: () => process.kill(Number(shell)) });
+    });
+    assert.deepEqual([verdict, because], ['inconclusive', { code: 'unmeasured', threadId: 1 }]);
+    assert.match(notes.join(), /Worker 1 was not measured: it did not answer/);
+  });
 });
 
 describe('options hide only what they name', { concurrency: 3 }, () => {

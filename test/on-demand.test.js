@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { open } = require('heapline');
 const { IDLE, WROTE, startArmed } = require('./support/armed.js');
 const { cli, inChild, node, scratch, start } = require('./support/process.js');
@@ -144,32 +145,60 @@ describe('an armed process', { concurrency: 3, skip: process.platform === 'win32
     assert.equal(fs.readdirSync(app.dir).length, 6);
   });
 
-  test('prunes its own oldest files and no others', async (t) => {
+  test('deletes its own oldest files, says which, and keeps each baseline', async (t) => {
     const dir = scratch();
-    const old = (name) => `heapline-20200101T000000.000Z-${name}`;
+    const app = startArmed(t, IDLE, { HEAPLINE_DIR: dir, HEAPLINE_MAX_FILES: '3' });
+    await app.waitFor(/ready/);
+    const named = (second, name) => `heapline-20200101T00000${second}.000Z-${name}`;
     const others = [
-      old('1-0.heapsnapshot'),
-      old('1-0-signal.heapsnapshot.keep'),
+      named(0, '1-0.heapsnapshot'),
+      named(0, '1-0-signal.heapsnapshot.keep'),
       'notes.heapsnapshot',
     ];
-    for (const name of [...others, old('1-0-signal.heapsnapshot'), old('2-0-oom.heapsnapshot')]) {
+    const ofEnded = [0, 1].map((second) => named(second, '4999999-0-oom.heapsnapshot'));
+    const ofRunning = [2, 3, 4].map((second) =>
+      named(second, `${process.pid}-0-signal.heapsnapshot`),
+    );
+    for (const name of [...others, ...ofEnded, ...ofRunning]) {
       fs.writeFileSync(path.join(dir, name), 'x');
       fs.utimesSync(path.join(dir, name), 1, 1);
     }
-    const app = startArmed(t, IDLE, { HEAPLINE_DIR: dir, HEAPLINE_MAX_FILES: '2' });
-    await app.waitFor(/ready/);
-    const { stdout } = await cli(
-      'capture',
-      app.child.pid,
-      '--kind',
-      'profile',
-      '--duration',
-      '10ms',
-    );
+    const capture = async (kind) => {
+      const flags = ['--kind', kind, '--duration', '10ms', '--json'];
+      const { file, deleted } = JSON.parse((await cli('capture', app.child.pid, ...flags)).stdout);
+      return { file: path.basename(file), deleted: deleted.map((one) => path.basename(one)) };
+    };
+    const first = await capture('profile');
+    assert.deepEqual(first.deleted, [ofEnded[1], ofRunning[1], ofRunning[2]]);
+    await app.waitFor(new RegExp(`heapline: deleted .*${ofRunning[2]}`));
+    const second = await capture('timeline');
+    assert.deepEqual(second.deleted, [ofEnded[0]]);
     assert.deepEqual(
       fs.readdirSync(dir).sort(),
-      [...others, old('2-0-oom.heapsnapshot'), path.basename(stdout.trim())].sort(),
+      [...others, ofRunning[0], first.file, second.file].sort(),
     );
+  });
+
+  test('keeps to its cap while Workers come and go', async (t) => {
+    const app = startArmed(
+      t,
+      `const { Worker, isMainThread } = require('node:worker_threads');
+      let worker = isMainThread && new Worker(__filename);
+      if (isMainThread) process.stdin.on('data', () => worker.terminate().then(() => (worker = new Worker(__filename))));
+      ${IDLE}`,
+      { HEAPLINE_MAX_FILES: '3' },
+    );
+    const firsts = [];
+    for (let round = 0; round < 5; round++) {
+      await app.waitFor(new RegExp(`(ready\\n){${round + 2}}`));
+      const flags = ['--kind', 'profile', '--duration', '10ms', '--json'];
+      const { files } = JSON.parse((await cli('capture', app.child.pid, ...flags)).stdout);
+      firsts.push(files.find(({ threadId }) => threadId === 0).file);
+      await sleep(600); // Files of the last half second count as one capture, and stay.
+      app.child.stdin.write('\n');
+    }
+    assert.equal(fs.readdirSync(app.dir).length, 3);
+    assert.ok(fs.existsSync(firsts[0]));
   });
 
   test('says why there is no file, and lives on', async (t) => {

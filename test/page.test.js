@@ -59,7 +59,7 @@ after(() => browser?.context.close());
 const show = (t, ...args) => showPage(browser, t, ...args);
 
 test('dragging over a timeline, or the arrow keys, filter its classes and functions', async (t) => {
-  const { page, rows, answer } = await show(t, files.timeline);
+  const { page, rows, answer } = await show(t, files.timeline, '--strings');
   assert.match(answer, /MB allocated is still live/);
   assert.match(await rows('Classes'), /EarlyInvoice[^]*LateReceipt/);
   const plot = page.locator('.plot').first();

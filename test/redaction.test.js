@@ -159,7 +159,7 @@ test('where the scripts have moved, names stay only with --sources', async () =>
   const sources = scratch();
   fs.renameSync(script, path.join(sources, 'moved.js'));
   const hasClass = async (...flags) => {
-    const output = path.join(folder, 'moved');
+    const output = path.join(scratch(), 'moved');
     const { status, stderr } = await node([
       path.join(root, 'lib/cli/heapline.js'),
       'redact',
@@ -173,6 +173,6 @@ test('where the scripts have moved, names stay only with --sources', async () =>
   assert.deepEqual([await hasClass(), await hasClass('--sources', sources)], [false, true]);
   await assert.rejects(
     redact(path.join(folder, 'live'), path.join(folder, 'live')),
-    coded('INVALID_OPTION', /another file/),
+    coded('INVALID_OPTION', /is a capture/),
   );
 });

@@ -14,6 +14,7 @@ module.exports = (i) => {
   format('day');
   format('day-'.repeat(50) + i);
 };`;
+const BRANCH = 'module.exports = function branch(x) { if (x) { return 1; } else { return 2; } };';
 
 async function inProject(files, env) {
   const folder = projectOf('reports');
@@ -89,7 +90,7 @@ test('nothing pauses, with a debugger statement and a session that would wait fo
 test('coverage keeps its counts, at the price of the exact line', async () => {
   const coverage = scratch();
   const files = {
-    'branch.js': 'module.exports = function branch(x) { if (x) { return 1; } else { return 2; } };',
+    'branch.js': BRANCH,
     'main.js': `require('./branch.js')(true); ${hunting("require('./run.js')")}`,
   };
   assert.equal((await inProject(files, { NODE_V8_COVERAGE: coverage })).exact, false);
@@ -99,6 +100,21 @@ test('coverage keeps its counts, at the price of the exact line', async () => {
     ranges.map(({ count }) => count),
     [1, 0],
   );
+});
+
+test('so does coverage that the program takes through its own session', async () => {
+  const counts = await inProject({
+    'main.js': `const session = new (require('node:inspector/promises').Session)();
+      session.connect();
+      session.post('Profiler.enable');
+      session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+      require('./branch.js')(true);
+      const counts = async () => (await session.post('Profiler.takePreciseCoverage')).result
+        .find(({ url }) => url.endsWith('branch.js')).functions.at(-1).ranges.map(({ count }) => count);
+      ${hunting("require('./run.js')", 'await counts()')}`,
+    'branch.js': BRANCH,
+  });
+  assert.deepEqual(counts, [1, 0]);
 });
 
 test('the line is found in another context, as under Jest', async () => {

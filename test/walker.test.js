@@ -89,7 +89,7 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
       t,
       `const { Worker, isMainThread, threadId } = require('node:worker_threads');
        if (isMainThread) new Worker(__filename);
-       globalThis['of' + threadId] = Array.from({ length: 50000 }, (_, id) => ({ id }));
+       globalThis[['of0', 'of1'][threadId]] = Array.from({ length: 50000 }, (_, id) => ({ id }));
        ${IDLE}`,
     );
     await app.waitFor(/ready[^]*ready/);

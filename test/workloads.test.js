@@ -136,6 +136,23 @@ describe('--abort', { concurrency: 4 }, () => {
   });
 });
 
+describe('compression', { concurrency: 3 }, () => {
+  for (const mode of ['http', 'h2c'])
+    test(`runs over ${mode}, as it does for a browser`, async () =>
+      assertLeaksAnEntry(await reportOn('/packed', [], { mode })));
+
+  test('can be turned off', async () => {
+    const { verdict } = await reportOn('/packed', ['-H', 'Accept-Encoding: identity']);
+    assert.equal(verdict, 'clean');
+  });
+
+  test("is undone by a scenario's fetch", async () => {
+    const text = `exports.run = async (i, { fetch }) =>
+      require('node:assert').equal((await (await fetch('/packed')).json()).name, 'Ada');`;
+    assertLeaksAnEntry(await reportOn('/', ['--scenario', saved('packed.cjs', text)]));
+  });
+});
+
 describe('--scenario', { concurrency: 3 }, () => {
   const VISIT = `
     import { once } from 'node:events';

@@ -2,20 +2,26 @@
 // Arms processes that were started without heapline.
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
+const { statSync } = require('node:fs');
 const { join } = require('node:path');
 const { armedThreads } = require('../capture/control-client.js');
 const { codedError, rebuild, throwIfAborted } = require('../errors.js');
 const { isNode, workingProcesses } = require('./family.js');
-const { argumentsOf, checkReachable, readLink, statusOf } = require('./proc.js');
+const { argumentsOf, checkReachable, ifThere, readLink, statusOf } = require('./proc.js');
 
-/** @typedef {import('./visit.js').Order} Order */
+/**
+ * `dir` is empty for a process whose working directory has been deleted.
+ * @typedef {Pick<import('../types').ArmOptions, 'gzip' | 'strings' | 'redact' | 'onOom'> & { dir?: string }} Settings
+ */
 /**
  * @typedef {object} Attached
  * @property {number} pid
- * @property {string} command
+ * @property {string} command The program, without its arguments.
  * @property {number[]} threadIds Those that are armed now.
+ * @property {import('./visit.js').Visit['missed']} missed
  * @property {boolean} wasArmed
  * @property {string} [dir] Where its files go, unless it armed itself.
+ * @property {number} [inspectorOpenMs]
  * @property {string[]} notes
  */
 
@@ -46,7 +52,7 @@ function processesBehind(pid, followsLaunchers) {
 }
 
 /**
- * @param {Order} order
+ * @param {import('./visit.js').Order} order
  * @param {AbortSignal} signal
  * @returns {Promise<import('./visit.js').Visit>}
  */
@@ -55,11 +61,16 @@ async function sendVisitor(order, signal) {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     execArgv: [],
-    env: { ...process.env, NODE_OPTIONS: '' },
   });
   try {
     const [outcome] = await Promise.race([
-      once(visitor, 'message', { signal }),
+      // What NODE_OPTIONS preloads into the helper may send messages of its own.
+      new Promise((resolve) =>
+        visitor.on(
+          'message',
+          (/** @type {any} */ sent) => sent?.heapline && resolve([sent.heapline]),
+        ),
+      ),
       once(visitor, 'disconnect', { signal }),
     ]);
     if (outcome?.result) return outcome.result;
@@ -80,26 +91,49 @@ async function sendVisitor(order, signal) {
 }
 
 /**
- * @param {Order} order
- * @param {{ signal: AbortSignal, isRenewal: boolean }} options A renewal visits a process that was
- *   attached to before, for new settings and new Workers.
+ * As the process itself knows it. Empty if it has been deleted.
+ * @param {number} pid
+ */
+function workingDirectoryOf(pid) {
+  const [folder = '', root = '/'] = [readLink(pid, 'cwd'), readLink(pid, 'root')];
+  if (!ifThere(() => statSync(`/proc/${pid}/cwd`).nlink)) return '';
+  return root === '/' ? folder : folder.slice(root.length) || '/';
+}
+
+/**
+ * @param {number} pid
+ * @param {object} how
+ * @param {Settings} how.settings What is left out stays as an earlier visit has set it.
+ * @param {boolean} how.isRenewal Visit a process that was attached to before, for new settings and
+ *   new Workers.
+ * @param {boolean} [how.needsFolder] It is going to write files.
+ * @param {number} how.timeoutMs
+ * @param {AbortSignal} how.signal
  * @returns {Promise<Attached>}
  */
-async function attachTo(order, { signal, isRenewal }) {
-  const { pid } = order;
+async function attachTo(pid, { settings: changes, isRenewal, needsFolder, timeoutMs, signal }) {
   const threads = await armedThreads(pid, signal);
   const main = threads.find(({ threadId }) => threadId === 0);
-  const known = { pid, command: argumentsOf(pid).join(' '), wasArmed: main !== undefined };
-  if (!main || (main.isAttached && isRenewal)) {
-    const { threadIds, settings, notes } = await sendVisitor(order, signal);
-    return { ...known, threadIds, dir: String(settings.dir), notes };
-  }
-  if (Object.keys(order.settings).length > 0)
+  const known = { pid, command: argumentsOf(pid)[0] ?? '', wasArmed: main !== undefined };
+  const hasChanges = Object.keys(changes).length > 0;
+  if (main && !main.isAttached && hasChanges)
     throw codedError(
       'ALREADY_STARTED',
       `Process ${pid} has armed itself, and its settings cannot be changed from outside. Leave them out.`,
     );
-  return { ...known, threadIds: threads.map(({ threadId }) => threadId), notes: [] };
+  if (main && !(main.isAttached && isRenewal))
+    return { ...known, threadIds: threads.map(({ threadId }) => threadId), missed: [], notes: [] };
+  const earlier = { ...main?.settings, ...(changes.strings && { redact: false }) };
+  const settings = { ...earlier, dir: earlier.dir || workingDirectoryOf(pid), ...changes };
+  if (needsFolder && !settings.dir)
+    throw codedError(
+      'UNWRITABLE',
+      `Process ${pid} was left alone: its working directory has been deleted, so its files have no place. Name one with \`heapline attach --dir\`.`,
+    );
+  const task = { call: /** @type {const} */ ('arm'), settings, replacesSettings: hasChanges };
+  const visit = await sendVisitor({ pid, task, timeoutMs }, signal);
+  const { threadIds, missed, inspectorOpenMs, notes } = visit;
+  return { ...known, threadIds, missed, dir: settings.dir, inspectorOpenMs, notes };
 }
 
-module.exports = { attachTo, processesBehind };
+module.exports = { attachTo, processesBehind, sendVisitor };

@@ -2,13 +2,20 @@
 // All that can be known before a process is touched. SIGUSR1 kills one that does not expect it.
 const fs = require('node:fs');
 const { codedError } = require('../errors.js');
-const { binariesFor, root } = require('../native/binary-path.js');
+const { binariesFor } = require('../native/binary-path.js');
 const { isClusterPrimary } = require('./family.js');
 const { nodeBuildOf } = require('./node-binary.js');
-const { isSharedWith, readLink, statusOf } = require('./proc.js');
-const { isLoopback, tcpSocketsAround } = require('./sockets.js');
+const { hasOwnHandler } = require('./own-handler.js');
+const { descriptorRoomOf, isSharedWith, readLink, statusOf } = require('./proc.js');
+const { isLoopback, listenersAround } = require('./sockets.js');
 
 const REGISTER = 'start it with `node -r heapline/register`';
+const NO_ADDONS = 'it runs with --no-addons, and heapline is an addon. Start it without that flag';
+/**
+ * Node aborts if it cannot make the inspector's event loop. That and heapline take some twenty
+ * descriptors, and the program has to go on opening its own meanwhile.
+ */
+const SPARE_DESCRIPTORS = 48;
 
 /** @type {(code: string, pid: number, cause: string) => Error} */
 const refusal = (code, pid, cause) => codedError(code, `Process ${pid} was left alone: ${cause}.`);
@@ -16,31 +23,59 @@ const refusal = (code, pid, cause) => codedError(code, `Process ${pid} was left 
 /**
  * Throws unless heapline can be loaded into the process, and its inspector can be reached.
  * @param {number} pid
+ * @param {import('./inspector-flags.js').InspectorFlags} flags
+ * @returns {string} The binary for its Node.
  */
-function checkLoadable(pid) {
+function checkLoadable(pid, flags) {
   const build = nodeBuildOf(pid);
   if (!build || statusOf(pid)?.isTransient)
     throw refusal('NOT_NODE', pid, 'it is not Node. Check the id');
+  // First, since gVisor also gives each process's network another number.
+  if (statusOf(process.pid)?.catchesUsr1 === undefined)
+    throw refusal(
+      'UNSUPPORTED',
+      pid,
+      `this system does not show which signals a process handles, as under gVisor, and SIGUSR1 kills one that does not. On this system, ${REGISTER}`,
+    );
   if (readLink(pid, 'ns/net') !== readLink(process.pid, 'ns/net'))
     throw refusal(
       'OUT_OF_REACH',
       pid,
       `it has a network of its own, as in a container. Run this command in there, with \`docker exec\`, \`kubectl exec\` or \`nsenter --target ${pid} --net\``,
     );
-  if (!isSharedWith(pid, __filename))
-    throw refusal(
-      'OUT_OF_REACH',
-      pid,
-      `it cannot see heapline's files in ${root}. Install heapline beside the application, or in its container, and run it from there`,
-    );
-  if (!binariesFor(build).some((file) => fs.existsSync(file)))
+  const binary = binariesFor(build).find((file) => fs.existsSync(file));
+  if (!binary)
     throw refusal(
       'BINARY_MISSING',
       pid,
-      `heapline has no binary for its Node (ABI ${build.abi}). Run \`npx heapline build\` with ${readLink(pid, 'exe')} as the \`node\` on the PATH`,
+      `heapline has no binary for its Node (ABI ${build.abi}${build.compressesPointers ? ', with pointer compression' : ''}). Run \`npx heapline build\` with ${readLink(pid, 'exe')} as the \`node\` on the PATH`,
     );
+  if (!isSharedWith(pid, binary))
+    throw refusal(
+      'OUT_OF_REACH',
+      pid,
+      `it cannot see heapline's binary, ${binary}. Install heapline beside the application, or in its container, and run it from there`,
+    );
+  if (flags.forbidsAddons) throw refusal('ATTACH_FAILED', pid, NO_ADDONS);
   if (statusOf(pid)?.isStopped)
     throw refusal('OUT_OF_REACH', pid, `it is stopped. Let it go on, with \`kill -CONT ${pid}\``);
+  return binary;
+}
+
+/**
+ * @param {number} pid
+ * @returns {string | undefined} That it has too few descriptors left for heapline, if so.
+ */
+function shortageOfDescriptors(pid) {
+  const { limit, spare } = descriptorRoomOf(pid);
+  if (spare >= SPARE_DESCRIPTORS) return undefined;
+  return `it has ${limit - spare} of the ${limit} descriptors open that it may have, so it may be leaking sockets or files. \`ls -l /proc/${pid}/fd\` shows them. To look further, raise its limit: \`prlimit --pid ${pid} --nofile=${2 * Math.max(limit, SPARE_DESCRIPTORS)}\``;
+}
+
+/** @param {number} pid */
+function checkDescriptors(pid) {
+  const shortage = shortageOfDescriptors(pid);
+  if (shortage) throw refusal('NO_DESCRIPTORS', pid, shortage);
 }
 
 /**
@@ -48,9 +83,8 @@ function checkLoadable(pid) {
  * @param {import('./inspector-flags.js').InspectorFlags} flags
  */
 const isPortTaken = (pid, { host, port }) =>
-  tcpSocketsAround(pid).some(
+  listenersAround(pid).some(
     (socket) =>
-      socket.isListening &&
       socket.port === port &&
       [host.replace(/^\[|\]$/g, '').replace('localhost', '127.0.0.1'), '0.0.0.0', '::'].includes(
         socket.host,
@@ -92,6 +126,21 @@ function checkSignal(pid, flags) {
       pid,
       `it does not listen for SIGUSR1, as under --disable-sigusr1 or --permission. If it has only just started, try again. Otherwise ${REGISTER}`,
     );
+  if (hasOwnHandler(pid))
+    throw refusal(
+      'NO_INSPECTOR',
+      pid,
+      `it has its own handler for SIGUSR1, so that signal would not open its inspector. Instead, ${REGISTER}`,
+    );
 }
 
-module.exports = { REGISTER, checkLoadable, checkSignal, isPortTaken, takenPortText };
+module.exports = {
+  NO_ADDONS,
+  REGISTER,
+  checkDescriptors,
+  checkLoadable,
+  checkSignal,
+  isPortTaken,
+  shortageOfDescriptors,
+  takenPortText,
+};

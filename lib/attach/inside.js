@@ -1,25 +1,71 @@
 'use strict';
-// The one file that `heapline attach` loads into a process, in each of its threads.
-const { threadId } = require('node:worker_threads');
-const { armThread } = require('../capture/arm.js');
+// All the JavaScript that attaching runs inside another process. The text of each function is sent
+// through the inspector, so none may use anything from outside itself.
+//
+// The inspector interrupts whatever the thread is doing, which may be the middle of one of Node's
+// own functions. So these load no module and touch no file, and wait for a quiet moment if they can.
 
-/** @typedef {Pick<import('../types').ArmOptions, 'dir' | 'gzip' | 'redact' | 'onOom'>} Settings */
-
-/** @type {{ settings: Settings, disarm: () => void } | undefined} */
-let armed;
+/** @param {string[]} variables */
+const describeProcess = (variables) => ({
+  uid: process.geteuid?.(),
+  node: process.versions.node,
+  commandLine: [process.env.NODE_OPTIONS, ...process.execArgv].join(' '),
+  env: Object.fromEntries(variables.map((name) => [name, process.env[name]])),
+});
 
 /**
- * @param {Settings} changes What is left out stays as an earlier call set it.
- * @returns {{ threadId: number, settings: Settings, problem: string }}
+ * @typedef {object} Load
+ * @property {string} binary
+ * @property {string} commandLine
+ * @property {'arm' | 'follow'} [call] Without one, the binary only looks after vm timeouts.
+ * @property {{ threadId: number, oldSpaceMb?: number }} settings For that call.
  */
-function armFromOutside(changes) {
-  const settings = { dir: process.cwd(), ...armed?.settings, ...changes };
-  armed?.disarm();
-  armed = undefined;
-  const { disarm, problem } = armThread({ ...settings, signal: 'none' }, { isAttached: true });
-  if (problem) disarm();
-  else armed = { settings, disarm };
-  return { threadId, settings, problem };
+/** @typedef {{ problem?: string, code?: string, isEnding?: boolean }} Loaded */
+
+/**
+ * @param {Load} order
+ * @param {() => unknown} makeKnownObjects
+ * @returns {Loaded}
+ */
+function loadBinary({ binary, commandLine, call, settings }, makeKnownObjects) {
+  try {
+    /** @type {{ exports: any }} */
+    const addon = { exports: {} };
+    process.dlopen(addon, binary);
+    const native = addon.exports;
+    if (!native.abi) return { isEnding: true };
+    if (!native.arm) return { problem: `${binary} was built for another Node` };
+    native.guardVmTimeouts();
+    if (!call) return {};
+    native.setCommandLine(commandLine);
+    if (settings.threadId > 0)
+      settings.oldSpaceMb ??=
+        process.getBuiltinModule?.('node:worker_threads').resourceLimits.maxOldGenerationSizeMb;
+    const problem = native[call]({ ...settings, knownObjects: makeKnownObjects() });
+    if (call === 'follow' && settings.threadId === 0) process.on('exit', native.finishFollowing);
+    return { problem };
+  } catch (error) {
+    const { message, code } = /** @type {NodeJS.ErrnoException} */ (error);
+    return { problem: message, code };
+  }
 }
 
-module.exports = { armFromOutside };
+/**
+ * A microtask runs only when no other JavaScript is under way.
+ * @param {() => unknown} work
+ */
+async function whenLoopTurns(work) {
+  await undefined;
+  return work();
+}
+
+/**
+ * Node answers SIGUSR1 twice: by an interrupt, and when its event loop next polls. So the inspector
+ * would open again unless it is closed after a poll.
+ */
+const closeAfterPoll = () =>
+  void setImmediate(() => setImmediate(Reflect.get(process, '_debugEnd')));
+
+const closeNow = () => void Reflect.get(process, '_debugEnd')();
+
+module.exports = { closeAfterPoll, closeNow, describeProcess, loadBinary, whenLoopTurns };

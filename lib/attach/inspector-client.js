@@ -2,14 +2,32 @@
 // A session with the inspector of another process, and through it with that process's Workers.
 const { once } = require('node:events');
 const http = require('node:http');
-const { isIPv6 } = require('node:net');
+const net = require('node:net');
 const { json } = require('node:stream/consumers');
 const { WebSocket } = require('ws');
+const { asciiJson } = require('../ascii-json.js');
 
 /** @typedef {(method: string, params?: object) => Promise<any>} Post */
 
 /** The inspector's own thread answers this, whatever the program is doing. */
 const LIST_MS = 2000;
+/** The message of a request whose thread has ended, or has closed its inspector. */
+const HUNG_UP = 'its inspector hung up';
+
+/** A request that runs no JavaScript, and whose answer nothing waits for. */
+const NUDGE = '{"id":0,"method":"NodeWorker.none"}';
+
+/** @type {Set<number | undefined>} The ports that this process has connected from. */
+const ownPorts = new Set();
+
+/**
+ * Passed as `createConnection`, it also keeps any proxy in the environment from being asked.
+ * @type {any}
+ */
+const createConnection = (/** @type {net.TcpNetConnectOpts} */ { host, port }) => {
+  const socket = net.connect({ host, port: Number(port), noDelay: true });
+  return socket.once('connect', () => ownPorts.add(socket.localPort));
+};
 
 /**
  * @param {{ host: string, port: number }} listener
@@ -17,10 +35,9 @@ const LIST_MS = 2000;
  */
 async function inspectorUrlOf(listener) {
   const host = { '0.0.0.0': '127.0.0.1', '::': '::1' }[listener.host] ?? listener.host;
-  const authority = `${isIPv6(host) ? `[${host}]` : host}:${listener.port}`;
+  const authority = `${net.isIPv6(host) ? `[${host}]` : host}:${listener.port}`;
   try {
-    // An agent of its own, so that no proxy from the environment is asked.
-    const options = { agent: new http.Agent(), signal: AbortSignal.timeout(LIST_MS) };
+    const options = { createConnection, signal: AbortSignal.timeout(LIST_MS) };
     const [response] = await once(http.get(`http://${authority}/json/list`, options), 'response');
     const [{ type, id }] = /** @type {{ type: string, id: string }[]} */ (await json(response));
     return type === 'node' ? `ws://${authority}/${encodeURIComponent(id)}` : undefined;
@@ -48,7 +65,7 @@ class Requests {
     const { result, error } = await new Promise((resolve) => {
       this.#waiting.set(id, resolve);
       if (this.#isOver) this.end();
-      else this.#send(JSON.stringify({ id, method, params }));
+      else this.#send(asciiJson({ id, method, params }));
     });
     if (error) throw new Error(error.message);
     return result;
@@ -62,20 +79,21 @@ class Requests {
 
   end() {
     this.#isOver = true;
-    for (const id of this.#waiting.keys())
-      this.receive({ id, error: { message: 'its inspector hung up' } });
+    for (const id of this.#waiting.keys()) this.receive({ id, error: { message: HUNG_UP } });
   }
 }
 
 class InspectorClient {
   #socket;
   #main;
-  /** @type {Map<string, Requests>} */
+  /** @type {Map<string, Requests & { threadId: number }>} */
   #workers = new Map();
 
   /** @param {string} url */
   static async connect(url) {
-    const client = new InspectorClient(new WebSocket(url, { perMessageDeflate: false }));
+    const client = new InspectorClient(
+      new WebSocket(url, { perMessageDeflate: false, createConnection }),
+    );
     await once(client.#socket, 'open');
     return client;
   }
@@ -86,7 +104,13 @@ class InspectorClient {
     this.#main = new Requests((message) => socket.send(message));
     this.post = this.#main.post;
     this.hasHungUp = new Promise((resolve) => socket.on('close', resolve));
-    socket.on('message', (data) => this.#receive(JSON.parse(String(data))));
+    // The inspector holds a message back until its last one has been acknowledged. Linux puts that
+    // off for 40 ms, unless it has something to send.
+    const nudger = setTimeout(() => socket.readyState === socket.OPEN && socket.send(NUDGE), 2);
+    socket.on('message', (data) => {
+      nudger.refresh();
+      this.#receive(JSON.parse(String(data)));
+    });
     socket.on('error', () => socket.terminate());
     socket.on('close', () => [this.#main, ...this.#workers.values()].forEach((one) => one.end()));
   }
@@ -101,17 +125,19 @@ class InspectorClient {
           worker.end(),
         ),
       );
-      this.#workers.set(sessionId, worker);
+      const { title, workerId } = params.workerInfo;
+      const threadId = Number(/\d+/.exec(title)?.[0] ?? workerId);
+      this.#workers.set(sessionId, Object.assign(worker, { threadId }));
     } else if (method === 'NodeWorker.receivedMessageFromWorker')
       this.#workers.get(sessionId)?.receive(JSON.parse(params.message));
     else if (method === 'NodeWorker.detachedFromWorker') this.#workers.get(sessionId)?.end();
     else this.#main.receive(message);
   }
 
-  /** @returns {Promise<Post[]>} One for each Worker that runs now. */
+  /** @returns {Promise<{ threadId: number, post: Post }[]>} One for each Worker that runs now. */
   async workers() {
     await this.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
-    return [...this.#workers.values()].map(({ post }) => post);
+    return [...this.#workers.values()];
   }
 
   close() {
@@ -119,20 +145,4 @@ class InspectorClient {
   }
 }
 
-/**
- * @param {Post} post
- * @param {string} expression It can use `require`.
- * @returns {Promise<any>} Its value, as plain data.
- */
-async function evaluate(post, expression) {
-  const { result, exceptionDetails } = await post('Runtime.evaluate', {
-    expression,
-    includeCommandLineAPI: true,
-    returnByValue: true,
-    silent: true,
-  });
-  if (exceptionDetails) throw new Error(String(result.description).split('\n')[0]);
-  return result.value;
-}
-
-module.exports = { InspectorClient, evaluate, inspectorUrlOf };
+module.exports = { HUNG_UP, InspectorClient, inspectorUrlOf, ownPorts };

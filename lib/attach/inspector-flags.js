@@ -1,5 +1,5 @@
 'use strict';
-// What a Node process's flags say about its inspector.
+// What a Node process's flags say about its inspector, and about loading heapline through it.
 const { argumentsOf, variableOf } = require('./proc.js');
 
 /**
@@ -7,6 +7,7 @@ const { argumentsOf, variableOf } = require('./proc.js');
  * @property {string} host
  * @property {number} port 0 for any.
  * @property {boolean} opensAtStart
+ * @property {boolean} forbidsAddons
  * @property {boolean} hidesUrl Then only the process's stderr shows how to connect.
  */
 
@@ -27,7 +28,13 @@ function nodeFlagsIn(words) {
  * @returns {InspectorFlags}
  */
 function parseInspectorFlags(words) {
-  const flags = { host: '127.0.0.1', port: 9229, opensAtStart: false, hidesUrl: false };
+  const flags = {
+    host: '127.0.0.1',
+    port: 9229,
+    opensAtStart: false,
+    hidesUrl: false,
+    forbidsAddons: false,
+  };
   /** @param {string} address A host, a port, or both. */
   const setAddress = (address) => {
     const [, host, port] = /^(.*?)(?:(?:^|:)(\d+))?$/s.exec(address) ?? [];
@@ -41,6 +48,7 @@ function parseInspectorFlags(words) {
       flags.opensAtStart = true;
       setAddress(value ?? '');
     } else if (/^(inspect|debug)-port$/.test(name)) setAddress(value ?? words[at + 1] ?? '');
+    else if (/^(no-)?addons$/.test(name)) flags.forbidsAddons = name !== 'addons';
     else if (name === 'inspect-publish-uid')
       flags.hidesUrl = !(value ?? words[at + 1] ?? '').includes('http');
   }

@@ -4,43 +4,53 @@
 const fs = require('node:fs');
 const { ifThere, pathThrough, readProc } = require('./proc.js');
 
-/** @typedef {{ abi: string, isMusl: boolean }} NodeBuild */
+/** @typedef {{ abi: string, compressesPointers: boolean }} Config */
+/** @typedef {Config & { isMusl: boolean }} NodeBuild */
 
 /** `node::Start`, which programs that only imitate Node do not export. */
 const START_SYMBOL = '_ZN4node5StartEiPPc';
 /** In the text of `process.config`. */
 const ABI_KEY = '"node_module_version": ';
+const COMPRESSION_KEY = '"v8_enable_pointer_compression": ';
 const CHUNK_BYTES = 2 ** 22;
 const OVERLAP_BYTES = 64;
 
-/** @type {Map<string, string | undefined>} A cluster's workers all run one file. */
-const abiByFile = new Map();
+/** @type {Map<string, Config | undefined>} A cluster's workers all run one file. */
+const configByFile = new Map();
 
-/** @param {string} file */
-function searchForAbi(file) {
+/**
+ * @param {string} file
+ * @returns {Config | undefined}
+ */
+function searchForConfig(file) {
   const chunk = Buffer.alloc(CHUNK_BYTES + OVERLAP_BYTES);
   const fd = fs.openSync(file, 'r');
   try {
-    let [hasStart, abi] = [false, ''];
-    for (let position = 0; !(hasStart && abi); position += CHUNK_BYTES) {
+    let [hasStart, abi, compression] = [false, '', ''];
+    for (let position = 0; !(hasStart && abi && compression); position += CHUNK_BYTES) {
       const bytes = chunk.subarray(0, fs.readSync(fd, chunk, { position }));
-      if (bytes.length === 0) return undefined;
+      if (bytes.length === 0) break;
+      /** @param {string} key */
+      const numberAfter = (key) => {
+        const at = bytes.indexOf(key);
+        return (at >= 0 && /: (\d+),/.exec(bytes.toString('latin1', at, at + 48))?.[1]) || '';
+      };
       hasStart ||= bytes.includes(START_SYMBOL);
-      const at = bytes.indexOf(ABI_KEY);
-      if (at >= 0) abi ||= /: (\d+),/.exec(bytes.toString('latin1', at, at + 32))?.[1] ?? '';
+      abi ||= numberAfter(ABI_KEY);
+      if (abi) compression ||= numberAfter(COMPRESSION_KEY);
     }
-    return abi;
+    return hasStart && abi ? { abi, compressesPointers: compression === '1' } : undefined;
   } finally {
     fs.closeSync(fd);
   }
 }
 
 /** @param {string} file */
-function abiOf(file) {
+function configOf(file) {
   const { dev, ino } = fs.statSync(file, { bigint: true });
   const key = `${dev} ${ino}`;
-  if (!abiByFile.has(key)) abiByFile.set(key, searchForAbi(file));
-  return abiByFile.get(key);
+  if (!configByFile.has(key)) configByFile.set(key, searchForConfig(file));
+  return configByFile.get(key);
 }
 
 /**
@@ -50,10 +60,12 @@ function abiOf(file) {
 function nodeBuildOf(pid) {
   const maps = readProc(pid, 'maps');
   // Distributions put Node into a library, which is named after its ABI.
-  const [, library, suffix] = /(\/.*\/libnode\.so(?:\.(\d+))?)( \(deleted\))?$/m.exec(maps) ?? [];
-  const abi =
-    suffix ?? ifThere(() => abiOf(library ? pathThrough(pid, library) : `/proc/${pid}/exe`));
-  return abi ? { abi, isMusl: maps.includes('ld-musl') } : undefined;
+  const [, library, abi] = /(\/.*\/libnode\.so(?:\.(\d+))?)( \(deleted\))?$/m.exec(maps) ?? [];
+  const config =
+    ifThere(() => configOf(library ? pathThrough(pid, library) : `/proc/${pid}/exe`)) ??
+    // An upgrade has removed that library. No distribution compresses pointers.
+    (abi ? { abi, compressesPointers: false } : undefined);
+  return config && { ...config, isMusl: maps.includes('ld-musl') };
 }
 
 module.exports = { nodeBuildOf };

@@ -11,7 +11,8 @@ const { codedError } = require('../errors.js');
  * @property {boolean} isStopped
  * @property {boolean} isTransient A fork that has yet to start its own program, or a helper of
  *   heapline's.
- * @property {boolean} catchesUsr1
+ * @property {boolean | undefined} catchesUsr1 Undefined if the system does not say.
+ * @property {number} anonymousBytes Resident, and from no file.
  */
 
 /**
@@ -51,7 +52,8 @@ function statusOf(pid) {
     innerPid: Number(field('NSpid').split(/\s+/).at(-1) || pid),
     isStopped: /^[Tt]/.test(field('State')),
     isTransient: field('Threads') === '1' || /^heapline-(child|attach)$/.test(field('Name')),
-    catchesUsr1: (BigInt(`0x0${field('SigCgt')}`) & usr1) !== 0n,
+    catchesUsr1: field('SigCgt') ? (BigInt(`0x${field('SigCgt')}`) & usr1) !== 0n : undefined,
+    anonymousBytes: 1024 * parseInt(field('RssAnon') || field('VmRSS') || '0'),
   };
 }
 
@@ -61,10 +63,32 @@ function statusOf(pid) {
  */
 const isWaitingToRead = (pid) => /read|data_wait|wait_woken/.test(readProc(pid, 'wchan'));
 
+/** @type {(folder: string) => number[]} Lowest first. */
+const numbersIn = (folder) =>
+  (ifThere(() => fs.readdirSync(folder)) ?? [])
+    .map(Number)
+    .filter(Number.isInteger)
+    .sort((a, b) => a - b);
+
+const allProcesses = () => numbersIn('/proc');
+/** @param {number} pid */
+const threadsOf = (pid) => numbersIn(`/proc/${pid}/task`);
+/** @param {number} pid */
+const descriptorsOf = (pid) => numbersIn(`/proc/${pid}/fd`);
+
+/**
+ * How many more descriptors a process may open. The limit is on their numbers.
+ * @param {number} pid
+ */
+function descriptorRoomOf(pid) {
+  const limit = Number(/^Max open files +(\d+)/m.exec(readProc(pid, 'limits'))?.[1] ?? Infinity);
+  return { limit, spare: limit - descriptorsOf(pid).filter((fd) => fd < limit).length };
+}
+
 /** @returns {Map<number, number[]>} The children of every process that has any. */
 function childrenByParent() {
   const children = new Map();
-  for (const pid of fs.readdirSync('/proc').map(Number).filter(Number.isInteger)) {
+  for (const pid of allProcesses()) {
     const parent = statusOf(pid)?.parent;
     if (parent !== undefined) children.set(parent, [...(children.get(parent) ?? []), pid]);
   }
@@ -135,10 +159,13 @@ function checkReachable(pid, code) {
 }
 
 module.exports = {
+  allProcesses,
   argumentsOf,
   checkReachable,
   childOf,
   childrenByParent,
+  descriptorRoomOf,
+  descriptorsOf,
   ifThere,
   isSharedWith,
   isWaitingToRead,
@@ -146,5 +173,6 @@ module.exports = {
   readLink,
   readProc,
   statusOf,
+  threadsOf,
   variableOf,
 };

@@ -1,51 +1,40 @@
 'use strict';
-// Opens a process's inspector, arms the process through it, and closes the inspector again.
+// Opens a process's inspector, loads the binary through it, and closes the inspector again.
 // This runs in a process of its own, so that the last step is taken even if the command is killed.
 const { once } = require('node:events');
 const net = require('node:net');
-const { join } = require('node:path');
 const { setTimeout: delay } = require('node:timers/promises');
+const { ENGINE_VARIABLES } = require('../capture/snapshot-options.js');
 const { codedError, isCoded, messageOf } = require('../errors.js');
-const { REGISTER, checkLoadable, checkSignal, isPortTaken, takenPortText } = require('./checks.js');
-const { InspectorClient, evaluate, inspectorUrlOf } = require('./inspector-client.js');
+const { NO_ADDONS, REGISTER, checkLoadable } = require('./checks.js');
+const { HUNG_UP, InspectorClient, ownPorts } = require('./inspector-client.js');
 const { inspectorFlagsOf } = require('./inspector-flags.js');
-const { isWaitingToRead, statusOf } = require('./proc.js');
-const { isLoopback, sideListenersOf, tcpSocketsOf } = require('./sockets.js');
+const { LINGER_MS, openInspector } = require('./open-inspector.js');
+const { isLoopback, listenersAround, readConnections } = require('./sockets.js');
+const { plan } = require('./tasks.js');
+const { ThreadVisit } = require('./thread-visit.js');
 
-/** @typedef {{ pid: number, settings: import('./inside.js').Settings, timeoutMs: number }} Order */
-/** @typedef {{ threadIds: number[], settings: Order['settings'], notes: string[] }} Visit */
-/** @typedef {import('./sockets.js').TcpSocket} Listener */
-/** @typedef {{ url: string, host: string, wasOpen: boolean }} Inspector */
+/** @typedef {{ pid: number, task: import('./tasks.js').Task, timeoutMs: number }} Order */
+/**
+ * @typedef {object} Visit
+ * @property {number[]} threadIds Those that the task was done in.
+ * @property {{ threadId: number, problem: string }[]} missed The Workers that it was not done in.
+ * @property {string} node The process's version.
+ * @property {number} [inspectorOpenMs] From the signal to its closing, unless it was open already.
+ * @property {string[]} notes
+ */
+/** @typedef {import('./open-inspector.js').Inspector} Inspector */
 
 /**
- * How long this helper stays after the timeout, to close an inspector that opens late. A process
- * that is blocked in native code opens it only when that code returns.
+ * How long an event loop may take to turn. A pool's idle Worker waits in `Atomics.wait`, where its
+ * loop never does, and the inspector is open meanwhile.
  */
-const LINGER_MS = 10 * 60_000;
-/**
- * If no new port has opened this long after the signal, the inspector has most likely been open all
- * along, on a port that no flag names.
- */
-const SILENCE_MS = 1000;
-const WORKER_MS = 5000;
-/** An event loop that has not turned by then may be stuck, and is not waited for. */
-const LOOP_TURN_MS = 500;
+const LOOP_TURN_MS = { main: 250, worker: 30 };
+const BLOCKED_WORKER_MS = 2000;
+const RECONNECT_MS = 100;
 
 /** Why nothing has happened yet, for when the time is up. @type {() => Error} */
 let explainWait;
-
-/**
- * @param {Listener[]} listeners
- * @param {boolean} wasOpen
- * @returns {Promise<Inspector | undefined>}
- */
-async function inspectorAmong(listeners, wasOpen) {
-  for (const listener of listeners) {
-    const url = await inspectorUrlOf(listener);
-    if (url) return { url, host: listener.host, wasOpen };
-  }
-  return undefined;
-}
 
 /**
  * Waits until no other helper is attaching to the process, or one would close the inspector while
@@ -70,116 +59,117 @@ async function takeTurn(pid) {
 
 /**
  * @param {number} pid
- * @param {number} port
- * @returns {Error}
+ * @param {import('./inside.js').Loaded} loaded Of its main thread.
  */
-const notOpened = (pid, port) =>
-  isPortTaken(pid, { ...inspectorFlagsOf(pid), port })
-    ? codedError('PORT_IN_USE', `Process ${pid} was not armed: ${takenPortText(port)}.`)
-    : codedError(
-        'NO_INSPECTOR',
-        `Process ${pid} got SIGUSR1 and did not open its inspector. If it is blocked in native code, as in execSync, raise --timeout. If it has its own handler for that signal, ${REGISTER}. An inspector that opens within ${LINGER_MS / 60_000} minutes is closed again.`,
-      );
-
-/**
- * @param {number} pid
- * @returns {Promise<Inspector | undefined>} Nothing if the command has ended before the signal.
- */
-async function openInspector(pid) {
-  const flags = inspectorFlagsOf(pid);
-  const listeners = () => tcpSocketsOf(pid).filter(({ isListening }) => isListening);
-  const before = listeners();
-  const sideBefore = sideListenersOf(pid);
-  const expected = before.filter(({ port }) => port === flags.port);
-  const open = await inspectorAmong([...expected, ...(flags.opensAtStart ? sideBefore : [])], true);
-  if (open) return open;
-  try {
-    checkSignal(pid, flags);
-  } catch (error) {
-    const elsewhere = await inspectorAmong(sideBefore, true);
-    if (elsewhere) return elsewhere;
-    throw error;
-  }
-  explainWait = () =>
-    codedError(
-      'NO_INSPECTOR',
-      `Process ${pid} was left alone: it is waiting in a synchronous read, which a signal would make fail. Raise --timeout, or ${REGISTER}.`,
-    );
-  while (process.connected && isWaitingToRead(pid)) await delay(20);
-  if (!process.connected) return undefined;
-  process.kill(pid, 'SIGUSR1');
-  explainWait = () => notOpened(pid, flags.port);
-
-  const known = new Set(before.map(({ inode }) => inode));
-  const startMs = performance.now();
-  for (let waitedMs = 0; statusOf(pid); waitedMs = performance.now() - startMs) {
-    await delay(Math.min(5 + waitedMs / 20, 250));
-    const fresh = [
-      ...sideListenersOf(pid),
-      ...(waitedMs < SILENCE_MS ? listeners().filter(({ port }) => port === flags.port) : []),
-    ].filter(({ inode }) => !known.has(inode));
-    for (const { inode } of fresh) known.add(inode);
-    const inspector =
-      (await inspectorAmong(fresh, false)) ??
-      (await inspectorAmong(waitedMs < SILENCE_MS ? [] : sideBefore.splice(0), true));
-    if (inspector) return inspector;
-  }
-  throw codedError('ATTACH_FAILED', `Process ${pid} has ended. Its stderr may say why.`);
+function checkLoaded(pid, { problem, code }) {
+  if (!problem) return;
+  const cause =
+    code === 'ERR_DLOPEN_DISABLED'
+      ? NO_ADDONS
+      : code === 'ERR_DLOPEN_FAILED'
+        ? `${problem}. Check that its user can read that file`
+        : problem.replace(/\.$/, '');
+  throw codedError('ATTACH_FAILED', `Process ${pid} was not armed: ${cause}.`);
 }
 
 /**
  * @param {import('./inspector-client.js').Post} post
- * @param {Order['settings']} settings
- * @returns {Promise<ReturnType<typeof import('./inside.js').armFromOutside>>}
+ * @param {import('./inside.js').Load} load
+ * @returns {Promise<string | undefined>} What has kept it from loading. HUNG_UP if it has ended.
  */
-const armThread = (post, settings) =>
-  evaluate(
-    post,
-    `require(${JSON.stringify(join(__dirname, 'inside.js'))}).armFromOutside(${JSON.stringify(settings)})`,
-  );
+async function loadInWorker(post, load) {
+  const worker = new ThreadVisit(post, LOOP_TURN_MS.worker);
+  const work = worker
+    .reach()
+    .then(() => worker.load(load))
+    .then(({ problem, isEnding }) => (isEnding ? HUNG_UP : problem), messageOf);
+  return Promise.race([work, delay(BLOCKED_WORKER_MS, 'it is blocked in native code')]);
+}
 
 /**
  * @param {InspectorClient} client
- * @param {Order} order
+ * @param {ThreadVisit} main
+ * @param {Order & { binary: string, facts: import('./tasks.js').Facts }} order
  * @returns {Promise<Visit>}
  */
-async function armThreads(client, { pid, settings: changes }) {
-  const { threadId, settings, problem } = await armThread(client.post, changes);
-  if (problem) throw new Error(`it could not be reached afterwards (${problem})`);
-  const tooLate = delay(WORKER_MS, undefined, { ref: false }).then(() =>
-    Promise.reject(new Error('it is blocked in native code')),
+async function loadInAll(client, main, { pid, task, binary, facts }) {
+  const [loadFor, { commandLine, node }] = [plan(task, pid, facts), facts];
+  const mainLoad = { binary, commandLine, settings: { threadId: 0 }, ...loadFor(0) };
+  checkLoaded(pid, await main.load(mainLoad));
+  const outcomes = await Promise.all(
+    (await client.workers()).flatMap(({ threadId, post }) => {
+      const load = loadFor(threadId);
+      return load
+        ? loadInWorker(post, { binary, commandLine, ...load }).then((problem = '') => ({
+            threadId,
+            problem,
+          }))
+        : [];
+    }),
   );
-  tooLate.catch(() => {});
-  const workers = await Promise.allSettled(
-    (await client.workers()).map((post) => Promise.race([armThread(post, settings), tooLate])),
-  );
+  const workerIds = outcomes.flatMap(({ threadId, problem }) => (problem ? [] : threadId));
   return {
-    settings,
-    threadIds: [
-      threadId,
-      ...workers.flatMap((one) => (one.status === 'fulfilled' ? one.value.threadId : [])),
-    ],
-    notes: workers.flatMap((one) =>
-      one.status === 'rejected'
-        ? `A Worker of process ${pid} was not armed: ${messageOf(one.reason)}.`
-        : [],
-    ),
+    threadIds: [...(mainLoad.call ? [0] : []), ...workerIds],
+    missed: outcomes.filter(({ problem }) => problem && problem !== HUNG_UP),
+    node,
+    notes: [],
   };
 }
 
 /**
- * Node answers SIGUSR1 twice: by an interrupt, and in its event loop. So a busy loop would open the
- * inspector again when it next polls, and the close has to come after that.
  * @param {InspectorClient} client
+ * @param {Inspector} inspector
+ * @param {Order & { binary: string }} order
+ * @returns {Promise<Visit | undefined>} Nothing if the command has ended.
  */
-async function closeInspector(client) {
-  const afterPoll = `((later, close) => void later(() => later(close)))(
-    require('node:timers').setImmediate, require('node:inspector').close)`;
-  // A closing inspector hangs up before it can answer, so the error is expected.
-  const run = (/** @type {string} */ code) => evaluate(client.post, code).catch(() => {});
-  await run(afterPoll);
-  await Promise.race([client.hasHungUp, delay(LOOP_TURN_MS)]);
-  await run("require('node:inspector').close()");
+async function useInspector(client, { listener, opening }, order) {
+  const { pid, binary } = order;
+  const main = new ThreadVisit(client.post, LOOP_TURN_MS.main);
+  const facts = await main.describe(Object.keys(ENGINE_VARIABLES));
+  const isExposed = opening && !isLoopback(listener.host);
+  if (process.connected && !isExposed) return loadInAll(client, main, { ...order, facts });
+  await main.load({ binary, commandLine: '', settings: { threadId: 0 } });
+  if (!isExposed) return undefined;
+  throw codedError(
+    'INSPECTOR_EXPOSED',
+    `Process ${pid} opened its inspector on ${listener.host}, where other machines could run code in it, so that was closed at once. Take the host out of its --inspect-port, or ${REGISTER}.`,
+  );
+}
+
+/**
+ * Does not return while the inspector listens.
+ * @param {number} pid
+ * @param {Inspector} inspector
+ * @param {InspectorClient} [client]
+ * @returns {Promise<number>} When it had closed.
+ */
+async function closeInspector(pid, { url, listener }, client) {
+  const isOpen = () => listenersAround(pid).some(({ inode }) => inode === listener.inode);
+  for (
+    ;
+    ;
+    await delay(RECONNECT_MS), client = await InspectorClient.connect(url).catch(() => undefined)
+  ) {
+    if (client)
+      await new ThreadVisit(client.post, LOOP_TURN_MS.main).closeInspector(client.hasHungUp);
+    client?.close();
+    const atMs = performance.now();
+    if (!isOpen()) return atMs;
+  }
+}
+
+/**
+ * @param {number} pid
+ * @param {number} port That of an inspector which has just been closed.
+ * @param {Set<number>} earlierPeers
+ */
+function warnOfStrangers(pid, port, earlierPeers) {
+  const strangers = [...readConnections(pid)(port)].filter(
+    (peer) => !ownPorts.has(peer) && !earlierPeers.has(peer),
+  );
+  return strangers.length > 0
+    ? `Something else connected to the inspector of process ${pid} while it was open, from port ${strangers.join(', ')}. It could have run any code there. If that was no debugger of yours, such as Chrome's chrome://inspect, treat the process as compromised.`
+    : undefined;
 }
 
 /**
@@ -189,36 +179,38 @@ async function closeInspector(client) {
 async function visit(order) {
   const { pid } = order;
   await takeTurn(pid);
-  checkLoadable(pid);
-  const inspector = await openInspector(pid);
+  const flags = inspectorFlagsOf(pid);
+  const binary = checkLoadable(pid, flags);
+  const inspector = await openInspector(pid, flags, (explain) => (explainWait = explain));
   if (!inspector) return undefined;
   explainWait = () =>
     codedError(
       'NO_INSPECTOR',
       `Process ${pid} did not answer its inspector, so it is blocked in native code, as in execSync. Raise --timeout.`,
     );
-  const client = await InspectorClient.connect(inspector.url);
-  let shouldClose = !inspector.wasOpen;
-  try {
-    const [theirs, ours] = [await evaluate(client.post, 'process.pid'), statusOf(pid)?.innerPid];
-    if (theirs !== ours) {
-      shouldClose = false;
-      throw new Error(`the inspector that answered is that of process ${theirs}`);
-    }
-    if (shouldClose && !isLoopback(inspector.host))
-      throw codedError(
-        'INSPECTOR_EXPOSED',
-        `Process ${pid} opened its inspector on ${inspector.host}, where other machines could run code in it, so that was closed at once. Take the host out of its --inspect-port, or ${REGISTER}.`,
-      );
-    return process.connected ? await armThreads(client, order) : undefined;
-  } finally {
-    if (shouldClose) await closeInspector(client);
-    client.close();
-  }
+  /** @type {InspectorClient | undefined} */
+  let client;
+  const [outcome] = await Promise.allSettled([
+    InspectorClient.connect(inspector.url).then((connected) =>
+      useInspector((client = connected), inspector, { ...order, binary }),
+    ),
+  ]);
+  const { listener, opening } = inspector;
+  const inspectorOpenMs =
+    opening && Math.round((await closeInspector(pid, inspector, client)) - opening.atMs);
+  client?.close();
+  const warning =
+    opening && warnOfStrangers(pid, listener.port, opening.earlierPeersOf(listener.port));
+  if (outcome.status === 'fulfilled')
+    return outcome.value && { ...outcome.value, inspectorOpenMs, notes: warning ? [warning] : [] };
+  const { error } = failure(pid, outcome.reason);
+  throw Object.assign(new Error([error.message, warning].filter(Boolean).join(' ')), {
+    code: error.code,
+  });
 }
 
 /** @param {object} message */
-const tell = (message) => new Promise((resolve) => process.send?.(message, resolve));
+const tell = (message) => new Promise((resolve) => process.send?.({ heapline: message }, resolve));
 
 /** @type {(pid: number, error: unknown) => { error: { code: string, message: string } }} */
 function failure(pid, error) {
@@ -226,7 +218,7 @@ function failure(pid, error) {
     ? error
     : codedError(
         'ATTACH_FAILED',
-        `Process ${pid} was not armed: ${messageOf(error).replace(/\.$/, '')}. Check that its user can read heapline's files and write to /tmp, or ${REGISTER}.`,
+        `Process ${pid} was not armed: ${messageOf(error).replace(/\.$/, '')}. You can ${REGISTER} instead.`,
       );
   return { error: { code, message } };
 }
@@ -236,10 +228,13 @@ async function main(order) {
   process.title = `heapline-attach ${order.pid}`;
   // A supervisor may signal every process of the command's.
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => {});
-  const timer = setTimeout(() => {
-    tell(failure(order.pid, explainWait()));
-    setTimeout(() => process.exit(), LINGER_MS);
-  }, order.timeoutMs);
+  const timer = setTimeout(
+    () => {
+      tell(failure(order.pid, explainWait()));
+      setTimeout(() => process.exit(), LINGER_MS);
+    },
+    Math.min(order.timeoutMs, 2 ** 30),
+  );
   const outcome = await visit(order).then(
     (result) => ({ result }),
     (error) => failure(order.pid, error),

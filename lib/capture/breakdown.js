@@ -62,9 +62,12 @@ function withV8Figures(json) {
 /** @type {typeof import('../types').memoryBreakdown} */
 const memoryBreakdown = () => withV8Figures(native.processMemory());
 
-/** Asking malloc can take milliseconds on a fragmented heap, so this asks on another thread. */
-const breakdownLater = async () =>
-  withV8Figures(await native.processMemoryLater(native.createProgress()));
+/**
+ * Does not stall the program, however fragmented malloc is. See src/core/system/process_memory.h.
+ * @param {boolean} mayFork
+ */
+const breakdownLater = async (mayFork) =>
+  withV8Figures(await native.processMemoryLater(native.createProgress(), mayFork));
 
 /** @type {Record<MemoryPart, (breakdown: MemoryBreakdown) => number>} */
 const PARTS = {

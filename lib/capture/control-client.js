@@ -84,15 +84,11 @@ async function askProcess(pid, line, signal) {
 /**
  * @param {number} pid
  * @param {AbortSignal} signal
- * @returns {Promise<{ threadId: number, isAttached: boolean }[]>}
+ * @returns {Promise<{ threadId: number, isAttached: boolean, settings?: import('../attach/attach.js').Settings }[]>}
  */
 async function armedThreads(pid, signal) {
   const answer = await askProcess(pid, 'status 0\n', signal);
-  if (answer === undefined) return [];
-  // An earlier heapline hangs up on this question.
-  return answer.length > 0
-    ? JSON.parse(String(answer)).threads
-    : [{ threadId: 0, isAttached: false }];
+  return answer?.length ? JSON.parse(String(answer)).threads : [];
 }
 
 module.exports = { armedThreads, askProcess, connectTo };

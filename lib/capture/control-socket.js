@@ -14,10 +14,11 @@ const socketFolder = (uid = process.geteuid?.()) => `/tmp/heapline-${uid}`;
 /**
  * What follows a process's id in its socket's name. Containers can share /tmp, and have the same
  * ids.
+ * @param {number | 'self'} [pid]
  */
-function socketSuffix() {
+function socketSuffix(pid = 'self') {
   try {
-    const namespace = String(fs.statSync('/proc/self/ns/pid').ino);
+    const namespace = String(fs.statSync(`/proc/${pid}/ns/pid`).ino);
     return namespace === FIRST_NAMESPACE ? '' : `-${namespace}`;
   } catch {
     // The system has no namespaces, or does not show them.

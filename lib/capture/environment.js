@@ -9,11 +9,12 @@ const { checkArgument } = require('../options.js');
  * @param {string} caller
  * @param {Variables} variables
  * @param {Record<string, import('../options.js').Rule<any>>} rules
+ * @param {NodeJS.ProcessEnv} [env]
  * @returns {Record<string, any>}
  */
-function optionsFromEnvironment(caller, variables, rules) {
+function optionsFromEnvironment(caller, variables, rules, env = process.env) {
   const entries = Object.entries(variables).flatMap(([variable, [option, parse]]) => {
-    const text = process.env[variable];
+    const text = env[variable];
     return text
       ? [[option, checkArgument(caller, variable, parse(text) ?? text, rules[option])]]
       : [];

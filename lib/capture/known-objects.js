@@ -2,20 +2,21 @@
 // Objects whose contents are known. The walker learns from them what V8 does not publish about its
 // layout, and checks its own reading against them. src/walker/handover.h has their order.
 
-class KnownToHeapline {
-  /** @param {object} marker */
-  constructor(marker) {
-    this.first = marker;
-  }
-}
-
 /**
  * The two functions in the list must never be called. The walker reads their entry points, and that
  * of a function which waits to be optimized leads elsewhere.
+ *
+ * Attaching sends this function's text to another process, so it must use nothing from outside.
  * @returns {unknown[] | undefined} Nothing in a sandbox that has removed weak references.
  */
 function makeKnownObjects() {
   if (typeof WeakRef !== 'function' || typeof FinalizationRegistry !== 'function') return undefined;
+  class KnownToHeapline {
+    /** @param {object} first */
+    constructor(first) {
+      this.first = first;
+    }
+  }
   const marker = {};
   const token = {};
   // With this many more, the last property no longer fits into the object itself.

@@ -1,9 +1,9 @@
 'use strict';
 // Forced collections, and the heap's room.
 const v8 = require('node:v8');
-const { resourceLimits } = require('node:worker_threads');
 const { native } = require('../native/load.js');
 const { delay } = require('../native/loop.js');
+const { OLD_SPACE_MB } = require('./heap-limit.js');
 
 const MAX_PASSES = 6;
 /** A smaller fall is the loop's own bookkeeping, not finalizers at work. */
@@ -39,14 +39,9 @@ async function settleWith(collect, bytesOf) {
 const settle = () => settleWith(forceGC, usedBytes);
 
 /** The young generation is part of V8's limit, but survivors cannot stay there. */
-function heapLimitBytes() {
-  const limit = v8.getHeapStatistics().heap_size_limit;
-  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
-  const oldSpaceMb = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1];
-  const workerMb = resourceLimits.maxOldGenerationSizeMb;
-  return Math.min(limit, Number(oldSpaceMb ?? workerMb ?? Infinity) * 2 ** 20);
-}
+const heapLimitBytes = () =>
+  Math.min(v8.getHeapStatistics().heap_size_limit, (OLD_SPACE_MB ?? Infinity) * 2 ** 20);
 
 const heapRoomBytes = () => Math.max(0, heapLimitBytes() - v8.getHeapStatistics().used_heap_size);
 
-module.exports = { forceGC, settle, settleWith, usedBytes, heapLimitBytes, heapRoomBytes };
+module.exports = { forceGC, settle, settleWith, usedBytes, heapRoomBytes };

@@ -1,30 +1,14 @@
 'use strict';
-// Gathers the code whose names survive redaction, and redacts existing files.
+// Redacts existing files.
 const fs = require('node:fs');
 const path = require('node:path');
-const vm = require('node:vm');
 const { codedError, messageOf } = require('../errors.js');
 const { JOB_RULES, runJob } = require('../native/job.js');
 const { native } = require('../native/load.js');
+const { checkNotACapture } = require('../not-a-capture.js');
 const { checkArgument, checkOptions, is, toPath, withDefault } = require('../options.js');
 
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte)$/;
-
-/** The names of V8's built-ins, from a context that the program has never touched. */
-function builtInNames() {
-  const names = new Set();
-  const seen = new Set([vm.runInNewContext('globalThis')]);
-  for (const object of seen) {
-    const descriptors = Object.getOwnPropertyDescriptors(object);
-    for (const name of Object.keys(descriptors)) names.add(name);
-    const values = [
-      Object.getPrototypeOf(object),
-      ...Object.values(descriptors).map((descriptor) => descriptor.value),
-    ];
-    for (const value of values) if (Object(value) === value) seen.add(value);
-  }
-  return [...names].join(' ');
-}
 
 /** @param {string} folder */
 function scriptsIn(folder) {
@@ -45,10 +29,8 @@ function scriptsIn(folder) {
  * @returns {import('../native/binding').KnownCode}
  */
 function knownCode(folders) {
-  // Node has no other way to read its own library.
-  const library = Object.values(/** @type {any} */ (process).binding('natives'));
   try {
-    return { source: [builtInNames(), ...library].join('\n'), scripts: folders.flatMap(scriptsIn) };
+    return { scripts: folders.flatMap(scriptsIn) };
   } catch (error) {
     throw codedError(
       'UNREADABLE',
@@ -67,16 +49,7 @@ async function redact(input, output, options) {
     ...JOB_RULES,
   });
   const [from, file] = [input, output].map((given) => path.resolve(toPath(given)));
-  if (
-    fs.existsSync(from) &&
-    fs.existsSync(file) &&
-    fs.realpathSync(from) === fs.realpathSync(file)
-  ) {
-    throw codedError(
-      'INVALID_OPTION',
-      `redact: the output must be another file than the input, ${from}, since redaction cannot be undone.`,
-    );
-  }
+  checkNotACapture(file);
   const destination = {
     file,
     gzip: gzip ?? file.endsWith('.gz'),
@@ -86,4 +59,4 @@ async function redact(input, output, options) {
   return { file, bytes: fs.statSync(file).size };
 }
 
-module.exports = { knownCode, redact };
+module.exports = { redact };

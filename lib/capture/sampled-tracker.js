@@ -9,7 +9,7 @@ const { writeRelocated } = require('../results/relocate.js');
 const { estimateTimeline, toProfile } = require('../results/sampled-recording.js');
 const { OUTPUT_RULES } = require('./output.js');
 const { Session } = require('./session.js');
-const { MODE_RULES } = require('./snapshot.js');
+const { MODE_RULES } = require('./snapshot-options.js');
 
 const STACK_DEPTH = 64;
 /**

@@ -8,7 +8,8 @@ const { mapFolders } = require('../source/sources.js');
 const { MAPPING_RULES, OUTPUT_RULES, planOutput } = require('./output.js');
 const { startSampledTracking } = require('./sampled-tracker.js');
 const { Session } = require('./session.js');
-const { MODE_RULES, orderFrom, writeHeap } = require('./snapshot.js');
+const { orderFrom, writeHeap } = require('./snapshot.js');
+const { MODE_RULES } = require('./snapshot-options.js');
 
 const RULES = {
   stacks: withDefault(is.boolean, true),

@@ -15,26 +15,34 @@ const withAttachFlags = (command) =>
     .option('--no-children', 'attach to this process, even if it only seems to start others')
     .option('--timeout <time>', 'how long to wait for a blocked process', parse.duration, 10_000);
 
+/** @param {Attached} attached */
+const notesOn = ({ pid, missed, notes }) => [
+  ...missed.map(
+    ({ threadId, problem }) => `Worker ${threadId} of process ${pid} was not armed: ${problem}.`,
+  ),
+  ...notes,
+];
+
 /**
  * Arms the processes behind an id. If only some fail, that is reported and the rest go on.
  * @param {number} pid
- * @param {{ children: boolean, timeout: number, renews?: boolean, settings?: import('../attach/inside.js').Settings }} options
+ * @param {{ children: boolean, timeout: number, renews?: boolean, needsFolder?: boolean, settings?: import('../attach/attach.js').Settings }} options
  *   Unless it `renews`, a process that was attached to before is left as it is.
  * @param {import('./command.js').Context} context
  * @returns {Promise<{ processes: Attached[], failures: number }>}
  */
 async function attachAll(
   pid,
-  { children, timeout, renews = false, settings = {} },
+  { children, timeout, renews = false, needsFolder = true, settings = {} },
   { signal, show },
 ) {
   const [processes, errors] = /** @type {[Attached[], Error[]]} */ ([[], []]);
   // One by one, since they all open the same port.
   for (const one of processesBehind(pid, children)) {
     show(`attaching to process ${one}`);
-    const order = { pid: one, settings, timeoutMs: Math.min(timeout, 2 ** 30) };
+    const how = { settings, isRenewal: renews, needsFolder, timeoutMs: timeout, signal };
     try {
-      processes.push(await attachTo(order, { signal, isRenewal: renews }));
+      processes.push(await attachTo(one, how));
     } catch (error) {
       if (!isCoded(error) || signal.aborted) throw error;
       errors.push(error);
@@ -44,8 +52,7 @@ async function attachAll(
   const last = processes.length === 0 ? errors.pop() : undefined;
   errors.forEach(reportFailure);
   if (last) throw last;
-  for (const note of processes.flatMap(({ notes }) => notes))
-    console.error(`Note: ${printable(note)}`);
+  for (const note of processes.flatMap(notesOn)) console.error(`Note: ${printable(note)}`);
   return { processes, failures: errors.length };
 }
 
@@ -69,7 +76,8 @@ function addTo(program) {
     .argument('<pid>', 'the process, or a launcher such as `npm start`', parse.count)
     .option('--dir <folder>', "where its files go (default: the process's working directory)")
     .option('--gzip', 'compress its files')
-    .option('--redact', 'keep run-time text out of its files')
+    .option('--strings', "keep the program's data in its files")
+    .option('--redact', 'give no file with that data, even to `capture --strings`')
     .option('--on-oom', 'write a snapshot if it reaches its heap limit');
   act(withAttachFlags(command), async ([pid], { children, timeout, dir, ...flags }, context) => {
     const settings = { ...flags, ...(dir && { dir: path.resolve(dir) }) };

@@ -1,6 +1,7 @@
 'use strict';
 const fs = require('node:fs');
 const { Option } = require('commander');
+const { checkDescriptors } = require('../attach/checks.js');
 const { checkReachable, childOf, isSharedWith, pathThrough } = require('../attach/proc.js');
 const { askProcess } = require('../capture/control-client.js');
 const { codedError, isCoded } = require('../errors.js');
@@ -8,7 +9,7 @@ const { printable } = require('../text/printable.js');
 const { attachAll, withAttachFlags } = require('./attach.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
 
-/** @typedef {{ pid: number, threadId: number, file: string, engine?: string, engineReason?: string, code: string, message: string }} Result */
+/** @typedef {{ pid: number, threadId: number, file: string, engine?: string, engineReason?: string, deleted?: string[], code: string, message: string }} Result */
 
 /**
  * @param {number} pid
@@ -32,6 +33,7 @@ async function request(pid, line, signal) {
   );
   checkReachable(pid, 'NOT_ARMED');
   const text = (await askProcess(pid, line, signal))?.toString();
+  if (!text) checkDescriptors(pid);
   if (text === undefined) throw notArmed;
   if (text === '')
     throw codedError(
@@ -87,40 +89,49 @@ function addTo(program) {
       parse.duration,
       30_000,
     )
+    .option('--strings', "keep the program's data in the file")
     .option('--attach', 'first arm it, if it was started without heapline');
-  act(withAttachFlags(command), async ([pid], { kind, duration, attach, ...flags }, context) => {
-    const attached = attach ? await attachAll(pid, flags, context) : undefined;
-    const pids = attached?.processes.map((one) => one.pid) ?? [pid];
-    context.show(`waiting for the ${kind} of process ${pids.join(', ')}`);
-    const line = `${kind} ${Math.min(Math.round(duration), 2 ** 31)}\n`;
-    const results = await requestAll(pids, line, (one) => request(one, line, context.signal));
-    const errors = results
-      .filter((result) => result.code)
-      .map((result) =>
-        codedError(
-          result.code,
-          `Process ${result.pid}, thread ${result.threadId}: ${result.message}`,
-        ),
-      );
-    const files = results
-      .filter((result) => result.file)
-      .map(({ pid, threadId, file, engine, engineReason }) => ({
-        pid,
-        threadId,
-        file,
-        ...(engine && { engine }),
-        ...(engineReason && { engineReason }),
-      }));
-    if (files.length === 0) throw errors[0];
-    errors.forEach(reportFailure);
-    for (const reason of new Set(files.flatMap((file) => file.engineReason ?? [])))
-      console.error(`heapline: used V8's generator, because ${printable(reason)}.`);
-    return {
-      data: { kind, file: files.at(-1)?.file, files },
-      status: errors.length > 0 || attached?.failures ? EXIT.failed : EXIT.fine,
-      text: () => files.map(({ file }) => printable(file)).join('\n'),
-    };
-  });
+  act(
+    withAttachFlags(command),
+    async ([pid], { kind, duration, attach, strings, ...flags }, context) => {
+      const attached = attach ? await attachAll(pid, flags, context) : undefined;
+      const pids = attached?.processes.map((one) => one.pid) ?? [pid];
+      context.show(`waiting for the ${kind} of process ${pids.join(', ')}`);
+      const line = `${kind} ${Math.min(Math.round(duration), 2 ** 31)}${strings ? ' strings' : ''}\n`;
+      const results = await requestAll(pids, line, (one) => request(one, line, context.signal));
+      const errors = results
+        .filter((result) => result.code)
+        .map((result) =>
+          codedError(
+            result.code,
+            `Process ${result.pid}, thread ${result.threadId}: ${result.message}`,
+          ),
+        );
+      const files = results
+        .filter((result) => result.file)
+        .map(({ pid, threadId, file, engine, engineReason }) => ({
+          pid,
+          threadId,
+          file,
+          ...(engine && { engine }),
+          ...(engineReason && { engineReason }),
+        }));
+      if (files.length === 0) throw errors[0];
+      errors.forEach(reportFailure);
+      for (const reason of new Set(files.flatMap((file) => file.engineReason ?? [])))
+        console.error(`heapline: used V8's generator, because ${printable(reason)}.`);
+      const deleted = results.flatMap((result) => result.deleted ?? []);
+      for (const file of deleted)
+        console.error(
+          `heapline: deleted ${printable(file)}, to keep within the limits of its folder.`,
+        );
+      return {
+        data: { kind, file: files.at(-1)?.file, files, deleted },
+        status: errors.length > 0 || attached?.failures ? EXIT.failed : EXIT.fine,
+        text: () => files.map(({ file }) => printable(file)).join('\n'),
+      };
+    },
+  );
 }
 
 module.exports = { addTo };

@@ -31,17 +31,17 @@ async function perform([pid], flags, context) {
   checkPageWritable(flags);
   const { processes, failures } = await attachAll(
     pid,
-    { children, timeout, renews: true },
+    { children, timeout, renews: true, needsFolder: false },
     context,
   );
   const pids = processes.map((one) => one.pid);
   console.error(
     `heapline: observing process${pids.length > 1 ? 'es' : ''} ${pids.join(', ')} for up to ${duration(forMs)}.`,
   );
-  const report = await require('../diagnose/diagnose.js').diagnose(pids, {
+  const report = await require('../diagnose/diagnose.js').diagnose(processes, {
     forMs,
     timeoutMs: timeout,
-    showsKeys: strings,
+    strings,
     native: Boolean(flags.native),
     ignore,
     sourceMaps,
@@ -62,7 +62,7 @@ function addTo(program) {
     .argument('<pid>', 'the process, or a launcher such as `npm start`', parse.count)
     .option('--for <time>', 'the longest to observe it: as in 90s or 10m', parse.duration, 120_000)
     .option('--html <file>', 'also write the report as a page')
-    .option('--strings', "let dictionaries' keys leave the process, and show them");
+    .option('--strings', "show the program's data: dictionaries' keys");
   act(withSourceMaps(withAttachFlags(withNative(withIgnore(command)))), perform);
 }
 

@@ -66,11 +66,17 @@ async function perform([before, after, more], flags, context) {
   const twice = files.find(
     (file, at) => files.findIndex((other) => path.relative(file, other) === '') < at,
   );
+  /** @type {import('../privacy/words.js').Words | undefined} */
+  let words;
   const report = await require('../looks/series.js').judgeSeries(files, {
     async open(file) {
       const heap = await openOfSeries(file, context);
       await ids?.add(file, heap, context.job);
       return heap;
+    },
+    async onLastHeap(heap, sources) {
+      if (flags.html && !flags.strings)
+        words = await require('../results/questions.js').wordsOf(heap, context.job, sources);
     },
     job: context.job,
     sourceMaps: context.sourceMaps,
@@ -82,6 +88,7 @@ async function perform([before, after, more], flags, context) {
       'INVALID_OPTION',
       `${twice} is given twice, which would look as if nothing grew. Name each file once.`,
     );
+  if (words) require('../page/code-of.js').wordsByReport.set(report, words);
   return verdictOutcome(report, flags, () => reportText(report, context.paint));
 }
 

@@ -28,6 +28,11 @@ async function main() {
       'Finds memory leaks in Node.js: whether, how much, who holds it, which line made it.',
     )
     .version(version)
+    .configureOutput({
+      // A URL or a header can have a password in it.
+      outputError: (text, write) =>
+        write(text.replace(/(--(?:url|header) <[^>]*>' argument) '[^]*' (?=is invalid)/, '$1 ')),
+    })
     .showHelpAfterError('(add --help for usage)')
     .addHelpText(
       'after',

@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const http = require('node:http');
 const { InvalidArgumentError, Option } = require('commander');
 const { codedError } = require('../errors.js');
+const { labelsFor } = require('../privacy/urls.js');
 const { isHttpUrl, readRoutes } = require('../server/url-file.js');
 const { mapFolders } = require('../source/sources.js');
 const { routesText } = require('../text/routes-text.js');
@@ -113,10 +114,12 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
       toleratedBytesPerRun: flags.tolerate,
       ignore: flags.ignore,
       native: flags.native,
+      strings: flags.strings,
       sourceMaps: mapFolders(sourceMaps),
       mapLocations: flags.mapLocations,
       file: flags.file,
     },
+    labelOf: flags.strings ? String : labelsFor(groups.flat().map(({ url }) => url)),
     startTimeoutMs: flags.startTimeout,
     signal,
     onProgress: (subject, progress) =>
@@ -210,7 +213,10 @@ function addTo(program) {
     .option('--file <path>', 'keep a timeline for DevTools in this file or folder')
     .option('--map-locations', "write that timeline's stacks with their original names and places")
     .option('--html <file>', 'also write the report as a page')
-    .option('--strings', "include strings' contents and dictionaries' keys in the page")
+    .option(
+      '--strings',
+      "show the program's data: strings, dictionaries' keys, and the queries of URLs",
+    )
     .option(
       '--start-timeout <time>',
       'how long the server may take to listen',

@@ -1,7 +1,7 @@
 'use strict';
 const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
-const { act, withSourceMaps } = require('./command.js');
+const { EXIT, act, withSourceMaps } = require('./command.js');
 const {
   checkPageWritable,
   verdictOutcome,
@@ -17,6 +17,7 @@ async function perform([command], flags, context) {
   const report = await require('../run/run.js').run(command, {
     ignore: flags.ignore ?? [],
     native: Boolean(flags.native),
+    strings: Boolean(flags.strings),
     sourceMaps,
     keepsStdout: isJson,
     signal,
@@ -24,7 +25,9 @@ async function perform([command], flags, context) {
     onProgress: (done, threads) => show(`reading thread ${done + 1} of ${threads}`),
   });
   // The command's own output stands right above.
-  return verdictOutcome(report, flags, () => `\n${reportText(report, paint)}`);
+  const outcome = await verdictOutcome(report, flags, () => `\n${reportText(report, paint)}`);
+  const hasFailed = report.observed?.kind === 'command' && report.observed.exitCode !== 0;
+  return hasFailed && outcome.status === EXIT.fine ? { ...outcome, status: EXIT.failed } : outcome;
 }
 
 /** @param {import('commander').Command} program */
@@ -35,7 +38,10 @@ function addTo(program) {
     .usage('[options] -- <command...>')
     .argument('<command...>', 'such as: node import.js data.csv')
     .option('--html <file>', 'also write the report as a page')
-    .option('--strings', "include dictionaries' keys in the page");
+    .option(
+      '--strings',
+      "show the program's data: dictionaries' keys, and the command's arguments",
+    );
   act(withSourceMaps(withNative(withIgnore(command))), perform);
 }
 

@@ -2,6 +2,7 @@
 // What the commands that end in a verdict do alike: --ignore, --html and the exit status.
 const path = require('node:path');
 const { InvalidArgumentError } = require('commander');
+const { checkNotACapture } = require('../not-a-capture.js');
 const { EXIT, parse } = require('./command.js');
 
 /** @typedef {{ html?: string, strings?: boolean }} PageFlags */
@@ -27,8 +28,9 @@ const withNative = (command) =>
 
 /** @param {PageFlags} flags An unwritable page should fail before the work, not after. */
 function checkPageWritable({ html }) {
-  if (html)
-    require('../native/load.js').native.checkWritable({ file: path.resolve(html), gzip: false });
+  if (!html) return;
+  checkNotACapture(html);
+  require('../native/load.js').native.checkWritable({ file: path.resolve(html), gzip: false });
 }
 
 /**

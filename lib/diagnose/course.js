@@ -32,11 +32,11 @@ function isSure({ verdict, leaks, partLeaks, resourceLeaks, causes }, seconds, a
 /**
  * Once one thread surely leaks, the others need not be proved clean.
  * @param {Decision[]} decisions One for each thread.
- * @param {{ seconds: number, allowedSeconds: number, isQuiet: boolean }} standing
+ * @param {{ seconds: number, allowedSeconds: number, canBeClean: boolean }} standing
  */
-function areAllSure(decisions, { seconds, allowedSeconds, isQuiet }) {
+function areAllSure(decisions, { seconds, allowedSeconds, canBeClean }) {
   const leaking = decisions.filter(({ verdict }) => verdict === 'leak');
-  if (leaking.length === 0 && isQuiet) return false;
+  if (leaking.length === 0 && !canBeClean) return false;
   return (leaking.length > 0 ? leaking : decisions).every((decision) =>
     isSure(decision, seconds, allowedSeconds),
   );

@@ -14,7 +14,7 @@ const { reportOn } = require('./report.js');
  * @typedef {object} Options
  * @property {number} forMs
  * @property {number} timeoutMs For a thread that is blocked.
- * @property {boolean} showsKeys
+ * @property {boolean} strings
  * @property {boolean} native Sample native memory from the start.
  * @property {string[]} ignore
  * @property {string[] | false} sourceMaps
@@ -58,27 +58,29 @@ async function judgeAll(processes, means) {
         series: isFirst ? process.native.series : undefined,
         heapRoomBytes: Math.max(0, (thread.memory?.heapLimitBytes ?? Infinity) - heapBytes),
       };
-      judged.push({ process, thread, seen, decision: await conclude(seen, thread.terms, means) });
+      const decision = await conclude(seen, thread.terms, means);
+      if (decision.verdict !== 'inconclusive' || !process.isPassing(thread))
+        judged.push({ process, thread, seen, decision });
     }
   }
   return judged;
 }
 
 /**
- * @param {number[]} pids
+ * @param {import('../attach/attach.js').Attached[]} attached
  * @param {Options} options
  * @returns {Promise<import('../types').LeakReport>}
  */
 async function diagnose(
-  pids,
-  { forMs, timeoutMs, showsKeys, native, ignore, sourceMaps, unreached, signal, onProgress },
+  attached,
+  { forMs, timeoutMs, strings, native, ignore, sourceMaps, unreached, signal, onProgress },
 ) {
-  const processes = pids.map((pid) => new ObservedProcess(pid, { signal, timeoutMs, native }));
+  const processes = attached.map((one) => new ObservedProcess(one, { signal, timeoutMs, native }));
   const sources = new Sources(sourceMaps);
   const startMs = performance.now();
   const elapsedMs = () => performance.now() - startMs;
   const allocatedBytes = () => sum(processes.map((one) => one.allocatedBytes));
-  const isAnyAlive = () => processes.some(({ hasEnded }) => !hasEnded);
+  const isAnyAlive = () => processes.some(({ loss }) => !loss);
   /** @type {Judged[]} */
   let judged = [];
   let looks = 0;
@@ -88,7 +90,7 @@ async function diagnose(
     onProgress({ elapsedMs: elapsedMs(), looks, isLooking, growing });
   };
   try {
-    for (const one of processes) await one.begin(showsKeys);
+    for (const one of processes) await one.begin(strings);
     for (
       let /** @type {number | undefined} */ dueMs = LEAD_MS;
       dueMs !== undefined && isAnyAlive();
@@ -98,7 +100,7 @@ async function diagnose(
         await delay(Math.min(READING_MS, dueMs - elapsedMs()), undefined, { signal }).catch(() =>
           throwIfAborted(signal),
         );
-        for (const one of processes) await one.readMemory();
+        for (const one of processes) await one.check();
       }
       const lookStartMs = elapsedMs();
       tell(true);
@@ -109,7 +111,9 @@ async function diagnose(
       const standing = {
         seconds: elapsedMs() / 1000,
         allowedSeconds: forMs / 1000,
-        isQuiet: allocatedBytes() < LOOKS.minAllocatedBytes,
+        canBeClean:
+          allocatedBytes() >= LOOKS.minAllocatedBytes &&
+          !processes.some(({ awaitsWorker }) => awaitsWorker),
       };
       if (
         judged.length === 0 ||
@@ -126,6 +130,7 @@ async function diagnose(
   }
   return reportOn(processes, judged, {
     sources,
+    strings,
     unreached,
     elapsedMs: elapsedMs(),
     allocatedBytes: allocatedBytes(),

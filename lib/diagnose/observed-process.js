@@ -10,12 +10,14 @@ const { load } = require('../results/open.js');
 const { sum } = require('../verdict/curve.js');
 const { isSuspected } = require('../verdict/look-outside.js');
 const { LOOKS } = require('../verdict/policy.js');
+const { LateWorkers } = require('./late-workers.js');
 const { Target } = require('./target.js');
 
 /**
  * @typedef {object} ObservedThread
  * @property {number} threadId
  * @property {History} history
+ * @property {number} [joinedAtMs] For a Worker that started after the observation had begun.
  * @property {import('../looks/readings.js').ThreadMemory} [memory] As last read.
  * @property {boolean} [isBlocked] In native code, at the last reading.
  * @property {import('../looks/largest.js').Pile[]} largest
@@ -23,7 +25,19 @@ const { Target } = require('./target.js');
  * @property {Error} [failure] Why the last look could not be had.
  */
 
+/** A Worker that ends sooner takes its heap with it, and is not worth a census. */
+const LEAST_LIFE_MS = 1000;
+
+/** @type {(threadId: number) => ObservedThread} */
+const newThread = (threadId) => ({
+  threadId,
+  history: new History(),
+  largest: [],
+  terms: { floorBytes: LOOKS.floor.bytes, minSpan: 0 },
+});
+
 class ObservedProcess {
+  #attached;
   #target;
   #signal;
   #timeoutMs;
@@ -34,14 +48,21 @@ class ObservedProcess {
   native = new NativeHistory();
   isSamplingNative;
   longestPauseMs = 0;
-  hasEnded = false;
+  /** @type {LateWorkers | undefined} */
+  lateWorkers;
+  /** How long a Worker has lived at most, of those that both started and ended under our eyes. */
+  #longestLifeMs = LEAST_LIFE_MS;
+  /** @type {(Error & { code: string }) | undefined} It has ended, or has run out of descriptors. */
+  loss;
 
   /**
-   * @param {number} pid
+   * @param {import('../attach/attach.js').Attached} attached
    * @param {{ signal: AbortSignal, timeoutMs: number, native: boolean }} options `timeoutMs` is how
    *   long to wait for a blocked thread.
    */
-  constructor(pid, { signal, timeoutMs, native: isAskedFor }) {
+  constructor(attached, { signal, timeoutMs, native: isAskedFor }) {
+    const { pid } = attached;
+    this.#attached = attached;
     this.isSamplingNative = isAskedFor;
     this.pid = pid;
     this.#target = new Target(pid, signal);
@@ -49,42 +70,81 @@ class ObservedProcess {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** @param {boolean} showsKeys */
-  async begin(showsKeys) {
-    this.threads = (await this.#target.begin(showsKeys)).map((threadId) => ({
-      threadId,
-      history: new History(),
-      largest: [],
-      terms: { floorBytes: LOOKS.floor.bytes, minSpan: 0 },
-    }));
+  /** @param {boolean} strings */
+  async begin(strings) {
+    const threads = await this.#target.begin(strings);
+    this.threads = threads.map(({ threadId }) => newThread(threadId));
+    this.lateWorkers = new LateWorkers(this.#attached, {
+      isAttached: threads.some(({ isAttached }) => isAttached),
+      timeoutMs: this.#timeoutMs,
+      signal: this.#signal,
+    });
+  }
+
+  /**
+   * Whether a Worker is younger than others were when they ended. A pool that replaces its Workers
+   * always has such, so too few looks at them are no reason to doubt the process.
+   * @param {ObservedThread} thread
+   */
+  isPassing = ({ joinedAtMs = -Infinity }) => performance.now() - joinedAtMs < this.#longestLifeMs;
+
+  /** Whether a Worker runs that has yet to be looked at. */
+  get awaitsWorker() {
+    return (
+      Boolean(this.lateWorkers?.unseen.length) ||
+      this.threads.some((thread) => !thread.history.latest && !this.isPassing(thread))
+    );
   }
 
   get allocatedBytes() {
     return sum(this.threads.map(({ memory }) => memory?.allocatedBytes ?? 0));
   }
 
-  /** @param {() => Promise<void>} step What was seen before the process ended still counts. */
-  async #unlessEnded(step) {
+  /** @param {() => Promise<void>} step What was seen before the process was lost still counts. */
+  async #unlessLost(step) {
     try {
-      if (!this.hasEnded) await step();
+      if (!this.loss) await step();
     } catch (error) {
-      if (!isCoded(error, 'PROCESS_ENDED')) throw error;
-      this.hasEnded = true;
+      if (!isCoded(error, 'PROCESS_ENDED') && !isCoded(error, 'NO_DESCRIPTORS')) throw error;
+      this.loss = error;
     }
   }
 
+  /** @param {number[]} threadIds Those that are armed now. */
+  #keepUpWith(threadIds) {
+    const nowMs = performance.now();
+    for (const { threadId, joinedAtMs = nowMs } of this.threads)
+      if (!threadIds.includes(threadId))
+        this.#longestLifeMs = Math.max(this.#longestLifeMs, nowMs - joinedAtMs);
+    this.threads = threadIds.map(
+      (threadId) =>
+        this.threads.find((one) => one.threadId === threadId) ?? {
+          ...newThread(threadId),
+          joinedAtMs: nowMs,
+        },
+    );
+  }
+
+  /** A reading between two looks. */
+  async check() {
+    await this.readMemory();
+    if (!this.loss) await this.lateWorkers?.follow(this.threads.map(({ threadId }) => threadId));
+  }
+
   readMemory = () =>
-    this.#unlessEnded(async () => {
+    this.#unlessLost(async () => {
       const reading = await this.#target.readMemory();
       const byId = new Map(reading.threads.map(({ threadId, memory }) => [threadId, memory]));
       // As a process exits, its main thread goes first.
-      this.hasEnded = this.threads.some(({ threadId }) => threadId === 0 && !byId.has(0));
-      if (this.hasEnded) return;
-      this.threads = this.threads.filter(({ threadId }) => byId.has(threadId));
+      if (this.threads.some(({ threadId }) => threadId === 0 && !byId.has(0)))
+        throw codedError('PROCESS_ENDED', `Process ${this.pid} ended while it was observed.`);
+      this.#keepUpWith([...byId.keys()]);
       for (const thread of this.threads) {
         thread.isBlocked = !byId.get(thread.threadId);
         thread.memory = byId.get(thread.threadId) ?? thread.memory;
       }
+      // Without a descriptor to spare, the process could not even count them.
+      if (reading.resources.files === 0) return;
       this.outside.push(
         outsideOf(
           reading,
@@ -104,7 +164,7 @@ class ObservedProcess {
     while (
       thread.isBlocked &&
       this.threads.includes(thread) &&
-      !this.hasEnded &&
+      !this.loss &&
       performance.now() < endMs
     );
   }
@@ -138,10 +198,11 @@ class ObservedProcess {
   /** One thread after the other, so that there is never more than one fork. */
   async look() {
     for (const thread of [...this.threads]) {
+      if (performance.now() - (thread.joinedAtMs ?? -Infinity) < LEAST_LIFE_MS) continue;
       await this.#waitFor(thread);
       if (!this.threads.includes(thread)) continue;
       try {
-        await this.#unlessEnded(() => this.#lookAt(thread));
+        await this.#unlessLost(() => this.#lookAt(thread));
         thread.failure = undefined;
       } catch (error) {
         if (!isCoded(error, 'CAPTURE_FAILED') && !isCoded(error, 'NO_HEADROOM')) throw error;
@@ -149,7 +210,7 @@ class ObservedProcess {
       }
     }
     await this.readMemory();
-    await this.#unlessEnded(() => this.#sampleNative());
+    await this.#unlessLost(() => this.#sampleNative());
   }
 
   async #sampleNative() {

@@ -1,8 +1,9 @@
 'use strict';
 // One report on all the threads and processes that were observed.
-const { codedError } = require('../errors.js');
+const { codedError, isCoded } = require('../errors.js');
 const { writeUp } = require('../looks/conclusion.js');
 const { joinReports } = require('../looks/joined-report.js');
+const { duration } = require('../text/units.js');
 const { LOOKS } = require('../verdict/policy.js');
 
 /** @typedef {import('./observed-process.js').ObservedProcess} ObservedProcess */
@@ -10,9 +11,18 @@ const { LOOKS } = require('../verdict/policy.js');
 /** @typedef {{ elapsedMs: number, allocatedBytes: number, unreached: number }} Effort */
 
 /** @param {ObservedProcess} process */
-function notesOn({ pid, hasEnded, threads }) {
-  const notes = hasEnded ? [`Process ${pid} ended while it was observed.`] : [];
-  for (const { threadId, failure, history } of threads) {
+function notesOn({ pid, loss, threads, lateWorkers, isPassing }) {
+  const notes = [
+    ...(loss ? [loss.message] : []),
+    ...(lateWorkers?.unseen ?? []),
+    ...(lateWorkers?.notes ?? []),
+  ];
+  for (const thread of threads) {
+    const { threadId, failure, history, joinedAtMs } = thread;
+    if (joinedAtMs !== undefined && !isPassing(thread))
+      notes.push(
+        `Worker ${threadId} of process ${pid} started late, and was observed only for the last ${duration(performance.now() - joinedAtMs)}.`,
+      );
     if (failure) notes.push(`The last census of thread ${threadId} failed. ${failure.message}`);
     else if (history.latest && !history.latest.sampling)
       notes.push(
@@ -32,7 +42,11 @@ function doubtOfClean(processes, { elapsedMs, allocatedBytes, unreached }) {
   if (unreached > 0) return { code: 'unreached', processes: unreached };
   const unseen = processes.flatMap(({ threads }) => threads).find(({ failure }) => failure);
   if (unseen) return { code: 'unmeasured', threadId: unseen.threadId };
-  if (processes.some(({ hasEnded }) => hasEnded)) return { code: 'ended' };
+  if (processes.some(({ loss }) => isCoded(loss, 'PROCESS_ENDED'))) return { code: 'ended' };
+  if (processes.some(({ loss, lateWorkers }) => loss || lateWorkers?.unseen.length))
+    return { code: 'unfollowed' };
+  if (processes.some(({ awaitsWorker }) => awaitsWorker))
+    return { code: 'unsettled', limit: 'time' };
   if (allocatedBytes >= LOOKS.minAllocatedBytes) return undefined;
   // The time is doubled to leave room for traffic that falls further. That costs little, since
   // `clean` can come at half the allowed time.
@@ -47,13 +61,14 @@ function doubtOfClean(processes, { elapsedMs, allocatedBytes, unreached }) {
 /**
  * @param {ObservedProcess[]} processes
  * @param {import('./diagnose.js').Judged[]} judged
- * @param {Effort & { sources: import('../source/sources.js').Sources }} facts
+ * @param {Effort & { sources: import('../source/sources.js').Sources, strings: boolean }} facts
  * @returns {Promise<LeakReport>}
  */
-async function reportOn(processes, judged, { sources, ...effort }) {
+async function reportOn(processes, judged, { sources, strings, ...effort }) {
   if (judged.length === 0)
     throw (
       processes.flatMap(({ threads }) => threads).find(({ failure }) => failure)?.failure ??
+      processes.find(({ loss }) => loss)?.loss ??
       codedError(
         'PROCESS_ENDED',
         `Process ${processes[0].pid} ended before it could be looked at. Its stderr may say why.`,
@@ -81,6 +96,7 @@ async function reportOn(processes, judged, { sources, ...effort }) {
       pids: processes.map(({ pid }) => pid),
       longestPauseMs: Math.max(...processes.map((one) => one.longestPauseMs)),
     },
+    hasStrings: strings,
     notes: processes.flatMap(notesOn),
   });
 }

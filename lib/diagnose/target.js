@@ -1,6 +1,8 @@
 'use strict';
 // An armed process that is being observed. See src/capture/observation.h for the other side.
 const { once } = require('node:events');
+const { shortageOfDescriptors } = require('../attach/checks.js');
+const { statusOf } = require('../attach/proc.js');
 const { askProcess, connectTo } = require('../capture/control-client.js');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 
@@ -26,48 +28,48 @@ class Target {
     this.#signal = signal;
   }
 
-  /**
-   * @param {Buffer | undefined} answer
-   * @param {() => Error} explainSilence
-   */
-  #parse(answer, explainSilence) {
+  /** @param {Buffer | undefined} answer */
+  #parse(answer) {
     throwIfAborted(this.#signal);
     const end = answer?.indexOf(NEWLINE) ?? -1;
-    if (!answer || end < 0) throw explainSilence();
+    if (!answer || end < 0) throw this.#explainSilence();
     const head = JSON.parse(answer.toString('utf8', 0, end));
     if (head.code) throw codedError(head.code, `Process ${this.pid}: ${head.message}`);
     return { head, body: answer.subarray(end + 1) };
   }
 
-  #gone = () =>
-    codedError(
-      'PROCESS_ENDED',
-      `Process ${this.pid} ended while it was observed. Its stderr may say why.`,
-    );
+  /** A process that is out of descriptors hangs up on every connection, and lives on. */
+  #explainSilence = () => {
+    const shortage = statusOf(this.pid) && shortageOfDescriptors(this.pid);
+    return shortage
+      ? codedError('NO_DESCRIPTORS', `Process ${this.pid} can be observed no longer: ${shortage}.`)
+      : codedError(
+          'PROCESS_ENDED',
+          `Process ${this.pid} ended while it was observed. Its stderr may say why.`,
+        );
+  };
 
   /** @param {string} line */
   async #ask(line) {
-    return this.#parse(await askProcess(this.pid, line, this.#signal), this.#gone);
+    return this.#parse(await askProcess(this.pid, line, this.#signal));
   }
 
   /**
-   * @param {boolean} showsKeys
-   * @returns {Promise<number[]>} The threads that are observed.
+   * @param {boolean} strings
+   * @returns {Promise<{ threadId: number, isAttached: boolean }[]>} The threads that are observed.
    */
-  async begin(showsKeys) {
-    const lease = await connectTo(this.pid, `observe ${Number(showsKeys)}\n`, this.#signal);
-    if (!lease) throw this.#gone();
+  async begin(strings) {
+    const lease = await connectTo(
+      this.pid,
+      `observe 0${strings ? ' strings' : ''}\n`,
+      this.#signal,
+    );
+    if (!lease) throw this.#explainSilence();
     this.#lease = lease.on('error', () => {});
     const [answer] = await Promise.race([once(lease, 'data'), once(lease, 'close')]).catch(
       (error) => (isCoded(error) ? Promise.reject(error) : []),
     );
-    const { head } = this.#parse(answer || undefined, () =>
-      codedError(
-        'UNSUPPORTED',
-        `Process ${this.pid} was armed by an earlier heapline, which cannot be observed. Take snapshots with \`heapline capture\`, and give them to \`heapline diff\`.`,
-      ),
-    );
-    return head.threads.map((/** @type {{ threadId: number }} */ thread) => thread.threadId);
+    return this.#parse(answer || undefined).head.threads;
   }
 
   /** @returns {Promise<MemoryReading>} */

@@ -4,7 +4,9 @@ const { HEAP_DELTA_RULES, heapDelta } = require('../capture/heap-delta.js');
 const { settle } = require('../capture/memory.js');
 const { startTracking } = require('../capture/tracker.js');
 const { codedError } = require('../errors.js');
-const { checkArgument, checkOptions, is, rule } = require('../options.js');
+const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
+const { withoutData } = require('../privacy/without-data.js');
+const { wordsOf } = require('../results/questions.js');
 const { formatReport } = require('../text/leak-text.js');
 const { formatPath } = require('../text/path-text.js');
 const { clip } = require('../text/printable.js');
@@ -44,10 +46,10 @@ async function assertNoLeak(run, options) {
 /**
  * @param {import('../types').Run} fn
  * @param {number} limit
- * @param {Required<import('../types').HeapDeltaOptions>} options
+ * @param {Required<import('../types').RetentionOptions>} options
  * @returns {Promise<Retention>}
  */
-async function checkBytes(fn, limit, options) {
+async function checkBytes(fn, limit, { strings: _, ...options }) {
   const delta = await heapDelta(fn, options);
   const parts = `${bytes(delta.heapBytes)} on the heap, ${bytes(delta.externalBytes)} outside it`;
   return {
@@ -59,10 +61,10 @@ async function checkBytes(fn, limit, options) {
 /**
  * @param {import('../types').Run} fn
  * @param {Exclude<RetentionLimit, number>} limit
- * @param {Required<import('../types').HeapDeltaOptions>} options
+ * @param {Required<import('../types').RetentionOptions>} options
  * @returns {Promise<Retention>}
  */
-async function checkInstances(fn, { instancesOf, count: most }, { warmup, runs }) {
+async function checkInstances(fn, { instancesOf, count: most }, { warmup, runs, strings }) {
   const name = typeof instancesOf === 'string' ? instancesOf : instancesOf.name;
   await runInLanes(0, warmup, 1, fn);
   const tracker = startTracking({ stacks: false, intervalMs: 2 ** 31 });
@@ -76,7 +78,9 @@ async function checkInstances(fn, { instancesOf, count: most }, { warmup, runs }
     let message = `${counted(survivors, 'instance')} of ${clip(name, 80)} survived ${counted(runs, 'run')}, and the limit is ${count(most)}.`;
     if (survivors > 0) {
       const [{ id }] = await recording.instances({ classKey: classes[0].key, fromMs: 0, limit: 1 });
-      message += ` One is kept by:\n${indent(formatPath(await recording.pathTo(id), palette(false)))}`;
+      const path = await recording.pathTo(id);
+      const shown = strings ? path : withoutData(path, await wordsOf(recording));
+      message += ` One is kept by:\n${indent(formatPath(shown, palette(false)))}`;
     }
     return { isWithin: survivors <= most, message };
   } finally {
@@ -94,7 +98,10 @@ async function checkInstances(fn, { instancesOf, count: most }, { warmup, runs }
 function checkRetention(caller, fn, limit, options) {
   checkArgument(caller, 'fn', fn, is.function);
   checkArgument(caller, 'the limit', limit, isLimit);
-  const checked = checkOptions(caller, options, HEAP_DELTA_RULES);
+  const checked = checkOptions(caller, options, {
+    ...HEAP_DELTA_RULES,
+    strings: withDefault(is.boolean, false),
+  });
   return withHuntLock(undefined, () =>
     typeof limit === 'number' ? checkBytes(fn, limit, checked) : checkInstances(fn, limit, checked),
   );

@@ -4,6 +4,7 @@
 const { channel } = require('node:diagnostics_channel');
 const { planOutput } = require('../capture/output.js');
 const { isCoded } = require('../errors.js');
+const { cleanFrames } = require('../privacy/without-data.js');
 const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { noteOnSharedWork } = require('../text/finding-lines.js');
@@ -46,9 +47,9 @@ async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soF
   await thread.call('readParts');
   await thread.call('readMalloc');
   const pacer = new Pacer(thread, runBatch, settings, { ...soFar, ...(await collectOnce(thread)) });
-  const { seen } = pacer;
-  const recorder = createRecorder(thread, { output, engine: settings.engine });
-  const windows = new Windows(thread, pacer, { recorder, signal: settings.signal });
+  const [{ seen }, { engine, strings, signal }] = [pacer, settings];
+  const recorder = createRecorder(thread, { output, engine, strings });
+  const windows = new Windows(thread, pacer, { recorder, strings, signal });
   const probe = new Probe({ thread, pacer, windows, settings, workers });
   try {
     await probe.follow(steps(seen, { ...settings, needsWindow: Boolean(output) }));
@@ -61,9 +62,15 @@ async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soF
       { thread, pacer, sources, settings },
       { tracedFrames, unit, file },
     );
-    if (output && latest?.file && settings.mapLocations) {
+    if (windows.words) cleanFrames(report.leaks, windows.words);
+    if (output && file && latest && settings.mapLocations) {
       const opened = /** @type {import('../types').Opened} */ (latest);
-      await writeRelocated(opened, output, {}, sources.frame);
+      await writeRelocated(
+        opened,
+        { ...output, knownCode: undefined },
+        {},
+        { from: file, toFrame: sources.frame },
+      );
     }
     return { seen, report };
   } finally {
@@ -79,7 +86,8 @@ async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soF
  */
 async function huntInWorkers(hunt, workers, { seen, report }) {
   const { curves } = workers;
-  report.notes.push(...curves.flatMap(({ failure }) => failure ?? []));
+  for (const { worker, failure } of curves)
+    if (failure) report = withUnmeasuredWorker(report, worker.threadId, failure);
   for (const { worker, curve } of suspectWorkers(curves)) {
     if (report.leaks.some(({ path }) => path.length > 0)) break;
     const soFar = { at: seen.at, elapsedMs: seen.elapsedMs, workMs: seen.workMs, curve };
@@ -119,7 +127,9 @@ function loadReaders() {
  * @returns {Promise<LeakReport>}
  */
 async function hunt(subject, settings) {
-  const job = { ...subject, settings, output: planOutput('timeline', settings)({}) };
+  const output = planOutput('timeline', settings)({});
+  if (output && !settings.strings) output.knownCode = { scripts: [] };
+  const job = { ...subject, settings, output };
   settings.onProgress?.({ phase: 'waiting', runs: 0, elapsedMs: 0 });
   return withHuntLock(settings.signal, async () => {
     loadReaders();

@@ -1,7 +1,7 @@
 'use strict';
 // A hunt's options.
 const { MAPPING_RULES, OUTPUT_RULES } = require('../capture/output.js');
-const { engineFromEnvironment } = require('../capture/snapshot.js');
+const { engineFromEnvironment } = require('../capture/snapshot-options.js');
 const { codedError } = require('../errors.js');
 const { checkOptions, is, rule, withDefault } = require('../options.js');
 const { mapFolders } = require('../source/sources.js');
@@ -34,6 +34,7 @@ const RULES = {
   toleratedBytesPerRun: withDefault(is.number(0), 0),
   ignore: withDefault(is.listOf(is.either(isName, isKnownLeak)), []),
   native: withDefault(is.boolean, false),
+  strings: withDefault(is.boolean, false),
   signal: is.signal,
   onProgress: is.function,
   ...OUTPUT_RULES,

@@ -15,6 +15,8 @@ const MAX_BATCH = 200;
 const PROGRESS_MS = 200;
 /** Native code's growth shows only in a measurement, so a rise of RSS by this much calls for one. */
 const RSS_STEP_BYTES = 128 * 2 ** 20;
+/** Compilers, helper threads and malloc's spare room take this much in a program that does not leak. */
+const RESIDENT_SLACK_BYTES = 48 * 2 ** 20;
 const MAX_GROWTH_BYTES = 512 * 2 ** 20;
 
 class Pacer {
@@ -23,6 +25,11 @@ class Pacer {
   #settings;
   #startMs;
   #baseBytes;
+  /**
+   * How far resident memory that V8 does not count has risen: a Blob's contents, an addon's blocks or
+   * a Worker's heap. Only runs and collections count, since snapshots take such memory too.
+   */
+  #otherBytes = 0;
   #reportedMs = -Infinity;
   #batch = 1;
   /** Totals of the batches during which there was no collection. */
@@ -72,10 +79,21 @@ class Pacer {
     this.seen.elapsedMs = now() - this.#startMs;
   }
 
-  /** @param {Collected} memory */
-  #noteMemory({ usedBytes, heapRoomBytes }) {
-    this.seen.growthBytes = usedBytes - this.#baseBytes;
-    this.seen.heapRoomBytes = heapRoomBytes;
+  /** @param {number} usedBytes */
+  #growthAt = (usedBytes) =>
+    usedBytes - this.#baseBytes + Math.max(0, this.#otherBytes - RESIDENT_SLACK_BYTES);
+
+  /**
+   * @template {Collected} Memory
+   * @param {() => Promise<Memory>} collect
+   */
+  async #noteMemoryAfter(collect) {
+    const before = await this.#thread.call('unsettled');
+    const memory = await collect();
+    this.#otherBytes += (await this.#thread.call('unsettled')).otherBytes - before.otherBytes;
+    this.seen.growthBytes = this.#growthAt(memory.usedBytes);
+    this.seen.heapRoomBytes = memory.heapRoomBytes;
+    return memory;
   }
 
   /** @param {import('../types').HuntProgress['phase']} phase */
@@ -97,10 +115,7 @@ class Pacer {
     const first = seen.at;
     const last = Math.min(first + Math.max(1, Math.round(span)), this.#settings.maxRuns);
     const endMs = now() + ms;
-    const read = async () => ({
-      heap: await this.#thread.call('unsettledBytes'),
-      rss: watchesRss ? process.memoryUsage.rss() : 0,
-    });
+    const read = () => this.#thread.call('unsettled');
     const atFirst = await read();
     for (let before = atFirst; seen.at < last;) {
       const wanted = Math.min(this.#batch, last - seen.at);
@@ -112,15 +127,19 @@ class Pacer {
       await delay(1);
       this.report('running', false);
       const after = await read();
-      this.#resizeBatch(count, tookMs, Math.max(after.heap - before.heap, after.rss - before.rss));
-      if (after.heap > before.heap) {
-        this.#allocated.bytes += after.heap - before.heap;
+      const usedBytes = after.usedBytes - before.usedBytes;
+      const otherBytes = after.otherBytes - before.otherBytes;
+      this.#otherBytes += otherBytes;
+      this.#resizeBatch(count, tookMs, Math.max(0, usedBytes) + Math.max(0, otherBytes));
+      if (usedBytes > 0) {
+        this.#allocated.bytes += usedBytes;
         this.#allocated.runs += count;
       }
-      before = after;
       const hasRisen =
-        after.heap - atFirst.heap > rawBytes || after.rss - atFirst.rss > RSS_STEP_BYTES;
-      if (now() >= endMs || hasRisen || (await this.#hasGrownBy(bytes, after.heap))) break;
+        after.usedBytes - atFirst.usedBytes > rawBytes ||
+        (watchesRss && after.otherBytes - atFirst.otherBytes > RSS_STEP_BYTES);
+      if (now() >= endMs || hasRisen || (await this.#hasGrownBy(bytes, after.usedBytes))) break;
+      before = await read();
     }
     return seen.at - first;
   }
@@ -148,9 +167,9 @@ class Pacer {
    */
   async #hasGrownBy(bytes, unsettledBytes) {
     const { growthBytes, allowanceBytes } = this.seen;
-    if (unsettledBytes - this.#baseBytes < Math.max(bytes, growthBytes + allowanceBytes / 16))
+    if (this.#growthAt(unsettledBytes) < Math.max(bytes, growthBytes + allowanceBytes / 16))
       return false;
-    this.#noteMemory(await collectOnce(this.#thread, this.seen.isHeapLarge));
+    await this.#noteMemoryAfter(() => collectOnce(this.#thread, this.seen.isHeapLarge));
     return this.seen.growthBytes >= bytes;
   }
 
@@ -163,10 +182,8 @@ class Pacer {
       this.report('settling', false);
   }
 
-  async measure() {
-    const memory = await measureThread(this.#thread, this.seen.isHeapLarge);
-    this.#noteMemory(memory);
-    return memory;
+  measure() {
+    return this.#noteMemoryAfter(() => measureThread(this.#thread, this.seen.isHeapLarge));
   }
 
   /** @returns {Promise<import('../verdict/observations').PartReading>} Each part at that point. */

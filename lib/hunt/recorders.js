@@ -63,10 +63,11 @@ const trackerRecorder = (thread, output) => ({
 
 /**
  * @param {Thread} thread
+ * @param {boolean} strings
  * @returns {Recorder}
  */
-const censusRecorder = (thread) => ({
-  captureStart: () => thread.takeCensus(),
+const censusRecorder = (thread, strings) => ({
+  captureStart: () => thread.takeCensus({ strings }),
   async start({ span, expectedBytes, stackEffort }, allocatedBytesPerRun) {
     const { wanted, affordable, minInterval, maxInterval } = CENSUS_SAMPLES;
     const samplingInterval = Math.round(
@@ -84,7 +85,7 @@ const censusRecorder = (thread) => ({
       samplingInterval,
       mark: async () => sampler && thread.call('markSampler', sampler),
       addStacks: async () => {},
-      capture: () => thread.takeCensus(sampler),
+      capture: () => thread.takeCensus({ strings, sampler }),
       stop: async () => sampler && thread.call('stopSampler', sampler),
     };
   },
@@ -94,10 +95,10 @@ const censusRecorder = (thread) => ({
  * Chooses by the heap as it is at the first snapshot, and then keeps to its choice, since the two
  * number objects differently. A timeline that is to be kept has to be V8's.
  * @param {Thread} thread
- * @param {{ output?: import('../native/binding').Output, engine?: string }} wishes
+ * @param {{ output?: import('../native/binding').Output, engine?: string, strings: boolean }} wishes
  * @returns {Recorder}
  */
-function createRecorder(thread, { output, engine = 'auto' }) {
+function createRecorder(thread, { output, engine = 'auto', strings }) {
   let chosen = trackerRecorder(thread, output);
   let isFirst = true;
 
@@ -108,8 +109,8 @@ function createRecorder(thread, { output, engine = 'auto' }) {
         : engine === 'walker';
     if (!isWanted || output || !(await thread.call('canTakeCensus'))) return undefined;
     try {
-      const captured = await thread.takeCensus();
-      chosen = censusRecorder(thread);
+      const captured = await thread.takeCensus({ strings });
+      chosen = censusRecorder(thread, strings);
       return captured;
     } catch (error) {
       // The tracker needs no file, no fork and no knowledge of V8's layout.

@@ -181,6 +181,7 @@ async function writeUp(means, { tracedFrames, unit, file }) {
     unit,
     runs: seen.at,
     elapsedMs: seen.elapsedMs,
+    hasStrings: settings.strings,
     ...(file && { file }),
   };
   if (threadId) for (const leak of report.leaks) leak.thread = { pid: process.pid, threadId };
@@ -209,7 +210,7 @@ function withOtherThread(earlier, later) {
 }
 
 /**
- * A Worker's memory was not flat, and then it could not be looked into. That rules out `clean`.
+ * A Worker that still runs could not be looked into. That rules out `clean`.
  * @param {import('../types').LeakReport} earlier
  * @param {number} threadId
  * @param {string} failure

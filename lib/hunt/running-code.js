@@ -2,7 +2,7 @@
 // The scripts of this process as V8 has them. Under tsx, Jest or Vitest that is not what the files
 // say, and it comes with the loader's own maps.
 const { ask } = require('../results/questions.js');
-const { readText, toFile } = require('../source/disk.js');
+const { toFile } = require('../source/disk.js');
 const { Sources } = require('../source/sources.js');
 
 const STRING_HEADER_BYTES = 16;
@@ -25,11 +25,10 @@ async function runningSources(thread, heap, sourceMaps) {
   /** @type {{ file: string, sourceId: number }[]} */
   const scripts = await ask([heap], 'scripts', {});
   const ids = new Map(scripts.map(({ file, sourceId }) => [toFile(file), sourceId]));
-  return new Sources(sourceMaps, (name) => {
+  return new Sources(sourceMaps, (name, written) => {
     const id = ids.get(toFile(name));
     if (!id) return undefined;
     // Asking V8 takes a walk of the heap, so the file on disk is used if it has the same length.
-    const written = readText(toFile(name));
     return written !== undefined && hasSize(written, heap.object(id).selfBytes)
       ? undefined
       : thread.stringWithId(id);

@@ -3,8 +3,9 @@
 // new object its time of birth, and stacks for the last round only, because they are slow.
 const { now } = require('../native/loop.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
+const { withoutData } = require('../privacy/without-data.js');
 const { load } = require('../results/open.js');
-const { ask } = require('../results/questions.js');
+const { ask, wordsOf } = require('../results/questions.js');
 const { slopeOf } = require('../verdict/curve.js');
 
 /** @typedef {import('../results/heap.js').Heap} Heap */
@@ -20,18 +21,22 @@ class Windows {
   #pacer;
   #recorder;
   #signal;
+  #strings;
   #hasWaited = false;
   /** @type {Heap | undefined} The last snapshot, until `close()`. */
   latest;
+  /** @type {import('../privacy/words.js').Words | undefined} Of its code, unless data was asked for. */
+  words;
   /** When the last full round ended. */
   lastRoundMs = 0;
 
   /**
    * @param {import('./threads/thread').Thread} thread
    * @param {import('./pacer.js').Pacer} pacer
-   * @param {{ recorder: import('./recorders.js').Recorder, signal?: AbortSignal }} options
+   * @param {{ recorder: import('./recorders.js').Recorder, strings: boolean, signal?: AbortSignal }} options
    */
-  constructor(thread, pacer, { recorder, signal }) {
+  constructor(thread, pacer, { recorder, strings, signal }) {
+    this.#strings = strings;
     this.#thread = thread;
     this.#pacer = pacer;
     this.#recorder = recorder;
@@ -135,7 +140,18 @@ class Windows {
         // A census without a sampler has no intervals.
         row.itemsByInterval = rounds.spans.map((_, at) => row.itemsByInterval[at] ?? 0);
       }
-      return { from, span: this.#pacer.seen.at - from, ...rounds, rows, followedKeys, waited };
+      if (!this.#strings) this.words = await wordsOf(this.latest, { signal: this.#signal });
+      // A census has been without data from its start.
+      const words = rounds.samplingInterval === 0 && this.words;
+      const span = this.#pacer.seen.at - from;
+      return {
+        from,
+        span,
+        ...rounds,
+        rows: words ? withoutData(rows, words) : rows,
+        followedKeys,
+        waited,
+      };
     } finally {
       before.close();
     }

@@ -44,11 +44,13 @@ function framesAround(sources, { path, stack }, at) {
  * @returns {(Code & { seenFrom: import('../types').Frame })[]}
  */
 function collectorsIn({ script, node: body }, row) {
+  // A function this long is a factory or a wrapper, and its inner functions use its variables.
+  if (script.syntax?.isPartial(body) && !script.isModuleBody(body)) return [];
   const holder = { ...row, kind: kindOf(row) };
   return ownNodes(body)
     .filter((node) => {
-      const variable = script.syntax?.variableOf(node);
-      if (!variable || variable.identifiers[0] !== node || isCaptured(variable)) return false;
+      const variable = script.syntax?.declares(node) && script.syntax.variableOf(node);
+      if (!variable || isCaptured(variable)) return false;
       const { init } = node.parent;
       const made = init?.type === 'NewExpression' ? init.callee.name : CLASS_BY_SYNTAX[init?.type];
       return (
@@ -56,7 +58,11 @@ function collectorsIn({ script, node: body }, row) {
         variable.references.some((use) => storeThrough({ script, node: use.identifier }, holder)[0])
       );
     })
-    .map((node) => ({ script, node, seenFrom: recordedFrame({ script, node: body }) }));
+    .map((node) => ({
+      script,
+      node,
+      seenFrom: recordedFrame({ script, node: body }),
+    }));
 }
 
 /**
@@ -68,7 +74,9 @@ function withLocalName(sources, row) {
   const { root, segments } = row.holder;
   const at = row.path.findIndex(({ id }) => id === row.holderId);
   if (root.kind !== 'object' || segments.length > 0 || at < 0) return row;
-  const found = framesAround(sources, row, at).flatMap((code) => collectorsIn(code, row));
+  const found = framesAround(sources, row, at).flatMap((code) =>
+    sources.budget.aside('callees', () => collectorsIn(code, row)),
+  );
   if (new Set(found.map(({ node }) => node)).size !== 1) return row;
   const [{ node, seenFrom }] = found;
   const variable = {

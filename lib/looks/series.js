@@ -15,6 +15,8 @@ const { findLargest } = require('./largest.js');
  * @property {import('../types').JobOptions} job
  * @property {string[] | false | undefined} sourceMaps
  * @property {string[]} ignore
+ * @property {(heap: import('../types').Heap, sources: Sources) => Promise<void>} [onLastHeap] After
+ *   its report has been written, and before it is closed.
  */
 
 /**
@@ -22,7 +24,7 @@ const { findLargest } = require('./largest.js');
  * @param {boolean} hasTimes
  * @param {Means & { sources: Sources }} means
  */
-async function judgeOne(files, hasTimes, { open, job, sources, ignore }) {
+async function judgeOne(files, hasTimes, { open, job, sources, ignore, onLastHeap }) {
   const history = new History();
   const ats = files.map(({ ms }, at) =>
     hasTimes ? (Number(ms) - Number(files[0].ms)) / 1000 : at,
@@ -32,31 +34,33 @@ async function judgeOne(files, hasTimes, { open, job, sources, ignore }) {
     minSpan: ats[ats.length - 1] - ats[(ats.length - 1) >> 1],
     areStored: true,
   };
-  /** @type {import('./largest.js').Pile[]} */
-  let largest = [];
-  for (const [position, { file }] of files.entries()) {
-    const heap = await open(file);
+  /**
+   * @template Result
+   * @param {number} position
+   * @param {(heap: import('../types').Heap) => Promise<Result> | void} [use]
+   */
+  async function add(position, use) {
+    const heap = await open(files[position].file);
     try {
       // Snapshots are often taken after equal amounts of work, however long each took.
       await history.add(heap, { at: ats[position], work: position }, job);
-      if (position < files.length - 1) continue;
-      terms.floorBytes = Math.max(LOOKS.floor.storedBytes, history.floorBytes);
-      await history.explain(heap, terms, job);
-      largest = await findLargest(heap, job);
+      return /** @type {Result} */ (await use?.(heap));
     } finally {
       heap.close();
     }
   }
-  // A snapshot does not say how large its heap may get.
-  const seen = {
-    looks: history.looks,
-    evidence: history.evidence,
-    outside: [],
-    heapRoomBytes: Infinity,
-  };
-  const report = await writeUp(await conclude(seen, terms, { sources, ignore }), seen, {
-    sources,
-    largest,
+  for (let position = 0; position < files.length - 1; position++) await add(position);
+  const report = await add(files.length - 1, async (heap) => {
+    terms.floorBytes = Math.max(LOOKS.floor.storedBytes, history.floorBytes);
+    await history.explain(heap, terms, job);
+    const largest = await findLargest(heap, job);
+    // A snapshot does not say how large its heap may get.
+    const { looks, evidence } = history;
+    const seen = { looks, evidence, outside: [], heapRoomBytes: Infinity };
+    const decision = await conclude(seen, terms, { sources, ignore });
+    const written = await writeUp(decision, seen, { sources, largest });
+    await onLastHeap?.(heap, sources);
+    return written;
   });
   const [pid, threadId] = files[0].source?.split(/[.-]/).map(Number) ?? [];
   if (pid && files.every(({ source }) => source === files[0].source))

@@ -20,9 +20,15 @@ function hasMusl() {
   }
 }
 
-/** @param {boolean} isMusl */
-const platformOf = (isMusl) => `${process.platform}-${process.arch}${isMusl ? '-musl' : ''}`;
-const platform = platformOf(hasMusl());
+/** Pointer compression changes the layout of V8's objects, and not the number of the ABI. */
+const compressesPointers = Boolean(
+  Reflect.get(process.config.variables, 'v8_enable_pointer_compression'),
+);
+
+/** @param {{ isMusl: boolean, compressesPointers: boolean }} build */
+const platformOf = (build) =>
+  `${process.platform}-${process.arch}${build.isMusl ? '-musl' : ''}${build.compressesPointers ? '-pointer-compression' : ''}`;
+const platform = platformOf({ isMusl: hasMusl(), compressesPointers });
 
 /** @type {(platform: string, abi: string) => string} */
 const prebuiltPath = (platform, abi) => path.join(root, 'prebuilds', platform, `abi-${abi}.node`);
@@ -32,10 +38,10 @@ const compiledPath = path.join(root, 'build/Release/heapline.node');
 
 /**
  * Where the binary for another process's Node can be.
- * @param {{ abi: string, isMusl: boolean }} build
+ * @param {{ abi: string, isMusl: boolean, compressesPointers: boolean }} build
  */
-function binariesFor({ abi, isMusl }) {
-  const prebuilt = prebuiltPath(platformOf(isMusl), abi);
+function binariesFor(build) {
+  const prebuilt = prebuiltPath(platformOf(build), build.abi);
   return prebuilt === binaryPath ? [prebuilt, compiledPath] : [prebuilt];
 }
 
@@ -48,6 +54,7 @@ const NO_BINARY = {
 module.exports = {
   root,
   platform,
+  compressesPointers,
   isBundled,
   isInstalled,
   binaryPath,

@@ -3,12 +3,14 @@ import type { Memory, ProgressReport, SnapshotResult } from '../types';
 
 type Json = string;
 export type Handle<Kind extends string> = { readonly handle: Kind };
-export type KnownCode = { source: string; scripts: string[] };
+export type KnownCode = { scripts: string[] };
 export type Output = { file: string; gzip: boolean; knownCode?: KnownCode };
 export type SnapshotOrder = {
   forks: boolean;
   keepIds?: boolean;
   force?: boolean;
+  /** A census may have keys that are the program's data. */
+  strings?: boolean;
   engine?: string;
   maxPauseMs?: number;
   memoryLimitBytes?: number;
@@ -50,7 +52,11 @@ export interface Binding {
   pollSnapshot(
     pending: Handle<'snapshot'>,
   ): Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> | undefined;
-  redact(progress: Handle<'progress'>, file: string, output: Output): Promise<string>;
+  redact(
+    progress: Handle<'progress'>,
+    source: string | Handle<'pipe'>,
+    output: Output,
+  ): Promise<string>;
   relocate(
     progress: Handle<'progress'>,
     file: string,
@@ -59,19 +65,22 @@ export interface Binding {
   ): Promise<string>;
   arm(settings: object): string;
   disarm(): void;
+  guardVmTimeouts(): void;
+  restart(args: string[], environment: string[], descriptors: number[]): void;
+  limitFileLocks(count: number): void;
   follow(settings: object): void;
   finishFollowing(): void;
   setFollowers(...pids: number[]): void;
 
   startWatch(interval: number, stackDepth: number, inlining: boolean, ownFolder: string): void;
   readWatch(): Json;
-  startCensus(order: SnapshotOrder, hidesKeys: boolean): Handle<'census'>;
+  startCensus(order: SnapshotOrder): Handle<'census'>;
   pollCensus(
     pending: Handle<'census'>,
   ): { source: Handle<'pipe'>; samplingInterval: number; atMs: number } | undefined;
   stopWatch(): void;
   processMemory(): Json;
-  processMemoryLater(progress: Handle<'progress'>): Promise<Json>;
+  processMemoryLater(progress: Handle<'progress'>, mayFork: boolean): Promise<Json>;
 
   tryBeginHunt(): boolean;
   endHunt(): void;
@@ -97,6 +106,14 @@ export interface Binding {
   pipeOf(bytes: Buffer): Handle<'pipe'>;
   summarizeIds(progress: Handle<'progress'>, heap: Handle<'heap'>): Promise<Handle<'ids'>>;
   areIdsShared(before: Handle<'ids'>, after: Handle<'ids'>): boolean;
+  gatherWords(
+    progress: Handle<'progress'>,
+    heaps: Handle<'heap'>[],
+    code: Json,
+  ): Promise<Handle<'words'>>;
+  isWord(words: Handle<'words'>, name: string): boolean;
+  publicNodeName(words: Handle<'words'>, name: string): string | undefined;
+  publicScriptName(words: Handle<'words'>, name: string): string;
   close(heap: Handle<'heap'>): void;
   describeObject(heap: Handle<'heap'>, id: number): Json;
   ask(

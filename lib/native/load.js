@@ -3,7 +3,13 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { codedError, messageOf, rebuild } = require('../errors.js');
-const { NO_BINARY, binaryPath, compiledPath, isBundled } = require('./binary-path.js');
+const {
+  NO_BINARY,
+  binaryPath,
+  compiledPath,
+  compressesPointers,
+  isBundled,
+} = require('./binary-path.js');
 
 /** @param {string[]} problems */
 const refuse = (problems) =>
@@ -23,9 +29,19 @@ function findAddon() {
     if (!fs.existsSync(file)) continue;
     try {
       const addon = require(file);
-      if (String(addon.abi) === process.versions.modules) return addon;
-      problems.push(`${file} was built for Node ${addon.nodeMajor} (ABI ${addon.abi}).`);
+      if (String(addon.abi) !== process.versions.modules)
+        problems.push(`${file} was built for Node ${addon.nodeMajor} (ABI ${addon.abi}).`);
+      else if (addon.compressesPointers !== compressesPointers)
+        problems.push(
+          `${file} was built for a Node ${compressesPointers ? 'without' : 'with'} pointer compression.`,
+        );
+      else return addon;
     } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code === 'ERR_DLOPEN_DISABLED')
+        throw codedError(
+          'UNSUPPORTED',
+          'This process may load no addon, and heapline is one. Start it without --no-addons, or with --allow-addons under --permission.',
+        );
       problems.push(
         `${file} does not load, so it was built for another Node or system (${messageOf(error)}).`,
       );

@@ -4,7 +4,8 @@ const path = require('node:path');
 const { compareProfiles } = require('../budget/compare.js');
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
-const { diff } = require('../results/diff.js');
+const { withoutData } = require('../privacy/without-data.js');
+const { diff, heapsBehind } = require('../results/diff.js');
 const { isTimeline } = require('../results/intervals.js');
 const { profileOfNativeSamples } = require('../results/native-profile.js');
 const { isProfile } = require('../results/profile.js');
@@ -17,12 +18,12 @@ const {
 } = require('../text/change-text.js');
 const { inWordsOf } = require('../text/reason-text.js');
 const { writeWhole } = require('../whole-file.js');
+const { wordsBehind } = require('./code-of.js');
 const { renderDocument } = require('./document.js');
 const { heapData } = require('./heap-data.js');
 const { intervalsData } = require('./intervals-data.js');
 const { flameData, profileData } = require('./profile-data.js');
 const { isWholeReport } = require('./stored-report.js');
-const { withoutStrings } = require('./without-strings.js');
 
 /** @typedef {import('./page').PageContent} PageContent */
 
@@ -62,7 +63,7 @@ const huntData = (report, maxRows) => ({
 
 /**
  * A reason can name a holder, so it is worded only after keys have been taken out of the holders.
- * @type {(content: PageContent) => PageContent}
+ * @type {<Content extends PageContent>(content: Content) => Content}
  */
 const withReasons = (content) =>
   content.kind === 'hunt'
@@ -109,16 +110,20 @@ async function writeReport(subject, file, options) {
     SUBJECTS.find(([accepts]) => accepts(subject))
   );
   const parts = /** @type {{ file?: string, notes?: string[] }[]} */ ([subject].flat());
+  // A report that was made without data has been judged where the code was at hand.
+  const hidesData = !strings && Reflect.get(subject, 'hasStrings') !== false;
+  let words;
   for (let maxRows = MAX_ROWS; ; maxRows /= 2) {
     const gathered = await gather(subject, maxRows, job);
-    const content = withReasons(strings ? gathered : withoutStrings(gathered));
+    const whole = { ...gathered, notes: [...new Set(parts.flatMap((part) => part.notes ?? []))] };
+    if (hidesData) words ??= await wordsBehind(whole, [...parts, ...heapsBehind(subject)], job);
+    const content = withReasons(words ? withoutData(whole, words) : whole);
     const html = renderDocument({
       ...content,
       title:
         content.kind === 'hunt'
           ? ''
           : parts.flatMap(({ file }) => (file ? path.basename(file) : [])).join(' → '),
-      notes: [...new Set(parts.flatMap((part) => part.notes ?? []))],
     });
     if (Buffer.byteLength(html) <= MAX_BYTES || maxRows <= MAX_ROWS / 8)
       return writeWhole(path.resolve(toPath(file)), html);

@@ -32,13 +32,30 @@ async function holderRows(recorded, { before, after }, job) {
   return rows;
 }
 
+/** @type {WeakMap<object, WeakRef<object>[]>} A diff must not keep gigabytes of heaps alive. */
+const heapsByDiff = new WeakMap();
+
+/**
+ * Those that are still open. They know the program's code, which a page of the diff needs.
+ * @param {object} found
+ */
+const heapsBehind = (found) =>
+  (heapsByDiff.get(found) ?? [])
+    .flatMap((one) => one.deref() ?? [])
+    .filter((heap) => !insideOf(heap).isClosed);
+
 /** @type {typeof import('../types').diff} */
 async function diff(before, after, options) {
   checkArgument('diff', 'before', before, isHeap);
   checkArgument('diff', 'after', after, isHeap);
   const { final, ...job } = checkOptions('diff', options, { final: isHeap, ...JOB_RULES });
+  const heaps = final ? [before, after, final] : [before, after];
   /** @type {import('../types').Diff} */
-  const found = await ask(final ? [before, after, final] : [before, after], 'diff', job);
+  const found = await ask(heaps, 'diff', job);
+  heapsByDiff.set(
+    found,
+    heaps.map((heap) => new WeakRef(heap)),
+  );
   found.holders = await holderRows(/** @type {any[]} */ (found.holders), { before, after }, job);
   for (const row of found.survivors ?? [])
     row.path = restorePath(insideOf(final ?? after).sources, row.path);
@@ -46,4 +63,4 @@ async function diff(before, after, options) {
   return found;
 }
 
-module.exports = { diff };
+module.exports = { diff, heapsBehind };

@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { JOB_RULES } = require('../native/job.js');
+const { checkNotACapture } = require('../not-a-capture.js');
 const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
 const { writeWhole } = require('../whole-file.js');
 const { profileOfNativeSamples } = require('./native-profile.js');
@@ -37,6 +38,7 @@ async function exportFile(given, output, options) {
       ...JOB_RULES,
     },
   );
+  checkNotACapture(file);
   if (format === 'devtools') {
     if (!result.file)
       throw codedError(
@@ -54,11 +56,6 @@ async function exportFile(given, output, options) {
     throw codedError(
       'WRONG_FORMAT',
       `pprof's format is for sampling profiles, but this is a ${result.kind}. Record with startSampling().`,
-    );
-  if (file === result.file)
-    throw codedError(
-      'INVALID_OPTION',
-      `exportFile: the output must be another file than the profile, ${file}.`,
     );
   return { ...(await writeWhole(file, require('./pprof.js').encodePprof(result))), format };
 }

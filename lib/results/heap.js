@@ -166,6 +166,7 @@ class Heap {
   }
 
   close() {
+    insideOf(this).isClosed = true;
     native.close(insideOf(this).handle);
   }
 }

@@ -5,6 +5,7 @@ const { codedError } = require('../errors.js');
 const { runJob } = require('../native/job.js');
 const { native } = require('../native/load.js');
 const { rule } = require('../options.js');
+const { Words } = require('../privacy/words.js');
 
 /**
  * @typedef {object} Inside
@@ -12,6 +13,7 @@ const { rule } = require('../options.js');
  * @property {import('../source/sources.js').Sources} sources
  * @property {(recorded: import('../types').Frame) => import('../types').Frame} toFrame For its
  *   stacks.
+ * @property {boolean} [isClosed]
  */
 
 /** @type {WeakMap<object, Inside>} */
@@ -51,4 +53,13 @@ async function ask(heaps, question, { signal, onProgress, ...args }) {
   );
 }
 
-module.exports = { ask, isHeap, insideOf, setInside };
+/**
+ * @param {object} heap
+ * @param {import('../types').JobOptions} [job]
+ * @param {import('../source/sources.js').Sources} [sources] That which has named its objects.
+ */
+function wordsOf(heap, job, sources = insideOf(heap).sources) {
+  return Words.of({ heaps: [insideOf(heap).handle], sources: [...sources.restoredNames] }, job);
+}
+
+module.exports = { wordsOf, ask, isHeap, insideOf, setInside };

@@ -6,17 +6,22 @@ const { callsOf } = require('./profile.js');
 const { ask, insideOf } = require('./questions.js');
 
 /**
- * @param {import('../types').Opened} opened It must have a file. The output may be that file.
+ * @param {import('../types').Opened} opened
  * @param {import('../native/binding').Output} output
  * @param {import('../types').JobOptions} [job]
- * @param {(recorded: import('../types').Frame) => import('../types').Frame} [toFrame]
+ * @param {{ from?: string, toFrame?: (recorded: import('../types').Frame) => import('../types').Frame }} [how]
+ *   `from` is its file, which may also be the output.
  */
-async function writeRelocated(opened, output, job = {}, toFrame) {
+async function writeRelocated(
+  opened,
+  output,
+  job = {},
+  { from = String(opened.file), toFrame } = {},
+) {
   const frames =
     opened.kind === 'profile'
       ? callsOf(opened).map((call) => call.frame)
       : (await ask([opened], 'frames', { ...job })).map(toFrame ?? insideOf(opened).toFrame);
-  const from = String(opened.file);
   await runJob(
     job,
     (progress) => native.relocate(progress, from, output, JSON.stringify(frames)),

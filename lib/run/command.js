@@ -4,8 +4,8 @@ const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError, messageOf } = require('../errors.js');
-const { preloading } = require('../preload.js');
-const { FOLDER_VARIABLE } = require('./folder-variable.js');
+const { preloading } = require('../preload/option.js');
+const { Strays } = require('./strays.js');
 
 /** How long a signal to the whole group may take to end the bystander. */
 const GROUP_SIGNAL_MS = 200;
@@ -40,21 +40,25 @@ function passSignalsTo(child) {
 /**
  * @param {string[]} command
  * @param {object} how
- * @param {string} how.folder For the journals.
+ * @param {import('./following.js').RunSettings} how.settings
  * @param {boolean} how.keepsStdout Keep stdout for the report, and send the command's to stderr.
  * @param {import('../cli/command.js').Context['divertSignals']} how.divertSignals
- * @returns {Promise<{ pid: number, status: number | null, signal: string | null }>}
  */
-async function runCommand([program, ...args], { folder, keepsStdout, divertSignals }) {
+async function runCommand([program, ...args], { settings, keepsStdout, divertSignals }) {
+  const strays = new Strays(settings);
   const child = spawn(program, args, {
-    env: preloading(require.resolve('./preload.js'), { [FOLDER_VARIABLE]: folder }),
+    env: preloading({ file: require.resolve('./preload.js'), settings }, args),
     stdio: ['inherit', keepsStdout ? 2 : 'inherit', 'inherit'],
   });
   const signals = passSignalsTo(child);
   divertSignals(signals.pass);
+  if (child.pid) void strays.watch(child.pid);
   try {
-    const [status, signal] = await once(child, 'exit');
-    return { pid: Number(child.pid), status, signal };
+    const [status, signal] = /** @type {[number | null, string | null]} */ (
+      await once(child, 'exit')
+    );
+    const unfollowed = strays.stop(status === 0);
+    return { pid: Number(child.pid), status, signal, unfollowed, notes: strays.notes };
   } catch (error) {
     throw codedError(
       'COMMAND_FAILED',

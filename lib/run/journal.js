@@ -86,7 +86,7 @@ async function readJournal(file, signal) {
     natives: all('native'),
     problem: (refusal ?? failure)?.message,
     isRefused: Boolean(refusal),
-    endMs: events[events.length - 1].atMs,
+    endMs: events.reduce((latest, { atMs }) => Math.max(latest, atMs), 0),
     isRunning: start.threadId === 0 && !exit && statusOf(start.pid)?.isTransient === false,
     exitMs: exit?.atMs ?? Infinity,
     hasDiedAtLimit:

@@ -4,7 +4,8 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
-const { FOLDER_VARIABLE, NATIVE_MARK } = require('./folder-variable.js');
+const { enter } = require('../preload/enter.js');
+const { addEvent, followSettings, stemFor } = require('./following.js');
 
 /** Enough for two launchers, the program and its first workers. */
 const FIRST_THREADS = 6;
@@ -21,44 +22,45 @@ const isAmongFirst = (folder) =>
 
 /**
  * @param {string} stem
- * @param {string} folder
+ * @param {import('./following.js').RunSettings} settings
  */
-function follow(stem, folder) {
-  const { heapLimitBytes } = require('../capture/memory.js');
-  const { orderFrom } = require('../capture/snapshot.js');
+function follow(stem, settings) {
+  const { OLD_SPACE_MB } = require('../capture/heap-limit.js');
+  const { orderFor } = require('../capture/snapshot-options.js');
   const { native } = require('../native/load.js');
   native.follow({
-    ...orderFrom('heapline run', { engine: 'walker' }),
+    ...orderFor('heapline run', { engine: 'walker' }, { canFork: native.canFork() }),
+    ...followSettings(settings),
     stem,
-    scriptFolder: folder,
-    ownFolder: require('../native/own-folder.js').OWN_FOLDER,
-    heapLimitBytes: heapLimitBytes(),
-    isWorker: !isMainThread,
-    isAmongFirst: isAmongFirst(folder),
-    isPooled: !isMainThread || process.send !== undefined,
-    samplesNative: fs.existsSync(path.join(folder, NATIVE_MARK)),
+    threadId,
+    oldSpaceMb: OLD_SPACE_MB,
+    isAmongFirst: isAmongFirst(settings.folder),
+    isPooled: process.send !== undefined,
   });
   // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.
-  if (isMainThread) process.on('exit', () => native.finishFollowing());
+  if (isMainThread) process.on('exit', native.finishFollowing);
 }
 
-/** @param {string} folder */
-function begin(folder) {
-  // Ids of processes are used again, and Workers of one process start in no order.
-  const stem = path.join(folder, `${process.hrtime.bigint()}-${process.pid}-${threadId}`);
-  /** @param {import('./journal.js').Event} event */
-  const write = (event) => fs.appendFileSync(`${stem}.journal`, `${JSON.stringify(event)}\n`);
-  write({ kind: 'start', atMs: 0, pid: process.pid, threadId, node: process.versions.node });
+/** @param {import('./following.js').RunSettings} settings */
+function begin(settings) {
+  const stem = `${stemFor(settings.folder, process.pid)}-${threadId}`;
+  addEvent(stem, {
+    kind: 'start',
+    atMs: 0,
+    pid: process.pid,
+    threadId,
+    node: process.versions.node,
+  });
   try {
-    follow(stem, folder);
+    follow(stem, settings);
   } catch (error) {
-    write({ kind: 'refusal', atMs: 0, message: require('../errors.js').messageOf(error) });
+    addEvent(stem, { kind: 'refusal', atMs: 0, message: require('../errors.js').messageOf(error) });
   }
 }
 
-const folder = process.env[FOLDER_VARIABLE];
 try {
-  if (folder) begin(folder);
+  const settings = enter(__filename);
+  if (settings) begin(settings);
 } catch {
   // The command has ended and removed its folder, or this is another user's process. It runs on.
 }

@@ -7,10 +7,14 @@ const { codedError } = require('../errors.js');
 const { groupBy } = require('../groups.js');
 const { emptyReport, joinReports } = require('../looks/joined-report.js');
 const { Sources } = require('../source/sources.js');
-const { describeEnding, noteOnRepeats, notesOnThreads } = require('../text/run-reasons.js');
+const {
+  describeEnding,
+  noteOnRepeats,
+  noteOnUnfollowed,
+  notesOnThreads,
+} = require('../text/run-reasons.js');
 const { RUN } = require('../verdict/policy.js');
 const { runCommand } = require('./command.js');
-const { NATIVE_MARK } = require('./folder-variable.js');
 const { readJournals, savedScripts } = require('./journal.js');
 const { judgeThread } = require('./judge.js');
 
@@ -23,6 +27,7 @@ const { judgeThread } = require('./judge.js');
  * @property {string[] | false} sourceMaps
  * @property {boolean} keepsStdout
  * @property {boolean} native Sample native memory from the start.
+ * @property {boolean} strings Show the program's data: keys, and the command's arguments.
  * @property {AbortSignal} signal
  * @property {import('../cli/command.js').Context['divertSignals']} divertSignals
  * @property {(done: number, threads: number) => void} onProgress After the command has ended.
@@ -55,7 +60,8 @@ const hasHardlyRun = ({ censuses }) =>
  * @param {Ending} ending
  * @returns {LeakReport['because'] | undefined}
  */
-function doubtOfClean(journals, { status }) {
+function doubtOfClean(journals, { status, unfollowed }) {
+  if (unfollowed.length > 0) return { code: 'unfollowed' };
   const unseen = journals.find(({ problem, hasDiedAtLimit }) => problem ?? hasDiedAtLimit);
   if (unseen) return { code: 'unmeasured', threadId: unseen.threadId };
   if (journals.some(isHardlySeen)) return { code: 'unsettled', limit: 'time' };
@@ -109,22 +115,22 @@ function dropRepeats(reports) {
  * @returns {Promise<LeakReport>}
  */
 async function run(command, options) {
-  // Only its owner can enter it. The censuses in it have the keys of dictionaries.
+  // Only its owner can enter it.
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-run-'));
   // A process that outlives the command may be adding a file just then.
   const remove = () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   process.on('exit', remove);
-  if (options.native) fs.writeFileSync(path.join(folder, NATIVE_MARK), '');
+  const { native, strings } = options;
   const startMs = performance.now();
-  const ending = await runCommand(command, { ...options, folder });
+  const ending = await runCommand(command, { ...options, settings: { folder, native, strings } });
   const elapsedMs = Math.round(performance.now() - startMs);
   const journals = await readJournals(folder, options.signal);
-  if (journals.length === 0)
+  if (journals.length === 0 && ending.unfollowed.length === 0)
     throw codedError(
       'NOT_NODE',
-      `${describeEnding(ending)} It started no Node process that heapline could follow. Start Node outside any container, and let NODE_OPTIONS reach it.`,
+      `${describeEnding(ending)} It started no Node process that heapline could follow. One in a container or under --permission cannot be followed, and neither can a very brief one whose NODE_OPTIONS were replaced. Start Node itself.`,
     );
-  if (journals.every(({ isRefused }) => isRefused))
+  if (journals.length > 0 && journals.every(({ isRefused }) => isRefused))
     throw codedError('UNSUPPORTED', `${describeEnding(ending)} ${journals[0].problem}`);
   const sources = new Sources(options.sourceMaps, savedScripts(folder));
   const reports = await judgeAll(journals, ending, { ...options, sources, commandMs: elapsedMs });
@@ -137,7 +143,7 @@ async function run(command, options) {
     elapsedMs,
     observed: {
       kind: 'command',
-      command,
+      command: strings || command.length === 1 ? command : [command[0], '…'],
       exitCode: ending.status,
       signal: ending.signal,
       pids: [...new Set(journals.map(({ pid }) => pid))],
@@ -145,7 +151,12 @@ async function run(command, options) {
         .filter(({ hasDiedAtLimit }) => hasDiedAtLimit)
         .map(({ pid, threadId }) => ({ pid, threadId })),
     },
-    notes: notesOnThreads(journals),
+    hasStrings: strings,
+    notes: [
+      ...ending.unfollowed.map(noteOnUnfollowed),
+      ...ending.notes,
+      ...notesOnThreads(journals),
+    ],
   });
 }
 

@@ -3,7 +3,8 @@
 // included. It loads no addon until it is asked to hunt.
 const net = require('node:net');
 const { isMainThread, threadId } = require('node:worker_threads');
-const { CHANNEL_VARIABLE, PORT_VARIABLE, Channel } = require('./channel.js');
+const { enter } = require('../preload/enter.js');
+const { Channel } = require('./channel.js');
 const { countServed } = require('./served.js');
 
 /** A process that ends sooner has nothing to hunt in, and need not report. */
@@ -89,5 +90,5 @@ function start(address, port) {
   if (isMainThread) setTimeout(() => tell({}), MIN_AGE_MS).unref();
 }
 
-const address = process.env[CHANNEL_VARIABLE];
-if (address) start(address, Number(process.env[PORT_VARIABLE]));
+const settings = enter(__filename);
+if (settings) start(settings.address, settings.port);

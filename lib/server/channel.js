@@ -3,10 +3,6 @@
 // directions, as lines of JSON over a local socket.
 const { codedError, isCoded, messageOf, rebuild } = require('../errors.js');
 
-/** These name the socket, and the port that is hunted, for the server's processes. */
-const CHANNEL_VARIABLE = 'HEAPLINE_HUNT_CHANNEL';
-const PORT_VARIABLE = 'HEAPLINE_HUNT_PORT';
-
 /** @typedef {Record<string, (argument: any) => unknown>} Handlers */
 
 class Channel {
@@ -95,4 +91,4 @@ class Channel {
   }
 }
 
-module.exports = { Channel, CHANNEL_VARIABLE, PORT_VARIABLE };
+module.exports = { Channel };

@@ -2,11 +2,16 @@
 // Requests over HTTP/1.1 or HTTP/2, with or without TLS, behind one interface. Nothing is ever sent
 // twice: a request that fails may have been handled all the same.
 const { Readable } = require('node:stream');
+const zlib = require('node:zlib');
 
 /** @typedef {{ method: string, url: string, headers: Record<string, string> }} Head */
 /** @typedef {{ status: number, headers: import('node:http').IncomingHttpHeaders, body: Readable }} Answer */
 /** @typedef {{ upload: import('node:stream').Writable, answer: Promise<Answer>, hangUp: () => void }} Exchange */
 
+/** As a browser does. Without it, a server's compression would never run. */
+const ACCEPTED = {
+  'accept-encoding': `gzip, deflate, br${'createZstdDecompress' in zlib ? ', zstd' : ''}`,
+};
 const MAX_HEADER_BYTES = 4 * 2 ** 20;
 /**
  * Servers close a connection that is idle for some seconds, as during a snapshot. We close it
@@ -39,7 +44,7 @@ class Http1Client {
       method,
       // Without a keep-alive agent Node would send `Connection: close`, and the server would expect
       // the client to go.
-      headers: { connection: 'keep-alive', ...headers },
+      headers: { connection: 'keep-alive', ...ACCEPTED, ...headers },
       agent: this.#agent,
       maxHeaderSize: MAX_HEADER_BYTES,
     });
@@ -100,7 +105,9 @@ class Http2Client {
   open({ method, url, headers }) {
     const { pathname, search, host } = new URL(url);
     const session = this.#session();
-    const fields = Object.entries(headers).filter(([name]) => !ONLY_IN_HTTP1.test(name));
+    const fields = Object.entries({ ...ACCEPTED, ...headers }).filter(
+      ([name]) => !ONLY_IN_HTTP1.test(name),
+    );
     const upload = session.request(
       {
         ':method': method,

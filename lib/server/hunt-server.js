@@ -3,6 +3,7 @@
 // one for the work, so that the client's memory is not measured.
 const { once } = require('node:events');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
+const { urlWithoutData } = require('../privacy/urls.js');
 const { noteOnSharedWork } = require('../text/finding-lines.js');
 const { withOtherThread } = require('../hunt/report.js');
 const { BusyProcesses } = require('./busy-processes.js');
@@ -31,7 +32,10 @@ const { RunningServer } = require('./running-server.js');
  */
 function speaksHttp2({ isHttp2, setting: { url, headers } }, { listens }) {
   if (listens?.isSecure && url.startsWith('http:'))
-    throw codedError('INVALID_OPTION', `The server speaks TLS. Write https:// in ${url}.`);
+    throw codedError(
+      'INVALID_OPTION',
+      `The server speaks TLS. Write https:// in ${urlWithoutData(url)}.`,
+    );
   // Only HTTP/1.1 has upgrades, and an HTTP/2 server with TLS usually takes that too.
   return isHttp2 ?? Boolean(listens?.isHttp2 && !headers.upgrade);
 }

@@ -14,7 +14,7 @@ const { Requests } = require('./workloads/requests.js');
 
 /** @typedef {import('./workloads/workload').Route} Route */
 /** @typedef {import('./hunt-server.js').ServerReport} ServerReport */
-/** @typedef {Omit<import('./hunt-server.js').Plan, 'unit' | 'onProgress'> & { onProgress: (subject: string, progress?: import('../types').HuntProgress) => void }} Plan */
+/** @typedef {Omit<import('./hunt-server.js').Plan, 'unit' | 'onProgress'> & { labelOf: (url: string) => string, onProgress: (subject: string, progress?: import('../types').HuntProgress) => void }} Plan */
 
 /**
  * With several hunts, a named file gets each one's number.
@@ -111,7 +111,7 @@ async function huntRoutes(groups, aborts, plan) {
   async function hunt(routes) {
     const [{ url }] = routes;
     const own = planOne(plan, {
-      subject: routes.length > 1 ? `${routes.length} routes` : url,
+      subject: routes.length > 1 ? `${routes.length} routes` : plan.labelOf(url),
       unit: 'request',
       url,
       number: isOne ? undefined : ++hunts,
@@ -135,7 +135,7 @@ async function huntRoutes(groups, aborts, plan) {
     reports.push(...(await narrow(routes, hunt)));
   }
   const meaningful = markLateHangUps(reports.filter((one) => !isMoot(one)));
-  return combine(meaningful.flatMap((one) => routeReports(one, plan.setting.url)));
+  return combine(meaningful.flatMap((one) => routeReports(one, plan)));
 }
 
 /**
@@ -143,14 +143,14 @@ async function huntRoutes(groups, aborts, plan) {
  * @param {Plan} plan
  */
 async function huntUnder(work, plan) {
-  const { url } = plan.setting;
-  const own = planOne(plan, { subject: url, unit: 'scenario' in work ? 'run' : 'request' });
+  const subject = plan.labelOf(plan.setting.url);
+  const own = planOne(plan, { subject, unit: 'scenario' in work ? 'run' : 'request' });
   const report = await huntServer(own, (setting) =>
     'scenario' in work
       ? new (require('./workloads/scenario.js').Scenario)(work.scenario, setting)
       : new (require('./workloads/load.js').Load)(work.load, setting),
   );
-  return combine(routeReports(report, url));
+  return combine(routeReports(report, plan));
 }
 
 module.exports = { huntRoutes, huntUnder };

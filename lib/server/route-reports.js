@@ -34,11 +34,15 @@ function reportOn(report, parts, url) {
 /**
  * Routes that were hunted together share a report, apart from those that were missed.
  * @param {ServerReport} report
- * @param {string} url
+ * @param {{ setting: { url: string }, labelOf: (url: string) => string }} plan
  * @returns {RouteReport[]}
  */
-function routeReports(report, url) {
-  const { parts } = report.traffic;
+function routeReports(report, { setting, labelOf }) {
+  const url = labelOf(setting.url);
+  const parts = report.traffic.parts.map((part) => ({
+    ...part,
+    url: part.url && labelOf(part.url),
+  }));
   const routes = parts.filter((part) => part.url).length;
   if (routes < 2 || report.verdict === 'leak') return [reportOn(report, parts, url)];
   // Each route had only its share of the requests.

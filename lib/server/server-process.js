@@ -8,8 +8,8 @@ const os = require('node:os');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const spawn = require('cross-spawn');
-const { preloading } = require('../preload.js');
-const { CHANNEL_VARIABLE, PORT_VARIABLE, Channel } = require('./channel.js');
+const { preloading } = require('../preload/option.js');
+const { Channel } = require('./channel.js');
 const { OutputTail } = require('./output-tail.js');
 
 const GRACE_MS = 2000;
@@ -56,10 +56,9 @@ class ServerProcess {
       : path.join(this.#folder, 'hunt');
     this.#control.on('connection', (socket) => this.#accept(socket, handlers));
     await once(this.#control.listen(address), 'listening');
-    const variables = { [CHANNEL_VARIABLE]: address, [PORT_VARIABLE]: String(port) };
     // In a process group of its own, so that one signal reaches whatever a launcher has started.
     const child = spawn(program, args, {
-      env: preloading(require.resolve('./agent.js'), variables),
+      env: preloading({ file: require.resolve('./agent.js'), settings: { address, port } }, args),
       stdio: ['pipe', 'pipe', 'pipe'],
       detached: !isWindows,
     });

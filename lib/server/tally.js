@@ -1,5 +1,6 @@
 'use strict';
 // What a workload really sent, what was answered, and whether that has run the code that was meant.
+const { urlWithoutData } = require('../privacy/urls.js');
 const { sum } = require('../verdict/curve.js');
 const { TRAFFIC } = require('../verdict/policy.js');
 const { HUNG_UP } = require('./outcomes.js');
@@ -32,8 +33,8 @@ class Tally {
       part.sent += times;
       part.statuses[outcome] = (part.statuses[outcome] ?? 0) + times;
       if (miss) part[miss] += times;
-      // A query can have a token in it.
-      if (miss === 'redirects' && location) part.redirectedTo = location.replace(/[?#].*/, '');
+      if (miss === 'redirects' && location)
+        part.redirectedTo = urlWithoutData(location.replace(/[?#].*/, ''));
     }
     const answered = answeredIn(part) - before.answered;
     if (answered === 0) return;

@@ -2,6 +2,7 @@
 // A file of routes: a URL or a path on each line, with a method before it if that is not the usual
 // one.
 const { codedError } = require('../errors.js');
+const { urlWithoutData } = require('../privacy/urls.js');
 const { readSavedText } = require('../results/json-file.js');
 const { clip } = require('../text/printable.js');
 const { fillIn } = require('./placeholder.js');
@@ -27,7 +28,10 @@ function readRoutes(file, { base, method: usual }) {
     if (line === '') continue;
     /** @param {string} problem */
     const refuse = (problem) =>
-      codedError('INVALID_OPTION', `${file}:${at + 1}: "${clip(line, 80)}" ${problem}`);
+      codedError(
+        'INVALID_OPTION',
+        `${file}:${at + 1}: "${clip(line.replace(/\S*[/@?]\S*/g, urlWithoutData), 80)}" ${problem}`,
+      );
     const [, method = usual, target] = /** @type {string[]} */ (
       /^(?:([a-z-]+)\s+)?([^]*)$/i.exec(line)
     );

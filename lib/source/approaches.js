@@ -1,6 +1,5 @@
 'use strict';
 // How a statement is reached: from which functions, and under which conditions.
-const { groupBy } = require('../groups.js');
 const { targetOf } = require('./calls.js');
 const { search } = require('./changes.js');
 const { returnedBy } = require('./flow.js');
@@ -71,8 +70,9 @@ function climb({ script, node }) {
 class Approaches {
   #sources;
   #names;
-  /** @type {Map<string | undefined, Code[]>} */
-  #callsByName;
+  #scripts;
+  /** @type {Map<string, Code[]>} */
+  #callsByName = new Map();
 
   /**
    * @param {import('./sources.js').Sources} sources
@@ -82,10 +82,7 @@ class Approaches {
   constructor(sources, scripts, names) {
     this.#sources = sources;
     this.#names = names;
-    this.#callsByName = groupBy(
-      search(scripts, (node) => node.type === 'CallExpression'),
-      ({ node }) => calledName(node),
-    );
+    this.#scripts = scripts;
   }
 
   /**
@@ -97,9 +94,17 @@ class Approaches {
     if (parent?.type === 'CallExpression')
       return STARTS_TIMER.test(String(calledName(parent))) ? [] : [{ script, node: parent }];
     const name = nameOf(node);
-    return (this.#callsByName.get(name) ?? []).filter((call) => {
+    /** @param {AstNode} one */
+    const isCall = (one) => one.type === 'CallExpression' && calledName(one) === name;
+    const { budget } = this.#sources;
+    const calls =
+      this.#callsByName.get(name) ??
+      budget.aside('bounds', () => search(this.#scripts, name, isCall));
+    this.#callsByName.set(name, calls);
+    return calls.filter((call) => {
       const { object } = calleeOf(call.node);
-      if (!object) return (targetOf(this.#sources, call)?.node ?? node) === node;
+      if (!object)
+        return (budget.aside('bounds', () => targetOf(this.#sources, call))?.node ?? node) === node;
       return (
         !COMMON_METHOD.test(name) ||
         object.type === 'ThisExpression' ||
@@ -138,7 +143,11 @@ class Approaches {
    * @param {Code} test
    * @returns {Code[]}
    */
-  comparisonsIn({ script, node }, depth = 0) {
+  comparisonsIn = (test) =>
+    this.#sources.budget.aside('bounds', () => this.#comparisonsIn(test, 0));
+
+  /** @type {(test: Code, depth: number) => Code[]} */
+  #comparisonsIn({ script, node }, depth) {
     if (/^([<>]=?|[=!]==?)$/.test(node.operator)) return [{ script, node }];
     if (depth > MAX_CALLS + 2) return [];
     /** @type {Code[]} */
@@ -159,7 +168,7 @@ class Approaches {
       const target = targetOf(this.#sources, { script, node });
       parts = target ? resultsOf(target) : [];
     }
-    return parts.flatMap((part) => this.comparisonsIn(part, depth + 1));
+    return parts.flatMap((part) => this.#comparisonsIn(part, depth + 1));
   }
 }
 

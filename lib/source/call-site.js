@@ -49,14 +49,13 @@ function callSiteAt(sources, code, isProven) {
  * @param {Code} made
  */
 const takersOf = (sources, takers, made) =>
-  takers.filter(
-    ({ script, node, values }) =>
+  takers.filter(({ script, node, values }) => {
+    const given = values.map((value) => ({ script, node: value }));
+    return (
       node === made.node ||
-      originsOf(
-        sources,
-        values.map((value) => ({ script, node: value })),
-      ).has(made.node),
-  );
+      sources.budget.aside('callees', () => originsOf(sources, given)).has(made.node)
+    );
+  });
 
 /** @type {(sources: Sources, stack: import('../types').Frame[]) => number} */
 const innermostUsers = (sources, stack) =>

@@ -100,12 +100,13 @@ function scriptsAround(sources, row) {
 
 /**
  * @param {Script[]} scripts
+ * @param {string} name The nodes that pass the test have it in their text.
  * @param {(node: AstNode) => boolean} test
  * @returns {Code[]}
  */
-const search = (scripts, test) =>
+const search = (scripts, name, test) =>
   scripts.flatMap((script) =>
-    (script.syntax?.nodes ?? []).filter(test).map((node) => ({ script, node })),
+    (script.syntax?.nodesNear(name) ?? []).filter(test).map((node) => ({ script, node })),
   );
 
 /**
@@ -125,6 +126,7 @@ function usesOfRoot(sources, row, scripts) {
     // Other modules' uses can only be matched by name, so a minified name is not searched for.
     ...search(
       edge.length > 2 ? scripts.filter((script) => script !== home) : [],
+      edge,
       (node) => (node.type === 'MemberExpression' ? keyOf(node) : node.name) === edge,
     ),
   ];
@@ -143,6 +145,7 @@ function findChanges(sources, row, scripts) {
   for (const { kind, name, isKey } of row.holder.segments) {
     const named = search(
       kind === 'property' && !isKey ? scripts : [],
+      String(name),
       (node) =>
         (node.type === 'MemberExpression' || node.parent?.type === 'ObjectPattern') &&
         keyOf(node) === name,

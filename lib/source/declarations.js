@@ -57,7 +57,7 @@ function makingOf(sources, { name, owner, literal, scripts }) {
   const home = made
     ? { ...made, node: isConstructor ? made.node.parent.parent : made.node }
     : literal;
-  const all = search(home ? [home.script] : scripts, (node) => isMakingOf(node, name));
+  const all = search(home ? [home.script] : scripts, name, (node) => isMakingOf(node, name));
   if (!home) return all.length === 1 && name.length > 2 ? all[0] : undefined;
   return all
     .filter(({ node }) => home.node.start <= node.start && node.end <= home.node.end)

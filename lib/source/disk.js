@@ -33,7 +33,7 @@ function isLocalFile(file) {
 /** @param {string} file */
 function readText(file) {
   try {
-    return isLocalFile(file) ? fs.readFileSync(file, 'utf8') : undefined;
+    return isLocalFile(file) ? String(fs.readFileSync(file)) : undefined;
   } catch {
     return undefined;
   }

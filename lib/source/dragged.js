@@ -6,6 +6,8 @@ const { isAsyncContext, isVmContext } = require('../verdict/structures.js');
 const { declarationOf } = require('./declarations.js');
 const { restorePath } = require('./path-names.js');
 const { functionOf } = require('./places.js');
+const { isWithin } = require('./partial-tree.js');
+const { nodesIn } = require('./syntax.js');
 
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./syntax.js').AstNode} AstNode */
@@ -20,6 +22,7 @@ const MIN_SHARE = 0.5;
  * entries share is attributed to just the first of them, or to the two ends of a list.
  */
 const MIN_COPIES = 3;
+const MOST_FOLLOWED = 200;
 
 /**
  * Whether a function uses the variable, by itself or through the functions and values that it uses.
@@ -27,14 +30,17 @@ const MIN_COPIES = 3;
  * @param {import('./syntax.js').Variable} variable
  */
 function uses({ script, node }, variable) {
+  const { syntax } = script;
   const reached = new Set([node]);
-  const around = script.syntax?.scopesAround(node).flatMap((scope) => scope.variables) ?? [];
-  for (const { start, end } of reached) {
-    for (const one of around) {
-      /** @type {AstNode[]} */
-      const identifiers = one.references.map(({ identifier }) => identifier);
-      if (!identifiers.some((use) => start <= use.start && use.end <= end)) continue;
+  for (const code of reached) {
+    // What has not been read may well use it.
+    if (reached.size > MOST_FOLLOWED || syntax?.isPartial(code)) return true;
+    for (const one of [code, ...nodesIn(code)].flatMap((use) => syntax?.variableOf(use) ?? [])) {
       if (one === variable) return true;
+      /** @type {AstNode} */
+      const block = one.scope.block;
+      const canSeeIt = isWithin(block, /** @type {AstNode} */ (variable.scope.block));
+      if (!canSeeIt || block === node || !isWithin(node, block)) continue;
       for (const { type, node: defined } of one.defs)
         if (type === 'FunctionName') reached.add(defined);
       for (const { writeExpr } of one.references) if (writeExpr) reached.add(writeExpr);

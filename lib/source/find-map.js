@@ -3,11 +3,11 @@
 const path = require('node:path');
 const { unescape } = require('node:querystring');
 const { pathToFileURL } = require('node:url');
-const { findCopy, isLocalFile, readText, toFile } = require('./disk.js');
+const { findCopy, isLocalFile, toFile } = require('./disk.js');
 
 /**
  * @typedef {object} FoundMap
- * @property {string | object} payload
+ * @property {string | Buffer} payload Its path, or the map itself.
  * @property {string[]} bases The folders that its sources may be relative to, likeliest first.
  * @property {boolean} [isOfOtherText] A loader compiled the file, so the map is not of its text.
  */
@@ -27,8 +27,8 @@ function mapUrlIn(code) {
 function decodeDataUrl(url) {
   const comma = url.indexOf(',');
   return url.slice(0, comma).endsWith(';base64')
-    ? Buffer.from(url.slice(comma + 1), 'base64').toString()
-    : unescape(url.slice(comma + 1));
+    ? Buffer.from(url.slice(comma + 1), 'base64')
+    : Buffer.from(unescape(url.slice(comma + 1)));
 }
 
 /**
@@ -49,9 +49,10 @@ function cachedMap(name) {
  * @param {string} name The script's name, as V8 has it.
  * @param {string | undefined} code
  * @param {string[]} folders
+ * @param {(name: string) => object | undefined} [loadersMap]
  * @returns {FoundMap | string | undefined}
  */
-function findMap(name, code, folders) {
+function findMap(name, code, folders, loadersMap = cachedMap) {
   const file = toFile(name);
   const home = path.dirname(file);
   const url = code && mapUrlIn(code);
@@ -63,13 +64,13 @@ function findMap(name, code, folders) {
     findCopy(folders, `${file}.map`) ??
     (named && findCopy(folders, unescape(named.pathname))) ??
     [named ? toFile(named.href) : '', `${file}.map`].find(isLocalFile);
-  const payload = mapFile && readText(mapFile);
-  if (mapFile && payload !== undefined) return { payload, bases: [path.dirname(mapFile), home] };
+  if (mapFile) return { payload: mapFile, bases: [path.dirname(mapFile), home] };
 
-  const cached = !url && code !== undefined && cachedMap(name);
-  if (cached) return { payload: cached, bases: [home], isOfOtherText: true };
+  const cached = !url && code !== undefined && loadersMap(name);
+  if (cached)
+    return { payload: Buffer.from(JSON.stringify(cached)), bases: [home], isOfOtherText: true };
   if (!url) return undefined;
   return named?.protocol === 'file:' ? 'is missing' : 'is not on this machine, and none is fetched';
 }
 
-module.exports = { findMap };
+module.exports = { cachedMap, findMap };

@@ -71,7 +71,7 @@ function namesOfCall(callee, nativeStack) {
 function guessesIn(caller, names) {
   if (!caller) return [];
   const { script } = caller;
-  const anywhere = (script.syntax?.nodes ?? [])
+  const anywhere = (script.syntax?.nodesNear([...names][0] ?? '') ?? [])
     .filter((node) => node.callee && names.has(plain(calledName(node) ?? '')))
     .map((node) => ({ script, node }));
   return [anywhere, callsIn(caller).filter(isCallOfImport), callsIn(caller)];

@@ -29,9 +29,11 @@ const restorePath = (sources, path) =>
     const script = variable && sources.script(variable.seenFrom.file);
     // Mapping a frame discards a stale source map, before any name is read from it.
     if (script && !variable.isExport) sources.frame(variable.seenFrom);
+    const edge = script ? restoreVariableName(script, step.edge, variable) : step.edge;
+    if (edge !== step.edge) sources.restoredNames.add(edge);
     return {
       ...step,
-      edge: script ? restoreVariableName(script, step.edge, variable) : step.edge,
+      edge,
       name: restoreClassName(sources, step.name, origin),
     };
   });

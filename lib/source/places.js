@@ -45,7 +45,7 @@ function functionOf(sources, frame) {
 function codeAt(sources, frame) {
   const script = sources.script(frame.file);
   const offset = script?.code?.offsetOf(frame) ?? -1;
-  const around = script?.syntax?.nodes.filter(({ start, end }) => start <= offset && offset < end);
+  const around = script?.syntax?.nodesAround(offset);
   if (!script || !around?.at(-1)?.parent) return undefined;
   const own = around.slice(around.findLastIndex(isFunction) + 1);
   const innermost = around.at(-1);

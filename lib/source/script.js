@@ -14,7 +14,7 @@ const FUNCTION_START = /^(?:\(|async\b|class\b|[\p{ID_Continue}$\\{}]+\s*(?:\/\*
 const KEYWORD =
   /^(?:async|class|const|constructor|default|export|function|import|let|new|return|static|this|var)$/;
 const MINIFIED_LINE = 2000;
-const MAX_PARSED_LENGTH = 32 * 2 ** 20;
+const TYPESCRIPT = /\.[cm]?ts$/;
 
 class Script {
   /** @type {SourceText | undefined} Undefined if the text that ran is not to be had. */
@@ -25,6 +25,7 @@ class Script {
   #syntax;
   #isRunningCode;
   #complain;
+  #budget;
   /** The script is a build's output, and it has no usable map. */
   #isUnmapped = false;
   /** Its map has no mappings, and names nothing of the user's. */
@@ -32,22 +33,27 @@ class Script {
 
   /**
    * @param {string} name As V8 has it.
-   * @param {string | undefined} runningCode Its text as V8 has it, if the process is this one.
-   * @param {string[] | false} folders Where else to look for it and its map. False for no maps.
-   * @param {(problem: string) => void} complain
+   * @param {import('./sources.js').RunningCode | undefined} findRunningCode
+   * @param {object} means
+   * @param {string[] | false} means.folders Where else to look for it and its map. False for no maps.
+   * @param {(script: string) => object | undefined} [means.loadersMap]
+   * @param {import('./budget.js').Budget} means.budget
+   * @param {(problem: string) => void} means.complain
    */
-  constructor(name, runningCode, folders, complain) {
+  constructor(name, findRunningCode, { folders, loadersMap, budget, complain }) {
+    this.#budget = budget;
     this.name = name;
     this.file = toFile(name);
+    const written = readText(this.file);
+    const runningCode = findRunningCode?.(name, written);
     this.#isRunningCode = runningCode !== undefined;
     this.#complain = (/** @type {string} */ problem) => {
       this.#isUnmapped = true;
       complain(problem);
     };
-    const text =
-      runningCode ?? readText(this.file) ?? readText(findCopy(folders || [], this.file) ?? '');
+    const text = runningCode ?? written ?? readText(findCopy(folders || [], this.file) ?? '');
     if (text !== undefined) this.code = new SourceText(text);
-    if (folders) this.#loadMap(findMap(name, text, folders));
+    if (folders) this.#loadMap(findMap(name, text, folders, loadersMap));
   }
 
   /** @param {ReturnType<typeof findMap>} found */
@@ -71,10 +77,13 @@ class Script {
   get syntax() {
     if (this.#syntax === undefined) {
       const text = this.code?.text;
+      // What a loader has compiled keeps its file's name. What Node runs by itself has only blanks
+      // for its types, and is read from its file.
+      const hasTypes = TYPESCRIPT.test(this.file) && !this.#isRunningCode;
       this.#syntax =
-        text === undefined || text.length > MAX_PARSED_LENGTH
+        text === undefined
           ? null
-          : require('./syntax.js').parse(text);
+          : require('./syntax.js').parse(text, { hasTypes, budget: this.#budget });
     }
     return this.#syntax;
   }
@@ -85,11 +94,15 @@ class Script {
    */
   isModuleBody(node) {
     if (!node.parent) return true;
-    const { body } = /** @type {import('./syntax.js').Syntax} */ (this.syntax).program;
     let outer = node.parent;
     while (/^(Property|ObjectExpression)$/.test(outer.type)) outer = outer.parent;
     // A loader's wrapper is in the script's last expression, whose value the loader then calls.
-    return outer === body.at(-1) && outer.type === 'ExpressionStatement';
+    const isStatement = outer.type === 'ExpressionStatement' && !outer.parent.parent;
+    return (
+      isStatement &&
+      outer === outer.parent.body.at(-1) &&
+      !this.syntax?.isPartial({ start: outer.end, end: outer.parent.end })
+    );
   }
 
   /**
@@ -101,9 +114,10 @@ class Script {
     if (!code) return;
     const offset = code.offsetOf(frame);
     if (!map) {
-      if (offset === undefined && /\.[cm]?[jt]sx$|\.[cm]?ts$/.test(this.file))
+      if (offset === undefined && /\.[cm]?[jt]sx$|\.[cm]?ts$/.test(this.file)) {
+        [this.code, this.#syntax] = [undefined, null];
         this.#complain('existed only in the process that ran: record with mapLocations');
-      else if (frame.column > MINIFIED_LINE && !this.#isThirdParty && isUsersFrame(this))
+      } else if (frame.column > MINIFIED_LINE && !this.#isThirdParty && isUsersFrame(this))
         this.#complain('is missing');
       return;
     }

@@ -56,7 +56,9 @@ class SiteFinder {
     const found = new Map([[caller.node, { ...caller, depth: 0 }]]);
     for (const one of found.values()) {
       for (const node of one.depth < depth ? ownNodes(one.node) : []) {
-        const target = node.callee && targetOf(this.#sources, { script: one.script, node });
+        const call = { script: one.script, node };
+        const target =
+          node.callee && this.#sources.budget.aside('callees', () => targetOf(this.#sources, call));
         if (target && isClass(target.node))
           target.node = target.node.body.body.find(
             (/** @type {any} */ part) => part.kind === 'constructor',

@@ -1,10 +1,10 @@
 'use strict';
 // One script's map: from an offset in the code that ran to a place and a name in the original.
-const { AnyMap, decodedMappings } = require('@jridgewell/trace-mapping');
-const { countWhile } = require('../sorted.js');
 const { readText } = require('./disk.js');
 const { findMap } = require('./find-map.js');
+const { MapFile, isRange } = require('./map-file.js');
 const { MapSources } = require('./map-sources.js');
+const { Mappings } = require('./mappings.js');
 const { isUsersFrame, packageFolderOf } = require('./packages.js');
 const { SourceText } = require('./source-text.js');
 
@@ -34,19 +34,32 @@ const MAX_MISFIT_SHARE = 0.2;
 const MAX_BUILDS = 4;
 
 /**
+ * The plain maps that a map consists of. Throws if it is no source map.
  * @param {any} map
- * @returns {boolean}
+ * @param {{ line: number, column: number }} start
+ * @returns {{ map: any, line: number, column: number }[]}
  */
-const isWellFormed = (map) =>
-  map.sections
-    ? map.sections.every((/** @type {any} */ section) => isWellFormed(section.map))
-    : typeof map.mappings === 'string' &&
-      /^[\w+/,;]*$/.test(map.mappings) &&
-      [map.sourceRoot ?? '', ...(map.names ?? [])].every((text) => typeof text === 'string');
+function sectionsOf(map, start = { line: 0, column: 0 }) {
+  if (map.sections)
+    return map.sections.flatMap((/** @type {any} */ { offset, map: inner }) =>
+      sectionsOf(inner, {
+        line: start.line + offset.line,
+        column: offset.column + (offset.line > 0 ? 0 : start.column),
+      }),
+    );
+  const isText = (/** @type {unknown} */ value) => typeof value === 'string' || isRange(value);
+  if (![map.mappings, map.sourceRoot ?? '', ...(map.names ?? [])].every(isText))
+    throw new Error('not a source map');
+  return [{ map, ...start }];
+}
 
 class SourceMap {
-  #map;
-  #lines;
+  #file;
+  #mappings;
+  /** @type {{ name: string, content: unknown, isIgnored: boolean }[]} The sources, as the map has them. */
+  #listed = [];
+  /** @type {unknown[]} */
+  #originalNames = [];
   #names;
   #complain;
   #builds;
@@ -60,11 +73,27 @@ class SourceMap {
    * @param {number} [builds] How many maps lead here, with this one.
    */
   constructor({ payload, bases }, complain, builds = 1) {
-    const json =
-      typeof payload === 'string' ? JSON.parse(payload.replace(/^\uFEFF|^\)\]\}'.*/, '')) : payload;
-    if (!isWellFormed(json)) throw new Error('not a source map');
-    this.#map = new AnyMap(json);
-    this.#lines = decodedMappings(this.#map);
+    const file = (this.#file = new MapFile(payload));
+    const sections = sectionsOf(file.outline()).map(({ map, line, column }) => {
+      const firsts = { firstSource: this.#listed.length, firstName: this.#originalNames.length };
+      const [root, ignoreList] = [
+        file.textOf(map.sourceRoot),
+        map.ignoreList ?? map.x_google_ignoreList,
+      ];
+      const ignored = new Set(Array.isArray(ignoreList) ? ignoreList : []);
+      for (const [index, given] of map.sources.entries()) {
+        const name = file.textOf(given) ?? '';
+        const prefix = name && root && !/^\/|^\w+:/.test(name) ? root.replace(/\/?$/, '/') : '';
+        this.#listed.push({
+          name: prefix + name,
+          content: map.sourcesContent?.[index],
+          isIgnored: ignored.has(index),
+        });
+      }
+      for (const name of map.names ?? []) this.#originalNames.push(name);
+      return { mappings: map.mappings, line, column, ...firsts };
+    });
+    this.#mappings = new Mappings(file, sections);
     this.#names = new MapSources(bases);
     this.#complain = complain;
     this.#builds = builds;
@@ -72,13 +101,11 @@ class SourceMap {
 
   /** Nitro empties the maps of the chunks that have a package in them, unless it is told not to. */
   get isEmpty() {
-    return this.#lines.every((line) => line.length === 0);
+    return this.#mappings.count === 0;
   }
 
   get hasUsersCode() {
-    return this.#map.sources.some((_, index) =>
-      isUsersFrame(this.#sourceAt(index) ?? { file: '' }),
-    );
+    return this.#listed.some((_, index) => isUsersFrame(this.#sourceAt(index) ?? { file: '' }));
   }
 
   /**
@@ -86,15 +113,9 @@ class SourceMap {
    * @param {string} name
    */
   mayHaveRenamed(name) {
-    return name.length <= 2 || (this.#map.names.length > 0 && !this.#map.names.includes(name));
-  }
-
-  /**
-   * The last mapping of the line that starts no later, or -1.
-   * @param {Position} position
-   */
-  #indexAt({ line, column }) {
-    return countWhile(this.#lines[line - 1] ?? [], (segment) => segment[0] < column) - 1;
+    return (
+      name.length <= 2 || (this.#originalNames.length > 0 && !this.#originalNames.includes(name))
+    );
   }
 
   /**
@@ -103,20 +124,21 @@ class SourceMap {
    * @returns {Original | undefined}
    */
   originalOf(position, reach = 0) {
-    const segments = this.#lines[position.line - 1] ?? [];
-    const at = this.#indexAt(position);
     const start = position.column - 1;
-    const isNextBetter = segments[at]?.[0] !== start && segments[at + 1]?.[0] <= start + reach;
-    const segment = segments[isNextBetter ? at + 1 : at];
-    if (!segment || segment.length === 1) return undefined;
-    const [column, index, line, originalColumn, name] = segment;
+    const at = this.#mappings.indexAt({ line: position.line - 1, column: start });
+    const [last, next] = [at, at + 1]
+      .map((index) => this.#mappings.at(index))
+      .map((one) => (one?.line === position.line - 1 ? one : undefined));
+    const segment = last?.column !== start && next && next.column <= start + reach ? next : last;
+    if (segment?.source === undefined) return undefined;
+    const { column, source: index, originalLine: line, originalColumn, name } = segment;
     const source = this.#sourceAt(index);
     if (!source || line < 0 || originalColumn < 0) return undefined;
     const original = {
       source,
       line: line + 1 + (source.lineShift ?? 0),
       column: originalColumn + 1,
-      name: name === undefined ? undefined : this.#map.names[name],
+      name: name === undefined ? undefined : this.#file.textOf(this.#originalNames[name]),
       slack: column - start,
     };
     if (!source.map) return original;
@@ -128,13 +150,10 @@ class SourceMap {
 
   /** @param {number} index */
   #sourceAt(index) {
-    const { sourceRoot, sources } = this.#map;
-    const name = sources[index];
-    if (typeof name !== 'string' || name === '') return undefined;
-    if (!this.#sources.has(index)) {
-      const root = sourceRoot && !/^\/|^\w+:/.test(name) ? sourceRoot.replace(/\/?$/, '/') : '';
-      this.#sources.set(index, this.#readSource(index, this.#names.resolve(root + name)));
-    }
+    const name = this.#listed[index]?.name;
+    if (!name) return undefined;
+    if (!this.#sources.has(index))
+      this.#sources.set(index, this.#readSource(index, this.#names.resolve(name)));
     return this.#sources.get(index);
   }
 
@@ -144,16 +163,14 @@ class SourceMap {
    * @returns {Source}
    */
   #readSource(index, { file, hasQuery, ...named }) {
-    const given = this.#map.sourcesContent?.[index];
-    const content = typeof given === 'string' ? given : undefined;
-    const { ignoreList } = this.#map;
-    const isThirdParty =
-      !packageFolderOf(file) &&
-      (named.isThirdParty || (Array.isArray(ignoreList) && ignoreList.includes(index)));
+    const listed = this.#listed[index];
+    const contentOf = () => this.#file.textOf(listed.content);
+    const isThirdParty = !packageFolderOf(file) && (named.isThirdParty || listed.isIgnored);
     /** @type {SourceText | undefined} */
     let text;
-    const whole = hasQuery && content !== undefined ? readText(file) : undefined;
-    const start = whole?.indexOf(String(content)) ?? 0;
+    const part = hasQuery ? contentOf() : undefined;
+    const whole = part === undefined ? undefined : readText(file);
+    const start = whole?.indexOf(String(part)) ?? 0;
     /** @type {Source} */
     const source = {
       file,
@@ -162,7 +179,7 @@ class SourceMap {
       text() {
         const written = text
           ? undefined
-          : ((start < 0 ? content : whole) ?? content ?? readText(file));
+          : ((start < 0 ? part : whole) ?? contentOf() ?? readText(file));
         return (text ??= written === undefined ? undefined : new SourceText(written));
       },
     };
@@ -197,25 +214,30 @@ class SourceMap {
    * @param {Position} around
    */
   fits(code, around) {
-    if (this.#lines.findLastIndex((line) => line.length > 0) >= code.lineCount) return false;
+    const mappings = this.#mappings;
+    if (Number(mappings.at(mappings.count - 1)?.line) >= code.lineCount) return false;
+    const [line, column] = [around.line - 1, around.column - 1];
+    const first = Math.max(
+      mappings.indexAt({ line, column: -1 }) + 1,
+      mappings.indexAt({ line, column }) - CHECKED_MAPPINGS / 2,
+    );
     let [checked, misfits] = [0, 0];
-    let first = Math.max(0, this.#indexAt(around) - CHECKED_MAPPINGS / 2);
-    for (let line = around.line; line <= this.#lines.length && checked < CHECKED_MAPPINGS; line++) {
-      const segments = this.#lines[line - 1];
-      for (let at = first; at < segments.length && checked < CHECKED_MAPPINGS; at++, checked++) {
-        const column = segments[at][0];
-        const offset = code.offsetOf({ line, column: column + 1 });
-        // Some tools map every character.
-        const isOneOfRun = segments[at - 1]?.[0] === column - 1;
-        if (
-          offset === undefined ||
-          (!isOneOfRun &&
-            WORD.test(code.text[offset] ?? '') &&
-            WORD.test(code.text[offset - 1] ?? ''))
-        )
-          misfits++;
-      }
-      first = 0;
+    for (
+      let segment;
+      checked < CHECKED_MAPPINGS && (segment = mappings.at(first + checked));
+      checked++
+    ) {
+      const offset = code.offsetOf({ line: segment.line + 1, column: segment.column + 1 });
+      const before = mappings.at(first + checked - 1);
+      // Some tools map every character.
+      const isOneOfRun = before?.line === segment.line && before.column === segment.column - 1;
+      if (
+        offset === undefined ||
+        (!isOneOfRun &&
+          WORD.test(code.text[offset] ?? '') &&
+          WORD.test(code.text[offset - 1] ?? ''))
+      )
+        misfits++;
     }
     return misfits <= Math.max(1, checked * MAX_MISFIT_SHARE);
   }

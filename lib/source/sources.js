@@ -5,10 +5,15 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { is, toPath } = require('../options.js');
+const { Budget } = require('./budget.js');
 const { toFile } = require('./disk.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./script.js').Script} Script */
+/**
+ * A script's text as V8 has it, if that is known and is not what its file has.
+ * @typedef {(script: string, written: string | undefined) => string | undefined} RunningCode
+ */
 
 const ANONYMOUS = '(anonymous)';
 const SOURCE_RULES = {
@@ -37,18 +42,24 @@ function mapFolders(option = true) {
 class Sources {
   #folders;
   #runningCode;
+  #loadersMap;
+  budget = new Budget();
   /** @type {Map<string, Script>} */
   #scripts = new Map();
   /** @type {Map<string, Frame>} */
   #frames = new Map();
   /** @type {Map<string, string>} By file. */
   #notes = new Map();
+  /** @type {Set<string>} The names that maps have given. */
+  restoredNames = new Set();
 
   /**
    * @param {string[] | false} folders From mapFolders().
-   * @param {(script: string) => string | undefined} [runningCode]
+   * @param {RunningCode} [runningCode]
+   * @param {(script: string) => object | undefined} [loadersMap] By default, this thread's.
    */
-  constructor(folders, runningCode) {
+  constructor(folders, runningCode, loadersMap) {
+    this.#loadersMap = loadersMap;
     this.#folders = folders;
     this.#runningCode = runningCode;
   }
@@ -75,7 +86,13 @@ class Sources {
           );
       };
       const { Script } = require('./script.js');
-      this.#scripts.set(file, new Script(name, this.#runningCode?.(name), this.#folders, complain));
+      const means = {
+        folders: this.#folders,
+        loadersMap: this.#loadersMap,
+        budget: this.budget,
+        complain,
+      };
+      this.#scripts.set(file, new Script(name, this.#runningCode, means));
     }
     return this.#scripts.get(file);
   }
@@ -92,6 +109,7 @@ class Sources {
         file: toFile(recorded.file),
       };
     this.#frames.set(key, frame);
+    if (frame.functionName !== recorded.functionName) this.restoredNames.add(frame.functionName);
     return { ...frame, functionName: frame.functionName || ANONYMOUS };
   };
 }

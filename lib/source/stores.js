@@ -145,7 +145,10 @@ function usesOf(sources, holder, functions) {
       (node.type === 'MemberExpression' || node.parent?.type === 'ObjectPattern') &&
       keyOf(node) === property;
     const inHome = home
-      ? (home.syntax?.nodes.filter(isUse) ?? []).map((node) => ({ script: home, node }))
+      ? (home.syntax?.nodesNear(property).filter(isUse) ?? []).map((node) => ({
+          script: home,
+          node,
+        }))
       : [];
     return [...searchIn(functions, isUse), ...inHome].filter(
       (use) => !isOfAnotherObject(use, holder),

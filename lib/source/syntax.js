@@ -1,8 +1,8 @@
 'use strict';
-// A parsed script: its functions, and what its identifiers refer to.
-const acorn = require('acorn');
-const { analyze } = require('eslint-scope');
-const { groupBy } = require('../groups.js');
+// A script's functions, and what its identifiers refer to. Each question parses what it needs.
+const { PartialTree, childrenOf, isWithin } = require('./partial-tree.js');
+const { LEAST_CUT_LENGTH } = require('./pieces.js');
+const { Names, isSameScope, scopesOf } = require('./scopes.js');
 
 /** @typedef {any} AstNode An ESTree node, with `start`, `end` and `parent`. */
 /** @typedef {import('eslint').Scope.Variable} Variable */
@@ -12,21 +12,6 @@ const { groupBy } = require('../groups.js');
 const isFunction = (node) => /Function/.test(node.type);
 /** @param {AstNode} node */
 const isClass = (node) => /^Class(Declaration|Expression)$/.test(node.type);
-
-/**
- * @param {AstNode} node
- * @returns {AstNode[]}
- */
-function childrenOf(node) {
-  const children = [];
-  for (const key in node) {
-    const value = node[key];
-    if (key === 'parent' || typeof value !== 'object') continue;
-    for (const child of Array.isArray(value) ? value : [value])
-      if (typeof child?.type === 'string') children.push(child);
-  }
-  return children;
-}
 
 /**
  * The nodes that a function runs itself. A nested function is listed, but nothing inside it is.
@@ -96,84 +81,113 @@ function enclosingFunction(node) {
 const startOf = (node, code) =>
   /^Function/.test(node.type) ? code.indexOf('(', node.id?.end ?? node.start) : node.start;
 
+/** A longer function is a bundle's or a module's wrapper, and is parsed only where it is asked about. */
+const LONGEST_WHOLE_FUNCTION = 4 * LEAST_CUT_LENGTH;
+const OF_COMMONJS = /^(require|module|exports|__dirname|__filename|arguments)$/;
+
 class Syntax {
-  /** @type {AstNode[]} Parents first. */
-  nodes;
-  #sourceType;
-  /** @type {{ all: Scope[], variables: Map<AstNode, Variable> } | undefined} */
-  #analysis;
-  // A compiler's bundle has a million nodes, and a search asks the same questions again and again.
-  /** @type {AstNode[]} The functions and the classes, parents first. */
-  #functions;
-  /** @type {Map<string, AstNode[]> | undefined} */
-  #functionsByName;
+  #tree;
+  #names;
+  /** @type {AstNode[]} The functions and the classes so far, parents first. */
+  #functions = [];
+  #listedNodes = 0;
+  /** @type {Map<AstNode, Scope[]>} */
+  #wholeScopes = new Map();
   /** @type {Map<number, AstNode | undefined>} */
   #functionsByOffset = new Map();
-  /** @type {Map<AstNode, Scope[]>} */
-  #scopesByNode = new Map();
+  /** @type {Map<string, AstNode[]>} */
+  #functionsByName = new Map();
 
-  /**
-   * @param {AstNode} program
-   * @param {'module' | 'commonjs'} sourceType
-   */
-  constructor(program, sourceType) {
-    this.program = program;
-    this.#sourceType = sourceType;
-    this.nodes = [program];
-    for (const node of this.nodes)
-      for (const child of childrenOf(node)) this.nodes.push(Object.assign(child, { parent: node }));
-    this.#functions = this.nodes.filter((node) => isFunction(node) || isClass(node));
+  /** @param {PartialTree} tree */
+  constructor(tree) {
+    this.#tree = tree;
+    this.#names = new Names(tree);
+    /** @type {AstNode} */
+    this.program = tree.program;
   }
 
-  get #scopes() {
-    if (this.#analysis) return this.#analysis;
-    /** @type {Scope[]} */
-    let all = [];
-    try {
-      all = analyze(this.program, {
-        ecmaVersion: 2026,
-        sourceType: this.#sourceType,
-        ignoreEval: true,
-        fallback: (node) => Object.keys(node).filter((key) => key !== 'parent'),
-      }).scopes;
-    } catch {
-      // The code is nested too deeply for eslint-scope. Then no identifier resolves to a variable.
+  #listFunctions() {
+    const { nodes } = this.#tree;
+    for (; this.#listedNodes < nodes.length; this.#listedNodes++) {
+      const node = nodes[this.#listedNodes];
+      if (isFunction(node) || isClass(node)) this.#functions.push(node);
     }
-    /** @type {Map<AstNode, Variable>} */
-    const variables = new Map();
-    for (const variable of all.flatMap((scope) => scope.variables))
-      for (const use of [
-        ...variable.identifiers,
-        ...variable.references.map((one) => one.identifier),
-      ])
-        variables.set(use, variable);
-    return (this.#analysis = { all, variables });
+    return this.#functions;
   }
+
+  /** @param {AstNode} node Whether some of its code has not been parsed. */
+  isPartial = (node) => node.end - node.start >= LEAST_CUT_LENGTH && this.#tree.isPartial(node);
+
+  /** @param {AstNode} node Whether it is the name in a variable's first declaration. */
+  declares = (node) =>
+    node.type === 'Identifier' &&
+    this.#names.of(node.name).variables.get(node)?.identifiers[0] === node;
 
   /**
    * Undefined for a global.
    * @param {AstNode} identifier
    */
   variableOf(identifier) {
-    return this.#scopes.variables.get(identifier);
+    if (identifier?.type !== 'Identifier') return undefined;
+    const { name, start, parent } = identifier;
+    const lookUp = () => this.#names.of(name).variables.get(identifier);
+    const known = lookUp();
+    const isNoVariable =
+      (parent.property === identifier || parent.key === identifier) && !parent.computed;
+    if (!known && (isNoVariable || name in globalThis || OF_COMMONJS.test(name))) return undefined;
+    // A scope further in may declare it again.
+    const range = known?.scope.block ?? this.program;
+    this.#tree.parseMentions(name, { range, near: start, kind: 'declaration' });
+    return lookUp();
   }
 
   /**
-   * The scopes that enclose the node, innermost first.
+   * The scopes that enclose the node, innermost first, each with its variable of that name.
    * @param {AstNode} node
+   * @param {string} name
    */
-  scopesAround(node) {
-    const scopes =
-      this.#scopesByNode.get(node) ??
-      this.#scopes.all
-        .filter((/** @type {{ block: AstNode, type: string }} */ { block, type }) =>
-          block === node
-            ? !node.parent || type === 'function-expression-name' || type === 'class'
-            : block.start <= node.start && node.end <= block.end,
-        )
-        .reverse();
-    this.#scopesByNode.set(node, scopes);
-    return scopes;
+  scopesAround(node, name) {
+    this.#tree.parseMentions(name, { kind: 'declaration', near: node.parent && node.start });
+    const { declared } = this.#names.of(name);
+    return scopesOf(this.program, [node])
+      .filter((/** @type {{ block: AstNode, type: string }} */ { block, type }) =>
+        block === node
+          ? !node.parent || type === 'function-expression-name' || type === 'class'
+          : isWithin(node, block),
+      )
+      .map((scope) => ({ scope, variable: declared.find((one) => isSameScope(one.scope, scope)) }))
+      .reverse();
+  }
+
+  /**
+   * @param {Scope} scope
+   * @returns {Variable[] | undefined} Copies of all its variables, unless some of its code has not been parsed.
+   */
+  variablesIn(scope) {
+    const { block } = scope;
+    if (this.isPartial(block)) return undefined;
+    if (!this.#wholeScopes.has(block))
+      this.#wholeScopes.set(
+        block,
+        scopesOf(this.program, nodesIn(block)).filter((one) => one.block === block),
+      );
+    return this.#wholeScopes.get(block)?.find((one) => isSameScope(one, scope))?.variables ?? [];
+  }
+
+  /**
+   * Parents first. In a large script they are those near a mention of the name, or near any earlier
+   * question's.
+   * @param {string} name Or any other text.
+   */
+  nodesNear(name) {
+    this.#tree.parseMentions(name);
+    return this.#tree.nodes;
+  }
+
+  /** @param {number} offset Outermost first. */
+  nodesAround(offset) {
+    this.#tree.parseAt(offset);
+    return this.#tree.nodes.filter(({ start, end }) => start <= offset && offset < end);
   }
 
   /**
@@ -182,10 +196,15 @@ class Syntax {
    * @param {string} name
    */
   functionsNamed(name) {
-    this.#functionsByName ??= groupBy(
-      this.#functions.filter(({ parent }) => parent.kind !== 'constructor'),
-      nameOf,
-    );
+    if (!this.#functionsByName.has(name)) {
+      this.#tree.parseMentions(name, { kind: 'functionName' });
+      this.#functionsByName.set(
+        name,
+        this.#listFunctions().filter(
+          (one) => one.parent.kind !== 'constructor' && nameOf(one) === name,
+        ),
+      );
+    }
     return this.#functionsByName.get(name) ?? [];
   }
 
@@ -195,36 +214,43 @@ class Syntax {
    * @returns {AstNode | undefined}
    */
   functionAt(offset = -1) {
-    if (!this.#functionsByOffset.has(offset))
-      this.#functionsByOffset.set(
-        offset,
-        this.#functions.findLast(({ start, body }) => start <= offset && offset < body.start),
-      );
-    return this.#functionsByOffset.get(offset) ?? (offset === 0 ? this.program : undefined);
+    if (offset >= 0) this.#tree.parseAt(offset);
+    if (!this.#functionsByOffset.has(offset)) {
+      const found =
+        this.#listFunctions().findLast(
+          ({ start, body }) => start <= offset && offset < body.start,
+        ) ?? (offset === 0 ? this.program : undefined);
+      if (found && found.end - found.start <= LONGEST_WHOLE_FUNCTION) this.#tree.parseAll(found);
+      this.#functionsByOffset.set(offset, found);
+    }
+    return this.#functionsByOffset.get(offset);
   }
 }
 
 /**
  * @param {string} code
+ * @param {ConstructorParameters<typeof PartialTree>[1]} how
  * @returns {Syntax | null}
  */
-function parse(code) {
-  for (const sourceType of /** @type {const} */ (['commonjs', 'module'])) {
-    try {
-      return new Syntax(
-        acorn.parse(code, { ecmaVersion: 'latest', sourceType, ranges: true }),
-        sourceType,
-      );
-    } catch {
-      // The script may parse as the other source type.
-    }
-  }
-  return null;
+function parse(code, how) {
+  const tree = new PartialTree(code, how);
+  return tree.program ? new Syntax(tree) : null;
+}
+
+/**
+ * @param {AstNode} node
+ * @returns {AstNode[]} All that is inside it, nested functions included.
+ */
+function nodesIn(node) {
+  const nodes = childrenOf(node);
+  for (const one of nodes) for (const child of childrenOf(one)) nodes.push(child);
+  return nodes;
 }
 
 module.exports = {
   Syntax,
   parse,
+  nodesIn,
   ownNodes,
   isFunction,
   isClass,

@@ -40,26 +40,32 @@ function findVariables({ syntax, code }, name, hint) {
   const { seenFrom, scopesOut, neighbours, isExport, nameOffset } = hint;
   if (!syntax || !code) return [];
   if (nameOffset !== undefined)
-    return syntax.nodes.flatMap(
-      (node) => (node.start === nameOffset && syntax.variableOf(node)) || [],
-    );
+    return syntax
+      .nodesAround(nameOffset)
+      .flatMap((node) => (node.start === nameOffset && syntax.variableOf(node)) || []);
   if (isExport) {
     const local = localNameOfExport(code.text, name);
-    return syntax.scopesAround(syntax.program).flatMap((scope) => scope.set.get(local) ?? []);
+    return syntax.scopesAround(syntax.program, local).flatMap(({ variable }) => variable ?? []);
   }
   const viewer = syntax.functionAt(code.offsetOf(seenFrom));
   if (!viewer) return [];
-  const onHeap = syntax.scopesAround(viewer).filter((scope) => scope.variables.some(isCaptured));
-  const fitting = onHeap.filter((scope) =>
-    // A scope in the heap also has names that the code does not declare: `this`, `.new.target`,
-    // private names, and the parameters of CommonJS's wrapper.
-    neighbours.every(
-      (other) =>
-        scope.set.has(other) || /^[.#]|^this$|^(exports|require|module|__\w+name)$/.test(other),
-    ),
+  const onHeap = syntax
+    .scopesAround(viewer, name)
+    .map(({ scope, variable }) => ({ scope, variable, all: syntax.variablesIn(scope) }))
+    .filter(({ scope, all }) => all?.some(isCaptured) ?? scope.type !== 'global');
+  const fitting = onHeap.filter(
+    ({ all }) =>
+      !all ||
+      // A scope in the heap also has names that the code does not declare: `this`, `.new.target`,
+      // private names, and the parameters of CommonJS's wrapper.
+      neighbours.every(
+        (other) =>
+          all.some((one) => one.name === other) ||
+          /^[.#]|^this$|^(exports|require|module|__\w+name)$/.test(other),
+      ),
   );
   return (fitting.includes(onHeap[scopesOut]) ? [onHeap[scopesOut]] : fitting).flatMap(
-    (scope) => scope.set.get(name) ?? [],
+    ({ variable }) => variable ?? [],
   );
 }
 

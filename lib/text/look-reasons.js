@@ -51,6 +51,8 @@ function lookGroundsText(
       }`;
     case 'ended':
       return `A process ended after ${time}, before there was a verdict on it. If it ran out of memory, run \`heapline attach --on-oom\` on the next one, and then this again.`;
+    case 'unfollowed':
+      return `Nothing that was seen kept growing ${effort}, but not all of it could be seen. The notes say what was not.`;
     case 'unreached':
       return `Nothing that was seen kept growing ${effort}, but ${because.processes} of the processes could not be armed. The errors above say why.`;
     case 'unmeasured':

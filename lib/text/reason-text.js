@@ -100,7 +100,7 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic,
     case 'missed':
       return 'No leak was seen, but the code that was meant has hardly run.';
     case 'unmeasured':
-      return `Memory was not flat in Worker ${because.threadId}, and the hunt could not look into it. The notes say why. Call findLeaks inside that Worker, or end it before the hunt.`;
+      return `The hunt could not look into Worker ${because.threadId}. The notes say why. Call findLeaks inside that Worker, or end it before the hunt.`;
     case 'unheld':
       return `Memory was still growing by ${bytes(because.rate)} per ${unit} after ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures or in native code"}. Raise ${optionName('minRuns', words)} if it may be warm-up, or accept it with ${optionName('toleratedBytesPerRun', words)}.`;
     case 'resource':

@@ -99,4 +99,14 @@ function notesOnThreads(journals) {
 const noteOnRepeats = ({ holder }, others) =>
   `${holder} grows in ${count(others + 1)} processes or Workers. Its rate is that of one of them.`;
 
-module.exports = { describeEnding, noteOnRepeats, notesOnThreads, runGroundsText };
+/** @param {import('../run/strays.js').Stray} stray */
+const noteOnUnfollowed = ({ pid, name, mostBytes, problem }) =>
+  `Process ${pid} (${name}) took ${bytes(mostBytes)}, and was not followed. ${problem} To have it followed from its start, keep what NODE_OPTIONS has when you set it: NODE_OPTIONS="$NODE_OPTIONS …".`;
+
+module.exports = {
+  describeEnding,
+  noteOnRepeats,
+  noteOnUnfollowed,
+  notesOnThreads,
+  runGroundsText,
+};

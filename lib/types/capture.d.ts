@@ -153,6 +153,10 @@ export function writeSnapshot(options?: SnapshotOptions): Promise<SnapshotResult
 export function releaseIds(): void;
 
 export interface ArmOptions extends Omit<SnapshotOptions, 'file'> {
+  /** Keep the program's data in the files. Default false. */
+  strings?: boolean;
+  /** Overrule `strings`, and refuse `heapline capture --strings`. Default false. */
+  redact?: boolean;
   /** Default: the working directory. */
   dir?: string | URL;
   /** Default 'SIGUSR2'. 'none' leaves only `heapline capture`. */

@@ -29,6 +29,8 @@ export interface HuntOptions extends FileOptions, MappingOptions {
   ignore?: (string | RegExp | { holder?: string | RegExp; package?: string })[];
   /** Sample native memory even if it does not grow, for `nativeSamples`. Default false. */
   native?: boolean;
+  /** Show the program's data, such as a dictionary's keys, and keep it in `file`. Default false. */
+  strings?: boolean;
   signal?: AbortSignal;
   onProgress?: (progress: HuntProgress) => void;
 }
@@ -121,6 +123,8 @@ export type Because =
   /** The process had too little traffic. At its pace, `neededMs` would do, unless that is null. */
   | { code: 'quiet'; allocatedBytes: number; neededMs: number | null }
   | { code: 'ended' }
+  /** A process or a Worker ran that could not be followed. The notes name it. */
+  | { code: 'unfollowed' }
   /** The requests did not run the code that was meant. The route's `traffic` says why. */
   | { code: 'missed' }
   /** So many of a launcher's processes could not be armed. */
@@ -142,6 +146,7 @@ export type Observed =
   | { kind: 'series'; files: string[] }
   | {
       kind: 'command';
+      /** Without `--strings`, its arguments are one `…`. */
       command: string[];
       /** The command's own. One of these two is null. */
       exitCode: number | null;
@@ -191,6 +196,8 @@ export interface LeakReport {
   observed?: Observed;
   /** What fills the heap already, whether or not it grows. Largest first. */
   largest?: LargeHolder[];
+  /** False if it has none of the program's data. */
+  hasStrings?: boolean;
   /** The timeline kept as evidence. */
   file?: string;
 }
@@ -207,11 +214,16 @@ export function assertNoLeak(run: Run, options?: HuntOptions): Promise<void>;
 export type RetentionLimit =
   number | { instancesOf: string | (abstract new (...args: never[]) => unknown); count: number };
 
+export interface RetentionOptions extends HeapDeltaOptions {
+  /** Show the program's data in the path to an instance. Default false. */
+  strings?: boolean;
+}
+
 /** Rejects if the runs, together, leave more bytes or instances behind than the limit. */
 export function assertRetainsAtMost(
   fn: Run,
   limit: RetentionLimit,
-  options?: HeapDeltaOptions,
+  options?: RetentionOptions,
 ): Promise<void>;
 
 export function formatReport(report: LeakReport, options?: { colour?: boolean }): string;

@@ -1,4 +1,4 @@
-import type { HeapDeltaOptions, HuntOptions, RetentionLimit, Run } from './index';
+import type { RetentionOptions, HuntOptions, RetentionLimit, Run } from './index';
 
 type MatcherResult = Promise<{ pass: boolean; message: () => string }>;
 
@@ -6,14 +6,14 @@ export interface HeaplineMatchers {
   /** `await expect(run).not.toLeak()`. An inconclusive hunt fails either way. */
   toLeak(options?: HuntOptions): Promise<void>;
   /** A number of bytes, or `{ instancesOf, count }`. */
-  toRetainAtMost(limit: RetentionLimit, options?: HeapDeltaOptions): Promise<void>;
+  toRetainAtMost(limit: RetentionLimit, options?: RetentionOptions): Promise<void>;
 }
 
 export function toLeak(run: Run, options?: HuntOptions): MatcherResult;
 export function toRetainAtMost(
   fn: Run,
   limit: RetentionLimit,
-  options?: HeapDeltaOptions,
+  options?: RetentionOptions,
 ): MatcherResult;
 
 // Vitest's assertions extend this interface too.

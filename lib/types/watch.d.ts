@@ -47,7 +47,9 @@ export interface WatchOptions extends SourceOptions {
   census?: boolean;
   /** A folder in which to keep a forked snapshot for each leak. `true` is accepted, and adds nothing. */
   snapshot?: boolean | string | URL;
-  /** Redact that snapshot, and keep dictionaries' keys out of holders and paths. */
+  /** Keep the program's data in that snapshot, and dictionaries' keys in holders and paths. Default false. */
+  strings?: boolean;
+  /** Overrule `strings`. Default false. */
   redact?: boolean;
 }
 

@@ -3,7 +3,7 @@
 const { setTimeout } = require('node:timers');
 const { makeKnownObjects } = require('../capture/known-objects.js');
 const { heapRoomBytes } = require('../capture/memory.js');
-const { engineFromEnvironment } = require('../capture/snapshot.js');
+const { engineFromEnvironment } = require('../capture/snapshot-options.js');
 const { History } = require('../looks/history.js');
 const { native } = require('../native/load.js');
 const { load } = require('../results/open.js');
@@ -74,7 +74,7 @@ class Censuses {
 
   /** @param {number} allocatedBytes By this thread, so far. */
   async #look(allocatedBytes) {
-    const pending = native.startCensus(this.#order, this.#settings.redact);
+    const pending = native.startCensus({ ...this.#order, strings: !this.#settings.redact });
     let census;
     while (!(census = native.pollCensus(pending)))
       await new Promise((resolve) => setTimeout(resolve, POLL_MS).unref());

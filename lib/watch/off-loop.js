@@ -1,9 +1,7 @@
 'use strict';
-// Reads code and source maps without stalling the server. Where they are large, that is done in a
-// Worker, which runs this file.
-const fs = require('node:fs');
+// Reads code and source maps in a Worker, which runs this file, so that the server does not stall.
 const { Worker, parentPort, workerData } = require('node:worker_threads');
-const { isLocalFile, toFile } = require('../source/disk.js');
+const { cachedMap } = require('../source/find-map.js');
 const { Sources } = require('../source/sources.js');
 
 /** @typedef {import('../types').Frame} Frame */
@@ -15,26 +13,29 @@ const { Sources } = require('../source/sources.js');
  * @property {string[]} notes
  */
 
-/** A loader's map is known to this thread alone. */
-const COMPILED_IN_MEMORY = /\.([cm]?ts|[jt]sx)$/;
-const MAX_QUICK_BYTES = 32 * 1024;
+/** A small young generation keeps the garbage of parsing from adding to the server's memory. */
+const YOUNG_GENERATION_MB = 6;
+
+/** For when no Worker can be had. It knows only what the heap tells. */
+class NoSources extends Sources {
+  script() {
+    return undefined;
+  }
+}
 
 const TASKS = {
-  /** @type {(stack: Frame[], sourceMaps: string[] | false) => Mapped} */
-  map(stack, sourceMaps) {
-    const sources = new Sources(sourceMaps);
+  /** @type {(sources: Sources, stack: Frame[]) => Mapped} */
+  map(sources, stack) {
     return { stack: stack.map(sources.frame), notes: sources.notes };
   },
 
   /**
-   * @param {import('../looks/conclusion.js').Seen} seen
-   * @param {import('../verdict/looks').LookTerms} terms
-   * @param {string[] | false} sourceMaps
+   * @param {Sources} sources
+   * @param {{ seen: import('../looks/conclusion.js').Seen, terms: import('../verdict/looks').LookTerms }} looks
    * @returns {Promise<Explained>}
    */
-  async explain(seen, terms, sourceMaps) {
+  async explain(sources, { seen, terms }) {
     const { conclude, describe } = require('../looks/conclusion.js');
-    const sources = new Sources(sourceMaps);
     const { leaks, causes } = await conclude(seen, terms, { sources, ignore: [] });
     const described = await describe(leaks, sources);
     return {
@@ -58,56 +59,58 @@ const TASKS = {
 /**
  * @template {keyof typeof TASKS} Name
  * @param {Name} task
- * @param {Parameters<(typeof TASKS)[Name]>} args
+ * @param {Parameters<(typeof TASKS)[Name]>[1]} subject
+ * @param {{ files: string[], sourceMaps: string[] | false }} code
  * @returns {Promise<Awaited<ReturnType<(typeof TASKS)[Name]>>>}
  */
-const inWorker = (task, ...args) =>
-  new Promise((resolve, reject) => {
-    // Without the program's preloads.
-    const worker = new Worker(__filename, { workerData: { task, args }, execArgv: [], env: {} });
-    worker.once('message', resolve).once('error', reject).unref();
+function inWorker(task, subject, { files, sourceMaps }) {
+  // The maps of a loader such as tsx are known to this thread alone.
+  const maps = new Map([...new Set(files)].map((file) => [file, file && cachedMap(file)]));
+  return new Promise((resolve, reject) => {
+    new Worker(__filename, {
+      workerData: { task, subject, sourceMaps, maps },
+      // Without the program's preloads, but for that which finds packages under Yarn.
+      execArgv: process.versions.pnp ? ['--require', require.resolve('pnpapi')] : [],
+      env: {},
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    })
+      .once('message', resolve)
+      .once('error', reject)
+      .unref();
+  }).catch(async (error) => {
+    const found = await /** @type {any} */ (TASKS[task])(new NoSources(false), subject);
+    return { ...found, notes: [`The code could not be read: ${error.message}`] };
   });
-
-/**
- * @param {Frame[]} stack
- * @param {string[] | false} sourceMaps
- * @returns {Promise<Mapped>}
- */
-async function mapStack(stack, sourceMaps) {
-  /** @param {Frame} frame */
-  const isSlow = ({ file }) =>
-    !COMPILED_IN_MEMORY.test(toFile(file)) &&
-    [toFile(file), `${toFile(file)}.map`].some(
-      (one) => isLocalFile(one) && fs.statSync(one).size > MAX_QUICK_BYTES,
-    );
-  const slow = sourceMaps ? stack.filter(isSlow) : [];
-  const here = TASKS.map(
-    stack.filter((frame) => !slow.includes(frame)),
-    sourceMaps,
-  );
-  if (slow.length === 0) return here;
-  const there = await inWorker('map', slow, sourceMaps).catch(() => TASKS.map(slow, false));
-  return {
-    stack: stack.map(
-      (frame) => /** @type {Frame} */ ((slow.includes(frame) ? there : here).stack.shift()),
-    ),
-    notes: [...here.notes, ...there.notes],
-  };
 }
 
-/** @type {(typeof TASKS)['explain']} */
-async function explain(seen, terms, sourceMaps) {
+/** @type {(stack: Frame[], sourceMaps: string[] | false) => Mapped | Promise<Mapped>} */
+const mapStack = (stack, sourceMaps) =>
+  sourceMaps && stack.length > 0
+    ? inWorker('map', stack, { files: stack.map(({ file }) => file), sourceMaps })
+    : TASKS.map(new NoSources(false), stack);
+
+/**
+ * @param {import('../looks/conclusion.js').Seen} seen
+ * @param {import('../verdict/looks').LookTerms} terms
+ * @param {string[] | false} sourceMaps
+ */
+function explain(seen, terms, sourceMaps) {
   const files = seen.evidence.flatMap(({ row }) => [
     row.script,
     ...row.stack.map(({ file }) => file),
+    ...row.path.flatMap(({ origin, variable }) => [
+      origin?.file ?? '',
+      variable?.seenFrom.file ?? '',
+    ]),
   ]);
-  return files.some((file) => COMPILED_IN_MEMORY.test(toFile(file)))
-    ? TASKS.explain(seen, terms, sourceMaps)
-    : inWorker('explain', seen, terms, sourceMaps);
+  return inWorker('explain', { seen, terms }, { files, sourceMaps });
 }
 
-if (require.main === module)
-  Promise.resolve(/** @type {any} */ (TASKS)[workerData.task](...workerData.args)).then((result) =>
+if (require.main === module) {
+  const { task, subject, sourceMaps, maps } = workerData;
+  const sources = new Sources(sourceMaps, undefined, (file) => maps.get(file));
+  Promise.resolve(/** @type {any} */ (TASKS)[task](sources, subject)).then((result) =>
     parentPort?.postMessage(result),
   );
+}
 module.exports = { explain, mapStack };

@@ -32,7 +32,8 @@ const WATCH_RULES = {
   inlining: withDefault(is.boolean, true),
   census: withDefault(is.boolean, true),
   snapshot: withDefault(is.either(is.boolean, is.path), false),
-  redact: withDefault(is.boolean, false),
+  strings: withDefault(is.boolean, false),
+  redact: is.boolean,
   ...SOURCE_RULES,
 };
 const MS_PER_HOUR = 3_600_000;
@@ -85,9 +86,14 @@ class Watcher extends EventEmitter {
   /** @param {unknown} options */
   constructor(options) {
     super();
-    const { snapshot, sourceMaps, ...settings } = checkOptions('watch', options, WATCH_RULES);
+    const { snapshot, sourceMaps, strings, redact, ...settings } = checkOptions(
+      'watch',
+      options,
+      WATCH_RULES,
+    );
     this.#settings = {
       ...settings,
+      redact: redact || !strings,
       snapshot: typeof snapshot === 'boolean' ? snapshot : path.resolve(toPath(snapshot)),
       sourceMaps: mapFolders(sourceMaps),
     };
@@ -129,7 +135,7 @@ class Watcher extends EventEmitter {
   };
 
   #tick() {
-    breakdownLater()
+    breakdownLater(this.#settings.census)
       .then((memory) => {
         if (!this.#timer) return;
         this.#read(memory);

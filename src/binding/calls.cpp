@@ -31,15 +31,17 @@ Destination destinationArgument(const Call& call, size_t at) {
           knownCodeOf(output)};
 }
 
+std::vector<std::string> textsOf(Napi::Value array) {
+  std::vector<std::string> texts;
+  const auto items = array.As<Napi::Array>();
+  for (uint32_t at = 0; at < items.Length(); at++) texts.push_back(items.Get(at).ToString());
+  return texts;
+}
+
 std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object) {
   if (!object.Get("knownCode").IsObject()) return nullptr;
-  const auto given = object.Get("knownCode").As<Napi::Object>();
-  auto code = std::make_shared<KnownCode>();
-  code->source = given.Get("source").As<Napi::String>();
-  const auto scripts = given.Get("scripts").As<Napi::Array>();
-  for (uint32_t at = 0; at < scripts.Length(); at++)
-    code->scripts.push_back(scripts.Get(at).As<Napi::String>());
-  return code;
+  return std::make_shared<KnownCode>(
+      KnownCode{textsOf(object.Get("knownCode").As<Napi::Object>().Get("scripts"))});
 }
 
 SnapshotOptions snapshotOptionsOf(Napi::Object given) {
@@ -47,6 +49,7 @@ SnapshotOptions snapshotOptionsOf(Napi::Object given) {
   options.forks = given.Get("forks").ToBoolean();
   options.keepIds = given.Get("keepIds").ToBoolean();
   options.force = given.Get("force").ToBoolean();
+  options.strings = given.Get("strings").ToBoolean();
   if (const auto engine = given.Get("engine"); engine.IsString())
     options.engine = engine.As<Napi::String>();
   if (const auto pause = given.Get("maxPauseMs"); pause.IsNumber())

@@ -8,6 +8,7 @@
 #include <exception>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "capture/snapshot_order.h"
 
@@ -37,12 +38,14 @@ inline double numberArgument(const Call& call, size_t at) { return call[at].As<N
 inline uint32_t countArgument(const Call& call, size_t at) { return call[at].As<Napi::Number>(); }
 inline bool flagArgument(const Call& call, size_t at) { return call[at].As<Napi::Boolean>(); }
 
+std::vector<std::string> textsOf(Napi::Value array);
+
 // The `{ file, gzip, knownCode? }` that lib passes.
 Destination destinationArgument(const Call& call, size_t at);
 // Null unless the object has `knownCode`.
 std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object);
 
-// `{ forks, engine?, keepIds?, force?, maxPauseMs?, memoryLimitBytes?, knownObjects? }`
+// `{ forks, engine?, keepIds?, force?, strings?, maxPauseMs?, memoryLimitBytes?, knownObjects? }`
 SnapshotOptions snapshotOptionsOf(Napi::Object given);
 
 // In Node, a napi_value has the same bits as the v8::Local that it stands for.
@@ -64,11 +67,16 @@ std::shared_ptr<T>& handleValue(Napi::Value value) {
   return *value.As<Napi::External<std::shared_ptr<T>>>().Data();
 }
 
+class Heap;
+// An array of handles. Throws CLOSED.
+std::vector<std::shared_ptr<const Heap>> heapsArgument(const Call& call, size_t at);
+
 void exportMemory(Napi::Object exports);
 void exportRecorders(Napi::Object exports);
 void exportProduction(Napi::Object exports);
 void exportWatch(Napi::Object exports);
 void exportHunts(Napi::Object exports);
 void exportHeaps(Napi::Object exports);
+void exportWords(Napi::Object exports);
 
 }  // namespace heapline

@@ -77,20 +77,30 @@ Napi::Value describeObject(const Call& call) {
 
 // (progress, heaps, question, arguments as JSON)
 Napi::Value ask(const Call& call) {
-  std::vector<HeapHandle> heaps;
-  const auto handles = call[1].As<Napi::Array>();
-  for (uint32_t at = 0; at < handles.Length(); at++) heaps.push_back(heapValue(handles.Get(at)));
-  return runJob(call[0], [heaps, question = textArgument(call, 2),
+  return runJob(call[0], [heaps = heapsArgument(call, 1), question = textArgument(call, 2),
                           arguments = textArgument(call, 3)](Progress& progress) {
     return textResult(answerJson(heaps, question, arguments, progress));
   });
 }
 
-// (progress, file, output)
+// Reading empties a pipe, so this fills it again.
+std::unique_ptr<ByteSource> copyOf(MemoryPipe& pipe) {
+  auto copy = std::make_unique<MemoryPipe>();
+  MemoryPipe original = std::exchange(pipe, {});
+  std::vector<char> piece(size_t{1} << 16U);
+  for (size_t count = 0; (count = original.read(piece)) > 0;) {
+    for (MemoryPipe* target : {copy.get(), &pipe}) target->write({piece.data(), count});
+  }
+  return copy;
+}
+
+// (progress, path or a handle from a recorder, output)
 Napi::Value redact(const Call& call) {
-  return runJob(call[0], [file = textArgument(call, 1),
+  const bool isFile = call[1].IsString();
+  return runJob(call[0], [file = isFile ? textArgument(call, 1) : "",
+                          pipe = isFile ? nullptr : handleValue<MemoryPipe>(call[1]),
                           destination = destinationArgument(call, 2)](Progress& progress) {
-    redactFile(std::make_unique<FileSource>(file), destination, progress);
+    redactFile(pipe ? copyOf(*pipe) : std::make_unique<FileSource>(file), destination, progress);
     return textResult({});
   });
 }
@@ -105,6 +115,14 @@ Napi::Value relocate(const Call& call) {
 }
 
 }  // namespace
+
+std::vector<HeapHandle> heapsArgument(const Call& call, size_t at) {
+  std::vector<HeapHandle> heaps;
+  const auto handles = call[at].As<Napi::Array>();
+  for (uint32_t item = 0; item < handles.Length(); item++)
+    heaps.push_back(heapValue(handles.Get(item)));
+  return heaps;
+}
 
 void exportHeaps(Napi::Object exports) {
   exportJobs(exports);

@@ -46,8 +46,8 @@ Napi::Value setCommandLine(const Call& call) {
   return {};
 }
 
-std::string processMemoryJson() {
-  const ProcessMemory memory = readProcessMemory();
+std::string processMemoryJson(MallocReading how) {
+  const ProcessMemory memory = readProcessMemory(how);
   const auto orNull = [](std::optional<uint64_t> bytes) { return bytes ? Json(*bytes) : Json(); };
   return dump({{"mallocUsedBytes", orNull(memory.mallocUsedBytes)},
                {"mallocFreeBytes", orNull(memory.mallocFreeBytes)},
@@ -55,12 +55,13 @@ std::string processMemoryJson() {
 }
 
 Napi::Value processMemory(const Call& call) {
-  return Napi::String::New(call.Env(), processMemoryJson());
+  return Napi::String::New(call.Env(), processMemoryJson(MallocReading::kAtOnce));
 }
 
-// (progress)
+// (progress, mayFork)
 Napi::Value processMemoryLater(const Call& call) {
-  return runJob(call[0], [](Progress&) { return textResult(processMemoryJson()); });
+  const auto how = flagArgument(call, 1) ? MallocReading::kAside : MallocReading::kWithoutFork;
+  return runJob(call[0], [how](Progress&) { return textResult(processMemoryJson(how)); });
 }
 
 }  // namespace

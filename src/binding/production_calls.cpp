@@ -7,11 +7,28 @@
 #include "capture/forked_child.h"
 #include "capture/isolate_state.h"
 #include "capture/snapshot_job.h"
+#include "capture/vm_timeouts.h"
+#include "core/system/restart.h"
+
+#ifdef __linux__
+#include <sys/resource.h>
+#endif
 
 namespace heapline {
 namespace {
 
 using PendingSnapshot = std::future<SnapshotOutcome>;
+
+// The young generation is part of V8's limit, but survivors cannot stay there.
+uint64_t heapLimitOf(Napi::Object given) {
+  v8::HeapStatistics heap;
+  v8::Isolate::GetCurrent()->GetHeapStatistics(&heap);
+  const Napi::Value megabytes = given.Get("oldSpaceMb");
+  const uint64_t oldSpaceBytes = megabytes.IsNumber()
+                                     ? uint64_t{megabytes.As<Napi::Number>().Uint32Value()} << 20U
+                                     : UINT64_MAX;
+  return std::min<uint64_t>(heap.heap_size_limit(), oldSpaceBytes);
+}
 
 // (output, options with tracker?) → a handle for pollSnapshot
 Napi::Value startSnapshot(const Call& call) {
@@ -50,7 +67,8 @@ Napi::Value pollSnapshot(const Call& call) {
   return result;
 }
 
-// (settings) Returns why `heapline capture` cannot reach the process, or "".
+// (settings) Returns why `heapline capture` cannot reach the process, or "". From outside, a thread
+// that has armed itself is left as it is.
 Napi::Value arm(const Call& call) {
   const auto given = call[0].As<Napi::Object>();
   const auto text = [&](const char* name) -> std::string {
@@ -61,6 +79,11 @@ Napi::Value arm(const Call& call) {
   };
   const auto flag = [&](const char* name) -> bool { return given.Get(name).ToBoolean(); };
   IsolateState& state = IsolateState::current();
+  if (state.triggers && flag("isAttached")) {
+    if (!state.triggers->settings().isAttached || !flag("replacesSettings"))
+      return Napi::String::New(call.Env(), state.triggers->socketProblem());
+    state.triggers.reset();
+  }
   if (state.triggers)
     throw Error("ALREADY_STARTED",
                 "This thread is already armed, perhaps by heapline/register. Disarm it first.");
@@ -73,15 +96,24 @@ Napi::Value arm(const Call& call) {
                                   flag("onOom"),
                                   amount("heapThresholdBytes"),
                                   amount("rssThresholdBytes"),
-                                  knownCodeOf(given),
+                                  flag("strings"),
+                                  flag("redact"),
                                   text("ownFolder"),
                                   {text("socketFolder"), text("socketSuffix")},
                                   flag("isAttached"),
-                                  amount("heapLimitBytes")};
+                                  heapLimitOf(given)};
   state.triggers.emplace(
       state.isolate,
       ArmedThread{state.mailbox, static_cast<uint32_t>(amount("threadId")), settings});
-  return Napi::String::New(call.Env(), state.triggers->socketProblem());
+  const std::string problem = state.triggers->socketProblem();
+  // What was armed from outside and cannot be reached from there is of no use.
+  if (!problem.empty() && settings.isAttached) state.triggers.reset();
+  return Napi::String::New(call.Env(), problem);
+}
+
+Napi::Value guardVmTimeouts(const Call&) {
+  enforceVmTimeouts(IsolateState::current().mailbox);
+  return {};
 }
 
 Napi::Value disarm(const Call&) {
@@ -106,17 +138,37 @@ Napi::Value follow(const Call& call) {
   };
   IsolateState& state = IsolateState::current();
   if (state.followed) throw Error("ALREADY_STARTED", "Another `heapline run` follows this thread.");
+  const auto flag = [&](const char* name) -> bool { return given.Get(name).ToBoolean(); };
+  const bool isWorker = flag("threadId");
   state.followed = std::make_unique<FollowedThread>(
-      state, FollowedThread::Settings{
-                 text("stem"), text("scriptFolder"), text("ownFolder"), snapshotOptionsOf(given),
-                 static_cast<uint64_t>(given.Get("heapLimitBytes").As<Napi::Number>().Int64Value()),
-                 given.Get("isWorker").ToBoolean(), given.Get("isAmongFirst").ToBoolean(),
-                 given.Get("isPooled").ToBoolean(), given.Get("samplesNative").ToBoolean()});
+      state, FollowedThread::Settings{text("stem"), text("scriptFolder"), text("ownFolder"),
+                                      snapshotOptionsOf(given), heapLimitOf(given), isWorker,
+                                      flag("isAmongFirst"), isWorker || flag("isPooled"),
+                                      flag("samplesNative")});
   return {};
 }
 
 Napi::Value finishFollowing(const Call&) {
-  IsolateState::current().followed->finish();
+  if (const auto& followed = IsolateState::current().followed) followed->finish();
+  return {};
+}
+
+// (arguments, environment, descriptors) See restartProcess.
+Napi::Value restart(const Call& call) {
+  std::vector<int> descriptors;
+  for (const std::string& number : textsOf(call[2])) descriptors.push_back(std::stoi(number));
+  restartProcess(textsOf(call[0]), textsOf(call[1]), descriptors);
+  return {};
+}
+
+// (count) For this process and all that it starts. Nothing but a mark: Linux does not enforce it.
+Napi::Value limitFileLocks([[maybe_unused]] const Call& call) {
+#ifdef __linux__
+  rlimit limit{};
+  getrlimit(RLIMIT_LOCKS, &limit);
+  limit.rlim_cur = static_cast<rlim_t>(numberArgument(call, 0));
+  setrlimit(RLIMIT_LOCKS, &limit);
+#endif
   return {};
 }
 
@@ -129,6 +181,9 @@ void exportProduction(Napi::Object exports) {
   exportFunction<startSnapshot>(exports, "startSnapshot");
   exportFunction<pollSnapshot>(exports, "pollSnapshot");
   exportFunction<arm>(exports, "arm");
+  exportFunction<guardVmTimeouts>(exports, "guardVmTimeouts");
+  exportFunction<restart>(exports, "restart");
+  exportFunction<limitFileLocks>(exports, "limitFileLocks");
   exportFunction<follow>(exports, "follow");
   exportFunction<finishFollowing>(exports, "finishFollowing");
   exportFunction<disarm>(exports, "disarm");

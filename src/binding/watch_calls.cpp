@@ -43,6 +43,7 @@ void addSurvivors(const AllocationProfile& profile, Json& result) {
       for (int32_t at = positionOfCall[sample.callId]; at > 0;) {
         const AllocationProfile::Call& call = profile.calls[static_cast<size_t>(at)];
         stack.push_back(frameRow(call.frame));
+        stack.back()["file"] = publicPartOfScriptName(call.frame.file);
         at = call.parent;
       }
     }
@@ -66,7 +67,7 @@ Napi::Value readWatch(const Call& call) {
 
 using PendingCensus = std::future<LiveCensus>;
 
-// (options, hidesKeys) → a handle for pollCensus
+// (options) → a handle for pollCensus
 Napi::Value startCensus(const Call& call) {
   const auto findSampler = [] {
     const auto& watch = IsolateState::current().watch;
@@ -74,11 +75,11 @@ Napi::Value startCensus(const Call& call) {
   };
   const auto outcome = std::make_shared<std::promise<LiveCensus>>();
   auto pending = std::make_shared<PendingCensus>(outcome->get_future());
-  queueLiveCensus({IsolateState::current().mailbox, snapshotOptionsOf(call[0].As<Napi::Object>()),
-                   flagArgument(call, 1), findSampler},
-                  [outcome](const LiveCensus& census, const std::exception_ptr& failure) {
-                    failure ? outcome->set_exception(failure) : outcome->set_value(census);
-                  });
+  queueLiveCensus(
+      {IsolateState::current().mailbox, snapshotOptionsOf(call[0].As<Napi::Object>()), findSampler},
+      [outcome](const LiveCensus& census, const std::exception_ptr& failure) {
+        failure ? outcome->set_exception(failure) : outcome->set_value(census);
+      });
   return makeHandle(call.Env(), std::move(pending));
 }
 

@@ -24,8 +24,11 @@ std::string pathOf(const SocketPlace& place, int pid) {
 
 std::optional<ControlRequest> parseRequest(const std::string& line) {
   ControlRequest request;
-  const bool isValid = std::istringstream(line) >> request.verb >> request.number &&
-                       request.number >= 0 && request.number <= kMaxNumber;
+  std::istringstream words(line);
+  const bool isValid = words >> request.verb >> request.number && request.number >= 0 &&
+                       request.number <= kMaxNumber;
+  std::string last;
+  request.strings = words >> last && last == "strings";
   return isValid ? std::optional(request) : std::nullopt;
 }
 

@@ -1,7 +1,7 @@
 // How commands reach an armed process: a local socket named after the process, in a folder that
-// only its user can enter. A connection takes one line, "VERB NUMBER", and answers in JSON.
-// dispatcher.cpp has the verbs. Unlike a signal, it cannot harm a process that is not armed.
-// Windows has none.
+// only its user can enter. A connection takes one line, "VERB NUMBER", and answers in JSON. A third
+// word, "strings", asks for an answer or a file that has the program's data. dispatcher.cpp has the
+// verbs. Unlike a signal, it cannot harm a process that is not armed. Windows has none.
 #pragma once
 
 #include <uv.h>
@@ -16,6 +16,7 @@ namespace heapline {
 struct ControlRequest {
   std::string verb;
   double number = 0;
+  bool strings = false;
 };
 
 // With `onHangUp`, the connection stays open after the answer, until the other side closes it.

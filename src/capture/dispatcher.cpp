@@ -4,6 +4,7 @@
 
 #include "capture/capture_queue.h"
 #include "capture/memory.h"
+#include "capture/reading_rows.h"
 
 namespace heapline {
 namespace {
@@ -21,6 +22,7 @@ std::string replyText(const std::vector<int>& followers,
                     {"file", result.file},
                     {"engine", result.engine},
                     {"engineReason", result.engineReason},
+                    {"deleted", result.deleted},
                     {"code", result.errorCode},
                     {"message", result.message}});
   }
@@ -31,9 +33,18 @@ std::string replyText(const std::vector<int>& followers,
 std::string statusText(const std::vector<SharedThread>& threads) {
   using nlohmann::json;
   json rows = json::array();
-  for (const SharedThread& thread : threads)
-    rows.push_back({{"threadId", thread->threadId}, {"isAttached", thread->settings.isAttached}});
-  return json{{"threads", rows}}.dump();
+  for (const SharedThread& thread : threads) {
+    const OnDemandSettings& settings = thread->settings;
+    rows.push_back({{"threadId", thread->threadId},
+                    {"isAttached", settings.isAttached},
+                    {"settings",
+                     {{"dir", settings.folder.path},
+                      {"gzip", settings.gzip},
+                      {"strings", settings.strings},
+                      {"redact", settings.refusesStrings},
+                      {"onOom", settings.onOom}}}});
+  }
+  return lineOf({{"threads", rows}});
 }
 
 }  // namespace
@@ -56,6 +67,7 @@ std::string Dispatcher::add(const SharedThread& thread) {
                                      std::bind_front(&Dispatcher::onRequest, this));
     problem = *socketProblem_;
     threads_.push_back(thread);
+    if (observation_) observation_->add(thread);
     listen();
   });
   return problem;
@@ -117,17 +129,17 @@ void Dispatcher::checkRss() {
 }
 
 void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
-  const auto& [verb, number] = request;
+  const auto& [verb, number, strings] = request;
   const auto replyLater = [this, reply](std::string text) {
     listener_.post([reply, text = std::move(text)]() mutable { reply(std::move(text), nullptr); });
   };
   if (verb == "snapshot" || verb == "profile" || verb == "timeline") {
-    capture(threads_, {verb, number}, "request",
+    capture(threads_, {verb, number, strings}, "request",
             [this, reply](const auto& results) { reply(replyText(followers_, results), nullptr); });
   } else if (verb == "status") {
     reply(statusText(threads_), nullptr);
   } else if (verb == "observe") {
-    observe(number == 0, reply);
+    observe(strings, reply);
   } else if (verb == "memory" && observation_) {
     observation_->readMemory(replyLater);
   } else if (verb == "native" && observation_) {
@@ -139,14 +151,15 @@ void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
   }
 }
 
-void Dispatcher::observe(bool hidesKeys, const Reply& reply) {
+void Dispatcher::observe(bool strings, const Reply& reply) {
   if (observation_)
     return reply(
         failureText("ALREADY_STARTED",
                     "Another `heapline diagnose` is observing it. Wait until that has ended."),
         nullptr);
-  observation_.emplace(threads_, hidesKeys);
-  reply(statusText(threads_) + "\n", [this] { observation_.reset(); });
+  observation_.emplace(strings);
+  for (const SharedThread& thread : threads_) observation_->add(thread);
+  reply(statusText(threads_), [this] { observation_.reset(); });
 }
 
 void Dispatcher::capture(std::vector<SharedThread> threads, const CaptureRequest& request,

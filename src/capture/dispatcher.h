@@ -38,7 +38,7 @@ class Dispatcher {
   void onSignal(int signal);
   void checkRss();
   void onRequest(const ControlRequest& request, const Reply& reply);
-  void observe(bool hidesKeys, const Reply& reply);
+  void observe(bool strings, const Reply& reply);
   void capture(std::vector<SharedThread> threads, const CaptureRequest& request,
                const char* trigger, const WhenCaptured& done = nullptr);
 

@@ -29,8 +29,7 @@ std::string start(ForkedChild& child, Mailbox& mailbox, const SnapshotOrder& ord
     const double startedMs = nowMs();
     if (order.beforeFork) order.beforeFork();
     engine.prepare();
-    child.start(pages, engine.niceness(),
-                [&](ByteSink& sink) { return engine.write(sink, pages.ranges()); });
+    child.start(pages, engine, [&](ByteSink& sink) { return engine.write(sink, pages.ranges()); });
     if (order.afterFork) order.afterFork(child.pid());
     pauseMs = std::max(pauseMs, nowMs() - startedMs);
   };

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 
 #ifdef __linux__
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,13 +13,12 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <thread>
-#include <vector>
 
 #include "capture/memory.h"
+#include "core/system/descriptors.h"
 #include "walker/failed_check.h"
 
 namespace heapline {
@@ -30,27 +28,8 @@ constexpr double kStuckAfterMs = 2000;
 constexpr double kGiveUpAfterMs = 3600 * 1000;
 constexpr auto kWatchEvery = std::chrono::milliseconds(2);
 constexpr unsigned kOrphanCheckSeconds = 30;
-
-// The child closes the descriptors that it has inherited, or a connection that the parent closes
-// would stay open. But a collection makes libuv wake a loop through an eventfd, and libuv aborts if
-// that fails. So eventfds, and the three standard descriptors, are pointed at /dev/null instead.
-void dropDescriptorsBut(int kept) {
-  std::vector<int> inherited;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error))
-    inherited.push_back(std::stoi(entry.path().filename()));
-  const int nothing = open("/dev/null", O_RDWR);
-  for (const int descriptor : inherited) {
-    if (descriptor == kept || descriptor == nothing) continue;
-    if (descriptor <= 2 ||
-        std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), error) ==
-            "anon_inode:[eventfd]") {
-      dup2(nothing, descriptor);
-    } else {
-      close(descriptor);
-    }
-  }
-}
+constexpr double kLongestLetGoMs = 50;
+constexpr auto kAskToLetGoEvery = std::chrono::microseconds(50);
 
 const char* fileToAbandon = nullptr;
 
@@ -110,6 +89,7 @@ Activity readActivity(int pid) {
 struct ForkedChild::Report {
   enum class State : uint8_t { kWorking, kWritten, kOutOfMemory, kFailed };
   std::atomic<State> state;
+  std::atomic<bool> hasLetGo;  // Of the parent's descriptors.
   bool result;
   const char* errorCode;  // A literal, so it has the same address in parent and child.
   std::array<char, 2048> message;
@@ -120,29 +100,38 @@ ForkedChild::ForkedChild(const Destination& destination)
       shared_(sizeof(Report)),
       report_(new (shared_.data()) Report()) {}
 
-void ForkedChild::start(const V8Pages& pages, int niceness, const Work& work) {
+void ForkedChild::start(const V8Pages& pages, const Engine& engine, const Work& work) {
   // The parent's handlers must not run in the child: they would write to the parent's loop.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pid_ = pages.forkWithThem();
-  if (pid_ == 0) beChild(niceness, work);
+  if (pid_ == 0) beChild(engine, work);
   const int error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (pid_ > 0) return;
+  if (pid_ > 0) {
+    // The program must not go on while the child has its ports.
+    for (const double startedMs = nowMs();
+         !report_->hasLetGo && nowMs() < startedMs + kLongestLetGoMs;)
+      std::this_thread::sleep_for(kAskToLetGoEvery);
+    return;
+  }
   throw Error("CAPTURE_FAILED", "The system refused to fork (" +
                                     std::generic_category().message(error) +
                                     "). Raise the limit on processes or memory, or pass mode: "
                                     "'inline' to stop the program instead.");
 }
 
-void ForkedChild::beChild(int niceness, const Work& work) {
-  dropDescriptorsBut(descriptor_);
+void ForkedChild::beChild(const Engine& engine, const Work& work) {
+  // A collection makes libuv wake an event loop.
+  dropDescriptorsBut(descriptor_, engine.collects());
+  report_->hasLetGo = true;
   fileToAbandon = temporaryFile_.c_str();
   handleOwnSignals();
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  setpriority(PRIO_PROCESS, 0, std::max(niceness, getpriority(PRIO_PROCESS, 0)));
+  if (engine.niceness() > 0 && !areSystemCallsFiltered())
+    setpriority(PRIO_PROCESS, 0, std::max(engine.niceness(), getpriority(PRIO_PROCESS, 0)));
   prctl(PR_SET_NAME, "heapline-child");
 
   using State = Report::State;
@@ -214,7 +203,7 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
 namespace heapline {
 
 ForkedChild::ForkedChild(const Destination&) : shared_(0) {}
-void ForkedChild::start(const V8Pages&, int, const Work&) {}
+void ForkedChild::start(const V8Pages&, const Engine&, const Work&) {}
 ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>&) { return {}; }
 
 }  // namespace heapline

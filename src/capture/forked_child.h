@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "capture/destination.h"
+#include "capture/engine.h"
 #include "capture/v8_pages.h"
 #include "core/system/shared_memory.h"
 
@@ -36,7 +37,7 @@ class ForkedChild {
   ForkedChild& operator=(const ForkedChild&) = delete;
 
   // Forks, on the isolate's thread.
-  void start(const V8Pages& pages, int niceness, const Work& work);
+  void start(const V8Pages& pages, const Engine& engine, const Work& work);
 
   // Watches the child from any thread until it ends or is stuck, and reaps it. Throws what the work
   // threw, and CAPTURE_FAILED where another attempt would do no better. `supervise` is called every
@@ -50,7 +51,7 @@ class ForkedChild {
 
  private:
   struct Report;
-  [[noreturn]] void beChild(int niceness, const Work& work);
+  [[noreturn]] void beChild(const Engine& engine, const Work& work);
 
   std::string temporaryFile_;
   int descriptor_ = -1;

@@ -9,13 +9,14 @@
 
 namespace heapline {
 
+// The names in Node's library and of V8's built-ins. scripts/platform-words.js lists them when the
+// addon is built, so that no JavaScript has to run for them.
+Vocabulary platformWords();
+
 // The code whose names survive redaction, besides the scripts that the capture itself names.
 struct KnownCode {
-  std::string source;
   std::vector<std::string> scripts;
 };
-
-Vocabulary readVocabulary(const KnownCode& knownCode, const Progress& progress = {});
 
 // Finishes the sink.
 void writeRedacted(HeapFile file, const KnownCode& knownCode, ByteSink& sink, Progress& progress);

@@ -14,8 +14,7 @@ constexpr size_t kMaxCensusBytes = size_t{128} << 20U;
 LiveCensus take(const LiveCensusOrder& order) {
   const auto timeline = std::make_shared<SharedText>(kMaxCensusBytes);
   AllocationProfile profile;
-  const walker::CensusOrder census{0,       {},      walker::kFirstCensusId,
-                                   profile, nullptr, order.hidesKeys};
+  const walker::CensusOrder census{0, {}, walker::kFirstCensusId, profile, nullptr};
   SnapshotOrder snapshot = orderForCensus(order.options);
   snapshot.census = &census;
   snapshot.destination.memory = timeline;

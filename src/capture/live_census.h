@@ -20,7 +20,6 @@ SnapshotOrder orderForCensus(const SnapshotOptions& options);
 struct LiveCensusOrder {
   std::shared_ptr<Mailbox> mailbox;
   SnapshotOptions options;
-  bool hidesKeys = false;
   // Called on the isolate's thread. It gives null while V8's sampler is someone else's.
   std::function<Sampler*()> findSampler;
   // Called on the isolate's thread too, just before the fork.

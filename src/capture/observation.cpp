@@ -82,14 +82,14 @@ std::string failureText(const std::string& code, const std::string& message) {
   return lineOf({{"code", code}, {"message", message}});
 }
 
-Observation::Observation(std::vector<SharedThread> threads, bool hidesKeys)
-    : threads_(std::move(threads)), hidesKeys_(hidesKeys) {
-  for (const SharedThread& thread : threads_) {
-    thread->mailbox->post([ownFolder = thread->settings.ownFolder] {
-      IsolateState& state = IsolateState::current();
-      state.observed.emplace(state, ownFolder);
-    });
-  }
+void Observation::add(const SharedThread& thread) {
+  if (std::ranges::find(threads_, thread->threadId, &ArmedThread::threadId) != threads_.end())
+    return;
+  threads_.push_back(thread);
+  thread->mailbox->post([ownFolder = thread->settings.ownFolder] {
+    IsolateState& state = IsolateState::current();
+    state.observed.emplace(state, ownFolder);
+  });
 }
 
 Observation::~Observation() {
@@ -123,8 +123,10 @@ void Observation::takeCensus(uint32_t threadId, const Answer& answer) const {
     if (auto& observed = IsolateState::current().observed)
       *allocatedBytes = observed->read().allocatedBytes;
   };
+  SnapshotOptions options = (*found)->settings.snapshot;
+  options.strings = strings_;
   queueLiveCensus(
-      {(*found)->mailbox, (*found)->settings.snapshot, hidesKeys_, findSampler, noteAllocated},
+      {(*found)->mailbox, options, findSampler, noteAllocated},
       [answer, allocatedBytes](const LiveCensus& census, const std::exception_ptr& failure) {
         answer(censusText(census, *allocatedBytes, failure));
       });

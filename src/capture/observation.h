@@ -18,11 +18,13 @@ class Observation {
   // Called on the capture queue's thread, or at once if the request names no such thread.
   using Answer = std::function<void(std::string)>;
 
-  Observation(std::vector<SharedThread> threads, bool hidesKeys);
+  explicit Observation(bool strings) : strings_(strings) {}
   Observation(const Observation&) = delete;
   Observation& operator=(const Observation&) = delete;
   ~Observation();
 
+  // A Worker can join at any time. A thread that is armed again is not taken twice.
+  void add(const SharedThread& thread);
   void readMemory(const Answer& answer) const;
   // The first call starts to sample native memory. Each has the threads begin a collection.
   void readNativeProfile(const Answer& answer) const;
@@ -30,7 +32,7 @@ class Observation {
 
  private:
   std::vector<SharedThread> threads_;
-  bool hidesKeys_;
+  bool strings_;  // See SnapshotOptions.
 };
 
 std::string failureText(const std::string& code, const std::string& message);

@@ -1,6 +1,8 @@
 #include "capture/on_demand.h"
 
 #include <cstdio>
+#include <map>
+#include <mutex>
 
 #include "capture/capture_queue.h"
 #include "capture/isolate_state.h"
@@ -19,22 +21,72 @@ constexpr double kRecorderWaitMs = 100;
 // up to this long before the start belong to the same capture, and are not pruned.
 constexpr auto kSiblingsStartWithin = std::chrono::milliseconds(500);
 
+// This process has no capture that is older. A file's time can lag behind the clock by a tick.
+// NOLINTNEXTLINE(cert-err58-cpp): reading the clock cannot throw.
+const auto kLoadedAt =
+    std::filesystem::file_time_type::clock::now() - std::chrono::milliseconds(20);
+
+// Those of this process's Workers that have been captured, and have not ended since.
+class CapturedWorkers {
+ public:
+  static CapturedWorkers& instance() {
+    static auto* const workers = new CapturedWorkers();
+    return *workers;
+  }
+
+  void add(const ArmedThread& thread) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(mailboxes_, [](const auto& entry) { return entry.second.expired(); });
+    mailboxes_[thread.threadId] = thread.mailbox;
+  }
+
+  bool has(uint32_t threadId) {
+    const std::scoped_lock lock(mutex_);
+    return !mailboxes_[threadId].expired();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<uint32_t, std::weak_ptr<Mailbox>> mailboxes_;
+};
+
+// Another process's Workers cannot be seen from here.
+bool isRunning(int pid, uint32_t threadId) {
+  if (threadId == 0) return uv_kill(pid, 0) != UV_ESRCH;
+  return pid == uv_os_getpid() && CapturedWorkers::instance().has(threadId);
+}
+
 // The capture of one thread into one file. For a profile or a timeline, the recording runs between
 // start() and write().
 class Capture {
  public:
-  Capture(SharedThread thread, const std::string& kind, const std::string& trigger)
-      : thread_(std::move(thread)), settings_(thread_->settings), kind_(kind) {
+  Capture(SharedThread thread, const CaptureRequest& request, const std::string& trigger)
+      : thread_(std::move(thread)),
+        settings_(thread_->settings),
+        kind_(request.kind),
+        hasStrings_(request.strings || settings_.strings) {
     result_.threadId = thread_->threadId;
-    const std::string file = settings_.folder.newFile(
-        uv_os_getpid(), thread_->threadId, trigger, ".heap" + kind + (settings_.gzip ? ".gz" : ""));
-    order_ = {{file, settings_.gzip, settings_.knownCode}, settings_.snapshot};
+    CapturedWorkers::instance().add(*thread_);
+    const std::string file =
+        settings_.folder.newFile(uv_os_getpid(), thread_->threadId, trigger,
+                                 ".heap" + kind_ + (settings_.gzip ? ".gz" : ""));
+    order_ = {{file, settings_.gzip, hasStrings_ ? nullptr : std::make_shared<KnownCode>()},
+              settings_.snapshot};
     order_.occasion = trigger == "oom" ? Occasion::kHeapLimit : Occasion::kTrigger;
     if (order_.occasion == Occasion::kHeapLimit) order_.options.keepIds = false;
   }
 
   // This and write() can be called again after ThreadBlocked.
   void start() {
+    if (hasStrings_ && settings_.refusesStrings)
+      throw Error(
+          "INVALID_OPTION",
+          "It was armed with `redact`, and so gives no file with strings. Leave out --strings.");
+    if (settings_.folder.path.empty())
+      throw Error(
+          "UNWRITABLE",
+          "Its working directory has been deleted, so its files have no place. Name one with "
+          "`heapline attach --dir`.");
     std::error_code ignored;  // Opening the file gives the better message.
     std::filesystem::create_directories(pathFromUtf8(settings_.folder.path), ignored);
     openDestination(order_.destination);  // Refuses a bad folder before a recording, not after.
@@ -51,7 +103,8 @@ class Capture {
     } else {
       writeSampled();
     }
-    settings_.folder.prune(started_ - kSiblingsStartWithin);
+    result_.deleted = settings_.folder.prune(started_ - kSiblingsStartWithin,
+                                             {uv_os_getpid(), kLoadedAt, isRunning});
   }
 
   // `failure` is what start() or write() has thrown, or null.
@@ -106,16 +159,19 @@ class Capture {
              ", thread " + std::to_string(result_.threadId) + ": " + result_.message +
              " [ERR_HEAPLINE_" + result_.errorCode + "]\n";
     }
-    const std::string& reason = result_.engineReason;
-    return (reason.empty() ? ""
-                           : "heapline: used V8's generator, because " + reason +
-                                 ". That takes about ten times the heap in memory.\n") +
-           "heapline: wrote " + result_.file + "\n";
+    std::string text;
+    if (!result_.engineReason.empty())
+      text += "heapline: used V8's generator, because " + result_.engineReason +
+              ". That takes about ten times the heap in memory.\n";
+    for (const std::string& file : result_.deleted)
+      text += "heapline: deleted " + file + ", to keep within the limits of its folder\n";
+    return text + "heapline: wrote " + result_.file + "\n";
   }
 
   SharedThread thread_;
   const OnDemandSettings& settings_;
   std::string kind_;
+  bool hasStrings_;
   std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
   SnapshotOrder order_;
   std::optional<uint32_t> ticket_;
@@ -155,7 +211,7 @@ void runCaptures(const std::vector<SharedThread>& threads, const CaptureRequest&
     done(*results);
   };
   for (const SharedThread& thread : threads)
-    queueSteps(std::make_shared<Capture>(thread, request.kind, trigger),
+    queueSteps(std::make_shared<Capture>(thread, request, trigger),
                records ? request.durationMs : 0, gather);
 }
 
@@ -169,7 +225,7 @@ void queueCaptures(std::vector<SharedThread> threads, const CaptureRequest& requ
 }
 
 void captureAtHeapLimit(const SharedThread& thread) {
-  Capture capture(thread, "snapshot", "oom");
+  Capture capture(thread, {"snapshot"}, "oom");
   try {
     capture.start();
     capture.write();

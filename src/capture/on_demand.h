@@ -16,6 +16,7 @@ namespace heapline {
 struct CaptureRequest {
   std::string kind;  // "snapshot", "profile" or "timeline".
   double durationMs = 0;
+  bool strings = false;  // It asks for a file that is not redacted.
 };
 
 // A process's socket is named by its id and the suffix, which tells containers apart.
@@ -25,7 +26,7 @@ struct SocketPlace {
 };
 
 struct OnDemandSettings {
-  CaptureFolder folder;
+  CaptureFolder folder;  // Its path is empty if the working directory has been deleted.
   CaptureRequest onSignal;
   int signal = 0;  // 0 for none.
   SnapshotOptions snapshot;
@@ -34,7 +35,8 @@ struct OnDemandSettings {
   bool onOom = false;
   uint64_t heapThresholdBytes = 0;  // 0 for none.
   uint64_t rssThresholdBytes = 0;
-  std::shared_ptr<const KnownCode> knownCode;  // See Destination.
+  bool strings = false;         // Its files are not redacted.
+  bool refusesStrings = false;  // Not even if a request asks for that.
   std::string ownFolder;
   SocketPlace socketPlace;
   bool isAttached = false;  // Armed from outside, and not by the program.
@@ -54,7 +56,8 @@ struct CaptureResult {
   std::string file;
   std::string engine;  // These two are as in SnapshotOutcome, and empty for a profile.
   std::string engineReason;
-  std::string errorCode;  // Empty if there is a file.
+  std::vector<std::string> deleted;  // Older captures, to keep within the folder's caps.
+  std::string errorCode;             // Empty if there is a file.
   std::string message;
 };
 

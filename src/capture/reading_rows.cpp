@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/analysis/vocabulary.h"
+
 namespace heapline {
 
 using nlohmann::json;
@@ -49,8 +51,10 @@ json nativeProfileRow(const NativeProfile& profile) {
                               {"stack", stack}});
   }
   for (const auto& [name, file, line, column] : profile.frames) {
-    result["frames"].push_back(
-        {{"functionName", name}, {"file", file}, {"line", line}, {"column", column}});
+    result["frames"].push_back({{"functionName", name},
+                                {"file", publicPartOfScriptName(file)},
+                                {"line", line},
+                                {"column", column}});
   }
   for (const auto& [symbol, module, offset] : profile.nativeFrames)
     result["nativeFrames"].push_back({{"symbol", symbol}, {"module", module}, {"offset", offset}});

@@ -15,7 +15,7 @@ struct ProcessReading {
   // As of now. From any thread.
   double atMs = nowMs();
   uint64_t rssBytes = readRssBytes();
-  ProcessMemory memory = readProcessMemory();
+  ProcessMemory memory = readProcessMemory(MallocReading::kAside);
   OpenResources resources = countOpenResources();
 };
 

@@ -21,6 +21,7 @@ struct SnapshotOptions {
   std::string engine = "auto";
   bool keepIds = false;
   bool force = false;
+  bool strings = false;  // For a census: it may have keys that are the program's data.
   double maxPauseMs = 0;
   uint64_t memoryLimitBytes = 0;                     // 0 for none.
   std::shared_ptr<const KnownObjects> knownObjects;  // For the walker.

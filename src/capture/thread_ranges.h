@@ -1,4 +1,4 @@
-// Where the calling thread's code and stack are. Only where HEAPLINE_READS_INTERNALS is defined.
+// Where the calling thread's code and stack are. Only for Linux.
 #pragma once
 
 #include <pthread.h>
@@ -26,14 +26,17 @@ inline std::array<AddressRange, 2> findGeneratedCode(v8::Isolate* isolate) {
   return {rangeOf(embedded, embeddedBytes), rangeOf(code, codeBytes)};
 }
 
+// For the main thread, the first call reads /proc/self/maps.
 inline AddressRange findStack() {
+  static thread_local AddressRange found{};
+  if (found.end != 0) return found;
   pthread_attr_t attributes;
   void* stack = nullptr;
   size_t bytes = 0;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) throw std::bad_alloc();
   pthread_attr_getstack(&attributes, &stack, &bytes);
   pthread_attr_destroy(&attributes);
-  return rangeOf(stack, bytes);
+  return found = rangeOf(stack, bytes);
 }
 
 }  // namespace heapline

@@ -18,6 +18,7 @@ class Triggers {
   Triggers& operator=(const Triggers&) = delete;
   ~Triggers();
 
+  [[nodiscard]] const OnDemandSettings& settings() const { return thread_->settings; }
   // Why `heapline capture` cannot reach this process, or nothing.
   [[nodiscard]] const std::string& socketProblem() const { return socketProblem_; }
 

@@ -109,11 +109,14 @@ class WalkerEngine final : public Engine {
         .askForData = askForData};
 
     if (order_.census != nullptr) {
-      walker::writeCensus(handover, *order_.census, sink);
+      const Vocabulary words = platformWords();
+      walker::CensusOrder census = *order_.census;
+      if (!order_.options.strings) census.platformWords = &words;
+      walker::writeCensus(handover, census, sink);
       return false;
     }
     std::optional<walker::Redaction> redaction;
-    if (const auto& code = order_.destination.knownCode) redaction = {readVocabulary(*code), {}};
+    if (order_.destination.knownCode) redaction = {platformWords(), {}};
     walker::walkHeap(handover, {.idEpoch = uniqueName(), .isFromWalker = true},
                      redaction ? &*redaction : nullptr, sink);
     return false;

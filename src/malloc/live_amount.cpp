@@ -1,6 +1,6 @@
 #include "malloc/live_amount.h"
 
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,19 +14,24 @@ namespace {
 // Of a larger reservation, only the start is looked at.
 constexpr uint64_t kMaxCheckedBytes = uint64_t{64} << 30U;
 
+// From /proc, since systemd's usual filter kills a process that calls mincore().
 uint64_t residentBytes(Address start, uint64_t bytes) {
+  constexpr uint64_t kIsPresent = uint64_t{1} << 63U;
   const auto pageBytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
   const uint64_t pageCount = std::min(bytes, kMaxCheckedBytes) / pageBytes;
-  std::array<unsigned char, 16'384> states{};
+  const int pageMap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  std::array<uint64_t, 2048> states{};
   uint64_t resident = 0;
   for (uint64_t page = 0; page < pageCount; page += states.size()) {
     const std::span some(states.data(), std::min<uint64_t>(states.size(), pageCount - page));
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (mincore(reinterpret_cast<void*>(start + page * pageBytes), some.size() * pageBytes,
-                some.data()) != 0)
+    const auto offset = static_cast<off_t>((start / pageBytes + page) * sizeof(uint64_t));
+    if (pread(pageMap, some.data(), some.size_bytes(), offset) !=
+        static_cast<ssize_t>(some.size_bytes()))
       break;
-    resident += std::ranges::count_if(some, [](unsigned state) { return (state & 1U) != 0; });
+    resident +=
+        std::ranges::count_if(some, [](uint64_t state) { return (state & kIsPresent) != 0; });
   }
+  if (pageMap >= 0) close(pageMap);
   return resident * pageBytes;
 }
 

@@ -22,7 +22,7 @@ class CensusBuilder {
         order_(order),
         tree_(graph, order),
         choice_(graph, tree_, order),
-        names_(heap_, order.hidesKeys),
+        names_(heap_, order.platformWords),
         gauges_(graph, names_),
         isChosen_(heap_.live.endOfNodes()) {}
 
@@ -51,12 +51,14 @@ class CensusBuilder {
     bool isAttached = false;
   };
 
-  static Traces tracesOf(const AllocationProfile& profile) {
+  [[nodiscard]] Traces tracesOf(const AllocationProfile& profile) const {
     Traces traces;
     for (const AllocationProfile::Call& call : profile.calls) {
       traces.calls.push_back(
           {static_cast<uint32_t>(call.parent), static_cast<uint32_t>(traces.frames.size())});
       traces.frames.push_back(call.frame);
+      traces.frames.back().file = names_.ofScript(call.frame.file);
+      traces.frames.back().functionName = names_.ofFunction(call.frame.functionName);
     }
     return traces;
   }
@@ -70,15 +72,20 @@ class CensusBuilder {
     }
   }
 
+  [[nodiscard]] std::string spell(NodeName name, const Subject& subject) const {
+    if (name.type == NodeType::kRegExp) return {};
+    const std::string text = graph_.names.spell(name.name);
+    if (subject.type.kind == Kind::kScript) return names_.ofScript(text);
+    if (name.type == NodeType::kClosure || name.type == NodeType::kCode)
+      return names_.ofFunction(text);
+    return isJsObject(subject.type.kind) ? names_.ofClass(text) : text;
+  }
+
   Node addNode(Word object, ObjectId id, uint64_t bytes, uint32_t call = kNone) {
     const Subject subject = graph_.subject(object);
     const NodeName name =
         hasOwnText(subject.type.kind) ? NodeName{NodeType::kString, 0} : graph_.nameOf(subject);
-    const bool isData = name.type == NodeType::kRegExp;
-    const std::string text = isData ? "" : graph_.names.spell(name.name);
-    const bool isFromCode = name.type == NodeType::kClosure || name.type == NodeType::kCode;
-    const Node position =
-        out_.addNode({name.type, isFromCode ? names_.ofFunction(text) : text, id, bytes, call});
+    const Node position = out_.addNode({name.type, spell(name, subject), id, bytes, call});
     if (const SourcePosition at = graph_.positionOf(object); at.scriptId >= 0) {
       out_.addLocation({position, static_cast<uint32_t>(at.scriptId),
                         static_cast<uint32_t>(at.line), static_cast<uint32_t>(at.column)});
@@ -119,8 +126,10 @@ class CensusBuilder {
   }
 
   void link(Node from, EdgeType type, uint32_t name, Node to) {
-    if (isNumbered(type)) return out_.addEdge(from, name, to, type);
+    if (isNumbered(type))
+      return out_.addEdge(from, type == EdgeType::kElement ? names_.ofIndex(name) : name, to, type);
     const std::string text = graph_.names.spell(name);
+    if (type == EdgeType::kContext) return out_.addEdge(from, type, names_.ofVariable(text), to);
     out_.addEdge(from, type, type == EdgeType::kProperty ? names_.ofKey(text) : text, to);
   }
 
@@ -144,6 +153,9 @@ class CensusBuilder {
     Word previous = 0;
     graph_.forEachEdge<EdgeNames::kGiven>(subject, [&](EdgeType type, uint32_t name, Word target) {
       const Word before = std::exchange(previous, target);
+      // The position in an array's storage would tell the element's index.
+      if (kind == Kind::kFixedArray && order_.platformWords != nullptr)
+        name = graph_.names.ofSlot(0);
       const Node child =
           isStrong(target) && type != EdgeType::kWeak ? heap_.live.nodeOf(target) : kRoot;
       if (child == kRoot) return;
@@ -276,7 +288,7 @@ class CensusBuilder {
       if (isNew) handOver(source, known->second = choice_.takeId(true));
       const Node function = addLabel(NodeType::kClosure, "");
       const Node shared = addLabel(NodeType::kCode, "");
-      const Node named = addLabel(NodeType::kCode, name);
+      const Node named = addLabel(NodeType::kCode, names_.ofScript(name));
       out_.addLocation({function, static_cast<uint32_t>(scriptId), 0, 0});
       out_.addEdge(function, EdgeType::kInternal, "shared", shared);
       out_.addEdge(shared, EdgeType::kInternal, "script", named);

@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/analysis/vocabulary.h"
 #include "core/graph/allocation_profile.h"
 #include "core/graph/heap_graph.h"
 #include "walker/words.h"
@@ -38,7 +39,8 @@ struct CensusOrder {
   // Null if the program goes on meanwhile, so that no object can keep its id. Such a census stands
   // alone: it shows fewer objects, and tells more about each (see census_gauges.h).
   CensusReturn* out;
-  bool hidesKeys = false;  // A property's name is shown only if it occurs in some script.
+  // If set, a name is shown only if it is one of these or occurs in the program's scripts.
+  const Vocabulary* platformWords = nullptr;
   std::string_view scriptFolder = {};  // If set, see script_texts.h.
 
   [[nodiscard]] bool standsAlone() const { return out == nullptr; }

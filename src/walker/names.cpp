@@ -5,16 +5,13 @@
 
 #include "walker/failed_check.h"
 #include "walker/heap_text.h"
+#include "walker/script_words.h"
 
 namespace heapline::walker {
 
 Names::Names(const LiveHeap& heap, Redaction* redaction) : heap_(heap), redaction_(redaction) {
   intern("");
-  if (redaction_ == nullptr) return;
-  // Every script has to be read before the first name is judged.
-  heap_.forEach(Kind::kScript, [&](Word script) {
-    redaction_->vocabulary.keepsScript(textOf(heap_, field(script, offset::kScriptName)));
-  });
+  if (redaction_ != nullptr) addScriptWords(heap_, redaction_->vocabulary);
 }
 
 StringId Names::intern(std::string_view text) {

@@ -85,12 +85,36 @@ TEST_CASE("a name is known only whole, in the forms that V8 gives it") {
   Vocabulary vocabulary;
   vocabulary.addSource(
       "class Cart { #total; admin(user) { return headers['content-type'] + 4711; } }");
-  for (const char* name : {"Cart", "#total", "get admin", "<symbol user>", "content-type"})
+  for (const char* name : {"Cart", "#total", "get admin", "<symbol user>", "content-type", "4711"})
     CHECK(vocabulary.hasProperty(name));
-  for (const char* name : {"admin user", "admin.user", "Car", "4711", "<symbol alice>"})
+  for (const char* name : {"admin user", "admin.user", "Car", "4712", "<symbol alice>"})
     CHECK(!vocabulary.hasProperty(name));
   CHECK(vocabulary.hasFunction("bound Cart.admin"));
   CHECK(!vocabulary.hasFunction("Cart.alice"));
+}
+
+TEST_CASE("a quoted text is a word, wherever it is in a long script") {
+  const auto file = std::filesystem::temp_directory_path() /
+                    ("heapline-words-" + std::to_string(std::random_device()()));
+  constexpr int kCount = 20'000;
+  const auto textOf = [](int number) { return "the state of " + std::to_string(number); };
+  std::string code;
+  for (int number = 0; number < kCount; number++) code += "Symbol('" + textOf(number) + "');";
+  std::ofstream(file) << code;
+  Vocabulary vocabulary;
+  vocabulary.addScript(file.string());
+  std::filesystem::remove(file);
+  int known = 0;
+  for (int number = 0; number <= kCount; number++)
+    known += vocabulary.hasProperty("<symbol " + textOf(number) + ">") ? 1 : 0;
+  CHECK(known == kCount);
+}
+
+TEST_CASE("a number is known as a key, however the code spells it") {
+  Vocabulary vocabulary;
+  vocabulary.addSource("wait(3_600_000, 72e5, 0xff, 1e999)");
+  for (const char* key : {"3600000", "7200000", "255"}) CHECK(vocabulary.hasProperty(key));
+  CHECK(!vocabulary.hasProperty("600"));
 }
 
 }  // namespace heapline

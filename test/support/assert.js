@@ -16,7 +16,8 @@ const sum = (rows, field) => rows.reduce((total, row) => total + row[field], 0);
 function printedReport({ status, stdout, stderr }) {
   assert.ok(stdout, stderr);
   const report = JSON.parse(stdout);
-  assert.equal(status, { clean: 0, leak: 1, inconclusive: 3 }[report.verdict]);
+  const hasFailed = report.observed?.kind === 'command' && report.observed.exitCode !== 0;
+  assert.equal(status, { clean: hasFailed ? 2 : 0, leak: 1, inconclusive: 3 }[report.verdict]);
   return report;
 }
 

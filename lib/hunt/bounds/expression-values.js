@@ -102,8 +102,10 @@ class ExpressionValues {
       for (const { frame, id: viewerId, isInstance } of viewers) {
         if (!frame || !viewerId || this.#sources.script(frame.file) !== script) continue;
         const viewer = syntax?.functionAt(code?.offsetOf(frame));
-        const scope = viewer && syntax?.scopesAround(viewer).find(({ set }) => set.has(node.name));
-        if (!scope || scope.set.get(node.name) !== syntax?.variableOf(node)) continue;
+        const isSeen = () =>
+          syntax?.scopesAround(viewer, node.name).find((one) => one.variable)?.variable ===
+          (syntax?.variableOf(node) ?? null);
+        if (!viewer || !this.#sources.budget.aside('bounds', isSeen)) continue;
         let closure = await this.#live.withId(viewerId);
         if (isInstance) closure = await this.#live.property(closure, 'constructor');
         const value = await this.#live.variable(closure, node.name);

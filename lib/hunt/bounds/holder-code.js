@@ -36,7 +36,10 @@ function readHolderCode(sources, row) {
  * @param {HolderCode} code
  * @param {{ hasGauges: boolean }} limits
  */
-const onlyGains = ({ changes }, { hasGauges }) =>
-  changes.length > 0 && changes.every(({ effect }) => effect === 'adds') && !hasGauges;
+const onlyGains = ({ changes, sources }, { hasGauges }) =>
+  !sources.budget.hasMissedBounds &&
+  changes.length > 0 &&
+  changes.every(({ effect }) => effect === 'adds') &&
+  !hasGauges;
 
 module.exports = { onlyGains, readHolderCode };

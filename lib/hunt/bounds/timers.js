@@ -4,7 +4,7 @@ const { LOOP, STARTS_TIMER } = require('../../source/approaches.js');
 const { targetOf } = require('../../source/calls.js');
 const { search, textOf } = require('../../source/changes.js');
 const { functionOf } = require('../../source/places.js');
-const { calledName, isFunction, nameOf, ownNodes } = require('../../source/syntax.js');
+const { calledName, isFunction, nameOf, nodesIn, ownNodes } = require('../../source/syntax.js');
 const { TIMER_LISTS } = require('../../verdict/structures.js');
 
 /** @typedef {import('../../source/calls.js').Code} Code */
@@ -14,6 +14,8 @@ const { TIMER_LISTS } = require('../../verdict/structures.js');
  */
 
 const MAX_CALLS = 3;
+/** The start of a callback's text is enough to find it by. */
+const SEARCHED_LENGTH = 200;
 
 /**
  * Runs in the thread under test. Node keeps a ring of timers for each delay.
@@ -82,17 +84,13 @@ const withCallees = (sources, code, depth = 0) => [
  * Whether a function may start its timer over and over: in a loop that waits, or by naming itself.
  * @param {Code} code
  */
-function mayRestartTimer({ script, node }) {
+function mayRestartTimer({ node }) {
   const name = nameOf(node);
   return (
     ownNodes(node).some(
       (one) => LOOP.test(one.type) && ownNodes(one).some(({ type }) => type === 'AwaitExpression'),
     ) ||
-    (name !== '' &&
-      search(
-        [script],
-        (one) => one.name === name && one.start > node.body.start && one.end < node.end,
-      ).length > 0)
+    (name !== '' && nodesIn(node.body).some((one) => one.name === name))
   );
 }
 
@@ -107,7 +105,12 @@ function firesOnce(timers, { sources, scripts, row }) {
     .flatMap((frame) => functionOf(sources, frame) ?? [])
     .filter(({ node }) => isFunction(node))
     .slice(0, MAX_CALLS);
-  const startsAgain = search(scripts, isFunction)
+  const [, boundName] = /^bound (.*)/.exec(timers.name) ?? [];
+  const startsAgain = search(
+    scripts,
+    boundName ?? timers.text.slice(0, SEARCHED_LENGTH),
+    isFunction,
+  )
     .filter((callback) => willCall(timers, callback))
     .flatMap((callback) => withCallees(sources, callback))
     .flatMap(({ node }) => ownNodes(node).map(calledName))

@@ -33,11 +33,20 @@ module.exports = {
   collect: () => describe(native.forceGC()),
   collectGently: () => describe(native.collectGently()),
 
-  /** Both are with garbage. */
+  /** With garbage. */
   heapBytes: () => v8.getHeapStatistics().used_heap_size,
-  unsettledBytes() {
+  /** With garbage too. `otherBytes` is the resident memory that V8 does not count for this thread. */
+  unsettled() {
     const statistics = v8.getHeapStatistics();
-    return statistics.used_heap_size + statistics.external_memory;
+    const {
+      used_heap_size: used,
+      total_physical_size: resident,
+      external_memory: external,
+    } = statistics;
+    return {
+      usedBytes: used + external,
+      otherBytes: process.memoryUsage.rss() - resident - external,
+    };
   },
 
   codeBytes() {
@@ -93,11 +102,11 @@ module.exports = {
 
   /**
    * @param {string} file
-   * @param {number} [sampler]
+   * @param {{ strings: boolean, sampler?: number }} how
    * @param {unknown} [start] The object that paths should begin at, if it leads to the holder.
    */
-  takeCensus: (file, sampler, start) =>
-    native.takeCensus({ file, gzip: false }, censusOrder(), start, sampler),
+  takeCensus: (file, { strings, sampler }, start) =>
+    native.takeCensus({ file, gzip: false }, { ...censusOrder(), strings }, start, sampler),
 
   /** @param {number} id Of the last capture. The one call whose result is not plain data. */
   valueWithId: (id) => native.valueWithId(id),

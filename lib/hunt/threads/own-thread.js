@@ -1,6 +1,7 @@
 'use strict';
 // The thread that the hunt itself runs in.
 const { writeHeap } = require('../../capture/snapshot.js');
+const { runJob } = require('../../native/job.js');
 const { native } = require('../../native/load.js');
 const calls = require('./calls.js');
 const { post } = require('./inspector.js');
@@ -14,10 +15,16 @@ const ownThread = (start) => ({
   call: async (name, ...args) => /** @type {any} */ (calls[name])(...args),
   post,
   async capture(tracker, output) {
-    if (output) await writeHeap(output, { forks: false, force: true, tracker });
-    return { source: output?.file ?? native.captureInMemory(tracker) };
+    if (output && !output.knownCode) {
+      await writeHeap(output, { forks: false, force: true, tracker });
+      return { source: output.file };
+    }
+    // The hunt reads the capture as it is, and only its file is redacted.
+    const source = native.captureInMemory(tracker);
+    if (output) await runJob({}, (progress) => native.redact(progress, source, output));
+    return { source };
   },
-  takeCensus: (sampler) => inTemporaryFile((file) => calls.takeCensus(file, sampler, start)),
+  takeCensus: (how) => inTemporaryFile((file) => calls.takeCensus(file, how, start)),
   startId: () => (start === undefined ? 0 : native.objectId(start)),
   stringWithId: (id) => /** @type {string | undefined} */ (native.valueWithId(id)),
 });

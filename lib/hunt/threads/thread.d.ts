@@ -21,7 +21,7 @@ export interface Thread {
   post(method: string, params?: object): Promise<any>;
   /** A snapshot, or a tracker's timeline. Only the hunt's own thread has an `output`. */
   capture(tracker?: number, output?: Output): Promise<Captured>;
-  takeCensus(sampler?: number): Promise<Captured>;
+  takeCensus(how: { strings: boolean; sampler?: number }): Promise<Captured>;
   /** The id of the object that paths should begin at in the last capture, or 0. */
   startId(): number;
   /** The text of a string in the last capture, if that can be had. */

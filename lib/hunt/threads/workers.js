@@ -1,6 +1,7 @@
 'use strict';
 // The process's Workers, reached through the inspector. They need no change, and no free event loop.
 const { isMainThread } = require('node:worker_threads');
+const { asciiJson } = require('../../ascii-json.js');
 const { codedError } = require('../../errors.js');
 const { delay, now } = require('../../native/loop.js');
 const { expressionFor, inspectorSession, post } = require('./inspector.js');
@@ -38,7 +39,7 @@ class WorkerThread {
    */
   async post(method, params, timeoutMs = ANSWER_MS.call) {
     const id = ++this.#lastId;
-    const message = JSON.stringify({ id, method, params });
+    const message = asciiJson({ id, method, params });
     await post('NodeWorker.sendMessageToWorker', { sessionId: this.#sessionId, message });
     for (const endMs = now() + timeoutMs; !this.#answers.has(id); await delay(1)) {
       if (!this.isAlive || now() > endMs) throw this.#failure('it did not answer');
@@ -70,7 +71,7 @@ class WorkerThread {
   capture = (tracker) => inTemporaryFile((file) => this.call('writeHeap', file, tracker));
 
   /** @type {Thread['takeCensus']} */
-  takeCensus = (sampler) => inTemporaryFile((file) => this.call('takeCensus', file, sampler));
+  takeCensus = (how) => inTemporaryFile((file) => this.call('takeCensus', file, how));
 
   startId = () => 0;
   stringWithId = () => undefined;

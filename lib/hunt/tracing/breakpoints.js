@@ -2,6 +2,7 @@
 // Calls back when this thread passes given places in its code. Each place gets a breakpoint whose
 // condition makes the call and is never true, so the thread does not pause: a pause would wait for
 // ever if some other session were attached.
+const vm = require('node:vm');
 const { toFile } = require('../../source/disk.js');
 const { inspectorSession } = require('../threads/inspector.js');
 
@@ -25,6 +26,7 @@ const { inspectorSession } = require('../threads/inspector.js');
 const CALLBACKS = '__heaplineBreakpoints';
 /** The symbol under which the callbacks are put on `node:inspector`, which all contexts share. */
 const SHARED = 'heapline.breakpoints';
+const BRANCHES = 100;
 
 /**
  * The session is this thread's own, so it answers at once.
@@ -44,15 +46,14 @@ function send(method, params) {
 
 /**
  * Switching the debugger off discards V8's counts of the blocks that ran. V8 does not say whether
- * anyone collects them, so this goes by Node's variable and by Jest's and Vitest's collectors.
+ * anyone collects them, but it then compiles counters into branches that it would otherwise drop.
  */
 function isMeasuringCoverage() {
-  if (process.env.NODE_V8_COVERAGE) return true;
-  /** @type {{ url: string }[]} The scripts that have run. */
-  const scripts = send('Profiler.getBestEffortCoverage')?.result ?? [];
-  return scripts.some(({ url }) =>
-    /[\\/](?:collect-v8-coverage|@vitest[\\/]coverage-v8)[\\/]/.test(url),
-  );
+  const branches = 'if (false);'.repeat(BRANCHES);
+  // A text that V8 has seen before would get the old code from its cache.
+  const sizeOf = (/** @type {string} */ code) =>
+    new vm.Script(`${code} // ${process.hrtime.bigint()}`).createCachedData().length;
+  return sizeOf(branches) - sizeOf(' '.repeat(branches.length)) > BRANCHES;
 }
 
 /** @type {(a: Position, b: Position) => boolean} */

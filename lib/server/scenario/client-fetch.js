@@ -9,6 +9,7 @@ const DECODERS = {
   gzip: zlib.createUnzip,
   deflate: zlib.createUnzip,
   br: zlib.createBrotliDecompress,
+  zstd: Reflect.get(zlib, 'createZstdDecompress'),
 };
 const WITHOUT_BODY = [204, 205, 304];
 

@@ -3,6 +3,7 @@
 const { finished } = require('node:stream/promises');
 const { codedError, isCoded, messageOf } = require('../../errors.js');
 const { runInLanes } = require('../../hunt/lanes.js');
+const { urlWithoutData } = require('../../privacy/urls.js');
 const { describeStatuses, remedyForErrors } = require('../../text/traffic-text.js');
 const { TRAFFIC } = require('../../verdict/policy.js');
 const { createClient } = require('../client.js');
@@ -70,7 +71,7 @@ class Requests {
         reject(
           codedError(
             'SERVER_TIMEOUT',
-            `${method} ${url} got no complete answer within ${timeoutMs} ms. If the route is just slow, raise --request-timeout. If its answer never ends, as with server-sent events, pass --abort.`,
+            `${method} ${urlWithoutData(url)} got no complete answer within ${timeoutMs} ms. If the route is just slow, raise --request-timeout. If its answer never ends, as with server-sent events, pass --abort.`,
           ),
         );
         exchange.hangUp();
@@ -106,7 +107,7 @@ class Requests {
     const statuses = statusesOf(this.#tally.parts);
     return codedError(
       'SERVER_ERRORS',
-      `The server answers ${method} ${url}${others.length > 0 ? ' and the other routes' : ''} only with errors (${describeStatuses(statuses)}). ${remedyForErrors(statuses)}`,
+      `The server answers ${method} ${urlWithoutData(url)}${others.length > 0 ? ' and the other routes' : ''} only with errors (${describeStatuses(statuses)}). ${remedyForErrors(statuses)}`,
     );
   }
 

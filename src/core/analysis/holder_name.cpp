@@ -42,7 +42,9 @@ std::optional<Segment> segmentInto(const HeapPaths& paths, Node node, bool isOne
   const bool isElement = paths.graph.edgeType[edge] == EdgeType::kElement;
   if (isElement || !link.name.empty()) {
     if (isOneOfMany) return Segment{Kind::kAnyEntry};
-    return isElement ? Segment{Kind::kIndex, paths.graph.edgeLabel(edge)} : segmentOfProperty(link);
+    if (!isElement) return segmentOfProperty(link);
+    if (paths.graph.edgeName[edge] == kHiddenIndex) return Segment{Kind::kWithheld};
+    return Segment{Kind::kIndex, paths.graph.edgeLabel(edge)};
   }
   if (paths.graph.internalTarget(owner, "table") == kNone) return std::nullopt;
   return Segment{paths.graph.name(owner).ends_with("Set") ? Kind::kAnyEntry : Kind::kMapValue};

@@ -10,8 +10,6 @@
 namespace heapline {
 namespace {
 
-constexpr const char* kRedacted = "redacted";
-
 // What a string is used as. One string can be a property's name here and a secret there.
 enum class Use : uint8_t { kValue, kProperty, kFunction, kScript, kV8Node, kV8Edge, kCount };
 
@@ -25,7 +23,10 @@ void redactLabels(Intervals& intervals) {
 void redactFrame(Frame& frame, Vocabulary& vocabulary) {
   const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
                      hasOnly(frame.functionName, "() _") && frame.line == 0;
-  if (!isV8s && !vocabulary.hasFunction(frame.functionName)) frame.functionName = kRedacted;
+  // V8 takes a frame's name from the script's text.
+  const bool isFromCode = !frame.file.empty() && vocabulary.keepsScript(frame.file);
+  if (!isV8s && !isFromCode && !vocabulary.hasFunction(frame.functionName))
+    frame.functionName = kRedacted;
   if (!vocabulary.keepsScript(frame.file)) frame.file = kRedacted;
 }
 
@@ -48,9 +49,9 @@ class Redactor {
       uses[node] = useOf(node);
       if (hasScatteredElements(node))
         withKeys_.insert({node, graph_.internalTarget(node, "elements")});
-      if (uses[node] == Use::kScript) vocabulary_.keepsScript(std::string(graph_.name(node)));
+      if (uses[node] == Use::kScript) vocabulary_.addScript(std::string(graph_.name(node)));
     }
-    for (const Frame& frame : graph_.traces.frames) vocabulary_.keepsScript(frame.file);
+    for (const Frame& frame : graph_.traces.frames) vocabulary_.addScript(frame.file);
     for (const Node node : graph_.nodes()) {
       progress_.poll(node);
       redactEdges(node);
@@ -83,28 +84,11 @@ class Redactor {
     }
   }
 
-  // V8's and Node's names for their own structures, without what some of them have appended.
-  [[nodiscard]] std::optional<std::string> keepOfV8Node(std::string_view name) const {
-    for (const std::string_view prefix : {"system / ", "Node / "}) {
-      if (!name.starts_with(prefix)) continue;
-      const std::string_view kind =
-          name.substr(0, name.find_first_of(prefix[0] == 's' ? " (" : "/", prefix.size()));
-      if (hasOnly(kind.substr(prefix.size()), " _:<>[]")) return std::string(kind);
-    }
-    // "(code for parse)" has a function's name in it, and "(object elements)" does not.
-    const bool isLabel = name.starts_with('(') && name.ends_with(')') &&
-                         name.find(" for ") == std::string_view::npos;
-    if ((isLabel || name.starts_with("C++ ")) && hasOnly(name, "() -+_")) return std::string(name);
-    return vocabulary_.hasFunction(name) ? std::optional<std::string>(name) : std::nullopt;
-  }
-
   std::optional<std::string> keep(std::string_view text, Use use) {
     bool isKept = text.empty();
-    if (use == Use::kV8Node) return keepOfV8Node(text);
+    if (use == Use::kV8Node) return vocabulary_.publicNodeName(text);
     if (use == Use::kProperty) isKept |= vocabulary_.hasProperty(text);
-    if (use == Use::kFunction)
-      isKept |=
-          vocabulary_.hasFunction(text) || text == "global (global*)" || text == "global (global)";
+    if (use == Use::kFunction) isKept |= vocabulary_.hasFunction(text);
     if (use == Use::kScript) isKept |= vocabulary_.keepsScript(std::string(text));
     if (use == Use::kV8Edge) isKept |= hasOnly(text, "_ ");
     return isKept ? std::optional<std::string>(text) : std::nullopt;
@@ -187,7 +171,7 @@ void redact(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress) {
 }
 
 void redact(AllocationProfile& profile, Vocabulary& vocabulary) {
-  for (const auto& call : profile.calls) vocabulary.keepsScript(call.frame.file);
+  for (const auto& call : profile.calls) vocabulary.addScript(call.frame.file);
   for (auto& call : profile.calls) redactFrame(call.frame, vocabulary);
   redactLabels(profile.notes.intervals);
 }

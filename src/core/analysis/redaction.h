@@ -1,5 +1,5 @@
 // Takes the run-time text out of a heap, and leaves its sizes and structure. When in doubt it
-// replaces. docs/production.md says exactly what remains.
+// replaces. docs/privacy.md says exactly what remains.
 #pragma once
 
 #include "core/analysis/vocabulary.h"
@@ -8,6 +8,9 @@
 #include "core/graph/heap_graph.h"
 
 namespace heapline {
+
+// A text that was replaced is this, an underscore and a number.
+constexpr const char* kRedacted = "redacted";
 
 // Scattered indexes of elements are keys, such as customers' numbers, and are renumbered.
 constexpr bool areIndexesKeys(uint32_t elements, uint32_t lastIndex) {

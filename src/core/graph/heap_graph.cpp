@@ -32,7 +32,8 @@ const std::string& edgeTypeName(EdgeType type) {
 }
 
 std::string HeapGraph::edgeLabel(Edge edge) const {
-  return isNumbered(edgeType[edge]) ? std::to_string(edgeName[edge]) : std::string(edgeText(edge));
+  if (!isNumbered(edgeType[edge])) return std::string(edgeText(edge));
+  return edgeName[edge] == kHiddenIndex ? kHiddenKey : std::to_string(edgeName[edge]);
 }
 
 Node HeapGraph::edgeSource(Edge edge) const {

@@ -160,8 +160,9 @@ constexpr const char* kSampledBlock = "sampled block";
 // leads to a node that has a weak edge for each of its numbers. See walker/census_gauges.h.
 constexpr const char* kUnusedRoom = "unused room";
 constexpr const char* kNumbers = "numbers";
-// What such a census has in place of a key that may be the program's data.
+// What a census has in place of a key or an index that is the program's data.
 constexpr const char* kHiddenKey = "…";
+constexpr uint32_t kHiddenIndex = UINT32_MAX;  // No element of an array can have it.
 
 // The `heapline` key of a file's header.
 struct CaptureNotes {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
 #include <cstdio>
-#include <vector>
+#include <optional>
+#include <set>
 
 #include "core/base/text.h"
 
@@ -13,23 +15,58 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isTriggeredCapture(std::string_view name) {
+struct StoredCapture {
+  fs::path file;
+  int pid = 0;
+  uint32_t threadId = 0;
+  std::string series;  // Its process, thread and kind.
+  uint64_t bytes = 0;
+  fs::file_time_type writtenAt = {};
+  bool isFirst = false;
+};
+
+// Nothing unless its name is that of a triggered capture.
+std::optional<StoredCapture> readName(const fs::path& file) {
+  const std::string whole = file.filename().string();
+  std::string_view name = whole;
+  std::string_view taken;
   const auto takeOneOf = [&](std::initializer_list<std::string_view> words) {
     return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
       if (!name.starts_with(word)) return false;
-      name.remove_prefix(word.size());
+      name.remove_prefix((taken = word).size());
       return true;
     });
   };
-  if (!takeOneOf({"heapline-"})) return false;
+  if (!takeOneOf({"heapline-"})) return std::nullopt;
+  std::vector<std::string> numbers;  // The date, the time, milliseconds, the process, the thread.
   for (const std::string_view separator : {"T", ".", "Z-", "-", "-"}) {
-    const size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
-    name.remove_prefix(digits);
-    if (digits == 0 || !takeOneOf({separator})) return false;
+    numbers.emplace_back(name.substr(0, name.find_first_not_of("0123456789")));
+    name.remove_prefix(numbers.back().size());
+    if (numbers.back().empty() || !takeOneOf({separator})) return std::nullopt;
   }
-  return takeOneOf({"signal", "request", "oom", "threshold"}) &&
-         takeOneOf({".heapsnapshot", ".heaptimeline", ".heapprofile"}) &&
-         (name.empty() || name == ".gz");
+  if (!takeOneOf({"signal", "request", "oom", "threshold"}) ||
+      !takeOneOf({".heapsnapshot", ".heaptimeline", ".heapprofile"}) ||
+      !(name.empty() || name == ".gz"))
+    return std::nullopt;
+  StoredCapture capture{file, 0, 0, numbers[3] + "-" + numbers[4] + std::string(taken)};
+  std::from_chars(numbers[3].data(), numbers[3].data() + numbers[3].size(), capture.pid);
+  std::from_chars(numbers[4].data(), numbers[4].data() + numbers[4].size(), capture.threadId);
+  return capture;
+}
+
+// Oldest first.
+std::vector<StoredCapture> listCaptures(const fs::path& folder) {
+  std::error_code error;  // A sibling can be pruning too.
+  std::vector<StoredCapture> captures;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    auto capture = readName(entry.path());
+    if (!capture || !fs::is_regular_file(entry.symlink_status(error))) continue;
+    capture->bytes = entry.file_size(error);
+    if (!error) capture->writtenAt = entry.last_write_time(error);
+    if (!error) captures.push_back(*capture);
+  }
+  std::ranges::sort(captures, {}, &StoredCapture::file);  // The name starts with the time.
+  return captures;
 }
 
 }  // namespace
@@ -50,25 +87,32 @@ std::string CaptureFolder::newFile(int pid, uint32_t threadId, const std::string
   return path + name.data() + trigger + extension;
 }
 
-void CaptureFolder::prune(fs::file_time_type spareSince) const {
-  std::error_code error;  // A sibling can be pruning too.
-  std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(pathFromUtf8(path), error)) {
-    if (fs::is_regular_file(entry.symlink_status(error)) &&
-        isTriggeredCapture(entry.path().filename().string()))
-      files.push_back(entry.path());
-  }
-  std::sort(files.rbegin(), files.rend());  // By the time in the name, newest first.
-  uint64_t count = 0;
+std::vector<std::string> CaptureFolder::prune(fs::file_time_type spareSince,
+                                              const Owner& owner) const {
+  std::vector<StoredCapture> captures = listCaptures(pathFromUtf8(path));
+  const auto isOfPredecessor = [&](const StoredCapture& capture) {
+    return capture.pid == owner.pid && capture.writtenAt < owner.startedAt;
+  };
+  uint64_t count = captures.size();
   uint64_t bytes = 0;
-  for (const fs::path& file : files) {
-    const uint64_t size = fs::file_size(file, error);
-    if (error) continue;
-    count++;
-    bytes += size;
-    if ((count > maxFiles || bytes > maxBytes) && fs::last_write_time(file, error) < spareSince)
-      fs::remove(file, error);
+  std::set<std::pair<std::string, bool>> seen;
+  for (StoredCapture& capture : captures) {
+    bytes += capture.bytes;
+    capture.isFirst = seen.emplace(capture.series, isOfPredecessor(capture)).second;
   }
+  std::ranges::stable_sort(captures, {}, &StoredCapture::isFirst);
+  std::vector<std::string> deleted;
+  for (const StoredCapture& capture : captures) {
+    if (count <= maxFiles && bytes <= maxBytes) break;
+    if (capture.writtenAt >= spareSince || (capture.isFirst && !isOfPredecessor(capture) &&
+                                            owner.isRunning(capture.pid, capture.threadId)))
+      continue;
+    count--;
+    bytes -= capture.bytes;
+    if (std::error_code error; fs::remove(capture.file, error))
+      deleted.push_back(path + "/" + capture.file.filename().string());
+  }
+  return deleted;
 }
 
 }  // namespace heapline

@@ -12,7 +12,14 @@ struct ProcessMemory {
   std::optional<uint64_t> mappedFileBytes;  // Resident.
 };
 
-// Takes time in proportion to malloc's free blocks.
-ProcessMemory readProcessMemory();
+// glibc adds up its figures by visiting every free block with the arena's lock held. In a
+// fragmented process that stops each thread that allocates, for hundreds of milliseconds.
+enum class MallocReading : uint8_t {
+  kAtOnce,       // For a program that has asked for the figures.
+  kAside,        // If it has been slow, a forked child reads them from its copy of the blocks.
+  kWithoutFork,  // If it has been slow, they are read seldom, and repeated in between.
+};
+
+ProcessMemory readProcessMemory(MallocReading how);
 
 }  // namespace heapline
