@@ -40,6 +40,8 @@
         ["OS=='win'", {"defines!": ["_HAS_EXCEPTIONS=0"]}],
         # Node unloads an addon with the last Worker that used it, but our threads live on.
         ["OS=='linux'", {"ldflags": ["-Wl,-z,nodelete"]}],
+        # See CannotReport in src/binding/calls.h.
+        ["OS=='linux'", {"defines": ["napi_fatal_error=heapline_cannot_report"]}],
       ],
     }
   ]

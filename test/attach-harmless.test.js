@@ -7,7 +7,7 @@ const path = require('node:path');
 const { describe, test } = require('node:test');
 const { binaryPath } = require('../lib/native/binary-path.js');
 const { fails, startGroup, startPlain, succeeds, until } = require('./support/attach.js');
-const { cli, hasWalker, node, root, scratch, start } = require('./support/process.js');
+const { cli, hasWalker, inChild, node, root, scratch, start } = require('./support/process.js');
 
 const options = { skip: process.platform !== 'linux', concurrency: 2 };
 const withLimit = (descriptors) => ['sh', '-c', `ulimit -n ${descriptors}; exec "$@"`, 'sh'];
@@ -74,6 +74,30 @@ describe('attaching', options, () => {
       await until(async () => (await app.ask('timeouts')) > before);
       app.child.kill('SIGKILL');
     }
+  });
+
+  test('outlives a timeout that hits inside the binary', async () => {
+    const codes = await inChild(
+      (_, binary) => {
+        const endless = {
+          get() {
+            for (;;);
+          },
+        };
+        const codeOf = (work) => {
+          try {
+            require('node:vm').runInNewContext('work()', { work }, { timeout: 200 });
+          } catch (error) {
+            return error.code;
+          }
+        };
+        const inCall = codeOf(() => require(binary).arm(new Proxy({}, endless)));
+        Object.defineProperty(process, 'config', endless);
+        return [inCall, codeOf(() => process.dlopen({ exports: {} }, binary))];
+      },
+      { args: [binaryPath] },
+    );
+    assert.deepEqual(codes, new Array(2).fill('ERR_SCRIPT_EXECUTION_TIMEOUT'));
   });
 
   test('ends a Worker whose termination has hit the loading', async (t) => {

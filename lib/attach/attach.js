@@ -57,6 +57,7 @@ function processesBehind(pid, followsLaunchers) {
  * @returns {Promise<import('./visit.js').Visit>}
  */
 async function sendVisitor(order, signal) {
+  require('../native/load.js'); // The helper needs it, and could not say that it is missing.
   const visitor = fork(join(__dirname, 'visit.js'), [JSON.stringify(order)], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

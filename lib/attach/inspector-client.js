@@ -6,6 +6,7 @@ const net = require('node:net');
 const { json } = require('node:stream/consumers');
 const { WebSocket } = require('ws');
 const { asciiJson } = require('../ascii-json.js');
+const { native } = require('../native/load.js');
 
 /** @typedef {(method: string, params?: object) => Promise<any>} Post */
 
@@ -13,9 +14,6 @@ const { asciiJson } = require('../ascii-json.js');
 const LIST_MS = 2000;
 /** The message of a request whose thread has ended, or has closed its inspector. */
 const HUNG_UP = 'its inspector hung up';
-
-/** A request that runs no JavaScript, and whose answer nothing waits for. */
-const NUDGE = '{"id":0,"method":"NodeWorker.none"}';
 
 /** @type {Set<number | undefined>} The ports that this process has connected from. */
 const ownPorts = new Set();
@@ -104,11 +102,11 @@ class InspectorClient {
     this.#main = new Requests((message) => socket.send(message));
     this.post = this.#main.post;
     this.hasHungUp = new Promise((resolve) => socket.on('close', resolve));
-    // The inspector holds a message back until its last one has been acknowledged. Linux puts that
-    // off for 40 ms, unless it has something to send.
-    const nudger = setTimeout(() => socket.readyState === socket.OPEN && socket.send(NUDGE), 2);
+    let descriptor = -1;
+    socket.on('upgrade', (response) => (descriptor = Reflect.get(response.socket, '_handle').fd));
     socket.on('message', (data) => {
-      nudger.refresh();
+      // The inspector holds a message back until its last one has been acknowledged.
+      if (socket.readyState === socket.OPEN) native.acknowledgeNow(descriptor);
       this.#receive(JSON.parse(String(data)));
     });
     socket.on('error', () => socket.terminate());

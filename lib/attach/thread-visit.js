@@ -14,6 +14,8 @@ const inside = require('./inside.js');
  * code that was meant has ended.
  */
 const TERMINATED = ['Execution was terminated', 'Internal error'];
+/** Only a call of native code notices that state. */
+const PROBE = { expression: 'void process.env.TZ' };
 /** A script that outlasts its timeout by this long is taken not to end by itself. */
 const OVERDUE_MS = 100;
 const RETRY_MS = 10;
@@ -24,7 +26,8 @@ const callOf = (code, ...args) => `(${code})(${args})`;
 class ThreadVisit {
   #post;
   #loopTurnMs;
-  #hasTakenTermination = false;
+  /** @type {Promise<void> | undefined} */
+  #outlasting;
 
   /**
    * @param {import('./inspector-client.js').Post} post
@@ -41,11 +44,13 @@ class ThreadVisit {
    */
   async #evaluate(expression, awaitPromise = false) {
     const params = { expression, awaitPromise, returnByValue: true, silent: true };
-    for (; ; await this.#outlastTermination()) {
+    for (;;) {
       const answer = await this.#unlessTerminated(params);
       if (answer?.exceptionDetails)
         throw new Error(String(answer.result.description).split('\n')[0]);
       if (answer) return answer.result.value;
+      // Two requests that wait must not each have something terminated.
+      await (this.#outlasting ??= this.#outlastTermination());
     }
   }
 
@@ -55,7 +60,6 @@ class ThreadVisit {
       return await this.#post('Runtime.evaluate', params);
     } catch (error) {
       if (!TERMINATED.includes(messageOf(error))) throw error;
-      this.#hasTakenTermination = true;
       return undefined;
     }
   }
@@ -65,13 +69,14 @@ class ThreadVisit {
    * probe is too brief to be hit by one new timeout after another, which would look the same.
    */
   async #outlastTermination() {
-    for (let overdueMs = 0; !(await this.#unlessTerminated({ expression: '0' }));) {
+    for (let overdueMs = 0; !(await this.#unlessTerminated(PROBE));) {
       if ((overdueMs += RETRY_MS) > OVERDUE_MS) {
         overdueMs = 0;
         this.#terminate();
       }
       await delay(RETRY_MS);
     }
+    this.#outlasting = undefined;
   }
 
   /** Its answer comes only once the thread has gone back to its event loop. */
@@ -101,17 +106,17 @@ class ThreadVisit {
     const load = callOf(inside.loadBinary, JSON.stringify(order), String(makeKnownObjects));
     const fromLoop = this.#evaluate(callOf(inside.whenLoopTurns, `() => ${load}`), true);
     fromLoop.catch(() => {});
-    const waitMs = this.#hasTakenTermination ? RETRY_MS : this.#loopTurnMs;
     /** @type {import('./inside.js').Loaded} */
     const loaded =
-      (await Promise.race([fromLoop, delay(waitMs)])) ??
+      (await Promise.race([fromLoop, delay(this.#loopTurnMs)])) ??
       (await Promise.race([fromLoop, this.#evaluate(load)]));
     if (loaded.isEnding) this.#terminate();
     return loaded;
   }
 
   /**
-   * For the main thread. A closing inspector hangs up before it can answer.
+   * For the main thread. A closing inspector hangs up before it can answer. Nothing else may be sent
+   * meanwhile: Node can crash if a message reaches it just as it closes.
    * @param {Promise<unknown>} hasHungUp
    */
   async closeInspector(hasHungUp) {

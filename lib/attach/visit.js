@@ -32,6 +32,7 @@ const { ThreadVisit } = require('./thread-visit.js');
 const LOOP_TURN_MS = { main: 250, worker: 30 };
 const BLOCKED_WORKER_MS = 2000;
 const RECONNECT_MS = 100;
+const CUT_SHORT = "a script's timeout has hit the loading. Try again";
 
 /** Why nothing has happened yet, for when the time is up. @type {() => Error} */
 let explainWait;
@@ -61,7 +62,7 @@ async function takeTurn(pid) {
  * @param {number} pid
  * @param {import('./inside.js').Loaded} loaded Of its main thread.
  */
-function checkLoaded(pid, { problem, code }) {
+function checkLoaded(pid, { isEnding, problem = isEnding ? CUT_SHORT : '', code }) {
   if (!problem) return;
   const cause =
     code === 'ERR_DLOPEN_DISABLED'

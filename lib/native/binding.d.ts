@@ -68,6 +68,7 @@ export interface Binding {
   guardVmTimeouts(): void;
   restart(args: string[], environment: string[], descriptors: number[]): void;
   limitFileLocks(count: number): void;
+  acknowledgeNow(descriptor: number): void;
   follow(settings: object): void;
   finishFollowing(): void;
   setFollowers(...pids: number[]): void;

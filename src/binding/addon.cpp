@@ -21,17 +21,12 @@ bool nodeCompressesPointers(Napi::Env env) {
   return value.ToBoolean();
 }
 
-Napi::Object initialize(Napi::Env env, Napi::Object exports) {
-  // Node refuses this call in a Worker that is being terminated. lib/attach/thread-visit.js knows
-  // such a Worker by the missing property.
-  if (napi_set_named_property(env, exports, "abi", Napi::Number::New(env, NODE_MODULE_VERSION)) !=
-      napi_ok)
-    return exports;
+void exportAll(Napi::Env env, Napi::Object exports) {
   exports.Set("nodeMajor", NODE_MAJOR_VERSION);
   exports.Set("compressesPointers", kCompressesPointers);
   if (Napi::VersionManagement::GetNodeVersion(env)->major != NODE_MAJOR_VERSION ||
       nodeCompressesPointers(env) != kCompressesPointers)
-    return exports;
+    return;
   heapline::exportMemory(exports);
   heapline::exportRecorders(exports);
   heapline::exportProduction(exports);
@@ -39,6 +34,17 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   heapline::exportWatch(exports);
   heapline::exportHeaps(exports);
   heapline::exportWords(exports);
+}
+
+// Any of these calls fails in a thread that is being terminated. lib/attach/inside.js knows such a
+// thread by the missing `abi`.
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  try {
+    exportAll(env, exports);
+    exports.Set("abi", NODE_MODULE_VERSION);
+  } catch (...) {
+    return exports;
+  }
   return exports;
 }
 

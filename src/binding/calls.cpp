@@ -4,6 +4,12 @@
 #include "capture/known_objects.h"
 #include "core/base/error.h"
 
+#ifdef napi_fatal_error
+extern "C" void napi_fatal_error(const char*, size_t, const char*, size_t) {
+  throw heapline::CannotReport();
+}
+#endif
+
 namespace heapline {
 
 Napi::Error toJsError(Napi::Env env, const std::exception_ptr& failure) {

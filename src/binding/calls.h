@@ -19,12 +19,19 @@ using Call = Napi::CallbackInfo;
 // An Error with a `code`, which lib rebuilds in its own realm.
 Napi::Error toJsError(Napi::Env env, const std::exception_ptr& failure);
 
+// node-addon-api aborts the process if it cannot report a failure, as when a vm script's timeout
+// hits a call that attaching has made. On Linux, binding.gyp has it throw this instead.
+struct CannotReport {};
+
 template <Napi::Value (*function)(const Call&)>
 void exportFunction(Napi::Object exports, const char* name) {
   const auto guarded = [](const Call& call) -> Napi::Value {
     try {
       return function(call);
+    } catch (const CannotReport&) {
+      return {};
     } catch (const Napi::Error&) {
+      if (v8::Isolate::GetCurrent()->IsExecutionTerminating()) return {};
       throw;
     } catch (...) {
       throw toJsError(call.Env(), std::current_exception());

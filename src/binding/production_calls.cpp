@@ -11,7 +11,10 @@
 #include "core/system/restart.h"
 
 #ifdef __linux__
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #endif
 
 namespace heapline {
@@ -172,6 +175,16 @@ Napi::Value limitFileLocks([[maybe_unused]] const Call& call) {
   return {};
 }
 
+// (descriptor) Of a TCP socket. Linux would wait 40 ms before it acknowledges what has come in.
+Napi::Value acknowledgeNow([[maybe_unused]] const Call& call) {
+#ifdef __linux__
+  const int isOn = 1;
+  setsockopt(static_cast<int>(numberArgument(call, 0)), IPPROTO_TCP, TCP_QUICKACK, &isOn,
+             sizeof isOn);
+#endif
+  return {};
+}
+
 Napi::Value canFork(const Call& call) { return Napi::Boolean::New(call.Env(), kCanFork); }
 
 }  // namespace
@@ -182,6 +195,7 @@ void exportProduction(Napi::Object exports) {
   exportFunction<pollSnapshot>(exports, "pollSnapshot");
   exportFunction<arm>(exports, "arm");
   exportFunction<guardVmTimeouts>(exports, "guardVmTimeouts");
+  exportFunction<acknowledgeNow>(exports, "acknowledgeNow");
   exportFunction<restart>(exports, "restart");
   exportFunction<limitFileLocks>(exports, "limitFileLocks");
   exportFunction<follow>(exports, "follow");
