@@ -11,17 +11,19 @@
  */
 function makeKnownObjects() {
   if (typeof WeakRef !== 'function' || typeof FinalizationRegistry !== 'function') return undefined;
-  class KnownToHeapline {
+  // With a new class for each call, the walker's checks can fail once this function is optimized.
+  const kept = /** @type {{ Known?: any }} */ (makeKnownObjects);
+  kept.Known ??= class KnownToHeapline {
     /** @param {object} first */
     constructor(first) {
       this.first = first;
     }
-  }
+  };
   const marker = {};
   const token = {};
   // With this many more, the last property no longer fits into the object itself.
   const fillers = Array.from({ length: 12 }, (_, at) => [`filler${at}`, null]);
-  const instance = new KnownToHeapline(marker);
+  const instance = new kept.Known(marker);
   for (const [key, value] of [...fillers, ['last', marker]])
     Object.defineProperty(instance, String(key), { value });
   const registry = new FinalizationRegistry(() => {});
