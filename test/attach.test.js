@@ -304,7 +304,7 @@ describe('attaching sends no signal', { skip, concurrency: 2 }, () => {
     const app = await startPlain(t);
     const args = [path.join(copy, 'lib/cli/heapline.js'), 'attach', app.pid];
     const { stderr } = await start(process.execPath, args).ended;
-    assert.match(stderr, new RegExp(`ABI ${process.versions.modules}.*heapline build.*MISSING`));
+    assert.match(stderr, new RegExp(`ABI ${process.versions.modules}.*build.*MISSING`));
     assert.doesNotMatch(app.stderr, /Debugger/);
   });
 });

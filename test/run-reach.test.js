@@ -154,9 +154,9 @@ test(
   'a command that fails does not exit 0, even if its memory is clean',
   { skip: !hasWalker },
   async () => {
-    const failing = `for (const end = Date.now() + 2500; Date.now() < end; ) JSON.parse(JSON.stringify(new Array(100).fill(end)));
+    const failing = `while (process.cpuUsage().user < 4e6) JSON.parse(JSON.stringify(new Array(1000).fill(0.5)));
     process.exitCode = 1;`;
     const { status, stdout } = await startRun([NODE, '-e', failing]).ended;
-    assert.deepEqual([JSON.parse(stdout).verdict, status], ['clean', 2]);
+    assert.deepEqual([JSON.parse(stdout).verdict, status], ['clean', 2], stdout);
   },
 );
