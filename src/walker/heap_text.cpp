@@ -18,7 +18,9 @@ Address externalData(const LiveHeap& heap, Word string) {
   if ((instanceTypeOf(string) & kUncachedBit) == 0) return field(string, kResourceData);
   const Address resource = field(string, kResource);
   const bool isWide = (instanceTypeOf(string) & kNarrowBit) == 0;
-  return heap.space.canRead(resource) ? heap.reader.handover.askForData(resource, isWide) : 0;
+  // A stale word can lead to a dead string, whose resource has been freed and has no methods.
+  const bool hasMethods = heap.space.canRead(resource) && heap.space.canRead(load(resource));
+  return hasMethods ? heap.reader.handover.askForData(resource, isWide) : 0;
 }
 
 void append(std::u16string& units, const Characters& characters) {
