@@ -137,4 +137,10 @@ async function attachTo(pid, { settings: changes, isRenewal, needsFolder, timeou
   return { ...known, threadIds, missed, dir: settings.dir, inspectorOpenMs, notes };
 }
 
-module.exports = { attachTo, processesBehind, sendVisitor };
+/** @type {(pid: number, missed: Attached['missed']) => string[]} */
+const notesOnMissed = (pid, missed) =>
+  missed.map(
+    ({ threadId, problem }) => `Worker ${threadId} of process ${pid} was not armed: ${problem}.`,
+  );
+
+module.exports = { attachTo, notesOnMissed, processesBehind, sendVisitor };

@@ -29,12 +29,9 @@ function plan(task, pid, { uid, env, commandLine }) {
       const settings = { ...order, ...task.settings, stem, oldSpaceMb, threadId };
       return task.followed.includes(threadId) ? undefined : { call: task.call, settings };
     };
-  const { dir, redact, ...options } = task.settings;
+  const { dir, ...options } = task.settings;
   const settings = {
-    ...armSettings(
-      { ...options, redact: redact || undefined, signal: 'none' },
-      { canFork: true, env },
-    ),
+    ...armSettings({ ...options, signal: 'none' }, { canFork: true, env }),
     knownObjects: undefined,
     dir,
     oldSpaceMb,

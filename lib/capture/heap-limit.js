@@ -15,4 +15,4 @@ function oldSpaceMbIn(commandLine) {
 const COMMAND_LINE = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
 const OLD_SPACE_MB = oldSpaceMbIn(COMMAND_LINE) ?? resourceLimits.maxOldGenerationSizeMb;
 
-module.exports = { COMMAND_LINE, OLD_SPACE_MB, oldSpaceMbIn };
+module.exports = { OLD_SPACE_MB, oldSpaceMbIn };

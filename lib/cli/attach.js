@@ -1,6 +1,6 @@
 'use strict';
 const path = require('node:path');
-const { attachTo, processesBehind } = require('../attach/attach.js');
+const { attachTo, notesOnMissed, processesBehind } = require('../attach/attach.js');
 const { isCoded } = require('../errors.js');
 const { clip, printable } = require('../text/printable.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
@@ -16,12 +16,7 @@ const withAttachFlags = (command) =>
     .option('--timeout <time>', 'how long to wait for a blocked process', parse.duration, 10_000);
 
 /** @param {Attached} attached */
-const notesOn = ({ pid, missed, notes }) => [
-  ...missed.map(
-    ({ threadId, problem }) => `Worker ${threadId} of process ${pid} was not armed: ${problem}.`,
-  ),
-  ...notes,
-];
+const notesOn = ({ pid, missed, notes }) => [...notesOnMissed(pid, missed), ...notes];
 
 /**
  * Arms the processes behind an id. If only some fail, that is reported and the rest go on.

@@ -1,6 +1,6 @@
 'use strict';
 // Brings Workers under observation that start after it has begun, or says which it could not.
-const { attachTo } = require('../attach/attach.js');
+const { attachTo, notesOnMissed } = require('../attach/attach.js');
 const { WorkerLookout } = require('../attach/event-loops.js');
 const { isCoded, messageOf } = require('../errors.js');
 
@@ -64,11 +64,7 @@ class LateWorkers {
   get unseen() {
     // Those that were missed are gone once no loop is left over.
     if (this.#suspects.length === 0) return [];
-    const named = this.#missed.map(
-      ({ threadId, problem }) =>
-        `Worker ${threadId} of process ${this.#pid} was not armed: ${problem}.`,
-    );
-    if (named.length > 0) return named;
+    if (this.#missed.length > 0) return notesOnMissed(this.#pid, this.#missed);
     return [
       `Process ${this.#pid} has a Worker that was not seen, or another thread with an event loop: most likely thread ${this.#suspects.at(-1)}, as \`ps -L\` numbers them. ${this.#obstacle}`,
     ];
