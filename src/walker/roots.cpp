@@ -115,6 +115,15 @@ void Roots::forEachWeakHandle(const std::function<void(Address, Address)>& visit
   });
 }
 
+// Whether a list has only the addresses of blocks of this size, with the handle in the last one.
+// Every block is checked, because some other record in the isolate can end like that by chance.
+bool Roots::areBlocksEndingIn(AddressRange list, size_t blockBytes, Address handle) const {
+  return list.end > list.start && canRead(list.start, list.end - list.start) &&
+         handle - load(list.end - kWordBytes) < blockBytes &&
+         std::all_of(pointerTo<const Address>(list.start), pointerTo<const Address>(list.end),
+                     [&](Address block) { return canRead(block, blockBytes); });
+}
+
 // Some field of the isolate points at a record with the number of eternal handles, and then a
 // vector of their blocks. The fresh handle has to be in the last block.
 void Roots::addEternalHandles() {
@@ -122,9 +131,9 @@ void Roots::addEternalHandles() {
   const Address found = findInIsolate([&](Address at) {
     if (!canRead(load(at), 3 * kWordBytes)) return false;
     const size_t blocks = (load<uint32_t>(load(at)) + kBlockSlots - 1) / kBlockSlots;
-    const auto [start, end] = vectorAt(load(at) + kWordBytes);
-    return blocks > 0 && end - start == blocks * kWordBytes && canRead(start, end - start) &&
-           handover_.handles.eternal - load(end - kWordBytes) < kBlockSlots * kWordBytes;
+    const AddressRange list = vectorAt(load(at) + kWordBytes);
+    return list.end - list.start == blocks * kWordBytes &&
+           areBlocksEndingIn(list, kBlockSlots * kWordBytes, handover_.handles.eternal);
   });
   check(found != 0, "the eternal handles are not in the isolate");
   const Address blocks = load(load(found) + kWordBytes);
@@ -143,10 +152,10 @@ void Roots::addHandleScopes() {
     return AddressRange{list, list + load(record + 3 * kWordBytes) * kWordBytes};
   };
   const Address found = findInIsolate([&](Address at) {
-    if (!canRead(load(at), 4 * kWordBytes) || load(load(at)) != handover_.isolate) return false;
-    const auto [start, end] = blocksOf(load(at));
-    return end > start && canRead(start, end - start) &&
-           handover_.handles.local - load(end - kWordBytes) < kBlockBytes;
+    if (!canRead(load(at), 4 * kWordBytes)) return false;
+    const auto [isolate, list, capacity, length] = load<std::array<Word, 4>>(load(at));
+    return isolate == handover_.isolate && length <= capacity && capacity < kMaxBlocks &&
+           areBlocksEndingIn(blocksOf(load(at)), kBlockBytes, handover_.handles.local);
   });
   check(found != 0, "the handle scopes are not in the isolate");
   const auto [start, end] = blocksOf(load(found));

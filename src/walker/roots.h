@@ -65,6 +65,7 @@ class Roots {
   void addStartupCache();
   template <typename Visit>
   void forEachGlobalHandleLike(Address example, Visit visit) const;
+  [[nodiscard]] bool areBlocksEndingIn(AddressRange list, size_t blockBytes, Address handle) const;
   void addEternalHandles();
   void addHandleScopes();
   [[nodiscard]] std::set<Address> listTracedHandles() const;
