@@ -3,7 +3,7 @@ const js = require('@eslint/js');
 const globals = require('globals');
 
 module.exports = [
-  { ignores: ['.cache', 'build', 'out', 'prebuilds'] },
+  { ignores: ['.cache', 'build', 'dist', 'out', 'prebuilds'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

@@ -16,4 +16,7 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-module.exports = { groupBy };
+/** @param {number[]} values */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+module.exports = { groupBy, sum };

@@ -194,8 +194,10 @@ const CHECKS = {
   },
 
   async source() {
+    const checkout = copyOfCheckout();
+    fs.symlinkSync(path.join(root, 'node_modules'), path.join(checkout, 'node_modules'));
     const [{ filename }] = JSON.parse(
-      npm(['pack', '--json', '--pack-destination', scratch], copyOfCheckout()),
+      npm(['pack', '--json', '--pack-destination', scratch], checkout),
     );
     const project = new Project(NODE_MAJORS[2], true);
     project.run('npm', 'install', ...QUIET, path.join(scratch, filename));

@@ -1,5 +1,5 @@
 'use strict';
-// Checks that data flows one way: the core knows nothing of V8, and no file of lib leads back to itself.
+// Checks that data flows one way: the core knows nothing of V8, and no file or folder of lib leads back to itself.
 const fs = require('node:fs');
 const path = require('node:path');
 const { filesIn } = require('./gyp-inputs.js');
@@ -18,31 +18,32 @@ const forbiddenIncludes = (folder) =>
 /**
  * A `require` inside a function counts too.
  * @param {string} folder
+ * @param {(file: string) => string} [unitOf] What a file is a part of, given its path in the folder.
  */
-function importCycles(folder) {
-  const imports = new Map(
-    filesIn(folder)
-      .filter((file) => /\.m?js$/.test(file))
-      .map((file) => {
-        const named = fs.readFileSync(file, 'utf8').matchAll(/(?:\brequire\(|\bfrom )'(\.[^']+)'/g);
-        return [file, [...named].map((match) => path.resolve(path.dirname(file), match[1]))];
-      }),
-  );
+function importCycles(folder, unitOf = (file) => file) {
+  /** @type {Map<string, Set<string>>} */
+  const imports = new Map();
+  for (const file of filesIn(folder).filter((name) => /\.m?js$/.test(name))) {
+    const unit = unitOf(path.relative(folder, file));
+    const named = fs.readFileSync(file, 'utf8').matchAll(/(?:\brequire\(|\bfrom )'(\.[^']+)'/g);
+    const others = [...named]
+      .map((match) => unitOf(path.relative(folder, path.resolve(path.dirname(file), match[1]))))
+      .filter((other) => other !== unit);
+    imports.set(unit, new Set([...(imports.get(unit) ?? []), ...others]));
+  }
   const finished = new Set();
-  /** @type {(file: string, trail: string[]) => string[]} */
-  function visit(file, trail) {
-    if (trail.includes(file))
-      return [
-        [...trail.slice(trail.indexOf(file)), file]
-          .map((one) => path.relative(folder, one))
-          .join(' → '),
-      ];
-    if (finished.has(file)) return [];
-    const cycles = (imports.get(file) ?? []).flatMap((next) => visit(next, [...trail, file]));
-    finished.add(file);
+  /** @type {(unit: string, trail: string[]) => string[]} */
+  function visit(unit, trail) {
+    if (trail.includes(unit)) return [[...trail.slice(trail.indexOf(unit)), unit].join(' → ')];
+    if (finished.has(unit)) return [];
+    const cycles = [...(imports.get(unit) ?? [])].flatMap((next) => visit(next, [...trail, unit]));
+    finished.add(unit);
     return cycles;
   }
-  return [...imports.keys()].flatMap((file) => visit(file, []));
+  return [...imports.keys()].flatMap((unit) => visit(unit, []));
 }
 
-module.exports = { forbiddenIncludes, importCycles };
+/** @param {string} folder */
+const folderCycles = (folder) => importCycles(folder, (file) => file.split(path.sep)[0]);
+
+module.exports = { folderCycles, forbiddenIncludes, importCycles };

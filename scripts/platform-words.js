@@ -1,5 +1,5 @@
 'use strict';
-// Writes the names in Node's library and of V8's built-ins as a header, for src/capture/known_code.h.
+// Writes the names in Node's library and of V8's built-ins as a header, for src/capture/snapshots/known_code.h.
 const fs = require('node:fs');
 const path = require('node:path');
 const vm = require('node:vm');

@@ -1,5 +1,5 @@
 'use strict';
-// Takes a fresh clone to a working one: packages first, then the addon. Quick if both are current.
+// Takes a fresh clone to a working one: packages first, then the page's script and the addon. Quick if all are current.
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
@@ -26,5 +26,6 @@ function installPackages() {
 
 main(() => {
   installPackages();
+  require('./bundle-page.js').bundlePage();
   require('./build.js').build();
 });

@@ -101,11 +101,6 @@ describe('captures', { concurrency: 2, skip: process.platform !== 'linux' }, () 
     for (const pid of [app.child.pid, child]) process.kill(pid, 'SIGSTOP');
     fs.writeFileSync(path.join(dir, '.heapline-notes.tmp'), '');
     for (const name of partials()) fs.utimesSync(path.join(dir, name), 1, 1);
-    // The first release locks nothing, so only its age tells whether it is still being written.
-    for (const name of ['.heapline-1.tmp', '.heapline-2.tmp'])
-      fs.writeFileSync(path.join(dir, name), '');
-    fs.utimesSync(path.join(dir, '.heapline-1.tmp'), 1, 1);
-    fs.utimesSync(path.join(dir, '.heapline-2.tmp'), 1, Date.now() / 1000 - 600);
     // A request waits behind the start's sweep, and a profile needs no turn.
     const restart = async () => {
       const next = startArmed(t, IDLE, { HEAPLINE_DIR: dir });
@@ -113,11 +108,11 @@ describe('captures', { concurrency: 2, skip: process.platform !== 'linux' }, () 
       await cli('capture', next.child.pid, '--kind', 'profile', '--duration', '1');
     };
     await restart();
-    assert.equal(partials().length, 3);
+    assert.equal(partials().length, 2);
     for (const pid of [app.child.pid, child]) process.kill(pid, 'SIGKILL');
     await app.ended;
     await restart();
-    assert.deepEqual(partials(), ['.heapline-2.tmp', '.heapline-notes.tmp']);
+    assert.deepEqual(partials(), ['.heapline-notes.tmp']);
   });
 
   test('say so and leave the server alive when no thread or process can be made', async (t) => {

@@ -5,7 +5,7 @@ const { test } = require('node:test');
 const { inChild, scratch } = require('./support/process.js');
 
 test('a watcher, samplers and trackers take turns, also in a Worker that is terminated', async () => {
-  const { readings, recordings } = await inChild(
+  const rounds = await inChild(
     async ({ startSampling, startTracking, watch, writeReport }, folder, entry) => {
       const { once } = require('node:events');
       const { Worker } = require('node:worker_threads');
@@ -14,7 +14,7 @@ test('a watcher, samplers and trackers take turns, also in a Worker that is term
         setInterval(() => new Array(1e5).fill(0), 1);`;
       const worker = new Worker(source, { eval: true });
       await once(worker, 'message');
-      const totals = { readings: 0, recordings: 0 };
+      const rounds = [];
       const starts = [
         () => startSampling(),
         () => startTracking({ sampled: true, intervalMs: 1 }),
@@ -25,17 +25,23 @@ test('a watcher, samplers and trackers take turns, also in a Worker that is term
         const watcher = watch({ intervalMs: 10, interval: 4096 });
         const recorder = early || starts[round % 3]();
         globalThis.kept = Array.from({ length: 20_000 }, (_, id) => ({ id }));
-        totals.readings += (await once(watcher, 'reading')).length;
+        const [reading] = await once(watcher, 'reading');
         if (round > 4) watcher.stop();
-        totals.recordings += Math.sign(
-          (await writeReport(await recorder.stop(), `${folder}/a.html`)).bytes,
-        );
+        const recorded = await recorder.stop();
+        await writeReport(recorded, `${folder}/a.html`);
+        rounds.push({ isSampling: reading.isSampling, bytes: recorded.totalBytes });
         watcher.stop();
       }
       await worker.terminate();
-      return totals;
+      return rounds;
     },
     { args: [scratch(), require.resolve('heapline')] },
   );
-  assert.deepEqual([readings, recordings], [9, 9]);
+  for (const [round, { isSampling, bytes }] of rounds.entries()) {
+    // The watcher gives way to each recorder that needs the sampler, and only to those.
+    assert.equal(isSampling, round % 3 === 2, `round ${round}`);
+    // Each round keeps 800 KB, of which a sampler sees about 25 samples.
+    assert.ok(bytes > 200_000, `round ${round} recorded ${bytes} bytes`);
+  }
+  assert.equal(rounds.length, 9);
 });

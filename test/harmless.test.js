@@ -64,7 +64,7 @@ test('a port can be opened again while a forked child lives', onLinux, async () 
 });
 
 test("a fragmented malloc's figures are added up by a child", onLinux, async () => {
-  const { childTicks, aside, atOnce } = await inChild(
+  const { childFaults, aside, atOnce } = await inChild(
     async ({ forceGC, memoryBreakdown }, root) => {
       const { breakdownLater } = require(`${root}/lib/capture/breakdown.js`);
       globalThis.kept = Array.from({ length: 1e6 }, (_, i) => new ArrayBuffer(200 + (i % 300)));
@@ -72,11 +72,12 @@ test("a fragmented malloc's figures are added up by a child", onLinux, async () 
       forceGC();
       const aside = await breakdownLater(true);
       const stat = require('node:fs').readFileSync('/proc/self/stat', 'utf8').split(' ');
-      return { childTicks: Number(stat[15]) + Number(stat[16]), aside, atOnce: memoryBreakdown() };
+      // A child can be over before the clock that counts its time has ticked, but not without a page fault.
+      return { childFaults: Number(stat[10]), aside, atOnce: memoryBreakdown() };
     },
     { args: [root] },
   );
-  assert.ok(childTicks > 0);
+  assert.ok(childFaults > 0);
   assert.ok(Math.abs(aside.mallocFreeBytes / atOnce.mallocFreeBytes - 1) < 0.2);
 });
 

@@ -12,7 +12,7 @@ const hunt = (make, { args = [], flags, env, ...options } = {}) =>
       const run = await (${make})(...args);
       return findLeaks(run, options).finally(() => run.close?.());
     }`,
-    { args: [args, { expiryMs: 0, maxMs: 120_000, ...options }], flags, env },
+    { args: [args, { expiryMs: 0, ...options }], flags, env },
   );
 
 function assertLeak({ verdict, reason, leaks }, holder, bytesPerRun) {

@@ -10,7 +10,7 @@ const SCRIPT = require.resolve('./fixtures/cases/bounds.js');
 const BOUND = { Count: 30_000, Time: 3000 };
 
 async function hunt(group, name, bound, { runMs = 0, ...options } = {}) {
-  const settings = JSON.stringify({ maxMs: 120_000, ...options });
+  const settings = JSON.stringify(options);
   const report = resultOf(await node([SCRIPT, group, name, bound, runMs, settings].map(String)));
   const rows = [...report.leaks, ...report.excused].map((row) => [row.holder, row.because]);
   return { ...report, summary: JSON.stringify([report.reason, rows]) };
@@ -49,18 +49,32 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
     });
 
   test('two generations of a minute each are no leak', async () => {
-    const options = { maxMs: 40_000, maxRuns: 5000, expiryMs: 0 };
+    const options = { maxRuns: 5000, expiryMs: 0 };
     const report = await hunt('byTime', 'two generations on a timer', 120_000, options);
     assert.equal(report.verdict, 'clean', report.summary);
   });
 
-  test('a lifetime that is too long to wait for is read, and one of over a minute is a leak', async () => {
-    const options = { maxMs: 40_000, expiryMs: 0 };
-    const [minute, hour] = await Promise.all(
-      [60_000, 3_600_000].map((ms) => hunt('byTime', 'a timer for each entry', ms, options)),
+  test('a sweep that is too rare to wait for is read through its default parameter', async () => {
+    const report = await hunt('byTime', 'a sweeper that is given the time, for two Maps', 100_000, {
+      expiryMs: 0,
+    });
+    assert.equal(report.verdict, 'clean', report.summary);
+  });
+
+  test('a lifetime that is too long to wait for is read, and is a leak if it comes to too much', async () => {
+    const [minute, minutes, hour] = await Promise.all(
+      [60_000, 180_000, 3_600_000].map((ms) =>
+        hunt('byTime', 'a timer for each entry', ms, { expiryMs: 0 }),
+      ),
     );
-    assert.deepEqual([minute.verdict, hour.verdict], ['clean', 'leak'], minute.summary);
-    const { because } = minute.excused.find((row) => row.because.code === 'expires');
-    assert.deepEqual([because.ms, because.isTested], [60_000, false]);
+    assert.deepEqual(
+      [minute.verdict, minutes.verdict, hour.verdict],
+      ['clean', 'clean', 'leak'],
+      minutes.summary,
+    );
+    const { because, reason } = minutes.excused.find((row) => row.because.code === 'expires');
+    assert.deepEqual([because.ms, because.perSecond, because.isTested], [180_000, 100, false]);
+    assert.match(reason, /100 runs a second/);
+    assert.doesNotMatch(hour.leaks[0].advice, /never stops growing/);
   });
 });

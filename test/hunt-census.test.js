@@ -111,7 +111,7 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       const openCarts = new Map();
       const { rss, heapUsed } = process.memoryUsage();
       const addToCart = (i) => void openCarts.set(i, { lines: new Array(40).fill(i) });
-      const report = await findLeaks(addToCart, { expiryMs: 0, maxMs: 120_000 });
+      const report = await findLeaks(addToCart, { expiryMs: 0 });
       const peak = process.resourceUsage().maxRSS * 1024;
       return { ...report, heapBytes: heapUsed, extraBytes: peak - rss };
     });

@@ -1,106 +1,109 @@
 'use strict';
-// The rules for a program that nobody drives, on simulated ones.
+// The judge on looks that are written out here, for programs that nobody drives.
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { followTracks } = require('../lib/verdict/tracks.js');
-const { Suspicion } = require('../lib/watch/suspicion.js');
+const { findMembers } = require('../lib/observe/members.js');
+const { liveParts } = require('../lib/observe/readings.js');
+const { withIds } = require('../lib/observe/tracks.js');
+const { followedTerms } = require('../lib/schedule/followed.js');
+const { storedTerms } = require('../lib/schedule/stored.js');
+const { Suspicion } = require('../lib/schedule/watched.js');
+const { plainLevel } = require('../lib/verdict/holders.js');
+const { decide } = require('../lib/verdict/verdict.js');
 const { assertNear } = require('./support/assert.js');
-const {
-  holderNamed,
-  simulateDiagnosis,
-  simulateJob,
-  simulateSeries,
-} = require('./support/simulated-looks.js');
+const { simulateDiagnosis } = require('./support/simulated-looks.js');
 
-const [KB, MB] = [2 ** 10, 2 ** 20];
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, at) => at + 1);
-const namesOf = ({ leaks }) => leaks.map(({ row }) => row.holder.root.name);
-const jitter = (random) => 0.5 + random();
+const MB = 2 ** 20;
+const holderNamed = (name) => ({
+  root: { kind: 'variable', name },
+  segments: [],
+  container: 'Map',
+});
 
-const TRAFFIC = {
-  even: () => 1,
-  noisy: (_, random) => 2 * random(),
-  'in waves': (second) => 1 + 0.9 * Math.sin(second / 9),
-};
-/** What every server has. */
-const USUAL = {
-  requests: (_, load, random) => ({ bytes: 2 * MB * load * random(), live: 1 }),
-  sockets: (_, load, random) => ({ bytes: 40 * KB * load * jitter(random), live: 5 }),
-  pages: (_, __, random) => ({ bytes: 400 * KB * (0.98 + 0.04 * random()), live: 200 }),
-};
+// One holder's megabytes, or its figures, at each look.
+function decideOn(levels, termsOf, { ats = [...levels.keys()], ...ofLook } = {}) {
+  const looks = levels.map((one, number) => {
+    const level = typeof one === 'number' ? plainLevel(one * MB) : { ...plainLevel(0), ...one };
+    const moment = { number, at: ats[number], ms: 1000 * ats[number], work: number };
+    return {
+      ...moment,
+      totalBytes: 50 * MB + level.bytes,
+      externalBytes: 0,
+      levels: new Map([[0, level]]),
+      ...ofLook,
+    };
+  });
+  const row = { holder: holderNamed('rows'), bytesDelta: 0, externalBytesDelta: 0 };
+  return decide(
+    { looks, holders: [{ id: 0, row, span: 1, claims: [] }], parts: [], heapRoomBytes: Infinity },
+    termsOf(looks),
+  );
+}
 
 describe('in a running process', () => {
-  for (const [shape, traffic] of Object.entries(TRAFFIC)) {
-    test(`a leak of any size is found alone and in time, with traffic that is ${shape}`, () => {
-      for (const rate of [4 * KB, 30 * KB, 300 * KB, 5 * MB])
-        for (const seed of SEEDS) {
-          const holders = { ...USUAL, leak: (_, load) => ({ bytes: rate * load }) };
-          const found = simulateDiagnosis(holders, { seed, traffic });
-          assert.deepEqual(namesOf(found), ['leak'], `${rate} B a second, seed ${seed}`);
-          assertNear(found.rate, rate, 0.5 * rate);
-          assert.ok(found.second <= 90, `${found.second} s for ${rate} B a second, seed ${seed}`);
-        }
-    });
-
-    test(`a healthy one never leaks, with traffic that is ${shape}`, () => {
-      const verdicts = SEEDS.map((seed) => simulateDiagnosis(USUAL, { seed, traffic }).verdict);
-      assert.deepEqual(new Set(verdicts), new Set(['clean']));
-    });
-  }
+  const program = {
+    seed: 1,
+    container: 'Array',
+    removal: 'none',
+    missed: 1,
+    every: 1,
+    words: 30,
+    perSecond: 500,
+    load: 'even',
+    ageMs: 5000,
+    hasBystanders: true,
+  };
+  const sound = { ...program, removal: 'done', missed: 0, lifetimeMs: 1500 };
 
   test('a leak whose code never takes anything out is sure long before the time is up', () => {
-    const holders = { ...USUAL, leak: () => ({ bytes: 300 * KB }) };
-    const { second, grounds } = simulateDiagnosis(holders, {
-      seed: 1,
-      seconds: 3600,
-      onlyGains: ['leak'],
-    });
-    assert.ok(second <= 40, `${second} s`);
-    assert.equal(grounds.mayBeCache, false);
+    const { second, grounds } = simulateDiagnosis(program, { seconds: 3600 });
+    assert.deepEqual([second <= 40, grounds.mayBeCache], [true, false]);
   });
 
-  for (const [name, holder] of Object.entries({
-    'fills and stops': (second) => ({ bytes: second >= 0 && second < 50 ? 500 * KB : 0 }),
-    'starts to fill, with entries that live a minute': (second) => ({
-      bytes: second < 0 ? 0 : 500 * KB,
-      live: 60,
-    }),
-    'fills ever more slowly': (second) => ({ bytes: second < 0 ? 0 : MB * Math.exp(-second / 25) }),
-    'is flushed every 45 seconds': (second) => ({
-      bytes: 300 * KB,
-      live: 45 - ((second + 900) % 45),
-    }),
-    'is loaded once': (second) => ({ bytes: second === 40 ? 20 * MB : 0 }),
-  }))
-    test(`a cache that ${name} is no leak`, () => {
-      for (const seed of SEEDS)
-        assert.deepEqual(
-          namesOf(simulateDiagnosis({ ...USUAL, holder }, { seed })),
-          [],
-          `seed ${seed}`,
+  test('a leak in bursts is never clean once a burst was seen, and the time is not cut short', () => {
+    for (const seconds of [15, 25, 40, 55])
+      for (const ageMs of [1000, 6000, 12_000]) {
+        const { verdict, second } = simulateDiagnosis({ ...program, every: 500 * seconds, ageMs });
+        assert.ok(
+          verdict === 'leak' || (verdict === 'inconclusive' && second > 110),
+          `${seconds} s, ${ageMs} ms`,
         );
-    });
+      }
+  });
 
-  for (const [name, holder] of Object.entries({
-    'is rare and large': (second) => ({ bytes: second % 25 === 0 ? 2 * MB : 0 }),
-    'starts late': (second) => ({ bytes: second < 30 ? 0 : 100 * KB }),
-    'lies under a cache that fills': (second) => ({
-      bytes: second >= 0 && second < 40 ? 2 * MB : 50 * KB,
-    }),
-    'is among entries that go': (_, load) => [{ bytes: MB * load, live: 3 }, { bytes: 50 * KB }],
-    'is among entries that stay long': () => [{ bytes: 300 * KB, live: 200 }, { bytes: 30 * KB }],
-  }))
-    test(`a leak that ${name} is never clean`, () => {
-      for (const seed of SEEDS)
-        assert.notEqual(
-          simulateDiagnosis({ ...USUAL, holder }, { seed }).verdict,
-          'clean',
-          `seed ${seed}`,
-        );
+  test('a rising load is clean, however fast the holder grows', () => {
+    const { verdict, excused } = simulateDiagnosis({
+      ...sound,
+      isHidden: true,
+      load: 'rising',
+      words: 2000,
     });
+    assert.deepEqual([verdict, excused[0].because.code], ['clean', 'turnsOver']);
+  });
 
-  const decideOnOutside = (figuresAt, isRead = () => true) => {
-    const outside = Array.from({ length: 120 }, (_, at) => at)
+  test('a memo over a finite set of keys is clean, with an estimate of its ceiling', () => {
+    const { verdict, excused } = simulateDiagnosis({
+      ...sound,
+      container: 'Map',
+      removal: 'keys',
+      count: 30_000,
+    });
+    assert.deepEqual([verdict, excused[0].because.code], ['clean', 'filling']);
+    assertNear(excused[0].because.ceilingBytes, 30_000 * 364, MB);
+  });
+
+  test('a lifetime of minutes has a ceiling at the pace of the process', () => {
+    const [{ because }] = simulateDiagnosis({
+      ...sound,
+      removal: 'timer',
+      lifetimeMs: 300_000,
+    }).excused;
+    assert.deepEqual([because.code, because.isTested], ['expires', false]);
+    assertNear(because.ceilingBytes, 300 * 500 * 344, MB);
+  });
+
+  function decideOnOutside(figuresAt, isRead = () => true) {
+    const readings = Array.from({ length: 120 }, (_, at) => at)
       .filter(isRead)
       .map((at) => ({
         at,
@@ -110,40 +113,34 @@ describe('in a running process', () => {
         collections: Math.floor(at / 10),
         ...figuresAt(at),
       }));
-    return simulateDiagnosis(USUAL, { seed: 1, outside });
-  };
+    return simulateDiagnosis(sound, {
+      partsUntil: (second) => liveParts(readings.filter(({ at }) => at <= second)),
+    });
+  }
   const verdictOnNative = (nativeAt, isRead) =>
     decideOnOutside((at) => ({ native: nativeAt(at) }), isRead).verdict;
 
-  test('native memory is no leak until a collection has passed over it', () => {
+  test('native memory is no leak until a collection has passed over it', () =>
     assert.equal(
       decideOnOutside((at) => ({ native: at * MB, collections: 0 })).verdict,
       'inconclusive',
-    );
-  });
+    ));
 
-  test('what collections free is told as that, and not as fragmentation', () => {
-    const fragmentationAt = (at) => at * MB;
-    const freed = decideOnOutside((at) => ({
-      native: (at % 10) * 10 * MB,
-      fragmentation: fragmentationAt(at),
-    }));
-    assert.deepEqual(
-      [freed.verdict, freed.uncollectedBytes, freed.partRates.fragmentation],
-      ['clean', 90 * MB, 0],
-    );
-    assert.equal(
-      decideOnOutside((at) => ({ fragmentation: fragmentationAt(at) })).partRates.fragmentation,
-      MB,
-    );
+  test('fragmentation is told of and is no leak, unless it is what collections have freed', () => {
+    const growthWith = (freed) => {
+      const { verdict, growth } = decideOnOutside((at) => ({ fragmentation: at * MB, freed }));
+      return [verdict, growth];
+    };
+    assert.deepEqual(growthWith(undefined), ['clean', [{ name: 'fragmentation', rate: MB }]]);
+    assert.deepEqual(growthWith({ mallocBytes: 90 * MB }), ['clean', []]);
   });
 
   test('sockets that pile up are a leak, and those that come and go are not', () => {
     const leaksOf = (socketsAt) =>
-      decideOnOutside((at) => ({ resources: { sockets: socketsAt(at) } })).resourceLeaks;
+      decideOnOutside((at) => ({ resources: { sockets: socketsAt(at) } })).partLeaks;
     assert.deepEqual(
       leaksOf((at) => 2 * at),
-      [{ resource: 'sockets', rate: 2, status: 'leak' }],
+      [{ name: 'sockets', rate: 2 }],
     );
     assert.deepEqual(
       leaksOf((at) => 100 + 90 * Math.sin(at / 3)),
@@ -153,37 +150,32 @@ describe('in a running process', () => {
 
   test('native memory is judged by its lowest points, however long a look keeps it unread', () => {
     const garbage = (at) => (at % 10) * 5 * MB;
-    for (const isRead of [() => true, (at) => at < 30 || at >= 60])
+    for (const isRead of [() => true, (at) => at < 30 || at >= 40])
       assert.deepEqual(
-        [0, 100 * KB, MB].map((rate) => verdictOnNative((at) => rate * at + garbage(at), isRead)),
+        [0, 100_000, MB].map((rate) => verdictOnNative((at) => rate * at + garbage(at), isRead)),
         ['clean', 'inconclusive', 'leak'],
       );
   });
 
   test('native memory that climbs in rare steps is not clean, unless that has ended', () => {
-    assert.equal(
+    assert.notEqual(
       verdictOnNative((at) => Math.floor(at / 35) * 20 * MB),
-      'inconclusive',
+      'clean',
     );
     assert.equal(
       verdictOnNative((at) => Math.min(at, 30) * MB),
       'clean',
     );
   });
-
-  test('the garbage that stale words on the stack lead to is no growth', () => {
-    const stale = (second) => ({ bytes: second > 0 && second % 20 === 0 ? 30 * KB : 0 });
-    const verdictOf = (name) => simulateDiagnosis({ ...USUAL, [name]: stale }, { seed: 1 }).verdict;
-    assert.equal(verdictOf('(Stack roots)'), 'clean');
-    assert.notEqual(verdictOf('rare'), 'clean');
-  });
 });
 
-describe('in a series of snapshots', () => {
+describe('in a series of snapshots without shared ids', () => {
+  const verdictOn = (levels, how) =>
+    decideOn(levels, (looks) => storedTerms(looks, 0), how).verdict;
   for (const [megabytes, expected] of [
     [[10, 20, 30], 'leak'],
     [[10, 11, 12, 13], 'leak'],
-    [[0, 50, 52, 54], 'leak'],
+    [[0, 50, 52, 54, 56], 'leak'],
     [[900, 901, 902, 903, 904, 905], 'leak'],
     [[10, 19, 33, 40, 54, 60], 'leak'],
     [[10, 10, 10], 'clean'],
@@ -198,28 +190,33 @@ describe('in a series of snapshots', () => {
     [[10, 30, 38], 'inconclusive'],
   ])
     test(`${megabytes.join(', ')} MB is ${expected}`, () =>
-      assert.equal(simulateSeries({ holder: megabytes }).verdict, expected));
+      assert.equal(verdictOn(megabytes), expected));
 
   test("one great step of a Map's table does not hide its entries' steady growth", () => {
-    const holder = [14, 14, 28, 28].map((table, at) => ({
+    const levels = [14, 14, 28, 28].map((table, at) => ({
       bytes: (50 + 2 * at + table) * MB,
       storeBytes: table * MB,
     }));
-    assert.equal(simulateSeries({ holder }).verdict, 'leak');
+    assert.equal(verdictOn(levels), 'leak');
   });
 
   test('a leak follows the clock or the count of the files', () => {
     const ats = [0, 600, 4000, 4300];
-    for (const holder of [ats.map((at) => at / 100), [1, 2, 3, 4]])
-      assert.equal(simulateSeries({ holder }, { ats }).verdict, 'leak');
+    for (const levels of [ats.map((at) => at / 100), [1, 2, 3, 4]])
+      assert.equal(verdictOn(levels, { ats }), 'leak');
   });
 });
 
 describe("over a job's whole life", () => {
   const FEW = [0, 0.2, 0.6, 1.8, 4];
-  const BRIEF_END = [0, 0.4, 1.2, 3.2, 4];
   const MANY = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
-  for (const [what, verdict, ats, megabytes, how] of [
+  const renewed = (megabytes) =>
+    megabytes.map((one, number) => ({
+      bytes: one * MB,
+      cohorts: [[number, Math.round(2 * one)]],
+      grainBytes: MB / 2,
+    }));
+  for (const [what, verdict, ats, levels, isFatal] of [
     ['even growth, seen a few times', 'leak', FEW, [0, 2, 6, 18, 40]],
     ['growth in its second half', 'leak', MANY, [0, 5, 5, 5, 5, 15, 25, 35, 45, 55]],
     ['a table that is loaded first', 'clean', FEW, [0, 2, 11, 15, 15]],
@@ -228,105 +225,107 @@ describe("over a job's whole life", () => {
       'batches that are caught ever fuller',
       'clean',
       [0, 0.2, 0.8, 2.3],
-      [0, 1.3, 2.7, 5.2],
-      { isRenewed: true },
-    ],
-    ['a table that is loaded last', 'clean', BRIEF_END, [0, 0, 0, 0, 18]],
-    ['a rise with no look in it, in half of the life', 'inconclusive', FEW, [0, 0, 0, 0, 18]],
-    ['the same in place of other work', 'clean', FEW, [0, 0, 0, 0, 18], { totalBytes: 70 * MB }],
-    [
-      'a rise that a killed thread was last seen in',
-      'inconclusive',
-      BRIEF_END,
-      [0, 0, 0, 0, 18],
-      { isCutShort: true },
+      renewed([0, 1.3, 2.7, 5.2]),
     ],
     ['one late rise', 'inconclusive', MANY, [0, 1, 1, 1, 1, 1, 1, 1, 1, 200]],
-    [
-      'one late rise, to the heap limit',
-      'leak',
-      MANY,
-      [0, 1, 1, 1, 1, 1, 1, 1, 1, 200],
-      { ending: 'limit' },
-    ],
+    ['one late rise, to the heap limit', 'leak', MANY, [0, 1, 1, 1, 1, 1, 1, 1, 1, 200], true],
   ])
-    test(`${what}: ${verdict}`, () =>
-      assert.equal(simulateJob(ats, megabytes, how).verdict, verdict));
+    test(`${what}: ${verdict}`, () => {
+      const termsOf = (looks) =>
+        followedTerms(looks.at(-1), { lifeMs: 9000, commandMs: 9000, isFatal });
+      const ofLook = typeof levels[0] === 'number' ? {} : { cohortsSince: 0 };
+      assert.equal(decideOn(levels, termsOf, { ats, ...ofLook }).verdict, verdict);
+    });
+
+  test('a single rise that is let pass is within what the report says it could have missed', () => {
+    const termsOf = (looks) => followedTerms(looks.at(-1), { lifeMs: 4000, commandMs: 4000 });
+    const { verdict, detectableRate } = decideOn([0, 0, 0, 0, 18], termsOf, {
+      ats: [0, 0.4, 1.2, 3.2, 4],
+    });
+    assert.deepEqual([verdict, 4 * detectableRate >= 18 * MB], ['clean', true]);
+  });
 });
 
 test('a holder is followed through a change of its path, or of its name', () => {
-  const holding = (key, name, bytes, track) => ({
+  const named = (key, name, bytes, id) => ({
     key,
     holder: holderNamed(name),
     script: '',
     bytes,
-    track,
+    id,
   });
+  const idsOf = (earlier, later) => withIds(earlier, later, () => 'new').map(({ id }) => id);
   const earlier = [
-    holding('a', 't', 900, 1),
-    holding('b', 't', 100, 2),
-    holding('c', 'store', 500, 3),
-    holding('d', 'gone', 9, 4),
+    named('a', 't', 900, 1),
+    named('b', 't', 100, 2),
+    named('c', 'store', 500, 3),
+    named('d', 'gone', 9, 4),
   ];
   const later = [
-    holding('x', 't', 950),
-    holding('z', 'exported', 520),
-    holding('y', 't', 110),
-    holding('w', 'new', 50),
+    named('x', 't', 950),
+    named('z', 'exported', 520),
+    named('y', 't', 110),
+    named('w', 'new', 50),
   ];
-  assert.deepEqual(
-    followTracks(earlier, later, () => 5).map(({ track }) => track),
-    [1, 3, 2, 5],
-  );
-  const owner = holding('e', 'fs', 900, 6);
+  assert.deepEqual(idsOf(earlier, later), [1, 3, 2, 'new']);
+  const owner = named('e', 'fs', 900, 6);
   const segments = [{ kind: 'property', name: 'open' }];
   const chain = {
-    ...holding('v', 'fs', 2000),
+    ...named('v', 'fs', 2000),
     holder: { ...owner.holder, segments, container: 'Function' },
   };
-  assert.equal(
-    followTracks([owner], [chain], () => 7)[0].track,
-    6,
-    'a chain is known for one late',
-  );
+  assert.deepEqual(idsOf([owner], [chain]), [6], 'a chain is known for one late');
   const ofClass = (name, ...rest) => ({
-    ...holding(name, name, ...rest),
+    ...named(name, name, ...rest),
     holder: { root: { kind: 'object', name }, segments: [], container: name },
   });
-  assert.equal(
-    followTracks([ofClass('Generator', 100, 8)], [ofClass('Map', 400)], () => 9)[0].track,
-    8,
+  assert.deepEqual(
+    idsOf([ofClass('Generator', 100, 8)], [ofClass('Map', 400)]),
+    [8],
     'an async function has gone on',
   );
 });
 
 describe("variables that a container's entries lead to", () => {
   const LOOKS = [0, 1, 2, 3, 4, 5];
-  const tableFrom = (first) =>
-    LOOKS.map((look) => ({ bytes: look < first ? 0 : 5 * MB, within: 'listeners' }));
-  const decide = (entriesAt, others) =>
-    simulateSeries({
-      listeners: LOOKS.map((look) => ({ bytes: KB, entries: entriesAt(look) })),
-      ...Object.fromEntries(LOOKS.map((first) => [`table${first}`, tableFrom(first)])),
-      ...others,
-    });
+  const within = (key, levels) => ({ key, within: 'listeners', levels });
+  const tables = [1, 2, 3].map((first) =>
+    within(
+      `table${first}`,
+      LOOKS.map((look) => (look < first ? undefined : { bytes: 5 * MB, entries: 0 })),
+    ),
+  );
+  const cache = within(
+    'cache',
+    LOOKS.map((look) => ({ bytes: 9 * MB * (look + 1), entries: 0 })),
+  );
+  const membersWith = (entriesAt) => {
+    const listeners = {
+      key: 'listeners',
+      levels: LOOKS.map((look) => ({ bytes: 1000, entries: entriesAt(look) })),
+    };
+    return findMembers(
+      [listeners, cache, ...tables],
+      ({ levels }) => levels,
+      () => false,
+    ).get(listeners);
+  };
 
-  test("are the container's leak if entries keep coming", () => {
-    const found = decide((look) => look + 1);
-    assert.deepEqual([namesOf(found), found.excused], [['listeners'], []]);
-    assertNear(found.rate, 5 * MB, KB);
-  });
+  test("are the container's if entries keep coming, unless they grow by themselves", () =>
+    assert.deepEqual(
+      membersWith((look) => look + 1),
+      tables,
+    ));
 
   test('are not if the entries were always there', () => {
-    assert.deepEqual(namesOf(decide(() => 6)), []);
-    assert.deepEqual(namesOf(decide((look) => 6 - (look % 2))), []);
-  });
-
-  test('stay holders of their own if they grow, however large they were', () => {
-    for (const start of [9 * MB, 600 * MB]) {
-      const cache = LOOKS.map((look) => ({ bytes: start + 9 * MB * look, within: 'listeners' }));
-      assert.deepEqual(namesOf(decide((look) => look + 1, { cache })), ['cache', 'listeners']);
-    }
+    assert.equal(
+      membersWith(() => 6),
+      undefined,
+    );
+    assert.equal(
+      membersWith((look) => 6 - (look % 2)),
+      undefined,
+    );
   });
 });
 

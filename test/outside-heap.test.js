@@ -90,7 +90,7 @@ describe('outside the heap', { concurrency: 3, skip: process.platform !== 'linux
       ({ findLeaks }, file) => {
         const { leak } = require(file);
         const run = () => new Promise((resolve) => setTimeout(resolve, 5, leak(200)));
-        return findLeaks(run, { expiryMs: 0, maxRuns: 1500, maxMs: 120_000 });
+        return findLeaks(run, { expiryMs: 0, maxRuns: 1500 });
       },
       { args: [troublemaker()] },
     );

@@ -22,7 +22,7 @@ describe('off Linux', { concurrency: 2 }, () => {
         await assertNoLeak(() => new Cart(), { expiryMs: 0 });
         await assertRetainsAtMost(() => new Cart(), { instancesOf: Cart, count: 0 }, { runs: 5 });
         const leak = () => openCarts.push(new Cart());
-        return assertNoLeak(leak, { expiryMs: 0, maxMs: 120_000 }).catch(({ message }) => message);
+        return assertNoLeak(leak, { expiryMs: 0 }).catch(({ message }) => message);
       },
       { env },
     );

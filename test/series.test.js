@@ -4,8 +4,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { before, describe, test } = require('node:test');
-const { arrange } = require('../lib/looks/file-order.js');
-const { judgeSeries } = require('../lib/looks/series.js');
+const { arrange } = require('../lib/series/file-order.js');
+const { judgeSeries } = require('../lib/series/series.js');
 const { open } = require('heapline');
 const { assertNear } = require('./support/assert.js');
 const { cli, node, scratch } = require('./support/process.js');
@@ -70,7 +70,7 @@ describe('a series', { concurrency: 2 }, () => {
     assertNear(3600 * report.bytesPerRun, 1000 * (1016 + 40 + 28), 40_000);
     assert.deepEqual(
       excused.map(({ holder, because }) => [holder, because.code]),
-      [['store', 'levelled']],
+      [['store', 'turnsOver']],
     );
     assert.match(fs.readFileSync(html, 'utf8'), /orders\.js/);
   });
@@ -84,6 +84,7 @@ describe('a series', { concurrency: 2 }, () => {
         return opened[opened.push(await open(file)) - 1];
       },
       ignore: [],
+      job: {},
     });
     assert.deepEqual([report.verdict, opened.length], ['clean', 4]);
   });

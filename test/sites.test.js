@@ -18,26 +18,42 @@ function minified() {
   return [outfile];
 }
 
-describe('at least 80% of sites are exact, and none of those is wrong', { concurrency: 2 }, () => {
-  const variants = Object.entries({ 'as written': () => [], minified }).flatMap((variant) =>
-    ['v8', ...(hasWalker ? ['walker'] : [])].map((engine) => [...variant, engine]),
-  );
-  for (const [name, build, engine] of variants) {
-    test(`${name}, with the engine ${engine}`, async (t) => {
-      const env = { HEAPLINE_ENGINE: engine };
-      const marks = Object.entries(
-        resultOf(await node([path.join(folder, 'score.js'), ...build()], { env })),
-      );
-      const wrong = marks.filter(([, { site, store }]) => /wrong/.test(site + store));
-      assert.deepEqual(wrong, []);
-      assert.ok(marks.length >= 30);
-      for (const kind of ['site', 'store']) {
-        const missed = marks.filter(([, mark]) => mark[kind] !== 'right').map(([one]) => one);
-        t.diagnostic(`${kind}: ${marks.length - missed.length} of ${marks.length}; not ${missed}`);
-        assert.ok(missed.length <= 0.2 * marks.length, `${missed}`);
-      }
-      const inlined = marks.filter(([one, { site }]) => one.startsWith('hot') && site === 'right');
-      assert.ok(inlined.length >= 3);
-    });
-  }
-});
+/** These are ambiguous on purpose, but for a call into another module that a minifier has inlined. */
+const MAY_BE_MISSED = /^(unclear|decoyString|hotImported)/;
+
+describe(
+  'sites are exact unless the code leaves doubt, and none is wrong',
+  { concurrency: 2 },
+  () => {
+    const variants = Object.entries({ 'as written': () => [], minified }).flatMap((variant) =>
+      ['v8', ...(hasWalker ? ['walker'] : [])].map((engine) => [...variant, engine]),
+    );
+    for (const [name, build, engine] of variants) {
+      test(`${name}, with the engine ${engine}`, async (t) => {
+        const env = { HEAPLINE_ENGINE: engine };
+        const marks = Object.entries(
+          resultOf(await node([path.join(folder, 'score.js'), ...build()], { env })),
+        );
+        const wrong = marks.filter(([, { site, store }]) => /wrong/.test(site + store));
+        assert.deepEqual(wrong, []);
+        assert.deepEqual(
+          marks.filter(([, { isFound }]) => !isFound),
+          [],
+        );
+        for (const kind of ['site', 'store']) {
+          const missed = marks.filter(([, mark]) => mark[kind] !== 'right').map(([one]) => one);
+          t.diagnostic(
+            `${kind}: ${marks.length - missed.length} of ${marks.length}; not ${missed}`,
+          );
+          const unexpected = missed.filter((one) => !MAY_BE_MISSED.test(one));
+          // A census has only samples.
+          assert.ok(unexpected.length <= (engine === 'v8' ? 0 : 3), `${unexpected}`);
+        }
+        const inlined = marks.filter(
+          ([one, { site }]) => one.startsWith('hot') && site === 'right',
+        );
+        assert.ok(inlined.length >= 3);
+      });
+    }
+  },
+);

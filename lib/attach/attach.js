@@ -4,7 +4,7 @@ const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const { statSync } = require('node:fs');
 const { join } = require('node:path');
-const { armedThreads } = require('../capture/control-client.js');
+const { armedThreads } = require('./control-client.js');
 const { codedError, rebuild, throwIfAborted } = require('../errors.js');
 const { isNode, workingProcesses } = require('./family.js');
 const { argumentsOf, checkReachable, ifThere, readLink, statusOf } = require('./proc.js');
@@ -19,6 +19,7 @@ const { argumentsOf, checkReachable, ifThere, readLink, statusOf } = require('./
  * @property {string} command The program, without its arguments.
  * @property {number[]} threadIds Those that are armed now.
  * @property {import('./visit.js').Visit['missed']} missed
+ * @property {number[]} [systemThreads] Any Worker on one of these is armed or missed.
  * @property {boolean} wasArmed
  * @property {string} [dir] Where its files go, unless it armed itself.
  * @property {number} [inspectorOpenMs]
@@ -133,8 +134,8 @@ async function attachTo(pid, { settings: changes, isRenewal, needsFolder, timeou
     );
   const task = { call: /** @type {const} */ ('arm'), settings, replacesSettings: hasChanges };
   const visit = await sendVisitor({ pid, task, timeoutMs }, signal);
-  const { threadIds, missed, inspectorOpenMs, notes } = visit;
-  return { ...known, threadIds, missed, dir: settings.dir, inspectorOpenMs, notes };
+  const { threadIds, missed, systemThreads, inspectorOpenMs, notes } = visit;
+  return { ...known, threadIds, missed, systemThreads, dir: settings.dir, inspectorOpenMs, notes };
 }
 
 /** @type {(pid: number, missed: Attached['missed']) => string[]} */

@@ -44,9 +44,9 @@ class WorkerLookout {
     this.#pid = pid;
   }
 
-  /** Call before the inspector is asked for all Workers. */
-  explainAll() {
-    this.#explained = new Set(threadsOf(this.#pid));
+  /** @param {number[]} [threads] Those that ran before the inspector was asked for all Workers. */
+  explainAll(threads = threadsOf(this.#pid)) {
+    this.#explained = new Set(threads);
     this.#doubts.clear();
   }
 

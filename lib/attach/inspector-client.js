@@ -7,6 +7,8 @@ const { json } = require('node:stream/consumers');
 const { WebSocket } = require('ws');
 const { asciiJson } = require('../ascii-json.js');
 const { native } = require('../native/load.js');
+const { Requests } = require('../requests.js');
+const { threadIdOf } = require('../threads/inspector.js');
 
 /** @typedef {(method: string, params?: object) => Promise<any>} Post */
 
@@ -44,47 +46,27 @@ async function inspectorUrlOf(listener) {
   }
 }
 
-/** The requests to one thread that have yet to be answered. */
-class Requests {
-  #lastId = 0;
-  /** @type {Map<number, (answer: any) => void>} */
-  #waiting = new Map();
-  #isOver = false;
-  #send;
-
-  /** @param {(message: string) => void} send */
-  constructor(send) {
-    this.#send = send;
+/** A session with one thread. */
+class Session extends Requests {
+  /** @param {(message: string) => void} deliver */
+  constructor(deliver) {
+    super((request) => deliver(asciiJson(request)));
   }
 
   /** @type {Post} */
   post = async (method, params) => {
-    const id = ++this.#lastId;
-    const { result, error } = await new Promise((resolve) => {
-      this.#waiting.set(id, resolve);
-      if (this.#isOver) this.end();
-      else this.#send(asciiJson({ id, method, params }));
-    });
+    const { result, error } = await this.send({ method, params });
     if (error) throw new Error(error.message);
     return result;
   };
 
-  /** @param {{ id: number, error?: { message: string } }} answer */
-  receive(answer) {
-    this.#waiting.get(answer.id)?.(answer);
-    this.#waiting.delete(answer.id);
-  }
-
-  end() {
-    this.#isOver = true;
-    for (const id of this.#waiting.keys()) this.receive({ id, error: { message: HUNG_UP } });
-  }
+  hangUp = () => this.end({ error: { message: HUNG_UP } });
 }
 
 class InspectorClient {
   #socket;
   #main;
-  /** @type {Map<string, Requests & { threadId: number }>} */
+  /** @type {Map<string, Session & { threadId: number }>} */
   #workers = new Map();
 
   /** @param {string} url */
@@ -99,7 +81,7 @@ class InspectorClient {
   /** @param {WebSocket} socket */
   constructor(socket) {
     this.#socket = socket;
-    this.#main = new Requests((message) => socket.send(message));
+    this.#main = new Session((message) => socket.send(message));
     this.post = this.#main.post;
     this.hasHungUp = new Promise((resolve) => socket.on('close', resolve));
     let descriptor = -1;
@@ -110,7 +92,9 @@ class InspectorClient {
       this.#receive(JSON.parse(String(data)));
     });
     socket.on('error', () => socket.terminate());
-    socket.on('close', () => [this.#main, ...this.#workers.values()].forEach((one) => one.end()));
+    socket.on('close', () =>
+      [this.#main, ...this.#workers.values()].forEach((one) => one.hangUp()),
+    );
   }
 
   /** @param {{ id: number, method?: string, params: any }} message */
@@ -118,17 +102,16 @@ class InspectorClient {
     const { method, params } = message;
     const sessionId = params?.sessionId;
     if (method === 'NodeWorker.attachedToWorker') {
-      const worker = new Requests((text) =>
+      const worker = new Session((text) =>
         this.post('NodeWorker.sendMessageToWorker', { sessionId, message: text }).catch(() =>
-          worker.end(),
+          worker.hangUp(),
         ),
       );
-      const { title, workerId } = params.workerInfo;
-      const threadId = Number(/\d+/.exec(title)?.[0] ?? workerId);
+      const threadId = threadIdOf(params.workerInfo);
       this.#workers.set(sessionId, Object.assign(worker, { threadId }));
     } else if (method === 'NodeWorker.receivedMessageFromWorker')
       this.#workers.get(sessionId)?.receive(JSON.parse(params.message));
-    else if (method === 'NodeWorker.detachedFromWorker') this.#workers.get(sessionId)?.end();
+    else if (method === 'NodeWorker.detachedFromWorker') this.#workers.get(sessionId)?.hangUp();
     else this.#main.receive(message);
   }
 

@@ -3,7 +3,7 @@
 //
 // `worker.terminate()` and a vm script's timeout each ask V8 once to terminate the running code. If
 // that is ours, the request is used up, and the program's code would run on for ever. The binary
-// then ends a script whose time is up (src/capture/vm_timeouts.h), and this file ends such a Worker.
+// then ends a script whose time is up (src/capture/isolate/vm_timeouts.h), and this file ends such a Worker.
 const { setTimeout: delay } = require('node:timers/promises');
 const { makeKnownObjects } = require('../capture/known-objects.js');
 const { messageOf } = require('../errors.js');

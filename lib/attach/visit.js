@@ -10,6 +10,7 @@ const { NO_ADDONS, REGISTER, checkLoadable } = require('./checks.js');
 const { HUNG_UP, InspectorClient, ownPorts } = require('./inspector-client.js');
 const { inspectorFlagsOf } = require('./inspector-flags.js');
 const { LINGER_MS, openInspector } = require('./open-inspector.js');
+const { threadsOf } = require('./proc.js');
 const { isLoopback, listenersAround, readConnections } = require('./sockets.js');
 const { plan } = require('./tasks.js');
 const { ThreadVisit } = require('./thread-visit.js');
@@ -19,6 +20,7 @@ const { ThreadVisit } = require('./thread-visit.js');
  * @typedef {object} Visit
  * @property {number[]} threadIds Those that the task was done in.
  * @property {{ threadId: number, problem: string }[]} missed The Workers that it was not done in.
+ * @property {number[]} systemThreads The system's ids of the threads that ran before the Workers were listed.
  * @property {string} node The process's version.
  * @property {number} [inspectorOpenMs] From the signal to its closing, unless it was open already.
  * @property {string[]} notes
@@ -97,6 +99,7 @@ async function loadInAll(client, main, { pid, task, binary, facts }) {
   const [loadFor, { commandLine, node }] = [plan(task, pid, facts), facts];
   const mainLoad = { binary, commandLine, settings: { threadId: 0 }, ...loadFor(0) };
   checkLoaded(pid, await main.load(mainLoad));
+  const systemThreads = threadsOf(pid);
   const outcomes = await Promise.all(
     (await client.workers()).flatMap(({ threadId, post }) => {
       const load = loadFor(threadId);
@@ -112,6 +115,7 @@ async function loadInAll(client, main, { pid, task, binary, facts }) {
   return {
     threadIds: [...(mainLoad.call ? [0] : []), ...workerIds],
     missed: outcomes.filter(({ problem }) => problem && problem !== HUNG_UP),
+    systemThreads,
     node,
     notes: [],
   };

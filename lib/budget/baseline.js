@@ -5,10 +5,10 @@ const { codedError } = require('../errors.js');
 const { is } = require('../options.js');
 const { readJson } = require('../results/json-file.js');
 const { writeWhole } = require('../whole-file.js');
-const { byPosition } = require('./align.js');
+const { byPosition } = require('../results/align.js');
 
-/** @typedef {import('./functions.js').Spendings & { recordings: number, fixed: string[], addsUpNamesakes?: boolean }} Baseline */
-/** @typedef {import('./functions.js').Spending} Spending */
+/** @typedef {import('../results/functions.js').Spendings & { recordings: number, fixed: string[], addsUpNamesakes?: boolean }} Baseline */
+/** @typedef {import('../results/functions.js').Spending} Spending */
 
 const FORMAT = 'heapline-budget';
 const VERSION = 2;

@@ -11,7 +11,7 @@ const { SOURCE_RULES } = require('../source/sources.js');
 const { bytes } = require('../text/units.js');
 const { KEPT_FUNCTIONS, readBaseline, writeBaseline } = require('./baseline.js');
 const { NOISE_RULES, compare } = require('./compare.js');
-const { spendingsOf } = require('./functions.js');
+const { spendingsOf } = require('../results/functions.js');
 
 /** @typedef {import('../types').Profile} Profile */
 
@@ -55,7 +55,7 @@ const record = (work, { recordings, interval, sourceMaps }) =>
 
 /**
  * @param {import('../types').Comparison} comparison
- * @param {import('./functions.js').Spendings} now
+ * @param {import('../results/functions.js').Spendings} now
  * @param {{ maxGrowthPercent: number, fixed: string[], fixedRank: number }} limits
  * @returns {import('../types').BudgetResult['failures']}
  */

@@ -2,11 +2,11 @@
 // Before and after, for the total and for each function.
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
 const { isProfile } = require('../results/profile.js');
-const { checkAlike, spendingsOf } = require('./functions.js');
-const { matchFunctions } = require('./match.js');
+const { checkAlike, spendingsOf } = require('../results/functions.js');
+const { matchFunctions } = require('../results/match.js');
 
-/** @typedef {import('./functions.js').Spendings} Spendings */
-/** @typedef {import('./functions.js').Spending} Spending */
+/** @typedef {import('../results/functions.js').Spendings} Spendings */
+/** @typedef {import('../results/functions.js').Spending} Spending */
 /** @typedef {import('../types').Change} Change */
 
 const NOISE_RULES = { noisePercent: withDefault(is.number(0), 15) };

@@ -1,5 +1,5 @@
 'use strict';
-// Where armed processes listen for `heapline capture`. See src/capture/control_socket.h.
+// Where armed processes listen for `heapline capture`. See src/capture/triggers/control_socket.h.
 const fs = require('node:fs');
 
 /** The number of the machine's own PID namespace, which is the same on every Linux. */

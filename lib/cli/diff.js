@@ -68,7 +68,7 @@ async function perform([before, after, more], flags, context) {
   );
   /** @type {import('../privacy/words.js').Words | undefined} */
   let words;
-  const report = await require('../looks/series.js').judgeSeries(files, {
+  const report = await require('../series/series.js').judgeSeries(files, {
     async open(file) {
       const heap = await openOfSeries(file, context);
       await ids?.add(file, heap, context.job);

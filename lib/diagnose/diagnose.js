@@ -2,11 +2,13 @@
 // Observes armed processes under their own traffic, until the verdict is sure or the time is up.
 const { setTimeout: delay } = require('node:timers/promises');
 const { throwIfAborted } = require('../errors.js');
-const { conclude } = require('../looks/conclusion.js');
+const { conclude } = require('../explain/conclusion.js');
+const { uncollectedIn } = require('../observe/parts.js');
+const { heapParts, liveParts } = require('../observe/readings.js');
 const { Sources } = require('../source/sources.js');
-const { sum } = require('../verdict/curve.js');
-const { LOOKS } = require('../verdict/policy.js');
-const { areAllSure, nextLookMs } = require('./course.js');
+const { sum } = require('../groups.js');
+const { LIVE } = require('../verdict/policy.js');
+const { areAllSure, liveTerms, nextLookMs } = require('../schedule/live.js');
 const { ObservedProcess } = require('./observed-process.js');
 const { reportOn } = require('./report.js');
 
@@ -27,8 +29,8 @@ const { reportOn } = require('./report.js');
  * @typedef {object} Judged
  * @property {ObservedProcess} process
  * @property {import('./observed-process.js').ObservedThread} thread
- * @property {import('../looks/conclusion.js').Seen} seen
- * @property {import('../verdict/look-verdict.js').Decision} decision
+ * @property {import('../explain/conclusion.js').Seen} seen
+ * @property {import('../explain/conclusion.js').Decision} decision
  */
 
 /**
@@ -46,19 +48,21 @@ async function judgeAll(processes, means) {
   const judged = [];
   for (const process of processes) {
     for (const thread of process.threads.filter(({ history }) => history.latest)) {
-      const { looks, evidence, latest } = thread.history;
+      const { looks, holders, latest, minBytes, unseenRate } = thread.history;
       const heapBytes = latest.totalBytes - latest.externalBytes;
+      // Memory outside the heap belongs to the whole process, so it is judged with one thread only.
       const isFirst = thread === process.threads[0];
+      const outside = isFirst ? process.outside.filter(({ at }) => at > looks[0].at) : [];
+      const series = isFirst ? process.native.series : undefined;
       const seen = {
         looks,
-        evidence,
-        // Memory outside the heap belongs to the whole process, so it is judged with one thread
-        // only.
-        outside: isFirst ? process.outside.filter(({ at }) => at > looks[0].at) : [],
-        series: isFirst ? process.native.series : undefined,
+        holders,
+        parts: [...heapParts(looks, minBytes), ...liveParts(outside, { series })],
+        series,
+        uncollectedBytes: uncollectedIn(outside),
         heapRoomBytes: Math.max(0, (thread.memory?.heapLimitBytes ?? Infinity) - heapBytes),
       };
-      const decision = await conclude(seen, thread.terms, means);
+      const decision = await conclude(seen, { ...liveTerms(looks, minBytes), unseenRate }, means);
       if (decision.verdict !== 'inconclusive' || !process.isPassing(thread))
         judged.push({ process, thread, seen, decision });
     }
@@ -112,7 +116,7 @@ async function diagnose(
         seconds: elapsedMs() / 1000,
         allowedSeconds: forMs / 1000,
         canBeClean:
-          allocatedBytes() >= LOOKS.minAllocatedBytes &&
+          allocatedBytes() >= LIVE.minAllocatedBytes &&
           !processes.some(({ awaitsWorker }) => awaitsWorker),
       };
       if (

@@ -28,14 +28,14 @@ class LateWorkers {
    * @param {{ isAttached: boolean, timeoutMs: number, signal: AbortSignal }} how A process that has
    *   armed itself may have done so because it must not get the signal.
    */
-  constructor({ pid, missed }, how) {
+  constructor({ pid, missed, systemThreads }, how) {
     this.#pid = pid;
     this.#how = how;
     this.#missed = missed;
     this.#lookout = new WorkerLookout(pid);
     this.#triesLeft = how.isAttached ? MOST_FAILED_VISITS : 0;
     if (missed.length > 0) this.#lookout.doubtAll();
-    else if (how.isAttached) this.#lookout.explainAll();
+    else if (how.isAttached) this.#lookout.explainAll(systemThreads);
   }
 
   /**

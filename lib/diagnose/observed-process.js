@@ -1,15 +1,14 @@
 'use strict';
 // What has been seen of one process: its memory by part, and the looks at each thread's heap.
 const { codedError, isCoded } = require('../errors.js');
-const { History } = require('../looks/history.js');
-const { findLargest } = require('../looks/largest.js');
-const { NativeHistory } = require('../looks/native-history.js');
-const { outsideOf } = require('../looks/readings.js');
+const { History } = require('../observe/history.js');
+const { findLargest } = require('../observe/largest.js');
+const { NativeHistory } = require('../observe/native-history.js');
+const { addReading, isSuspected } = require('../observe/readings.js');
 const { native } = require('../native/load.js');
 const { load } = require('../results/open.js');
-const { sum } = require('../verdict/curve.js');
-const { isSuspected } = require('../verdict/look-outside.js');
-const { LOOKS } = require('../verdict/policy.js');
+const { sum } = require('../groups.js');
+const { liveTerms } = require('../schedule/live.js');
 const { LateWorkers } = require('./late-workers.js');
 const { Target } = require('./target.js');
 
@@ -18,10 +17,9 @@ const { Target } = require('./target.js');
  * @property {number} threadId
  * @property {History} history
  * @property {number} [joinedAtMs] For a Worker that started after the observation had begun.
- * @property {import('../looks/readings.js').ThreadMemory} [memory] As last read.
+ * @property {import('../observe/readings.js').ThreadMemory} [memory] As last read.
  * @property {boolean} [isBlocked] In native code, at the last reading.
- * @property {import('../looks/largest.js').Pile[]} largest
- * @property {import('../verdict/looks').LookTerms} terms
+ * @property {import('../observe/largest.js').Large[]} largest
  * @property {Error} [failure] Why the last look could not be had.
  */
 
@@ -33,7 +31,6 @@ const newThread = (threadId) => ({
   threadId,
   history: new History(),
   largest: [],
-  terms: { floorBytes: LOOKS.floor.bytes, minSpan: 0 },
 });
 
 class ObservedProcess {
@@ -43,7 +40,7 @@ class ObservedProcess {
   #timeoutMs;
   /** @type {ObservedThread[]} Without those that have ended. */
   threads = [];
-  /** @type {import('../verdict/looks').OutsideReading[]} */
+  /** @type {import('../observe/readings.js').Reading[]} */
   outside = [];
   native = new NativeHistory();
   isSamplingNative;
@@ -145,11 +142,10 @@ class ObservedProcess {
       }
       // Without a descriptor to spare, the process could not even count them.
       if (reading.resources.files === 0) return;
-      this.outside.push(
-        outsideOf(
-          reading,
-          this.threads.flatMap(({ memory }) => memory ?? []),
-        ),
+      addReading(
+        this.outside,
+        reading,
+        this.threads.flatMap(({ memory }) => memory ?? []),
       );
     });
 
@@ -184,11 +180,7 @@ class ObservedProcess {
     try {
       const facts = { at: head.atMs / 1000, work: head.allocatedBytes };
       await history.add(heap, { ...facts, samplingInterval: head.samplingInterval }, job);
-      thread.terms = {
-        floorBytes: history.floorBytes,
-        minSpan: (facts.at - history.looks[0].at) / 2,
-      };
-      await history.explain(heap, thread.terms, job);
+      await history.explain(heap, liveTerms(history.looks, history.minBytes), job);
       thread.largest = await findLargest(heap, job);
     } finally {
       heap.close();

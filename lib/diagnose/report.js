@@ -1,14 +1,17 @@
 'use strict';
 // One report on all the threads and processes that were observed.
 const { codedError, isCoded } = require('../errors.js');
-const { writeUp } = require('../looks/conclusion.js');
-const { joinReports } = require('../looks/joined-report.js');
+const { reportOnObserved } = require('../report/observed.js');
+const { joinReports } = require('../report/join.js');
 const { duration } = require('../text/units.js');
-const { LOOKS } = require('../verdict/policy.js');
+const { LIVE } = require('../verdict/policy.js');
 
 /** @typedef {import('./observed-process.js').ObservedProcess} ObservedProcess */
 /** @typedef {import('../types').LeakReport} LeakReport */
 /** @typedef {{ elapsedMs: number, allocatedBytes: number, unreached: number }} Effort */
+
+/** With less traffic than it takes for a verdict in this time, the advice is to wait for more. */
+const LONGEST_ADVISED_MS = 6 * 3_600_000;
 
 /** @param {ObservedProcess} process */
 function notesOn({ pid, loss, threads, lateWorkers, isPassing }) {
@@ -24,7 +27,7 @@ function notesOn({ pid, loss, threads, lateWorkers, isPassing }) {
         `Worker ${threadId} of process ${pid} started late, and was observed only for the last ${duration(performance.now() - joinedAtMs)}.`,
       );
     if (failure) notes.push(`The last census of thread ${threadId} failed. ${failure.message}`);
-    else if (history.latest && !history.latest.sampling)
+    else if (history.latest && !history.samplingInterval)
       notes.push(
         `There are no stacks for process ${pid}, since something else uses V8's sampler: --heap-prof, a monitoring agent or a debugger.`,
       );
@@ -47,14 +50,14 @@ function doubtOfClean(processes, { elapsedMs, allocatedBytes, unreached }) {
     return { code: 'unfollowed' };
   if (processes.some(({ awaitsWorker }) => awaitsWorker))
     return { code: 'unsettled', limit: 'time' };
-  if (allocatedBytes >= LOOKS.minAllocatedBytes) return undefined;
+  if (allocatedBytes >= LIVE.minAllocatedBytes) return undefined;
   // The time is doubled to leave room for traffic that falls further. That costs little, since
   // `clean` can come at half the allowed time.
-  const neededMs = (2 * elapsedMs * LOOKS.minAllocatedBytes) / allocatedBytes;
+  const neededMs = (2 * elapsedMs * LIVE.minAllocatedBytes) / allocatedBytes;
   return {
     code: 'quiet',
     allocatedBytes,
-    neededMs: neededMs < LOOKS.longestAdvisedMs ? Math.round(neededMs) : null,
+    neededMs: neededMs < LONGEST_ADVISED_MS ? Math.round(neededMs) : null,
   };
 }
 
@@ -76,7 +79,7 @@ async function reportOn(processes, judged, { sources, strings, ...effort }) {
     );
   const reports = [];
   for (const { process, thread, seen, decision } of judged) {
-    const report = await writeUp(decision, seen, { sources, largest: thread.largest });
+    const report = await reportOnObserved(decision, seen, { sources, largest: thread.largest });
     if (thread.threadId > 0 || processes.length > 1)
       for (const row of [...report.leaks, ...(report.largest ?? [])])
         row.thread = { pid: process.pid, threadId: thread.threadId };

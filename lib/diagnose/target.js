@@ -1,15 +1,15 @@
 'use strict';
-// An armed process that is being observed. See src/capture/observation.h for the other side.
+// An armed process that is being observed. See src/capture/looks/observation.h for the other side.
 const { once } = require('node:events');
 const { shortageOfDescriptors } = require('../attach/checks.js');
 const { statusOf } = require('../attach/proc.js');
-const { askProcess, connectTo } = require('../capture/control-client.js');
+const { askProcess, connectTo } = require('../attach/control-client.js');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 
 /**
  * A thread that has ended is left out, and one that is blocked in native code has no `memory`.
- * @typedef {import('../looks/readings.js').ProcessMemory
- *   & { threads: { threadId: number, memory?: import('../looks/readings.js').ThreadMemory }[] }} MemoryReading
+ * @typedef {import('../observe/readings.js').ProcessMemory
+ *   & { threads: { threadId: number, memory?: import('../observe/readings.js').ThreadMemory }[] }} MemoryReading
  */
 
 const NEWLINE = 10;
@@ -77,7 +77,7 @@ class Target {
 
   /**
    * The first call starts to sample native memory, and each starts a collection.
-   * @returns {Promise<{ atMs: number, profile: import('../looks/native-history.js').NativeProfile | null }>}
+   * @returns {Promise<{ atMs: number, profile: import('../observe/native-history.js').NativeProfile | null }>}
    */
   readNativeProfile = async () => (await this.#ask('native 0\n')).head;
 

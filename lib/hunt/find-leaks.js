@@ -44,7 +44,7 @@ class Caller {
     this.#lastActiveMs = now();
   };
 
-  /** @type {import('./pacer.js').RunBatch} */
+  /** @type {import('../observe/driven/pacer.js').RunBatch} */
   runBatch = (first, count) =>
     new Promise((resolve, reject) => {
       if (first === 0) void this.#watch();

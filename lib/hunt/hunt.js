@@ -1,48 +1,48 @@
 'use strict';
-// A hunt: its course decides on each step, a probe takes it, and the rules judge what was seen.
+// A hunt: its schedule decides on each step, a probe takes it, and the judge reads what was seen.
 // It runs inside the process under test, whoever makes the runs.
-const { channel } = require('node:diagnostics_channel');
 const { planOutput } = require('../capture/output.js');
 const { isCoded } = require('../errors.js');
 const { cleanFrames } = require('../privacy/without-data.js');
 const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { noteOnSharedWork } = require('../text/finding-lines.js');
-const { course, suspectWorkers } = require('./course/course.js');
-const { investigate } = require('./course/investigation.js');
+const { huntSchedule, suspectWorkers } = require('../schedule/driven/hunt.js');
+const { windows: windowsSchedule } = require('../schedule/driven/windows.js');
 const { withHuntLock } = require('./lock.js');
-const { collectOnce } = require('./measure.js');
-const { Pacer } = require('./pacer.js');
+const { collectOnce } = require('../observe/driven/measure.js');
+const { Pacer } = require('../observe/driven/pacer.js');
 const { Probe } = require('./probe.js');
-const { createRecorder } = require('./recorders.js');
-const { withOtherThread, withUnmeasuredWorker, writeUp } = require('./report.js');
-const { ownThread } = require('./threads/own-thread.js');
-const { Workers } = require('./threads/workers.js');
-const { Windows } = require('./window.js');
-const { WorkerCurves } = require('./worker-curves.js');
+const { createRecorder } = require('../observe/driven/recorders.js');
+const { withOtherThread, withUnmeasuredWorker, writeUp } = require('./write-up.js');
+const { ownThread } = require('../threads/own-thread.js');
+const { Workers } = require('../threads/workers.js');
+const { Windows } = require('../observe/driven/window.js');
+const { WorkerCurves } = require('../observe/driven/worker-curves.js');
 
 /** @typedef {import('./options.js').Settings} Settings */
 /** @typedef {import('../types').LeakReport} LeakReport */
 /**
  * @typedef {object} Subject
- * @property {import('./pacer.js').RunBatch} runBatch
+ * @property {import('../observe/driven/pacer.js').RunBatch} runBatch
  * @property {import('../types').Unit} unit
  * @property {unknown} [start] The object that paths should begin at, if it leads to the holder.
  */
 /** @typedef {Subject & { settings: Settings, output?: import('../native/binding').Output }} Hunt */
 
-/** Each thread's observations, for scripts/record-hunts.js. */
-const observed = channel('heapline:observations');
-
 /**
  * @param {Hunt} hunt
- * @param {import('./threads/thread').Thread} thread
+ * @param {import('../threads/thread').Thread} thread
  * @param {object} how
- * @param {typeof course} how.steps
- * @param {Partial<import('../verdict/observations').Observations>} [how.soFar]
+ * @param {typeof huntSchedule} how.steps
+ * @param {import('../observe/driven/pacer.js').Start} [how.soFar]
  * @param {WorkerCurves} [how.workers]
  */
-async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soFar, workers }) {
+async function huntIn(
+  { runBatch, unit, start, settings, output },
+  thread,
+  { steps, soFar, workers },
+) {
   // The first call of each loads and compiles code, which must not be measured as growth.
   await thread.call('readParts');
   await thread.call('readMalloc');
@@ -50,17 +50,22 @@ async function huntIn({ runBatch, unit, settings, output }, thread, { steps, soF
   const [{ seen }, { engine, strings, signal }] = [pacer, settings];
   const recorder = createRecorder(thread, { output, engine, strings });
   const windows = new Windows(thread, pacer, { recorder, strings, signal });
-  const probe = new Probe({ thread, pacer, windows, settings, workers });
+  const probe = new Probe({
+    thread,
+    pacer,
+    windows,
+    settings: { ...settings, isInTest: start !== undefined },
+    workers,
+  });
   try {
     await probe.follow(steps(seen, { ...settings, needsWindow: Boolean(output) }));
-    observed.publish(seen);
     const { latest } = windows;
     const sources = await probe.sources();
     const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
-    const file = seen.windows.length > 0 ? output?.file : undefined;
+    const file = seen.windows > 0 ? output?.file : undefined;
     const report = await writeUp(
       { thread, pacer, sources, settings },
-      { tracedFrames, unit, file },
+      { tracedFrames, cacheStack: probe.cacheStack, unit, file },
     );
     if (windows.words) cleanFrames(report.leaks, windows.words);
     if (output && file && latest && settings.mapLocations) {
@@ -95,7 +100,7 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
       // The Worker's lock is taken if a hunt of its own is under way.
       if (!(await worker.call('tryBeginHunt'))) continue;
       const found = await huntIn({ ...hunt, output: undefined }, worker, {
-        steps: investigate,
+        steps: windowsSchedule,
         soFar,
       }).finally(() => worker.call('endHunt'));
       seen = found.seen;
@@ -118,7 +123,7 @@ async function huntInWorkers(hunt, workers, { seen, report }) {
 function loadReaders() {
   require('../source/script.js');
   require('../source/source-map.js');
-  require('./bounds/read-claims.js');
+  require('../explain/bounds/read-claims.js');
 }
 
 /**
@@ -136,7 +141,7 @@ async function hunt(subject, settings) {
     const all = new Workers();
     try {
       const workers = new WorkerCurves(all);
-      const own = await huntIn(job, ownThread(subject.start), { steps: course, workers });
+      const own = await huntIn(job, ownThread(subject.start), { steps: huntSchedule, workers });
       return await huntInWorkers(job, workers, own);
     } finally {
       all.close();

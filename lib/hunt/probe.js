@@ -1,10 +1,11 @@
 'use strict';
 // Does the steps of a hunt in one thread, and writes down what it sees. It decides nothing.
-const { now } = require('../native/loop.js');
-const { labelRows } = require('./ignore-list.js');
-const { takeNativeSamples } = require('./native-sampling.js');
-const { takeTrial } = require('./part-trial.js');
-const { runningSources } = require('./running-code.js');
+const { isIgnoredPart, labelRows } = require('../explain/labels.js');
+const { runningSources } = require('../explain/running-code.js');
+const { takeCacheRounds } = require('../observe/driven/cache-rounds.js');
+const { takePartRounds } = require('../observe/driven/part-rounds.js');
+
+/** @typedef {import('../schedule/driven/steps').PartReading} PartReading */
 
 class Probe {
   #thread;
@@ -14,14 +15,16 @@ class Probe {
   #workers;
   /** @type {ReturnType<typeof runningSources> | undefined} */
   #sources;
+  /** @type {import('../types').Frame[]} What made most of the compilation cache. */
+  cacheStack = [];
 
   /**
    * @param {object} parts
-   * @param {import('./threads/thread').Thread} parts.thread
-   * @param {import('./pacer.js').Pacer} parts.pacer
-   * @param {import('./window.js').Windows} parts.windows
-   * @param {import('./options.js').Settings} parts.settings
-   * @param {import('./worker-curves.js').WorkerCurves} [parts.workers]
+   * @param {import('../threads/thread').Thread} parts.thread
+   * @param {import('../observe/driven/pacer.js').Pacer} parts.pacer
+   * @param {import('../observe/driven/window.js').Windows} parts.windows
+   * @param {import('./options.js').Settings & { isInTest: boolean }} parts.settings
+   * @param {import('../observe/driven/worker-curves.js').WorkerCurves} [parts.workers]
    */
   constructor({ thread, pacer, windows, settings, workers }) {
     this.#thread = thread;
@@ -29,6 +32,8 @@ class Probe {
     this.#windows = windows;
     this.#settings = settings;
     this.#workers = workers;
+    pacer.seen.isIgnored = (part) =>
+      isIgnoredPart(part, settings.ignore, pacer.seen.native?.series);
   }
 
   /** Maps and syntax trees are on the heap under test, so they are kept only until it is measured again. */
@@ -40,81 +45,79 @@ class Probe {
     ));
 
   /**
-   * A Worker's memory is the process's too, and is judged in that Worker.
-   * @template {{ native: number, unexplained: number }} Reading
-   * @param {Reading} reading
+   * @param {number} code The bytes of compiled code, from a measurement just now.
+   * @returns {Promise<PartReading>}
    */
-  #withoutWorkers = async (reading) => {
-    const theirs = await this.#workers?.measure(this.#pacer.seen.at);
+  async #readParts(code) {
+    const { at } = this.#pacer.seen;
+    const reading = { at, code, ...(await this.#thread.call('readParts')) };
+    // A Worker's memory is the process's too, and is judged in that Worker.
+    const theirs = await this.#workers?.measure(at);
     reading.native -= theirs?.nativeBytes ?? 0;
     reading.unexplained -= theirs?.residentHeapBytes ?? 0;
     return reading;
-  };
+  }
 
-  async #addParts() {
+  async #measureInScreen() {
+    const { seen } = this.#pacer;
     const before = await this.#thread.call('readMalloc');
-    const reading = await this.#pacer.addToCurve();
-    const nativeBytes = (before.nativeBytes ?? 0) - reading.native;
-    const freed = { nativeBytes, mallocBytes: nativeBytes + before.bufferBytes - reading.buffers };
-    this.#pacer.seen.isMallocSilent = before.isSilent;
-    this.#pacer.seen.parts.push({ ...(await this.#withoutWorkers(reading)), freed });
+    const { codeBytes } = await this.#pacer.addLook();
+    const after = await this.#thread.call('readMalloc');
+    const nativeBytes = (before.nativeBytes ?? 0) - (after.nativeBytes ?? 0);
+    const freed = {
+      nativeBytes,
+      mallocBytes: nativeBytes + before.bufferBytes - after.bufferBytes,
+    };
+    seen.isMallocSilent = before.isSilent;
+    seen.addReadings([{ ...(await this.#readParts(codeBytes)), freed }]);
   }
 
-  /** @param {import('./course/steps').WindowPlan} plan */
+  /** @param {import('../schedule/driven/steps').WindowPlan} plan */
   async #addWindow(plan) {
-    const window = await this.#windows.next(plan);
-    const rows = await labelRows(window.rows, this.#settings.ignore, this.sources);
-    this.#pacer.seen.windows.push({ ...window, rows });
+    const { rows, rounds } = await this.#windows.next(plan);
+    const { ignore, isInTest } = this.#settings;
+    const sources = ignore.length > 0 ? await this.sources() : undefined;
+    this.#pacer.seen.addWindow(labelRows(rows, { ignore, sources, isInTest }), rounds);
+    this.#pacer.seen.hasReadCode = Boolean(sources);
   }
 
-  /** @param {import('./course/steps').ReadingPlan} plan */
+  /** @param {import('../schedule/driven/steps').ReadingPlan} plan */
   async #read(plan) {
-    const { readClaims } = require('./bounds/read-claims.js');
+    const { readClaims } = require('../explain/bounds/read-claims.js');
     const claims = await readClaims(this.#thread, this.#pacer, await this.sources(), plan);
-    this.#pacer.seen.claims.push(...claims);
+    this.#pacer.seen.hasReadCode = true;
+    plan.holders.forEach((holder, at) => holder.claims.push(claims[at]));
   }
 
-  /** @param {number} afterMs */
-  async #recheck(afterMs) {
-    const { curve, windows } = this.#pacer.seen;
-    await this.#pacer.idle(this.#windows.lastRoundMs + afterMs - now());
-    windows[windows.length - 1].lateFallBytes =
-      curve[curve.length - 1].bytes - (await this.#pacer.measure()).bytes;
-  }
-
-  /** @param {import('./course/steps').Step} step */
+  /** @param {import('../schedule/driven/steps').Step} step */
   async #take(step) {
-    const [pacer, { seen }] = [this.#pacer, this.#pacer];
+    const [thread, pacer] = [this.#thread, this.#pacer];
     if (step.do !== 'read') this.#sources = undefined;
     switch (step.do) {
       case 'work':
         return pacer.run(step);
+      case 'wait':
+        return pacer.idle(step.ms);
       case 'measure':
-        if (seen.windows.length > 0) return pacer.addToCurve();
-        return this.#addParts();
-      case 'try':
-        return seen.trials.push(await takeTrial(this.#thread, pacer, step, this.#withoutWorkers));
-      case 'sample':
-        return (seen.native = await takeNativeSamples(
-          this.#thread,
-          pacer,
-          step,
-          this.#withoutWorkers,
-        ));
+        return pacer.seen.windows > 0 ? pacer.addLook() : this.#measureInScreen();
       case 'begin':
-        return this.#windows.begin(step.waitMs);
+        return this.#windows.begin(step);
       case 'window':
         return this.#addWindow(step);
       case 'read':
         return this.#read(step);
-      case 'recheck':
-        return this.#recheck(step.afterMs);
+      case 'readParts':
+        return takePartRounds(thread, pacer, step, async () =>
+          this.#readParts((await pacer.measure()).codeBytes),
+        );
+      case 'readCache':
+        return (this.cacheStack = await takeCacheRounds(thread, pacer, step));
     }
   }
 
-  /** @param {import('./course/steps').Course} course */
-  async follow(course) {
-    for (const step of course) {
+  /** @param {import('../schedule/driven/steps').Schedule} schedule */
+  async follow(schedule) {
+    for (const step of schedule) {
       await this.#take(step);
       this.#pacer.noteTime();
     }

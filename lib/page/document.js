@@ -6,30 +6,8 @@ const path = require('node:path');
 const { printable } = require('../text/printable.js');
 const { shortPath } = require('../text/terminal.js');
 
-const LIB = path.join(__dirname, '..');
-
-/** @param {string} name From the top of lib. */
-const read = (name) => fs.readFileSync(path.join(LIB, name), 'utf8').replaceAll('\r\n', '\n');
-
-/** The browser's files are CommonJS like the rest, so that they can share its wording and units. */
-function joinScripts() {
-  const names = ['page/browser/main.js'];
-  const modules = [];
-  for (const name of names) {
-    const source = read(name).replace(/\brequire\('(.+?)'\)/g, (_, relative) => {
-      const wanted = path.posix.join(path.posix.dirname(name), relative);
-      if (!names.includes(wanted)) names.push(wanted);
-      return `load(${names.indexOf(wanted)})`;
-    });
-    modules.push(`(module) => {\n${source}}`);
-  }
-  return `const modules = [${modules.join(',\n')}], loaded = [];
-function load(at) {
-  if (!loaded[at]) modules[at]((loaded[at] = {}));
-  return loaded[at].exports;
-}
-load(0);`;
-}
+/** @param {string} name */
+const read = (name) => fs.readFileSync(path.join(__dirname, name), 'utf8');
 
 /**
  * No text from a heap can end the element that it is in, or reorder what is around it.
@@ -43,7 +21,7 @@ const serialize = (page) =>
 
 /** @param {import('./page').Page} page */
 function renderDocument(page) {
-  const script = joinScripts();
+  const script = read('../../dist/page.js');
   const hash = createHash('sha256').update(script).digest('base64');
   return `<!doctype html>
 <html lang="en">
@@ -51,7 +29,7 @@ function renderDocument(page) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'">
 <title>heapline</title>
-<style>${read('page/browser/style.css')}</style>
+<style>${read('browser/style.css')}</style>
 <body>
 <noscript>This report needs JavaScript. It loads nothing from a network.</noscript>
 <script type="application/json" id="data">${serialize(page)}</script>

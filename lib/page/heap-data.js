@@ -1,7 +1,7 @@
 'use strict';
 // The aggregates of a snapshot or a timeline.
 const { OWN_FOLDER } = require('../native/own-folder.js');
-const { condense } = require('../results/intervals.js');
+const { condense } = require('../text/intervals.js');
 const { ask, insideOf } = require('../results/questions.js');
 const { restorePath } = require('../source/path-names.js');
 const { FrameTable } = require('./frame-table.js');

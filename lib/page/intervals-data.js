@@ -2,7 +2,7 @@
 // The aggregates of a timeline that has no heap: a watcher's, a sampled one, or a running
 // tracker's.
 const { OWN_FOLDER } = require('../native/own-folder.js');
-const { condense } = require('../results/intervals.js');
+const { condense } = require('../text/intervals.js');
 const { contentsOf } = require('../results/profile.js');
 const { chargedFrame } = require('../results/call-tree.js');
 const { eachDatedSample, intervalsOf } = require('../results/sampled-recording.js');

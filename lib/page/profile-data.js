@@ -1,6 +1,6 @@
 'use strict';
 // The aggregates of a sampling profile.
-const { spendingsOf } = require('../budget/functions.js');
+const { spendingsOf } = require('../results/functions.js');
 const { chargedFrame } = require('../results/call-tree.js');
 const { contentsOf } = require('../results/profile.js');
 const { FrameTable } = require('./frame-table.js');

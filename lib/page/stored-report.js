@@ -1,7 +1,7 @@
 'use strict';
 // A hunt's report that was stored as JSON.
 const { codedError, isCoded } = require('../errors.js');
-const { REPORT_VERSION } = require('../hunt/report.js');
+const { REPORT_VERSION } = require('../report/assemble.js');
 const { readJson } = require('../results/json-file.js');
 
 /** @type {(value: any, ...names: string[]) => boolean} */

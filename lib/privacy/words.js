@@ -1,5 +1,5 @@
 'use strict';
-// The words of a program's code. Any other name is its data. See src/core/analysis/vocabulary.h.
+// The words of a program's code. Any other name is its data. See src/core/analysis/privacy/vocabulary.h.
 const { runJob } = require('../native/job.js');
 const { native } = require('../native/load.js');
 

@@ -1,6 +1,6 @@
 'use strict';
 // A diff has one row for all the classes of one name. This takes such a row apart by location.
-const { matchFunctions } = require('../budget/match.js');
+const { matchFunctions } = require('./match.js');
 const { groupBy } = require('../groups.js');
 const { frameKey } = require('../source/sources.js');
 const { ask, insideOf } = require('./questions.js');

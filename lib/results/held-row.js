@@ -3,7 +3,7 @@
 const { attempt } = require('../source/attempt.js');
 const { nameHolder } = require('../source/holder-names.js');
 const { holderFields } = require('../text/holder-text.js');
-const { isModuleCache, kindOf } = require('../verdict/structures.js');
+const { isModuleCache, kindOf } = require('../source/structures.js');
 const { ask, insideOf } = require('./questions.js');
 
 /** @typedef {import('../source/path-names.js').RecordedHolder} RecordedHolder */

@@ -4,7 +4,7 @@ const { moduleName } = require('../text/native-text.js');
 const { Profile } = require('./profile.js');
 
 /**
- * Its frames are named as `addNativeMemory` in src/core/analysis/native_rows.h names them.
+ * Its frames are named as `addNativeMemory` in src/core/analysis/allocations/native_rows.h names them.
  * @param {NonNullable<import('../types').LeakReport['nativeSamples']>} samples
  */
 function profileOfNativeSamples(samples) {

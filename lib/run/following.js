@@ -13,7 +13,7 @@ const { OWN_FOLDER } = require('../native/own-folder.js');
  */
 const stemFor = (folder, pid) => path.join(folder, `${process.hrtime.bigint()}-${pid}`);
 
-/** @type {(stem: string, event: import('./journal.js').Event) => void} */
+/** @type {(stem: string, event: import('../observe/journal.js').Event) => void} */
 const addEvent = (stem, event) =>
   fs.appendFileSync(`${stem}.journal`, `${JSON.stringify(event)}\n`);
 

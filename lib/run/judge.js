@@ -1,52 +1,47 @@
 'use strict';
 // From the journal of a thread that has ended to the report on it.
-const { SEVERITY } = require('../hunt/report.js');
-const { conclude, writeUp } = require('../looks/conclusion.js');
-const { History } = require('../looks/history.js');
-const { findLargest } = require('../looks/largest.js');
-const { NativeHistory } = require('../looks/native-history.js');
-const { outsideOf } = require('../looks/readings.js');
+const { conclude } = require('../explain/conclusion.js');
+const { isOwnedBy } = require('../explain/native-owners.js');
+const { History } = require('../observe/history.js');
+const { findLargest } = require('../observe/largest.js');
+const { NativeHistory } = require('../observe/native-history.js');
+const { isMemory, nativeSources } = require('../observe/native-sources.js');
+const { uncollectedIn } = require('../observe/parts.js');
+const { addReading, heapParts, liveParts } = require('../observe/readings.js');
+const { SEVERITY } = require('../report/join.js');
+const { reportOnObserved } = require('../report/observed.js');
 const { load } = require('../results/open.js');
-const { isOwnedBy } = require('../verdict/native-owners.js');
-const { isMemory, nativeSources } = require('../verdict/native-sources.js');
-const { LOOKS, RUN } = require('../verdict/policy.js');
+const { followedTerms, minFactorOf, thinOut } = require('../schedule/followed.js');
+const { FOLLOWED, LIVE } = require('../verdict/policy.js');
 
-/** @typedef {import('./journal.js').Journal} Journal */
-/** @typedef {import('./journal.js').Census} Census */
+/** @typedef {import('../observe/journal.js').Journal} Journal */
+/** @typedef {import('../observe/journal.js').Census} Census */
 /** @typedef {{ sources: import('../source/sources.js').Sources, ignore: string[], signal: AbortSignal, commandMs: number }} Means */
-
-/**
- * Chooses the censuses to judge by. They are taken at growing intervals, so the many early ones are
- * thinned out. Of a job's last moments, in which it writes its results and frees its data, only the
- * final census is kept.
- * @param {Census[]} censuses
- */
-function thinOut(censuses) {
-  const last = censuses[censuses.length - 1];
-  let keptMs = -Infinity;
-  const earlier = censuses.filter(({ atMs }) => {
-    const isKept =
-      atMs - keptMs >= last.atMs / RUN.mostLooks && atMs < (1 - RUN.windDownShare) * last.atMs;
-    if (isKept) keptMs = atMs;
-    return isKept;
-  });
-  return [...earlier, last];
-}
 
 /**
  * What a main thread has noted about its whole process. Start-up fills every part, and is left out.
  * @param {Journal} journal
  * @param {Census} census
+ * @param {boolean} isAlone
  */
-function beyondHeap({ readings, natives }, census) {
+function beyondHeap({ readings, natives }, census, isAlone) {
   const isLate = (/** @type {{ atMs: number }} */ { atMs }) =>
-    atMs > RUN.startUpShare * census.atMs;
+    atMs > FOLLOWED.phaseShare * census.atMs;
   const history = new NativeHistory();
   for (const { atMs, profile } of natives.filter(isLate))
     if (profile) history.add(atMs / 1000, profile);
+  /** @type {import('../observe/readings.js').Reading[]} */
+  const outside = [];
+  for (const reading of readings.filter(isLate)) addReading(outside, reading, [reading.memory]);
+  const { series } = history;
   return {
-    outside: readings.filter(isLate).map((reading) => outsideOf(reading, [reading.memory])),
-    series: history.series,
+    parts: liveParts(outside, {
+      factor: FOLLOWED.warmUpFactor,
+      series,
+      hasUnseenThreads: !isAlone,
+    }),
+    series,
+    uncollectedBytes: isAlone ? uncollectedIn(outside) : 0,
   };
 }
 
@@ -55,53 +50,43 @@ function beyondHeap({ readings, natives }, census) {
  * it can take too little of the heap to have been examined the first time.
  * @param {History} history
  * @param {import('../types').Heap} heap
- * @param {{ seen: import('../looks/conclusion.js').Seen, terms: import('../verdict/looks').LookTerms, decision: import('../looks/conclusion.js').Decision }} first
+ * @param {{ seen: import('../explain/conclusion.js').Seen, terms: import('../verdict/looks').Terms, decision: import('../explain/conclusion.js').Decision }} first
  * @param {Means} means
  */
 async function findNativeOwners(history, heap, { seen, terms, decision }, means) {
   if (decision.leaks.length > 0 || decision.partLeaks.length === 0) return undefined;
-  const finer = { ...terms, floorBytes: LOOKS.floor.bytes };
-  await history.explain(heap, finer, { signal: means.signal });
-  const { leaks } = await conclude({ ...seen, evidence: history.evidence }, finer, means);
+  const finer = { ...terms, minBytes: LIVE.min.bytes };
+  await history.explain(heap, finer, { signal: means.signal, minFactorOf });
+  const { leaks } = await conclude({ ...seen, holders: history.holders }, finer, means);
   const [source] = nativeSources(seen.series).filter(isMemory);
   return { ...decision, leaks: leaks.filter(({ row }) => source && isOwnedBy(row, source)) };
 }
 
 /**
- * @param {History} history Whose latest look is this heap.
+ * @param {History} history Whose latest look is this heap, and has been explained.
  * @param {import('../types').Heap} heap
- * @param {{ census: Census, journal: Journal, isAlone: boolean, isFatal: boolean }} moment
+ * @param {{ census: Census, journal: Journal, isAlone: boolean, terms: import('../verdict/looks').Terms }} moment
  * @param {Means} means
  */
-async function decideAt(history, heap, { census, journal, isAlone, isFatal }, means) {
+async function decideAt(history, heap, { census, journal, isAlone, terms }, means) {
   const { latest } = history;
-  const isBrief =
-    !isFatal && journal.endMs < Math.min(RUN.brief.ms, RUN.brief.shareOfCommand * means.commandMs);
-  /** @type {import('../verdict/looks').LookTerms} */
-  const terms = {
-    floorBytes: Math.max(
-      (isBrief ? RUN.warmUpFactor : 1) * RUN.floor.bytes,
-      RUN.floor.shareOfHeap * latest.totalBytes,
-    ),
-    minSpan: RUN.leastShareOfLife * latest.at,
-    ending: isFatal ? 'limit' : 'exit',
-    isCutShort: journal.exitMs === Infinity && census === journal.censuses.at(-1),
-  };
-  await history.explain(heap, terms, { signal: means.signal });
   const heapBytes = latest.totalBytes - latest.externalBytes;
+  const outside = journal.threadId === 0 ? beyondHeap(journal, census, isAlone) : { parts: [] };
   const seen = {
-    looks: /** @type {History['looks']} */ ([...history.looks]),
-    evidence: history.evidence,
-    ...(journal.threadId === 0 ? beyondHeap(journal, census) : { outside: [] }),
-    hasUnseenThreads: !isAlone,
-    heapRoomBytes: isFatal ? 0 : Math.max(0, census.memory.heapLimitBytes - heapBytes),
+    looks: [...history.looks],
+    holders: history.holders,
+    ...outside,
+    parts: [...heapParts(history.looks, terms.minBytes), ...outside.parts],
+    heapRoomBytes: terms.threat ? 0 : Math.max(0, census.memory.heapLimitBytes - heapBytes),
   };
   const largest = await findLargest(heap, { signal: means.signal });
+  const decision = await conclude(seen, { ...terms, unseenRate: history.unseenRate }, means);
   // Over the whole command, so that its threads' figures can be compared.
-  const detectableRate = (1000 * terms.floorBytes) / means.commandMs;
-  const decision = await conclude(seen, terms, means);
+  const detectableRate = (decision.detectableRate * 1000 * latest.at) / means.commandMs;
   const withOwners = await findNativeOwners(history, heap, { seen, terms, decision }, means);
-  return { seen, largest, decision: { ...(withOwners ?? decision), detectableRate } };
+  // Start-up is in every look of a thread that is followed from its start, and is no news.
+  const excused = decision.excused.filter(({ row }) => row);
+  return { seen, largest, decision: { ...(withOwners ?? decision), detectableRate, excused } };
 }
 
 /**
@@ -113,11 +98,11 @@ async function decideAt(history, heap, { census, journal, isAlone, isFatal }, me
 function isLetGo({ decision, seen }, atEnd) {
   if (SEVERITY[decision.verdict] <= SEVERITY[atEnd.decision.verdict]) return false;
   const [earlier, last] = [seen, atEnd.seen].map(({ looks }) => looks[looks.length - 1]);
-  const cause = decision.leaks[0] ?? decision.causes.find(({ status }) => status === 'open');
-  if (!cause) return last.totalBytes < earlier.totalBytes / 2;
-  const { track, bytes } = cause.trend.holding;
-  const left = last.holdings.find((one) => one.track === track);
-  return (left?.bytes ?? 0) < bytes / 2;
+  const cause = decision.leaks[0] ?? decision.open[0];
+  const [before, left] = [earlier, last].map(({ totalBytes, levels }) =>
+    cause ? (levels?.get(cause.id)?.bytes ?? 0) : totalBytes,
+  );
+  return left < before / 2;
 }
 
 /**
@@ -140,16 +125,22 @@ async function judgeThread(journal, isAlone, means) {
       await history.add(heap, facts, job);
       const fromEnd = censuses.length - 1 - at;
       const isFatal = journal.hasDiedAtLimit && fromEnd === 0;
-      // The last two are both judged: `isLetGo` compares them, and reading a limit takes two looks.
+      const terms = followedTerms(history.latest, {
+        lifeMs: journal.endMs,
+        commandMs: means.commandMs,
+        isFatal,
+      });
+      // It takes three looks to see a count move toward its limit, and `isLetGo` compares the last two.
+      if (fromEnd <= 2) await history.explain(heap, terms, { ...job, minFactorOf });
       if (fromEnd <= 1)
-        decided.push(await decideAt(history, heap, { census, journal, isAlone, isFatal }, means));
+        decided.push(await decideAt(history, heap, { census, journal, isAlone, terms }, means));
     } finally {
       heap.close();
     }
   }
   const [last, before] = decided.reverse();
   const { decision, seen, largest } = before && isLetGo(before, last) ? before : last;
-  return writeUp(decision, seen, { sources: means.sources, largest });
+  return reportOnObserved(decision, seen, { sources: means.sources, largest });
 }
 
 module.exports = { judgeThread };

@@ -5,7 +5,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { groupBy } = require('../groups.js');
-const { emptyReport, joinReports } = require('../looks/joined-report.js');
+const { emptyReport, joinReports } = require('../report/join.js');
 const { Sources } = require('../source/sources.js');
 const {
   describeEnding,
@@ -13,12 +13,12 @@ const {
   noteOnUnfollowed,
   notesOnThreads,
 } = require('../text/run-reasons.js');
-const { RUN } = require('../verdict/policy.js');
+const { FOLLOWED, LIVE } = require('../verdict/policy.js');
 const { runCommand } = require('./command.js');
-const { readJournals, savedScripts } = require('./journal.js');
+const { readJournals, savedScripts } = require('../observe/journal.js');
 const { judgeThread } = require('./judge.js');
 
-/** @typedef {import('./journal.js').Journal} Journal */
+/** @typedef {import('../observe/journal.js').Journal} Journal */
 /** @typedef {import('../types').LeakReport} LeakReport */
 /** @typedef {Awaited<ReturnType<typeof runCommand>>} Ending */
 /**
@@ -42,8 +42,11 @@ function isHardlySeen({ censuses, readings, exitMs, endMs }) {
   const look = censuses.findLast(({ atMs }) => atMs < exitMs);
   const workBytes =
     Number(readings.at(-1)?.memory.allocatedBytes) - (look?.memory.allocatedBytes ?? 0);
-  const { ms, shareOfLife, bytes } = RUN.unseen;
-  return endMs - (look?.atMs ?? 0) > Math.max(ms, shareOfLife * endMs) && workBytes > bytes;
+  const { ms, shareOfLife } = FOLLOWED.unseen;
+  return (
+    endMs - (look?.atMs ?? 0) > Math.max(ms, shareOfLife * endMs) &&
+    workBytes > LIVE.minAllocatedBytes
+  );
 }
 
 /**
@@ -52,7 +55,8 @@ function isHardlySeen({ censuses, readings, exitMs, endMs }) {
  * @param {Journal} journal
  */
 const hasHardlyRun = ({ censuses }) =>
-  censuses.length <= 1 || censuses.every(({ memory }) => memory.allocatedBytes < RUN.unseen.bytes);
+  censuses.length <= 1 ||
+  censuses.every(({ memory }) => memory.allocatedBytes < LIVE.minAllocatedBytes);
 
 /**
  * The reason to report `inconclusive` instead of `clean`, if there is one.

@@ -38,8 +38,8 @@ function start(address, port) {
       );
     },
     async measure() {
-      const thread = require('../hunt/threads/own-thread.js').ownThread(undefined);
-      return (await require('../hunt/measure.js').measureThread(thread)).bytes;
+      const thread = require('../threads/own-thread.js').ownThread(undefined);
+      return (await require('../observe/driven/measure.js').measureThread(thread)).bytes;
     },
     served: () => served,
     processorMs() {

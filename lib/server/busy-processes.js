@@ -3,7 +3,7 @@
 // sockets, or the requests, or only a part of the job, so they are recognised by the processor time
 // that they use.
 const { groupBy } = require('../groups.js');
-const { TRAFFIC } = require('../verdict/policy.js');
+const { TRAFFIC } = require('./policy.js');
 
 /** @typedef {import('./server-process.js').Agent} Agent */
 

@@ -2,16 +2,14 @@
 // The link between `heapline hunt` and a server's or a scenario's process: calls in both
 // directions, as lines of JSON over a local socket.
 const { codedError, isCoded, messageOf, rebuild } = require('../errors.js');
+const { Requests } = require('../requests.js');
 
 /** @typedef {Record<string, (argument: any) => unknown>} Handlers */
 
 class Channel {
   #socket;
   #handlers;
-  #lastId = 0;
-  #isClosed = false;
-  /** @type {Map<number, { resolve: (value: any) => void, reject: (error: unknown) => void }>} */
-  #pending = new Map();
+  #requests = new Requests((request) => this.#send(request));
 
   /**
    * @param {import('node:net').Socket} socket
@@ -27,28 +25,18 @@ class Channel {
       for (const line of lines) void this.#receive(JSON.parse(line));
     });
     socket.on('error', () => {}); // 'close' follows.
-    socket.on('close', () => {
-      this.#isClosed = true;
-      for (const { reject } of this.#pending.values()) reject(this.#closedError());
-    });
-  }
-
-  #closedError() {
-    return codedError('SERVER_CRASHED', 'The server ended in mid-hunt.');
+    socket.on('close', () => this.#requests.end({ isClosed: true }));
   }
 
   /** @param {object} message */
   #send(message) {
-    if (!this.#isClosed) this.#socket.write(`${JSON.stringify(message)}\n`);
+    if (!this.#socket.destroyed) this.#socket.write(`${JSON.stringify(message)}\n`);
   }
 
-  /** @param {{ id: number, method?: string, value?: unknown, error?: object }} message */
-  async #receive({ id, method, value, error }) {
-    if (method === undefined) {
-      const caller = this.#pending.get(id);
-      this.#pending.delete(id);
-      return error ? caller?.reject(rebuild(error)) : caller?.resolve(value);
-    }
+  /** @param {{ id: number, method?: string, value?: unknown }} message */
+  async #receive(message) {
+    const { id, method, value } = message;
+    if (method === undefined) return this.#requests.receive(message);
     try {
       this.#send({ id, value: await this.#handlers[method](value) });
     } catch (failure) {
@@ -67,12 +55,11 @@ class Channel {
    * @param {unknown} [value]
    * @returns {Promise<any>}
    */
-  call(method, value) {
-    return new Promise((resolve, reject) => {
-      if (this.#isClosed) return reject(this.#closedError());
-      this.#pending.set(++this.#lastId, { resolve, reject });
-      this.#send({ id: this.#lastId, method, value });
-    });
+  async call(method, value) {
+    const reply = await this.#requests.send({ method, value });
+    if (reply.isClosed) throw codedError('SERVER_CRASHED', 'The server ended in mid-hunt.');
+    if (reply.error) throw rebuild(reply.error);
+    return reply.value;
   }
 
   /**

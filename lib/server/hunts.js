@@ -3,7 +3,8 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { checkHuntOptions } = require('../hunt/options.js');
-const { ROUTES, SCREEN } = require('../verdict/policy.js');
+const { DRIVEN } = require('../verdict/policy.js');
+const { ROUTES } = require('./policy.js');
 const { huntServer } = require('./hunt-server.js');
 const { markLateHangUps } = require('./late-hang-ups.js');
 const { narrow } = require('./narrowing.js');
@@ -56,7 +57,7 @@ function planOne(plan, { subject, unit, url = plan.setting.url, number, options 
 function optionsFor(options, routes) {
   if (routes === 1) return options;
   const { warmup = 0, minRuns, maxRuns, toleratedBytesPerRun = 0 } = options;
-  const usual = Math.max(SCREEN.leastSpan, routes * ROUTES.leastRequests);
+  const usual = Math.max(DRIVEN.spans.screen, routes * ROUTES.leastRequests);
   return {
     ...options,
     warmup: routes * warmup,

@@ -1,7 +1,7 @@
 'use strict';
 // A client that hangs up before the first byte can be too late: a quick or busy server has begun its
 // answer by the time that it hears of it. What leaks then is the leak of a hang-up in mid-body.
-const { TRAFFIC } = require('../verdict/policy.js');
+const { TRAFFIC } = require('./policy.js');
 
 /** @typedef {import('./hunt-server.js').ServerReport} ServerReport */
 

@@ -1,7 +1,7 @@
 'use strict';
 // Hunts many routes together, and narrows a leak down to those that have it. It knows no server.
-const { sum } = require('../verdict/curve.js');
-const { ROUTES } = require('../verdict/policy.js');
+const { sum } = require('../groups.js');
+const { ROUTES } = require('./policy.js');
 
 /**
  * The routes that stand out by what each adds to memory, if they explain a leak between them.

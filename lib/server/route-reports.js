@@ -1,9 +1,9 @@
 'use strict';
 // Turns the hunts on a server into the command's report: one report for each route, which is
 // inconclusive if the traffic missed the code that was meant, and one for all routes together.
-const { SEVERITY } = require('../hunt/report.js');
+const { SEVERITY } = require('../report/join.js');
 const { reasonText } = require('../text/reason-text.js');
-const { sum } = require('../verdict/curve.js');
+const { sum } = require('../groups.js');
 const { statusesOf } = require('./tally.js');
 
 /** @typedef {import('./hunt-server.js').ServerReport} ServerReport */

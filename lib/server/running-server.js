@@ -4,7 +4,7 @@
 const net = require('node:net');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError, isCoded, rebuild, throwIfAborted } = require('../errors.js');
-const { sum } = require('../verdict/curve.js');
+const { sum } = require('../groups.js');
 const { fillIn } = require('./placeholder.js');
 const { ServerProcess } = require('./server-process.js');
 const { statusesOf } = require('./tally.js');

@@ -1,8 +1,8 @@
 'use strict';
 // What a workload really sent, what was answered, and whether that has run the code that was meant.
 const { urlWithoutData } = require('../privacy/urls.js');
-const { sum } = require('../verdict/curve.js');
-const { TRAFFIC } = require('../verdict/policy.js');
+const { sum } = require('../groups.js');
+const { TRAFFIC } = require('./policy.js');
 const { HUNG_UP } = require('./outcomes.js');
 
 /** @typedef {import('../types').TrafficPart} TrafficPart */

@@ -1,6 +1,7 @@
 'use strict';
 // The statements that add to a holder or take from it. They are found by the holder's name, so some
 // may be about another object of that name: what they seem to say has to be checked.
+const { effectOfCall } = require('./methods.js');
 const { firstNamedStep } = require('./path-names.js');
 const { withAliases } = require('./stores.js');
 const { calledName, enclosingFunction, keyOf, ownNodes } = require('./syntax.js');
@@ -12,16 +13,9 @@ const { findVariables } = require('./variables.js');
 /** @typedef {import('./path-names.js').RecordedHolder & { script: string, stack: import('../types').Frame[] }} Holder */
 /**
  * `use` is the expression for the holder, or for the container that the holder is an entry of.
- * `empties` may drop any number of entries at once, and `removes` drops one.
  * @typedef {Code & { use: AstNode, effect: 'adds' | 'removes' | 'empties' }} Change
  */
 
-/** @type {[Change['effect'], RegExp][]} */
-const METHODS = [
-  ['adds', /^(push|unshift|set|add|on|addListener|addEventListener)$/],
-  ['removes', /^(delete|shift|pop|off|removeListener|removeEventListener)$/],
-  ['empties', /^(clear|splice|removeAllListeners)$/],
-];
 const MAX_FRAMES = 6;
 
 /** @type {(code: Code) => string} */
@@ -42,6 +36,15 @@ const keepsAll = (use, { operator, right }) =>
     ownNodes(right).some((node) => textOf({ ...use, node }) === textOf(use)));
 
 /**
+ * Whether an assignment only gives a field its first value.
+ * @param {AstNode} assignment
+ */
+const isInitial = (assignment) =>
+  /^(\?\?|\|\|)=$/.test(assignment.operator) ||
+  (assignment.left.object?.type === 'ThisExpression' &&
+    enclosingFunction(assignment).parent?.kind === 'constructor');
+
+/**
  * @param {Code} use
  * @returns {Change[]}
  */
@@ -51,15 +54,15 @@ function changeThrough(use) {
   /** @type {(at: AstNode, effect: Change['effect']) => Change[]} */
   const change = (at, effect) => [{ script, node: at, use: node, effect }];
   if (parent.type === 'AssignmentExpression' && parent.left === node)
-    return change(parent, keepsAll(use, parent) ? 'adds' : 'empties');
+    return isInitial(parent) ? [] : change(parent, keepsAll(use, parent) ? 'adds' : 'empties');
   if (parent.type === 'ArrayPattern' && parent.parent.left === parent)
     return change(parent.parent, 'empties');
   if (parent.type !== 'MemberExpression' || parent.object !== node) return [];
   const outer = parent.parent;
   if (outer.operator === 'delete') return change(outer, 'removes');
   if (outer.callee === parent) {
-    const method = METHODS.find(([, names]) => names.test(String(keyOf(parent))));
-    return method ? change(outer, method[0]) : [];
+    const effect = effectOfCall(outer);
+    return effect ? change(outer, effect === 'listens' ? 'adds' : effect) : [];
   }
   if (outer.type !== 'AssignmentExpression' || outer.left !== parent) return [];
   if (keyOf(parent) === 'length') return change(outer, 'empties');

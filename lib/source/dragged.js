@@ -1,8 +1,8 @@
 'use strict';
 // Finds out if most of a holder's bytes are not its entries' own, but hang from them by a reference
 // that the code never asked for.
-const { sum } = require('../verdict/curve.js');
-const { isAsyncContext, isVmContext } = require('../verdict/structures.js');
+const { sum } = require('../groups.js');
+const { isAsyncContext, isVmContext } = require('./structures.js');
 const { declarationOf } = require('./declarations.js');
 const { restorePath } = require('./path-names.js');
 const { functionOf } = require('./places.js');
@@ -12,7 +12,7 @@ const { nodesIn } = require('./syntax.js');
 /** @typedef {import('./sources.js').Sources} Sources */
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /**
- * See src/core/analysis/contents.h.
+ * See src/core/analysis/holders/contents.h.
  * @typedef {{ share: number, entries?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink
  */
 

@@ -8,7 +8,7 @@ const { startOf } = require('./syntax.js');
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./sources.js').Sources} Sources */
 /**
- * See src/core/analysis/contents.h.
+ * See src/core/analysis/holders/contents.h.
  * @typedef {{ entry: import('./shapes.js').Specimen | null, function: Frame | null }} Contents
  */
 

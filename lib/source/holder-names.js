@@ -2,15 +2,16 @@
 // Gives a holder a name that the user can search for. The addon names it after the nearest variable
 // or class. If that is anonymous or inside a library, an earlier name on the retaining path is put
 // before it, as in `currency → listeners`.
-const { handleClassOf, nodeCallOf } = require('../verdict/structures.js');
+const { handleClassOf, nodeCallOf } = require('./structures.js');
 const { isUsersFrame } = require('./packages.js');
 const { firstNamedStep, restoreHolder } = require('./path-names.js');
 const { originalNameOf } = require('./variables.js');
+const { isWasmMemory, wasmModuleName } = require('./wasm.js');
 
 /** @typedef {import('../types').HolderParts} HolderParts */
 /** @typedef {import('../types').Step} Step */
 /** @typedef {import('./sources.js').Sources} Sources */
-/** @typedef {import('./path-names.js').RecordedHolder & { stack?: import('../types').Frame[] }} Row */
+/** @typedef {import('./path-names.js').RecordedHolder & Partial<Pick<import('../verdict/looks').Row, 'stack' | 'script' | 'kept'>>} Row */
 /**
  * @typedef {object} Named
  * @property {HolderParts} holder
@@ -188,14 +189,12 @@ function fromNodesCall({ holder, path }, row) {
   /** @type {HolderParts} */
   const held = handleClass ? { ...holder, root: { kind: 'object', name: handleClass } } : holder;
   if (!call || call === held.root.name) return { holder: held, path, from: -1 };
-  // All that Node keeps for a Worker is a symptom of the Worker.
+  // All that Node keeps for a Worker is a symptom of the Worker, under names that would not help.
+  /** @type {HolderParts} */
   const named =
     call === 'Worker'
-      ? ledToBy(held, { root: { kind: 'object', name: call }, segments: [] })
-      : {
-          ...held,
-          segments: [...held.segments, { kind: /** @type {const} */ ('madeBy'), name: call }],
-        };
+      ? { root: { kind: 'object', name: call }, segments: [], container: call }
+      : { ...held, segments: [...held.segments, { kind: 'madeBy', name: call }] };
   return { holder: named, path, from: -1 };
 }
 
@@ -211,7 +210,11 @@ function nameHolder(sources, row, { readsCode }) {
   const ofNode = fromNodesCall(restored, row);
   if (ofNode) return ofNode;
   const named = fromNearestName(restored, row);
-  return readsCode ? fromUsersVariable(sources, named, row) : named;
+  if (!readsCode) return named;
+  const own = fromUsersVariable(sources, named, row);
+  if (!isWasmMemory(sources, row)) return own;
+  const name = wasmModuleName(sources, row);
+  return { ...own, holder: ledToBy(own.holder, { root: { kind: 'object', name }, segments: [] }) };
 }
 
-module.exports = { ledToBy, nameHolder };
+module.exports = { nameHolder };

@@ -2,25 +2,17 @@
 // Finds the call in the user's code that leads to a native stack. A sample names functions but not
 // lines, so the call is found by the name of the function that it calls.
 const { callSiteAt } = require('./call-site.js');
-const { isCallOfImport, targetOf } = require('./calls.js');
+const { isCallOfImport } = require('./calls.js');
+const { callLevels, calleeOf, callsIn } = require('./inlining.js');
 const { isUsersFrame } = require('./packages.js');
 const { functionOf, recordedFrame, startOfFunction } = require('./places.js');
-const { calledName, enclosingFunction, isFunction, ownNodes } = require('./syntax.js');
+const { calledName, enclosingFunction, isFunction } = require('./syntax.js');
 
 /** @typedef {import('./calls.js').Code} Code */
 /** @typedef {import('../types').Frame} Frame */
 
-/** V8 inlines calls to this depth at most, and the functions are then missing from a stack. */
-const MAX_INLINED = 3;
-
 /** @param {string} name `leak_block`, `LeakBlock` and `leakBlock` are the same. */
 const plain = (name) => name.replaceAll('_', '').toLowerCase();
-
-/** @param {Code} body */
-const callsIn = ({ script, node }) =>
-  ownNodes(node)
-    .filter((one) => one.callee)
-    .map((call) => ({ script, node: call }));
 
 /**
  * The calls with one of these names in a function. If it has none, the user's functions that it
@@ -30,19 +22,16 @@ const callsIn = ({ script, node }) =>
  * @param {Set<string>} names
  */
 function callsNamed(sources, caller, names) {
-  let calls = callsIn(caller);
-  for (let depth = 0; depth <= MAX_INLINED; depth++) {
-    const targets = calls.map((call) => targetOf(sources, call));
-    const isUsers = (/** @type {Code | undefined} */ code) =>
-      code && isFunction(code.node) && isUsersFrame(sources.frame(recordedFrame(code)));
-    const found = calls.filter(
-      ({ node }, at) => !isUsers(targets[at]) && names.has(plain(calledName(node) ?? '')),
-    );
+  const isUsers = (/** @type {Code | undefined} */ code) =>
+    Boolean(code && isFunction(code.node) && isUsersFrame(sources.frame(recordedFrame(code))));
+  for (const level of callLevels(sources, caller, isUsers)) {
+    const found = level
+      .flatMap(callsIn)
+      .filter(
+        (call) =>
+          names.has(plain(calledName(call.node) ?? '')) && !isUsers(calleeOf(sources, call)),
+      );
     if (found.length > 0) return found;
-    const bodies = new Map(
-      targets.flatMap((code) => (code && isUsers(code) ? [[code.node, code]] : [])),
-    );
-    calls = [...bodies.values()].flatMap(callsIn);
   }
   return [];
 }

@@ -6,7 +6,7 @@ const { calleeOf, calledName, keyOf } = require('./syntax.js');
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /** @typedef {import('./calls.js').Code} Code */
 /**
- * See src/core/analysis/specimen.h.
+ * See src/core/analysis/holders/specimen.h.
  * @typedef {{ type: string, name: string, bytes: number, keys: string[], origin: import('../types').Frame | null }} Specimen
  */
 

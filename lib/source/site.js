@@ -3,14 +3,14 @@
 // them. docs/source.md gives the rules. Where the code leaves any doubt, the site is not exact.
 const { attempt } = require('./attempt.js');
 const { readCallSite } = require('./call-site.js');
-const { targetOf } = require('./calls.js');
 const { toFile } = require('./disk.js');
 const { expressionsThatFit } = require('./expressions.js');
+const { callLevels, mayBeInlined } = require('./inlining.js');
 const { isProgram, makerOf } = require('./packages.js');
 const { functionOf, placeOf, recordedFrame, startOfFunction } = require('./places.js');
 const { frameKey } = require('./sources.js');
 const { findStores } = require('./stores.js');
-const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
+const { enclosingFunction } = require('./syntax.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
@@ -26,8 +26,6 @@ const { enclosingFunction, isClass, ownNodes } = require('./syntax.js');
  */
 
 const MAX_FRAMES = 8;
-/** V8 inlines only small functions. */
-const INLINED = { depth: 4, length: 4000 };
 
 class SiteFinder {
   #sources;
@@ -45,29 +43,6 @@ class SiteFinder {
   /** @param {Frame} frame */
   #keyOf(frame) {
     return frameKey({ ...frame, functionName: '', file: toFile(frame.file) });
-  }
-
-  /**
-   * The functions that this one calls, and so on.
-   * @param {Code} caller
-   * @param {(callee: Code) => boolean} accepts
-   */
-  #calleesOf(caller, accepts, depth = INLINED.depth) {
-    const found = new Map([[caller.node, { ...caller, depth: 0 }]]);
-    for (const one of found.values()) {
-      for (const node of one.depth < depth ? ownNodes(one.node) : []) {
-        const call = { script: one.script, node };
-        const target =
-          node.callee && this.#sources.budget.aside('callees', () => targetOf(this.#sources, call));
-        if (target && isClass(target.node))
-          target.node = target.node.body.body.find(
-            (/** @type {any} */ part) => part.kind === 'constructor',
-          )?.value;
-        if (target?.node && !found.has(target.node) && accepts(target))
-          found.set(target.node, { ...target, depth: one.depth + 1 });
-      }
-    }
-    return [...found.values()].slice(1);
   }
 
   /**
@@ -89,10 +64,9 @@ class SiteFinder {
    */
   #bodiesOf(maker) {
     /** @param {Code} code */
-    const mayBeInlined = (code) =>
-      code.node.end - code.node.start < INLINED.length &&
-      !this.#traced.has(this.#keyOf(recordedFrame(code)));
-    return [maker, ...this.#calleesOf(maker, mayBeInlined)];
+    const isMissing = (code) =>
+      mayBeInlined(code) && !this.#traced.has(this.#keyOf(recordedFrame(code)));
+    return [...callLevels(this.#sources, maker, isMissing)].flat();
   }
 
   /**
@@ -126,7 +100,9 @@ class SiteFinder {
       .flatMap((frame) => functionOf(this.#sources, frame) ?? []);
     const nearby = [
       ...onStack,
-      ...onStack.slice(0, 3).flatMap((code) => this.#calleesOf(code, () => true, 2)),
+      ...onStack
+        .slice(0, 3)
+        .flatMap((code) => [...callLevels(this.#sources, code, () => true, 2)].slice(1).flat()),
     ];
     const stores = findStores(this.#sources, clues, [
       ...new Map(nearby.map((code) => [code.node, code])).values(),

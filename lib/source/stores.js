@@ -1,7 +1,8 @@
 'use strict';
 // The statements that put something into a holder.
-const { eventOrDelayOf } = require('../verdict/structures.js');
+const { eventOrDelayOf } = require('./structures.js');
 const { targetOf } = require('./calls.js');
+const { effectOfCall } = require('./methods.js');
 const { firstNamedStep } = require('./path-names.js');
 const { calleeOf, calledName, enclosingFunction, keyOf, ownNodes } = require('./syntax.js');
 const { findVariables } = require('./variables.js');
@@ -11,11 +12,11 @@ const { findVariables } = require('./variables.js');
 /** @typedef {Code & { values: AstNode[] }} Store */
 /** @typedef {import('./path-names.js').RecordedHolder & { kind: import('../types').LeakKind }} Holder */
 
-const ADDS = /^(push|unshift|splice|set|add|register|then|catch|finally)$/;
-const CALLS_BY_KIND = /** @type {Record<string, RegExp | undefined>} */ ({
-  listener: /^(on|once|addListener|prependListener|prependOnceListener|addEventListener)$/,
-  timer: /^set(Interval|Timeout)$/,
-});
+/** @type {Record<string, ((call: AstNode) => boolean) | undefined>} */
+const CALLS_BY_KIND = {
+  listener: (call) => effectOfCall(call) === 'listens',
+  timer: (call) => /^set(Interval|Timeout)$/.test(String(calledName(call))),
+};
 
 /**
  * @param {Code} use An expression for the holder.
@@ -40,11 +41,7 @@ function storeThrough({ script, node }, { kind }) {
   }
   if (parent.type !== 'MemberExpression' || parent.object !== node) return [];
   const outer = parent.parent;
-  if (
-    outer.callee === parent &&
-    ADDS.test(String(keyOf(parent))) &&
-    (keyOf(parent) !== 'splice' || outer.arguments.length > 2)
-  )
+  if (outer.callee === parent && effectOfCall(outer) === 'adds')
     return [{ script, node: outer, values: outer.arguments }];
   if (outer.type === 'AssignmentExpression' && outer.left === parent && parent.computed)
     return [{ script, node: outer, values: [outer.right, parent.property] }];
@@ -80,13 +77,14 @@ function isForAnotherHolder(call, { holder, kind }) {
 /**
  * The calls that add a listener or start a timer, in the innermost function that has any.
  * @param {Code[]} functions
- * @param {RegExp} names
+ * @param {(call: AstNode) => boolean} registers
  * @param {Holder} holder
  * @returns {Store[]}
  */
-function registrations(functions, names, holder) {
+function registrations(functions, registers, holder) {
   /** @param {AstNode} node */
-  const fits = (node) => names.test(String(calledName(node))) && !isForAnotherHolder(node, holder);
+  const fits = (node) =>
+    Boolean(node.callee) && registers(node) && !isForAnotherHolder(node, holder);
   const calls =
     functions.map((one) => searchIn([one], fits)).find((found) => found.length > 0) ?? [];
   return calls.map((call) => ({ ...call, values: [call.node, ...call.node.arguments] }));
@@ -174,8 +172,8 @@ function usesOf(sources, holder, functions) {
  * @returns {Store[]}
  */
 function findStores(sources, holder, functions) {
-  const names = CALLS_BY_KIND[holder.kind];
-  if (names) return registrations(functions, names, holder);
+  const registers = CALLS_BY_KIND[holder.kind];
+  if (registers) return registrations(functions, registers, holder);
   const uses = withAliases(sources, usesOf(sources, holder, functions));
   const stores = uses.flatMap((use) => storeThrough(use, holder));
   const reached = new Set(searchIn(functions, () => true).map(({ node }) => node));

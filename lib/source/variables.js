@@ -3,7 +3,7 @@
 
 /** @typedef {import('./syntax.js').Variable} Variable */
 /**
- * See src/core/analysis/variables.h. `nameOffset` is set for a variable that was found in the code.
+ * See src/core/analysis/paths/variables.h. `nameOffset` is set for a variable that was found in the code.
  * @typedef {{ seenFrom: import('../types').Frame, viewerId: number, scopesOut: number, neighbours: string[], isExport: boolean, nameOffset?: number }} VariableHint
  */
 
@@ -16,17 +16,17 @@ const isCaptured = ({ scope, references }) =>
 
 /**
  * A chunk exports `pendingOrders as p`, and the heap has the `p`.
- * @param {string} code
+ * @param {import('./syntax.js').Syntax | null} syntax
  * @param {string} exported
+ * @returns {string}
  */
-function localNameOfExport(code, exported) {
-  for (const [, list] of code.matchAll(/\bexport\s*\{([^{}]*)\}(?!\s*from\b)/g)) {
-    const pairs = list.split(',').map((specifier) => specifier.trim().split(/\s+as\s+/));
-    const pair = pairs.find((names) => names.at(-1) === exported);
-    if (pair) return pair[0];
-  }
-  return exported;
-}
+const localNameOfExport = (syntax, exported) =>
+  syntax
+    ?.nodesNear(`as ${exported}`)
+    .find(
+      (node) =>
+        node.type === 'ExportSpecifier' && node.exported.name === exported && !node.parent.source,
+    )?.local.name ?? exported;
 
 /**
  * The declared variables that a name in the heap can stand for. There are several if the hint fits
@@ -44,7 +44,7 @@ function findVariables({ syntax, code }, name, hint) {
       .nodesAround(nameOffset)
       .flatMap((node) => (node.start === nameOffset && syntax.variableOf(node)) || []);
   if (isExport) {
-    const local = localNameOfExport(code.text, name);
+    const local = localNameOfExport(syntax, name);
     return syntax.scopesAround(syntax.program, local).flatMap(({ variable }) => variable ?? []);
   }
   const viewer = syntax.functionAt(code.offsetOf(seenFrom));
@@ -90,8 +90,7 @@ function originalNameOf(script, { identifiers, references }) {
  * @param {VariableHint} hint
  */
 function restoreVariableName(script, name, hint) {
-  const local =
-    hint.isExport && name.length <= 2 ? localNameOfExport(script.code?.text ?? '', name) : name;
+  const local = hint.isExport && name.length <= 2 ? localNameOfExport(script.syntax, name) : name;
   if (!script.map?.mayHaveRenamed(local)) return local;
   const names = findVariables(script, name, hint).map(
     (one) => originalNameOf(script, one) ?? local,

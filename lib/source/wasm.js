@@ -2,11 +2,11 @@
 // Recognises a WebAssembly module's memory, and finds a name for the module.
 const { existsSync } = require('node:fs');
 const { basename } = require('node:path');
-const { isOneBuffer } = require('../verdict/structures.js');
+const { isOneBuffer } = require('./structures.js');
 const { toFile } = require('./disk.js');
 const { isProgram } = require('./packages.js');
 
-/** @typedef {import('../verdict/observations').Row} Row */
+/** @typedef {import('./holder-names.js').Row} Row */
 /** @typedef {import('./sources.js').Sources} Sources */
 
 /** @param {Row} row Its holder's script comes first, then those on its path, nearest first. */
@@ -44,7 +44,7 @@ function isWasmMemory(sources, row) {
  */
 function wasmModuleName(sources, row) {
   const scripts = [
-    ...row.stack
+    ...(row.stack ?? [])
       .filter(isProgram)
       .slice(0, 1)
       .map(({ file }) => file),

@@ -11,8 +11,8 @@ const { bytes, count, duration } = require('./units.js');
 /**
  * @typedef {object} Facts
  * @property {Pattern} pattern
- * @property {number} rate Bytes per run.
- * @property {import('../verdict/claims.js').Bound} [bound] One that is broken, or too far away.
+ * @property {import('../verdict/bounds.js').Bound} [bound] One that is broken, or too far away.
+ * @property {'seen' | 'inCode'} [drops] Entries were seen to go, or there is code that removes them.
  * @property {string} [library] The package whose code has the holder or fills it.
  * @property {string} [call] What the user's line calls in it, as in `subscribe()` or `new Pool()`.
  * @property {boolean} [isLibrarysAlone] None of the user's code leads to it.
@@ -67,7 +67,7 @@ const ADVICE = {
     'Delete each key when its work ends, or limit how many there are.',
   ],
   cache: [
-    'This is a cache whose keys keep being new, so it never stops growing.',
+    'This is a cache whose keys keep being new.',
     'Leave out of the key whatever differs each time, such as a time or an id, or give the cache a size limit.',
   ],
   moduleCache: [
@@ -181,17 +181,24 @@ function adviceOnModules({ pattern, library }) {
   return `This code runs anew each time its modules are loaded, as for each test file. What it leaves here outlives them, so none of those copies can be freed. ${remedy}`;
 }
 
-/**
- * @param {import('../verdict/claims.js').Bound} bound
- * @param {number} rate
- */
-function adviceOnBound(bound, rate) {
+/** @param {import('../verdict/bounds.js').Bound} bound */
+function adviceOnBound(bound) {
   const what =
     'limit' in bound ? `a limit of ${count(bound.limit)}` : `a lifetime of ${duration(bound.ms)}`;
-  return bound.state === 'broken'
-    ? `Its code has ${what}, but it grew on beyond that. Check that eviction runs, and that it removes the very key that was stored.`
-    : `Its code has ${what}, but that comes to about ${bytes(rate * bound.span)}, which the heap cannot hold. Lower it.`;
+  if (bound.state === 'broken')
+    return `Its code has ${what}, but it grew on beyond that. Check that eviction runs, and that it removes the very key that was stored.`;
+  if ('limit' in bound)
+    return `Its code has ${what}, but that comes to about ${bytes(bound.ceilingBytes)}, which the heap cannot hold. Lower it.`;
+  const pace = bound.perSecond ? `${count(bound.perSecond)} requests a second` : 'this pace';
+  return `Its code has ${what}, which at ${pace} comes to about ${bytes(bound.ceilingBytes)}. Shorten it, or limit the number of entries.`;
 }
+
+/** What is said of a container that does lose entries, in place of the claim that it loses none. */
+const DROPS = {
+  seen: 'Most entries are removed, but some stay for good.',
+  inCode: 'Its code removes entries, but these were not removed.',
+};
+const CONTAINERS = new Set(['map', 'set', 'array', 'dictionary', 'cache']);
 
 /**
  * @param {Facts} facts
@@ -202,8 +209,9 @@ function adviceText(facts) {
   if (dragged?.through === 'modules' && facts.isFunction) return adviceOnModules(facts);
   // If the leak is a subscription to a library, any bound was read from another subscriber's code,
   // and does not apply.
-  if (bound && !(library && SUBSCRIBES.test(call))) return adviceOnBound(bound, facts.rate);
-  const [what = '', change = ''] = ADVICE[pattern] ?? [];
+  if (bound && !(library && SUBSCRIBES.test(call))) return adviceOnBound(bound);
+  const [usual = '', change = ''] = ADVICE[pattern] ?? [];
+  const what = facts.drops && CONTAINERS.has(pattern) ? DROPS[facts.drops] : usual;
   const isCallers = !library || (CALLERS_CHANGE.has(pattern) && !facts.isLibrarysAlone);
   const remedy = isCallers ? change : libraryRemedy({ ...facts, library }, change);
   return [what, remedy, dragged && draggedRemedy(dragged)].filter(Boolean).join(' ');

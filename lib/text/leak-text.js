@@ -1,7 +1,7 @@
 'use strict';
 // A report on leaks, to be read from top to bottom.
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
-const { isUsersFrame } = require('../source/packages.js');
+const { caveatText } = require('./caveat-text.js');
 const {
   factOfDragged,
   factsOfLines,
@@ -28,6 +28,7 @@ const { describeCount, fromLastVariable } = require('./steps.js');
 const { clip, printable } = require('./printable.js');
 const { indent, palette, shortPath, table, wantsColour } = require('./terminal.js');
 const { bytes, nounOf, rate, spanOf, unitOf } = require('./units.js');
+const { isUsersFrame } = require('./whose-code.js');
 
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('./terminal.js').Palette} Palette */
@@ -127,7 +128,7 @@ function reportText(report, paint, { isRepeated } = {}) {
   );
   const headline = {
     leak: paint.red(`LEAK: ${describeCost(bytesPerRun, leaks, unit)}`),
-    clean: paint.green('CLEAN'),
+    clean: paint.green('CLEAN') + caveatText(report),
     inconclusive: paint.yellow('INCONCLUSIVE'),
   }[verdict];
   // If a leak is mostly outside the heap, other memory runs out first, so no time until the heap is

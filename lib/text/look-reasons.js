@@ -1,5 +1,6 @@
 'use strict';
 // The reasons of a report on a running process, or on a series of snapshots.
+const { unreadLifetimeText } = require('./caveat-text.js');
 const { spellHolder } = require('./holder-text.js');
 const { isOfResourcesAlone } = require('./native-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('./parts.js');
@@ -34,14 +35,14 @@ function lookGroundsText(
         return `Their number rose steadily ${effort}. This could also be a pool that has yet to fill. To check, ${goOn(20)}.`;
       return `Memory grew steadily ${effort}.${because.mayBeCache ? ` This could also be a cache that has yet to fill, or whose entries live longer than that. To check, ${goOn(20)}.` : ''}`;
     case 'still':
-      return `Nothing kept growing ${effort}${hasLimited ? ', apart from what has a limit in its code' : ''}. A leak under ${rate(detectableBytesPerRun, unit)} could have been missed, or one in code that did not run meanwhile.`;
+      return `Nothing kept growing ${effort}${hasLimited ? ', apart from what has a bound' : ''}. A leak under ${rate(detectableBytesPerRun, unit)}${because.nativeRate ? ` (${rate(because.nativeRate, unit)} in native code)` : ''} could have been missed, or one in code that did not run meanwhile.`;
     case 'unheld':
       return `Memory grew by ${rate(because.rate, unit)} ${effort}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures, or spread over many small holders"}. That may be warm-up. To tell, ${goOn(5)}.`;
     case 'resource':
       return `The number of ${RESOURCE_WORDS[because.resource].plural} rose ${effort}, but not steadily enough to tell whether it levels off. To tell, ${goOn(5)}.`;
     case 'unsettled':
       return because.holderParts
-        ? `${spellHolder(because.holderParts)} grew ${effort}, but not steadily enough to tell whether it levels off. To tell, ${goOn(5)}.`
+        ? `${spellHolder(because.holderParts)} grew ${effort}, but not steadily enough to tell whether it levels off.${unreadLifetimeText(because)} To tell, ${goOn(5)}.`
         : `There were too few looks at the heap ${effort} for a verdict. To get one, ${goOn(5)}.`;
     case 'quiet':
       return `Nothing grew ${effort}, but the process did too little for that to mean much: it allocated only ${bytes(because.allocatedBytes)}. ${

@@ -106,7 +106,7 @@ const describeUncollected = (uncollectedBytes) =>
 
 /**
  * Why native growth has no stack.
- * @param {import('../verdict/observations').NativeSeries | undefined} series
+ * @param {import('../observe/native-history.js').NativeSeries | undefined} series
  * @param {boolean} canSample
  */
 function noteOnMissingStack(series, canSample) {

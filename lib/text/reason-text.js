@@ -1,6 +1,7 @@
 'use strict';
 // The reasons of a report, from their codes and figures. Someone who hunts a function sets options
 // and makes runs. Someone who hunts a server sets flags and sends requests.
+const { unreadLifetimeText, remarksOnPromise } = require('./caveat-text.js');
 const { spellHolder } = require('./holder-text.js');
 const { lookGroundsText } = require('./look-reasons.js');
 const { describeUncollected, isOfResourcesAlone } = require('./native-text.js');
@@ -22,6 +23,9 @@ const FLAGS = {
   concurrency: '--concurrency',
 };
 
+/** A rare leak has to be due this many times to be all but sure of showing. */
+const RUNS_TO_SEE = 5;
+
 const OUTSIDE_HEAP = {
   native: 'Outside the heap, the memory of native code',
   fragmentation: 'Outside the heap, memory that is free but too scattered to give back',
@@ -32,7 +36,7 @@ const OUTSIDE_HEAP = {
 const optionName = (option, { hasFlags }) => (hasFlags ? FLAGS[option] : option);
 
 /**
- * @param {import('../verdict/observations').Limit} limit
+ * @param {import('../schedule/driven/steps').Limit} limit
  * @param {Words} words
  */
 const remedyFor = (limit, words) =>
@@ -89,7 +93,10 @@ function doubtText({ isThreat, limit, mayBeCache }, runs, words) {
  * @param {LeakReport} report
  * @param {Unit} unit
  */
-function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic, leaks }, unit) {
+function groundsText(
+  { because, runs, elapsedMs, detectableBytesPerRun, traffic, leaks, excused },
+  unit,
+) {
   const words = { unit, hasFlags: unit !== 'run' || Boolean(traffic) };
   const effort = `${counted(runs, unit)} in ${duration(elapsedMs)}`;
   switch (because.code) {
@@ -110,13 +117,14 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic,
         because.toleratedRate === undefined
           ? 'Nothing kept growing'
           : `No more than the tolerated ${bytes(because.toleratedRate)} per ${unit} kept growing`;
-      return `${what} after ${effort}. A leak under ${bytes(Math.ceil(detectableBytesPerRun))} per ${unit}, or on fewer than one ${unit} in ${count(because.span)}, could have been missed.`;
+      const hasPromise = excused.some((row) => 'isTested' in row.because && !row.because.isTested);
+      return `${what} after ${effort}${hasPromise ? ', apart from what has a bound in its code' : ''}. A leak under ${bytes(Math.ceil(detectableBytesPerRun))} per ${unit}${because.nativeRate ? ` (${bytes(Math.ceil(because.nativeRate))} in native code)` : ''}, or on fewer than one ${unit} in ${count(Math.ceil(because.span / RUNS_TO_SEE))}, could have been missed.`;
     }
     case 'unsettled': {
       const what = because.holderParts
         ? `${spellHolder(because.holderParts)} grew, but ${effort} were too few to tell whether it levels off`
         : `${effort} were too few to tell whether memory levels off`;
-      return `${what}. ${remedyFor(because.limit, words)}`;
+      return `${what}.${unreadLifetimeText(because)} ${remedyFor(because.limit, words)}`;
     }
   }
 }
@@ -125,16 +133,19 @@ function groundsText({ because, runs, elapsedMs, detectableBytesPerRun, traffic,
  * @param {LeakReport} report
  * @param {Unit} unit
  */
-const reasonText = (report, unit) =>
-  (report.observed
-    ? [
-        report.observed.kind === 'command'
-          ? runGroundsText(report, report.observed)
-          : lookGroundsText(report, unitOf(report)),
-        ...remarksOnParts(report, unitOf(report)),
-      ]
-    : [groundsText(report, unit), ...remarksOnTraffic(report), ...remarksOnParts(report, unit)]
-  ).join(' ');
+function reasonText(report, unit) {
+  const { observed } = report;
+  return [
+    !observed
+      ? groundsText(report, unit)
+      : observed.kind === 'command'
+        ? runGroundsText(report, observed)
+        : lookGroundsText(report, unitOf(report)),
+    ...remarksOnPromise(report),
+    ...(observed ? [] : remarksOnTraffic(report)),
+    ...remarksOnParts(report, observed ? unitOf(report) : unit),
+  ].join(' ');
+}
 
 /**
  * @param {import('../types').Excuse} because
@@ -159,10 +170,17 @@ function excuseText(because, unit, isObserved) {
       return because.isTested
         ? `it keeps to its limit of ${count(because.limit)}, which is about ${bytes(because.ceilingBytes)}`
         : `its code limits it to ${count(because.limit)}, or about ${bytes(because.ceilingBytes)}; ${isObserved ? 'it is not full yet' : 'the hunt did not get that far'}`;
-    case 'expires':
+    case 'expires': {
+      const pace = because.perSecond
+        ? `${count(because.perSecond)} ${unit}s a second`
+        : 'this pace';
+      const what = `within ${duration(because.ms)}, which at ${pace} is about ${bytes(because.ceilingBytes)}`;
       return because.isTested
-        ? `its entries expire within ${duration(because.ms)}, which at this pace is about ${bytes(because.ceilingBytes)}`
-        : `its code drops entries within ${duration(because.ms)}, which at this pace is about ${bytes(because.ceilingBytes)}; the hunt did not wait for that`;
+        ? `its entries expire ${what}`
+        : `its code drops entries ${what}; ${isObserved ? 'that was not seen yet' : 'the hunt did not wait for that'}`;
+    }
+    case 'filling':
+      return `it fills ever more slowly, toward about ${bytes(because.ceilingBytes)}`;
     case 'warmUp':
       return `it levelled off within ${counted(because.span, unit)}`;
   }
@@ -188,4 +206,4 @@ const inWordsOf = (report, unit) =>
       }
     : report;
 
-module.exports = { reasonText, excuseText, inWordsOf };
+module.exports = { inWordsOf, reasonText };

@@ -42,7 +42,7 @@ function findingText({ because, detectableBytesPerRun, elapsedMs, leaks, curve }
     case 'still':
       return curve.length === 0
         ? 'That was too short for its memory to grow: it never held 10 MB.'
-        : `Nothing was still growing at the end, in ${bytes(Math.max(...curve.map((point) => point.bytes)))} at most. Growth by less than ${bytes((detectableBytesPerRun * elapsedMs) / 1000)} could have been missed.`;
+        : `Nothing was still growing at the end, in ${bytes(Math.max(...curve.map((point) => point.bytes)))} at most. Growth by less than ${bytes((detectableBytesPerRun * elapsedMs) / 1000)} on the heap could have been missed.`;
     case 'unheld':
       return `Memory grew by ${rate(because.rate, 'second')}, but no object of the program holds it: it is in ${because.part ? PART_WORDS[because.part].name : "V8's own structures, or spread over many small holders"}. That may be warm-up. ${RUN_LONGER}`;
     case 'resource':
@@ -73,7 +73,7 @@ const runGroundsText = (report, command) =>
   ].join(' ');
 
 /**
- * @param {import('../run/journal.js').Journal[]} journals
+ * @param {import('../observe/journal.js').Journal[]} journals
  * @returns {string[]} On those that were not looked into, or not to their end.
  */
 function notesOnThreads(journals) {

@@ -2,7 +2,7 @@
 // An allocation timeline as a chart for a terminal. Blue and grey also differ in texture, so the
 // chart reads without colour.
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
-const { condense, isTimeline } = require('../results/intervals.js');
+const { condense, isTimeline } = require('./intervals.js');
 const { clip } = require('./printable.js');
 const { palette, table, wantsColour } = require('./terminal.js');
 const { bytes, duration } = require('./units.js');

@@ -111,7 +111,10 @@ export type Excuse =
   | { code: 'warmUp'; span: number }
   /** A bound that was read from the code. Unless `isTested`, the hunt did not get as far as that. */
   | { code: 'limit'; limit: number; ceilingBytes: number; isTested: boolean }
-  | { code: 'expires'; ms: number; ceilingBytes: number; isTested: boolean };
+  /** In a hunt, the ceiling is for `perSecond` runs a second. Otherwise it is for the program's own pace. */
+  | { code: 'expires'; ms: number; perSecond?: number; ceilingBytes: number; isTested: boolean }
+  /** It gains less and less for the same work. The ceiling is estimated from that. */
+  | { code: 'filling'; ceilingBytes: number };
 
 /** The same for the verdict. A `span` is a number of runs, and a `limit` is what ran out. */
 export type Because =
@@ -129,14 +132,21 @@ export type Because =
   | { code: 'missed' }
   /** So many of a launcher's processes could not be armed. */
   | { code: 'unreached'; processes: number }
-  | { code: 'still'; span: number; toleratedRate?: number }
-  | { code: 'unsettled'; limit: 'work' | 'time' | 'memory' | 'windows'; holderParts?: HolderParts };
+  /** `nativeRate` is to native memory what `detectableBytesPerRun` is to the heap and to Buffers. */
+  | { code: 'still'; span: number; nativeRate?: number; toleratedRate?: number }
+  /** With `lifetimeMs`, the holder's code may drop entries after that long, in a way that could not be read. */
+  | {
+      code: 'unsettled';
+      limit: 'work' | 'time' | 'memory' | 'windows';
+      holderParts?: HolderParts;
+      lifetimeMs?: number;
+    };
 
 export interface ExcusedGrowth extends Held {
   bytes: number;
   reason: string;
   because: Excuse;
-  /** What it will grow to, if a bound was read. For entries that expire: at the pace of the hunt. */
+  /** What it will grow to, if a bound was read or can be estimated. */
   ceilingBytes?: number;
 }
 
@@ -174,7 +184,7 @@ export interface LeakReport {
   elapsedMs: number;
   /** The sum of the leaks. Without any, the slope of memory over the last runs. */
   bytesPerRun: number;
-  /** The smallest steady leak that this hunt would have seen. */
+  /** The smallest steady leak on the heap or in Buffers that would have been seen. */
   detectableBytesPerRun: number;
   /** Null unless the heap leaks. */
   runsUntilHeapLimit: number | null;
@@ -182,7 +192,7 @@ export interface LeakReport {
   leaks: Leak[];
   /** Growth that was seen and is not counted: bounded, ignored or tolerated. */
   excused: ExcusedGrowth[];
-  /** Bytes per run by which each part of memory grew steadily before the first snapshot, or 0. */
+  /** Bytes per run by which each part of memory grew steadily, or 0. */
   growth: Record<MemoryPart, number>;
   /** The most native memory that only waited for a collection, if that was much. */
   uncollectedNativeBytes?: number;

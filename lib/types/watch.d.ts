@@ -45,8 +45,8 @@ export interface WatchOptions extends SourceOptions {
   inlining?: boolean;
   /** False never forks. Then a leak has a stack but no holder, and waits for a major collection. Default true. */
   census?: boolean;
-  /** A folder in which to keep a forked snapshot for each leak. `true` is accepted, and adds nothing. */
-  snapshot?: boolean | string | URL;
+  /** A folder in which to keep a forked snapshot for each leak. */
+  snapshot?: false | string | URL;
   /** Keep the program's data in that snapshot, and dictionaries' keys in holders and paths. Default false. */
   strings?: boolean;
   /** Overrule `strings`. Default false. */

@@ -1,41 +1,7 @@
 'use strict';
-// What the curve of memory shows by itself. It can show that memory is flat. It never shows that
-// there is a leak: that takes a holder.
-const { BOUNDS, CURVE, FLAT } = require('./policy.js');
+// Plain measures of a curve of memory.
 
-/** @typedef {import('./observations').Point} Point */
-
-/** @param {number[]} values */
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
-/** @param {{ rate: number }[]} some */
-const totalRate = (some) => sum(some.map(({ rate }) => rate));
-
-/** @param {import('./observations').Row[]} rows Some may have shrunk. */
-const gainOf = (rows) => sum(rows.map(({ bytesDelta }) => Math.max(0, bytesDelta)));
-
-/**
- * Growth below this is not looked into.
- * @param {number} span
- */
-const floorBytes = (span) => Math.max(CURVE.floorBytes, CURVE.floorRate * span);
-
-/**
- * The end of a curve, back to where less than half the work was done.
- * @template {{ at: number }} Reading
- * @param {Reading[]} curve
- */
-function lastStretch(curve) {
-  const last = curve[curve.length - 1];
-  const from = curve.findLastIndex((point) => point.at * CURVE.stretch <= last.at);
-  return curve.slice(Math.max(0, from));
-}
-
-/** @type {(curve: Point[], from: number) => Point[]} */
-const since = (curve, from) => curve.filter((point) => point.at >= from);
-
-/** @type {(curve: Point[], to: number) => Point[]} */
-const until = (curve, to) => curve.filter((point) => point.at <= to);
+/** @typedef {{ at: number, bytes: number }} Point */
 
 /** @param {Point[]} points */
 function slopeOf(points) {
@@ -44,8 +10,8 @@ function slopeOf(points) {
 }
 
 /**
- * The greatest fall of memory from any earlier point.
- * @param {Point[]} points
+ * The greatest fall from any earlier point.
+ * @param {{ bytes: number }[]} points
  */
 function greatestFall(points) {
   let [peak, fall] = [-Infinity, 0];
@@ -57,56 +23,22 @@ function greatestFall(points) {
 }
 
 /**
- * Whether a curve's last stretch neither rises nor falls. A fall could hide a rise.
- * @param {Point[]} curve
+ * The floor at each point is the least of it and all later ones: what has not gone away again.
+ * @param {number[]} levels
  */
-function isLevel(curve) {
-  const points = lastStretch(curve);
-  const bytes = points.map((point) => point.bytes);
-  return (
-    points.length > 2 &&
-    Math.max(...bytes) - Math.min(...bytes) <=
-      floorBytes(points[points.length - 1].at - points[0].at)
-  );
+function floorsOf(levels) {
+  const floors = [...levels];
+  for (let at = floors.length - 2; at >= 0; at--) floors[at] = Math.min(floors[at], floors[at + 1]);
+  return floors;
 }
 
 /**
- * Whether memory was level in the screen, and over enough work to rule out a leak.
- * @param {import('./observations').Observations} seen
+ * @param {import('./looks').Look[]} looks
+ * @returns {Point[]}
  */
-function isFlat({ curve, parts }) {
-  const { at = 0, workMs = 0 } = parts.at(-1) ?? {};
-  return (
-    FLAT.some(({ span, ms }) => at >= span && workMs >= ms) && isLevel(curve.slice(0, parts.length))
-  );
-}
+const totalsOf = (looks) => looks.map(({ at, totalBytes }) => ({ at, bytes: totalBytes }));
 
-/**
- * Whether much further work followed a window, and memory no longer grew at this rate in it.
- * @param {{ curve: Point[], window: import('./observations').Window }} seen
- * @param {number} rate
- */
-function isOvertaken({ curve, window: { from, span } }, rate) {
-  const last = since(curve, from + span).slice(-2);
-  return (
-    rate > 0 &&
-    last.length === 2 &&
-    last[1].at - last[0].at > span / 4 &&
-    slopeOf(last) < BOUNDS.overtakenShare * rate
-  );
-}
+/** @param {{ rate: number }[]} some */
+const totalRate = (some) => some.reduce((total, { rate }) => total + rate, 0);
 
-module.exports = {
-  isOvertaken,
-  sum,
-  totalRate,
-  gainOf,
-  floorBytes,
-  lastStretch,
-  since,
-  until,
-  slopeOf,
-  greatestFall,
-  isLevel,
-  isFlat,
-};
+module.exports = { floorsOf, greatestFall, slopeOf, totalRate, totalsOf };

@@ -1,84 +1,68 @@
 'use strict';
 // The growth that was seen and is not counted.
-const { isDeepStrictEqual } = require('node:util');
-const { until } = require('./curve.js');
-const { VERDICT } = require('./policy.js');
+const { JUDGE } = require('./policy.js');
 
 /** @typedef {import('./causes.js').Cause} Cause */
 /** @typedef {import('../types').Excuse} Excuse */
-/** @typedef {{ row?: import('./observations').Row, bytes: number, because: Excuse }} Excused Warm-up has no row. */
-
-/** @type {(a: { row?: Cause['row'] }, b: { row: Cause['row'] }) => boolean} */
-const haveOneName = (a, b) => isDeepStrictEqual(a.row?.holder, b.row.holder);
+/** @typedef {{ row?: import('./looks').Row, bytes: number, because: Excuse }} Excused Warm-up has no row. */
 
 /**
  * @param {Cause} cause
- * @param {{ isLatest: boolean, isTolerated: boolean }} standing
+ * @param {boolean} isTolerated
  * @returns {Excuse}
  */
-function excuseFor({ excuse, status, pattern, rate, bound, row }, { isLatest, isTolerated }) {
+function excuseFor({ excuse, status, rate, bound, trend }, isTolerated) {
   if (excuse) return { code: excuse };
-  if (status === 'claimed' && bound) {
+  if (bound && (status === 'promised' || (status === 'bounded' && bound.state === 'kept'))) {
     const ceiling = {
-      ceilingBytes: Math.round(Math.max(rate * bound.span, row.bytesDelta)),
+      ceilingBytes: Math.round(bound.ceilingBytes),
       isTested: bound.state === 'kept',
     };
     return 'limit' in bound
       ? { code: 'limit', limit: bound.limit, ...ceiling }
-      : { code: 'expires', ms: Math.round(bound.ms), ...ceiling };
+      : {
+          code: 'expires',
+          ms: Math.round(bound.ms),
+          ...(bound.perSecond && { perSecond: bound.perSecond }),
+          ...ceiling,
+        };
   }
-  if (isTolerated) return { code: 'tolerated', rate };
-  if (isLatest && status === 'open') return { code: 'unconfirmed' };
-  return { code: pattern === 'recent' || pattern === 'full' ? 'turnsOver' : 'levelled' };
+  if (status !== 'bounded')
+    return isTolerated ? { code: 'tolerated', rate } : { code: 'unconfirmed' };
+  if (trend.ceilingBytes) return { code: 'filling', ceilingBytes: Math.round(trend.ceilingBytes) };
+  return { code: trend.turnsOver ? 'turnsOver' : 'levelled' };
 }
 
 /**
- * @param {Cause[][]} history
- * @param {{ reported: Cause[], tolerated: Cause[] }} latest
- * @returns {Excused[]} Largest first.
+ * @param {Cause[]} causes Those that the verdict does not name.
+ * @param {Cause[]} tolerated
+ * @returns {Excused[]}
  */
-function listExcused(history, { reported, tolerated }) {
-  /** @type {Excused[]} */
-  const list = [];
-  const named = reported.flatMap((cause) => [cause, ...cause.others]);
-  for (const cause of history.flat()) {
-    const { row } = cause;
-    const isTolerated = tolerated.includes(cause);
+const listExcused = (causes, tolerated) =>
+  causes.flatMap((cause) => {
+    const { row, trend, status, excuse } = cause;
+    const bytes = Math.round(
+      Math.max(0, trend.grownBytes, row.bytesDelta, trend.turnsOver ? trend.bornBytes : 0),
+    );
     const isWarmUp =
-      row.bytesDelta < VERDICT.notableBytes &&
-      !cause.excuse &&
-      !isTolerated &&
-      cause.status !== 'leak' &&
-      cause.status !== 'claimed';
-    if (isWarmUp || named.some((other) => haveOneName(other, cause))) continue;
-    const because = excuseFor(cause, {
-      isLatest: history[history.length - 1].includes(cause),
-      isTolerated,
-    });
-    const known = list.find((other) => haveOneName(other, cause));
-    if (!known) list.push({ row, bytes: row.bytesDelta, because });
-    else {
-      // That a holder has reached the limit which was read says more than that it has levelled off.
-      const keepsBound = 'ceilingBytes' in known.because && cause.status === 'bounded';
-      Object.assign(known, { row, bytes: known.bytes + row.bytesDelta }, keepsBound || { because });
-    }
-  }
-  return list.sort((a, b) => b.bytes - a.bytes);
-}
+      bytes < JUDGE.notableBytes &&
+      (status === 'bounded' || (status === 'open' && !excuse && !tolerated.includes(cause)));
+    return isWarmUp ? [] : { row, bytes, because: excuseFor(cause, tolerated.includes(cause)) };
+  });
 
 /**
- * Growth that ended before the first window has no holder to name.
- * @param {import('./observations').Observations} seen
+ * Growth that ended before the first look at the holders has none to name.
+ * @param {import('./looks').Look[]} looks
  * @param {number} leakRate Of what still grows.
  * @returns {Excused[]}
  */
-function earlyGrowth({ curve, windows, at }, leakRate) {
-  const last = until(curve, windows[0]?.from ?? at).at(-1) ?? curve[0];
-  const leaked = leakRate * (last.at - curve[0].at);
-  const bytes = Math.round(last.bytes - curve[0].bytes - leaked);
-  return bytes > Math.max(VERDICT.notableBytes, leaked / 2)
+function earlyGrowth(looks, leakRate) {
+  const last = looks.find(({ levels }) => levels) ?? looks[looks.length - 1];
+  const leaked = leakRate * (last.at - looks[0].at);
+  const bytes = Math.round(last.totalBytes - looks[0].totalBytes - leaked);
+  return bytes > Math.max(JUDGE.notableBytes, leaked / 2)
     ? [{ bytes, because: { code: 'warmUp', span: last.at } }]
     : [];
 }
 
-module.exports = { earlyGrowth, excuseFor, listExcused };
+module.exports = { earlyGrowth, listExcused };

@@ -1,92 +1,184 @@
-// What is known of a program that nobody drives: a row of looks at its heap. They are censuses of a
-// running process, or stored snapshots. `at`, `span` and `rate` are as in observations.d.ts.
+// All that a verdict rests on, as plain data. It does not say who made the program work.
+// `at` is how far the work has got, in the report's unit: runs, requests or seconds.
+// A `span` is an amount of that, and a `rate` is bytes for each unit of it.
+import type { HeavyLink } from '../source/dragged.js';
+import type { RecordedStep } from '../source/path-names.js';
+import type { Specimen } from '../source/shapes.js';
 import type { Frame, HolderParts, MemoryPart } from '../types';
-import type { CountLimit, ResourceCounts, Row, Terms } from './observations';
 
-/** What one holder had at one look. src/core/analysis/holdings.h explains the figures. */
-export interface Holding {
-  /** The same for this holder in every look. */
-  track: number;
-  bytes: number;
-  storeBytes: number;
-  externalBytes: number;
-  entries: number;
-  parts: string;
-}
-
-/** Only the latest look needs these. */
-export interface NamedHolding extends Holding {
-  key: string;
-  /** The key of the container that it is within. */
-  within: string | null;
-  holder: HolderParts;
-  script: string;
-  bornBytesByAge: [age: number, bytes: number][];
-}
-
-export interface Look<Some = Holding> {
-  /** How many came before it. Some of those may have been dropped since. */
+export interface Moment {
+  /** How many looks came before it. Some of those may have been dropped since. */
   number: number;
   at: number;
   /** A second measure of how far the program has got, for traffic that comes and goes. */
   work: number;
+  ms: number;
+}
+
+/** What one holder has at one look. Only the differences between its levels matter. */
+export interface Level {
+  bytes: number;
+  /** The part that is made anew as it grows, and so is always young: a table, or a string's text. */
+  storeBytes: number;
+  externalBytes: number;
+  /** How many of its entries, or samples of them, were born just before the look with each number. */
+  cohorts: [number: number, count: number][];
+  /** The bytes that one of those stands for. */
+  grainBytes: number;
+  /** Its entries are made anew without any work, so their ages say nothing. */
+  isRenewed?: boolean;
+}
+
+export interface Look extends Moment {
   totalBytes: number;
   externalBytes: number;
-  /** Its samples were taken at this distance, since so many looks before. Missing without any. */
-  sampling?: { interval: number; looks: number };
-  holdings: Some[];
+  /** By the holder's id. A look without them is a measurement of the total alone. */
+  levels?: Map<number, Level>;
+  /** The number of the look from which on births were recorded, if they were. */
+  cohortsSince?: number;
+  /** Its levels cannot be compared with earlier ones. */
+  isBaseline?: boolean;
+  /** The program was left alone before it, for entries to expire. */
+  isAfterWait?: boolean;
 }
 
-/** Oldest first. */
-export type Looks = [...Look[], Look<NamedHolding>];
+/** One holder, or one part of memory, at one look. */
+export type Point = Moment & Partial<Pick<Look, 'cohortsSince' | 'totalBytes'>> & { level?: Level };
 
-/** How one holder changed over the looks. */
-export interface Trend {
-  holding: NamedHolding;
-  /** The keys of holdings within it that are counted as its own. See members.js. */
-  memberKeys: string[];
-  status: 'leak' | 'open' | 'bounded';
-  /** It takes many new objects, and drops about as many. */
-  turnsOver: boolean;
-  /** The stretch that the status rests on. It ends at the latest look. */
-  from: Look;
-  span: number;
-  /** The holder's bytes at each look of it. */
-  levels: number[];
-  grownBytes: number;
-  externalGrownBytes: number;
-  /** What the samples that were taken in it, and are still alive, stand for. */
+/** What the heap says about one holder. src/core/analysis/growth/leak_evidence.h explains it. */
+export interface Row {
+  key: string;
+  holder: HolderParts;
+  script: string;
+  holderId: number;
+  parentId: number;
+  path: RecordedStep[];
+  isChain: boolean;
+  isInternal: boolean;
+  isNew?: boolean;
+  bytesDelta: number;
+  externalBytesDelta: number;
+  objectsDelta: number;
   bornBytes: number;
+  itemsByInterval: number[];
+  storeBytesBefore: number;
+  storeBytesAfter: number;
+  largestStoreBytes: number;
+  kept: { name: string; count: number; bytes: number; origin: Frame | null }[];
+  itemClass: string;
+  sharesWith: number;
+  stack: Frame[];
+  specimen: Specimen | null;
+  heavyLinks?: HeavyLink[];
 }
 
-/** A trend with what the heap and the code say about its holder. */
-export interface ExplainedTrend extends Trend {
-  row: Row;
-  /** The code that adds to it was found, does so whatever the count, and nothing takes from it. */
-  onlyGains?: boolean;
-  limit?: CountLimit;
-  /** `function` is the one that each entry is, or has. */
-  contents?: { function?: Frame | null };
+/** A count in a holder's code that gets to the `limit` which it is compared with in `spanLeft`. */
+export interface CountLimit {
+  limit: number;
+  spanLeft: number;
+  /** How long it takes from zero. */
+  lapSpan?: number;
+  wraps?: boolean;
+  /** Since the reading before. */
+  isJustReached?: boolean;
 }
 
-/** `collections` is how many major ones there have been. */
-export type OutsideReading = {
+/** How long a holder's entries should live. Unless `isSure`, the code has conditions that were not understood. */
+export interface Lifetime {
+  ms: number;
+  /** The longest delay or age in the code, where `ms` adds up several. */
+  periodMs?: number;
+  isSure: boolean;
+}
+
+/** What was read in a holder's code. It proves nothing, but says how long to go on. */
+export interface Claim {
   at: number;
-  collections?: number;
-  resources?: ResourceCounts;
-  isMallocSilent?: boolean;
-} & Record<Exclude<MemoryPart, 'heap' | 'buffers'>, number>;
+  /**
+   * How likely a bound is that was not understood.
+   * - none: nothing takes from it, or it is of a kind that no code limits.
+   * - some: code takes from it, but on no condition that looks like a bound.
+   * - much: there is such a condition, or the code was not found.
+   */
+  doubt: 'none' | 'some' | 'much';
+  /** Some code takes from it, or writes over its entries. */
+  mayDrop?: boolean;
+  /** It has keys, of which there may be only so many. */
+  mayBeMemo?: boolean;
+  /** A timer is pending whose callback is in the holder's scripts. */
+  hasTimer?: boolean;
+  limit?: CountLimit;
+  lifetime?: Lifetime;
+}
 
-export interface LookTerms {
-  /** Less growth than this is not looked into. */
-  floorBytes: number;
+export interface Holder {
+  id: number;
+  /** Holders within it whose levels count as its own. See lib/observe/members.js. */
+  memberIds?: number[];
+  /** Its least growth, as a multiple of the usual one. */
+  minFactor?: number;
+  /** The most that it was seen to take in, where its cohorts are seen only once. */
+  intakeRate?: number;
+  row: Row;
+  /** The work that the row's figures are for. */
+  span: number;
+  /** Another holder that keeps the same objects. */
+  sharesWith?: number;
+  /** The name of the package whose code it is. Missing for the program's own. */
+  owner?: string;
+  /** Why it does not count, whatever it does. */
+  excuse?: 'ignored' | 'runner';
+  /** Its objects can own native memory, descriptors or threads. */
+  ownsNative?: boolean;
+  /** Oldest first. */
+  claims: Claim[];
+}
+
+export type Resource = 'files' | 'sockets' | 'threads' | 'children';
+
+/** A part of memory or a count of resources, as a whole. Counts are in the place of bytes. */
+export interface Part {
+  /** `cached` is V8's compilation cache, and `mapped` is what samples show of `unexplained`. */
+  name: MemoryPart | Resource | 'code' | 'cached' | 'mapped';
+  points: { at: number; bytes: number }[];
+  minBytes: number;
+  /** Its growth is known not to be garbage or warm-up. Otherwise it can only raise a doubt. */
+  isProven: boolean;
+  isIgnored?: boolean;
+}
+
+export interface Evidence<Some extends Holder = Holder> {
+  /** Oldest first. */
+  looks: Look[];
+  /** Those that are worth a judgement. The others are part of the rest of the heap. */
+  holders: Some[];
+  parts: Part[];
+  heapRoomBytes: number;
+}
+
+/** What differs between the commands, and what the user accepts. */
+export interface Terms {
+  /** Less growth than this, or growth at less than this rate, is not looked into. */
+  minBytes: number;
+  minRate?: number;
+  /** The same for growth that no holder accounts for. */
+  unheld: { minBytes: number; minRate?: number };
   /** A leak has to last this long. */
-  minSpan: number;
-  /** The looks are stored snapshots: few, and far apart. */
-  areStored?: boolean;
-  /** The looks cover a thread's whole life, from an empty one at its start, so there can be no more. */
-  ending?: 'exit' | 'limit';
-  /** The thread was killed, or still runs, so it went on unseen after the last look. */
-  isCutShort?: boolean;
-  ignoredParts?: Terms['ignoredParts'];
+  minSpan?: number;
+  /** Entries that live no longer than this are no leak. */
+  expiryMs?: number;
+  /** The verdicts for which there has not been enough work. */
+  isTooEarlyFor?: { leak?: boolean; clean?: boolean };
+  /** Without these, a lifetime in the code counts for nothing, since the looks have no clock. */
+  lifetimes?: {
+    /** The most that a lifetime of over a minute may allow. */
+    mostBytes: number;
+    /** The pace at which that is worked out, if `at` is not in seconds. */
+    perSecond?: number;
+  };
+  toleratedRate?: number;
+  /** A leak of this rate could have been missed, whatever the holders show. */
+  unseenRate?: number;
+  /** The program has grown so far that it is in danger, or has died of it. */
+  threat?: 'near' | 'fatal';
 }

@@ -1,183 +1,236 @@
 'use strict';
-// From observations to a verdict. Nothing in this folder has a clock, the addon or a sentence.
-const { outsideRate } = require('./allowance.js');
-const { historyOf, overheadRate } = require('./causes.js');
-const { isSurelyUnbounded } = require('./claims.js');
-const {
-  floorBytes,
-  isFlat,
-  lastStretch,
-  totalRate,
-  since,
-  slopeOf,
-  sum,
-  until,
-} = require('./curve.js');
+// From looks to a verdict, for every command. Nothing in this folder has a clock, the addon or a
+// sentence, and nothing in it knows who took the looks.
+const { sum } = require('../groups.js');
+const { joinCauses } = require('./causes.js');
+const { slopeOf, totalRate, totalsOf } = require('./curve.js');
 const { earlyGrowth, listExcused } = require('./excused.js');
-const { HOLDER, VERDICT } = require('./policy.js');
-const { unheldHeapRate } = require('./unheld.js');
-const { weighWholeCost } = require('./whole-cost.js');
-const { itemsOf } = require('./window-growth.js');
+const { findingsOf } = require('./findings.js');
+const { comparable, hasLevels, plainLevel } = require('./holders.js');
+const { isResource, judgeParts } = require('./parts.js');
+const { JUDGE, PARTS } = require('./policy.js');
+const { trendOf } = require('./trend.js');
 
-/** @typedef {import('./causes.js').Cause} Cause */
-/** @typedef {import('./observations').Observations} Observations */
+/** @typedef {import('./looks').Holder} Holder */
+/** @typedef {import('./looks').Terms} Terms */
+/** @typedef {import('./parts.js').PartGrowth} PartGrowth */
 /**
- * @typedef {{ code: 'growing', isThreat: boolean, mayBeCache: boolean }
- *   | { code: 'unheld', rate: number, part?: import('./observations').Trial['part'] }
- *   | { code: 'resource', resource: import('./observations').Resource }
- *   | { code: 'still', span: number, toleratedRate?: number }
- *   | { code: 'unsettled', row?: Cause['row'] }} Grounds
+ * @template {Holder} [Some=Holder]
+ * @typedef {import('./causes.js').Cause<Some>} Cause
  */
 /**
+ * @typedef {Extract<import('../types').Because, { code: 'growing' | 'unheld' | 'resource' | 'still' }>
+ *   | { code: 'unsettled', row?: Holder['row'], lifetimeMs?: number }} Grounds
+ */
+/**
+ * @template {Holder} [Some=Holder]
  * @typedef {object} Decision
  * @property {import('../types').LeakReport['verdict']} verdict
  * @property {Grounds} grounds
- * @property {Cause[]} leaks Largest first.
- * @property {import('./unheld.js').PartFinding[]} partLeaks In memory that no snapshot shows. The leaks may own it.
- * @property {import('./resources.js').ResourceFinding[]} resourceLeaks The same for what is not memory.
+ * @property {Cause<Some>[]} causes All of them, largest first.
+ * @property {Cause<Some>[]} leaks
+ * @property {Cause<Some>[]} open Those that keep the verdict from being clean.
+ * @property {import('./trend.js').Trend} [unheld] Of the heap without the holders.
+ * @property {PartGrowth[]} partLeaks Outside the holders. The leaks may own them.
+ * @property {PartGrowth[]} partDoubts
+ * @property {PartGrowth[]} growth All the parts that climb, whether or not they count.
  * @property {number} reportedNativeRate The part of native growth that is in the leaks' rates already.
- * @property {number} uncollectedBytes Native memory that only waited for a collection.
  * @property {import('./excused.js').Excused[]} excused
- * @property {number} rate The sum of the leaks and the parts, which may overlap. Without any, what is tolerated or memory's slope.
+ * @property {number} rate Without a leak: what is tolerated, or memory's slope.
  * @property {number} detectableRate
- * @property {import('../types').LeakReport['growth']} partRates
  */
 
 /**
- * Whether a window is too short to be sure of seeing a step in the size of a Map or an array.
- * @param {import('./observations').Window | undefined} window
+ * The trend of what no holder accounts for. Before any look at the holders, that is all memory.
+ * @param {import('./looks').Evidence} evidence
+ * @param {Terms} terms
  */
-const isShort = (window) => window !== undefined && window.span < window.from;
-
-/**
- * Whether entries from before the last window expired in it, which could have hidden a gain.
- * @param {Observations} seen
- */
-function mayHideGrowth({ windows, curve }) {
-  const window = windows.at(-1);
-  if (!window?.skippedWaits?.before || window.waited) return false;
-  const points = until(since(curve, window.from), window.from + window.span);
-  return points[0].bytes - points[points.length - 1].bytes > VERDICT.notableBytes;
+function unheldTrendOf({ looks }, terms) {
+  const isDivided = hasLevels(looks);
+  const series = (isDivided ? comparable(looks).filter(({ levels }) => levels) : looks).map(
+    ({ number, at, work, ms, totalBytes, levels }) => {
+      const heldBytes = isDivided
+        ? sum([...(levels?.values() ?? [])].map(({ bytes }) => bytes))
+        : 0;
+      return { number, at, work, ms, level: plainLevel(totalBytes - heldBytes) };
+    },
+  );
+  if (series.length < 2 || series[0].at === series[series.length - 1].at) return undefined;
+  const first = series[0].level.bytes;
+  for (const { level } of series) level.bytes -= first;
+  const minSpan = terms.minSpan ?? (series[series.length - 1].at - series[0].at) / 2;
+  return trendOf(series, { ...(isDivided ? terms.unheld : terms), minSpan });
 }
 
 /**
- * Whether a further window would take long. It is then left out, and the report gives a higher figure
- * for the smallest leak that would have been seen.
- * @param {Observations} seen
- */
-const isWorkDear = ({ workMs }) => workMs >= VERDICT.dearMs;
-
-/**
- * Whether all that a holder did was to gain or replace a small thing or two, as lazy set-up does.
+ * Whether more work could yet turn a leak into a cache.
  * @param {Cause} cause
  */
-const isOneOff = ({ status, row }) =>
-  status === 'open' &&
-  row.bytesDelta < VERDICT.notableBytes &&
-  sum(itemsOf(row)) <= HOLDER.maxReplacedItems;
+const mayBeCache = ({ bound, claims, trend }) =>
+  !(bound?.state === 'broken' || (bound && 'limit' in bound)) &&
+  (Boolean(bound) ||
+    claims.at(-1)?.doubt !== 'none' ||
+    Boolean(trend.isSlowing && claims.at(-1)?.mayBeMemo));
 
 /**
- * How much work the last window or stretch covered, and the smallest steady leak that it would have shown.
- * @param {Observations} seen
- * @param {Cause[]} latest
+ * @param {PartGrowth} doubt
+ * @returns {Grounds}
  */
-function reachOf(seen, latest) {
-  const { windows, curve, at } = seen;
-  // A window that mostly waits only tests what the one before it found.
-  const [window] = windows.slice(windows.at(-1)?.waited ? -2 : -1).sort((a, b) => b.span - a.span);
-  const span = window?.span ?? at - lastStretch(curve)[0].at;
-  const unseen = isShort(window) ? VERDICT.unseenStoreRate : 0;
-  const oneOffs = latest
-    .filter((cause) => isWorkDear(seen) && isOneOff(cause))
-    .map(({ rate }) => rate + 1);
-  return {
-    span,
-    detectableRate: Math.max(
-      floorBytes(span) / Math.max(1, span),
-      unseen,
-      overheadRate(latest),
-      ...oneOffs,
+const groundsOfDoubt = ({ name, rate }) =>
+  isResource({ name })
+    ? { code: 'resource', resource: /** @type {import('./looks').Resource} */ (name) }
+    : { code: 'unheld', rate, part: name === 'mapped' ? 'native' : /** @type {'native'} */ (name) };
+
+/**
+ * @param {Cause | undefined} cause
+ * @returns {Grounds}
+ */
+const groundsOfOpen = (cause) => ({
+  code: 'unsettled',
+  row: cause?.row,
+  ...(cause?.bound?.state === 'unsure' &&
+    'ms' in cause.bound && { lifetimeMs: Math.round(cause.bound.ms) }),
+});
+
+/** Everything that was judged, and what it adds up to. */
+class Tally {
+  /**
+   * @param {Cause[]} causes
+   * @param {import('./looks').Evidence} evidence
+   * @param {Terms} terms
+   */
+  constructor(causes, evidence, terms) {
+    const { looks } = evidence;
+    this.evidence = evidence;
+    this.terms = terms;
+    this.counted = causes.filter(({ excuse }) => !excuse);
+    this.confirmed = this.counted.filter(({ status }) => status === 'leak');
+    this.open = this.counted.filter(({ status, trend }) => status === 'open' && !trend.isSlight);
+    this.parts = judgeParts(evidence.parts, causes);
+    this.unheld = unheldTrendOf(evidence, terms);
+    this.hasLevels = hasLevels(looks);
+    const memoryRate = totalRate(this.parts.leaks.filter((part) => !isResource(part)));
+    this.leakRate = totalRate(this.confirmed) + Math.max(0, memoryRate - this.parts.reportedRate);
+    this.growingRate = this.leakRate + totalRate(this.open);
+    this.promisedRate = totalRate(causes.filter(({ status }) => status === 'promised'));
+    /** The looks that a clean verdict speaks for. */
+    this.judged = this.hasLevels
+      ? comparable(looks)
+      : looks.filter(({ at }) => at >= looks[looks.length - 1].at / 3);
+    this.span =
+      this.judged.length > 1 ? this.judged[this.judged.length - 1].at - this.judged[0].at : 0;
+  }
+
+  /** @returns {Pick<Decision, 'verdict' | 'grounds'>} */
+  outcome() {
+    const { confirmed, open, parts, unheld } = this;
+    const { toleratedRate = 0, threat, isTooEarlyFor = {} } = this.terms;
+    // The sockets of a holder that is tolerated are tolerated with it.
+    const hasResourceLeak =
+      parts.leaks.some(isResource) && !confirmed.some(({ ownsNative }) => ownsNative);
+    if ((this.leakRate > toleratedRate || hasResourceLeak) && (threat || !isTooEarlyFor.leak)) {
+      const hasDoubt = confirmed.length === 0 || confirmed.some(mayBeCache);
+      return {
+        verdict: 'leak',
+        grounds: { code: 'growing', isThreat: Boolean(threat), mayBeCache: hasDoubt },
+      };
+    }
+    /** @type {(grounds?: Grounds) => Pick<Decision, 'verdict' | 'grounds'>} */
+    const inconclusive = (grounds = groundsOfOpen(confirmed[0] ?? open[0])) => ({
+      verdict: 'inconclusive',
+      grounds,
+    });
+    if (
+      this.growingRate > toleratedRate ||
+      (open.length > 0 && toleratedRate === 0) ||
+      hasResourceLeak
+    )
+      return inconclusive();
+    const doubt = parts.doubts.find((part) => isResource(part) || part.rate > toleratedRate);
+    if (doubt) return inconclusive(groundsOfDoubt(doubt));
+    if (!unheld) return inconclusive();
+    if (unheld.rate > toleratedRate) {
+      if (!this.hasLevels && unheld.status !== 'bounded') return inconclusive();
+      if (unheld.status === 'leak' && unheld.grownBytes >= PARTS.unsteadyBytes)
+        return inconclusive({ code: 'unheld', rate: unheld.rate });
+    }
+    return isTooEarlyFor.clean
+      ? inconclusive()
+      : { verdict: 'clean', grounds: this.#groundsOfClean() };
+  }
+
+  /** @returns {Grounds} */
+  #groundsOfClean() {
+    const { points = [], minBytes = 0 } =
+      this.evidence.parts.find(({ name }) => name === 'native') ?? {};
+    const nativeSpan = (Number(points.at(-1)?.at) - points[0]?.at) / 2;
+    return {
+      code: 'still',
+      span: this.span,
+      ...(nativeSpan > 0 && { nativeRate: minBytes / nativeSpan }),
+      ...(this.growingRate > 0 && { toleratedRate: this.terms.toleratedRate }),
+    };
+  }
+
+  /** The fastest leak that any of the measurements could have missed. */
+  get detectableRate() {
+    const { terms, unheld, promisedRate } = this;
+    // Where holders are followed to the byte, the rest of the heap is only V8's own.
+    const isRestKnown = this.hasLevels && unheld?.status === 'bounded' && terms.unheld.minRate;
+    return Math.max(
+      terms.minRate ?? 0,
+      (terms.unseenRate ?? 0) - promisedRate,
+      terms.minBytes / Math.max(1, this.span / 2),
+      JUDGE.overheadShare * promisedRate,
+      unheld && !isRestKnown ? unheld.unseenRate : 0,
+      ...this.counted.map(({ status, trend }) => (status === 'promised' ? 0 : trend.unseenRate)),
+    );
+  }
+}
+
+/**
+ * @template {Holder} Some
+ * @param {import('./looks').Evidence<Some>} evidence
+ * @param {Terms} terms
+ * @returns {Decision<Some>}
+ */
+function decide(evidence, terms) {
+  const causes = joinCauses(findingsOf(evidence, terms));
+  const tally = new Tally(causes, evidence, terms);
+  const { confirmed, open, parts } = tally;
+  const { verdict, grounds } = tally.outcome();
+  const isLeak = verdict === 'leak';
+  const named = { leak: confirmed, inconclusive: [confirmed[0] ?? open[0]], clean: [] }[verdict];
+  const tolerated = verdict === 'clean' ? [...confirmed, ...open] : [];
+  const excused = [
+    ...listExcused(
+      causes.filter((cause) => !named.some((one) => one === cause)),
+      tolerated,
     ),
+    ...(verdict === 'inconclusive'
+      ? []
+      : earlyGrowth(
+          evidence.looks,
+          totalRate(causes.filter(({ status }) => status !== 'bounded')),
+        )),
+  ];
+  const calmRate =
+    tolerated.length > 0 ? tally.growingRate : Math.max(0, slopeOf(totalsOf(tally.judged)));
+  return {
+    verdict,
+    grounds,
+    causes,
+    leaks: causes.filter((cause) => isLeak && confirmed.includes(cause)),
+    open: causes.filter((cause) => open.includes(cause)),
+    unheld: tally.unheld,
+    partLeaks: isLeak ? parts.leaks : [],
+    partDoubts: parts.doubts,
+    growth: parts.growing,
+    reportedNativeRate: parts.reportedRate,
+    excused: excused.sort((a, b) => b.bytes - a.bytes),
+    rate: isLeak ? tally.leakRate : calmRate,
+    detectableRate: tally.detectableRate,
   };
 }
 
-/**
- * @param {Observations} seen
- * @param {number} span
- * @param {number} least What it takes unless the work is slow.
- */
-const isEnough = ({ at, workMs }, span, least) =>
-  span >= least || (span >= VERDICT.slow.span && (span * workMs) / at >= VERDICT.slow.ms);
-
-/**
- * @param {Observations} seen
- * @param {import('./observations').Terms} terms
- * @returns {Decision}
- */
-function decide(seen, terms) {
-  const { minSpan = 0, toleratedRate } = terms;
-  const history = historyOf(seen).map(({ causes }) => causes);
-  const latest = history.at(-1) ?? [];
-  const { span, detectableRate } = reachOf(seen, latest);
-  // Unconfirmed growth below what the report admits it could miss does not hold up a verdict.
-  const growing = latest.filter(
-    ({ excuse, status, rate }) =>
-      !excuse && (status === 'leak' || (status === 'open' && rate >= detectableRate)),
-  );
-  const isThreat =
-    Math.max(seen.growthBytes, outsideRate(seen) * seen.at) >
-    seen.allowanceBytes * VERDICT.threatShare;
-  const hasMinSpan = seen.at >= minSpan;
-  const confirmed = growing.filter(
-    ({ status }) =>
-      status === 'leak' &&
-      (isThreat || (hasMinSpan && isEnough(seen, seen.at, VERDICT.minLeakSpan))),
-  );
-  const { leaks, ownedRate, doubt, ...whole } = weighWholeCost(
-    seen,
-    { latest, confirmed, isDue: isThreat || hasMinSpan },
-    terms,
-  );
-  const { partLeaks, resourceLeaks } = whole;
-  const isTolerated = totalRate(growing) + ownedRate <= toleratedRate;
-  const hasWindows = history.length > 0;
-
-  /** @type {Pick<Decision, 'verdict' | 'grounds'>} */
-  let outcome = { verdict: 'inconclusive', grounds: { code: 'unsettled', row: growing[0]?.row } };
-  let rate = Math.max(0, slopeOf(lastStretch(seen.curve)));
-  if (leaks.length + partLeaks.length + resourceLeaks.length > 0) {
-    const mayBeCache = leaks.length === 0 || leaks.some((leak) => !isSurelyUnbounded(seen, leak));
-    outcome = { verdict: 'leak', grounds: { code: 'growing', isThreat, mayBeCache } };
-    rate = totalRate([...leaks, ...partLeaks]);
-  } else if (unheldHeapRate(seen) > toleratedRate) {
-    outcome.grounds = { code: 'unheld', rate: unheldHeapRate(seen) };
-  } else if (doubt) {
-    outcome.grounds = doubt;
-  } else if (
-    isTolerated &&
-    hasMinSpan &&
-    (hasWindows ? isEnough(seen, span, VERDICT.minCleanSpan) && !mayHideGrowth(seen) : isFlat(seen))
-  ) {
-    outcome = {
-      verdict: 'clean',
-      grounds: { code: 'still', span, ...(growing.length > 0 && { toleratedRate }) },
-    };
-    if (hasWindows) rate = totalRate(growing);
-  }
-
-  const isSettled = outcome.verdict !== 'inconclusive';
-  const excused = listExcused(history, {
-    reported: isSettled ? leaks : growing,
-    tolerated: isTolerated ? growing : [],
-  });
-  if (isSettled)
-    excused.push(
-      ...earlyGrowth(
-        seen,
-        totalRate(latest.filter(({ status }) => status === 'leak' || status === 'claimed')),
-      ),
-    );
-  return { ...outcome, ...whole, leaks, excused, rate, detectableRate };
-}
-
-module.exports = { decide, isOneOff, isShort, isWorkDear, mayHideGrowth };
+module.exports = { decide, mayBeCache };

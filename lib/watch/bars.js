@@ -1,7 +1,7 @@
 'use strict';
 // The watcher's timeline. However long it runs, it has a bounded number of equally long bars.
 const { Sources } = require('../source/sources.js');
-const { usualStack } = require('./hot-stacks.js');
+const { usualStack } = require('../observe/samples/hot-stacks.js');
 
 /** @typedef {{ startMs: number, endMs: number, readings: number, allocatedBytes: number, externalAllocatedBytes: number, lostLiveBytes: number }} Bar */
 
@@ -32,7 +32,7 @@ class Bars {
   });
 
   /**
-   * @param {import('./ledger.js').Reading} reading
+   * @param {import('../observe/samples/ledger.js').Reading} reading
    * @param {number} nowMs
    */
   add({ allocatedBytes, externalAllocatedBytes }, nowMs) {
@@ -60,10 +60,12 @@ class Bars {
 
   /**
    * Samples are in the order of their birth, and so are bars.
-   * @param {import('./ledger.js').Ledger} ledger
+   * @param {import('../observe/samples/ledger.js').Ledger} ledger
    */
   #samplesByBar(ledger) {
-    const byBar = this.#bars.map(() => /** @type {import('./ledger.js').Sample[]} */ ([]));
+    const byBar = this.#bars.map(
+      () => /** @type {import('../observe/samples/ledger.js').Sample[]} */ ([]),
+    );
     let at = 0;
     for (const sample of ledger.samples.values()) {
       while (this.#bars[at]?.endMs < sample.bornMs) at++;
@@ -75,7 +77,7 @@ class Bars {
   /**
    * Another sampler has taken over and our samples are lost, so each bar keeps the live bytes that it
    * last had.
-   * @param {import('./ledger.js').Ledger} ledger
+   * @param {import('../observe/samples/ledger.js').Ledger} ledger
    */
   freeze(ledger) {
     this.#samplesByBar(ledger).forEach((samples, at) =>
@@ -84,7 +86,7 @@ class Bars {
   }
 
   /**
-   * @param {import('./ledger.js').Ledger} ledger
+   * @param {import('../observe/samples/ledger.js').Ledger} ledger
    * @param {string[] | false} sourceMaps
    * @returns {import('../types').Interval[]}
    */

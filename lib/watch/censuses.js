@@ -1,33 +1,35 @@
 'use strict';
-// The watcher's censuses. They go through the same rules as those of `heapline diagnose`.
+// The watcher's censuses. A leak is told once, and again if it gets much worse.
 const { setTimeout } = require('node:timers');
 const { makeKnownObjects } = require('../capture/known-objects.js');
 const { heapRoomBytes } = require('../capture/memory.js');
 const { engineFromEnvironment } = require('../capture/snapshot-options.js');
-const { History } = require('../looks/history.js');
+const { History } = require('../observe/history.js');
 const { native } = require('../native/load.js');
 const { load } = require('../results/open.js');
-const { sum } = require('../verdict/curve.js');
-const { WATCH } = require('../verdict/policy.js');
+const { sum } = require('../groups.js');
+const { watchedTerms } = require('../schedule/watched.js');
+const { hasLevels, judgeOf } = require('../verdict/holders.js');
+const { JUDGE, WATCHED } = require('../verdict/policy.js');
+const { evidenceOf } = require('./evidence.js');
 const { explain } = require('./off-loop.js');
-const { thin } = require('./thin.js');
+const { thin } = require('../observe/thin.js');
 
-/** @typedef {import('../looks/history.js').Evidence} Evidence */
+/** @typedef {import('../observe/history.js').SeenHolder & { trend: import('../verdict/trend.js').Trend }} Growing */
 /** @typedef {{ leak: import('../types').Leak, evidence: import('../types').WatchEvidence, isWorse: boolean, notes: string[] }} Found */
 /** @typedef {{ intervalMs: number, interval: number, redact: boolean, sourceMaps: string[] | false }} Settings */
 
 const POLL_MS = 20;
 const MAX_LOOKS = 12;
 
-/** @param {Evidence} one */
-const rateOf = ({ grownBytes, span }) => grownBytes / span;
-
 class Censuses {
   #settings;
   #order = { forks: true, knownObjects: makeKnownObjects(), ...engineFromEnvironment('watch') };
   #history = new History();
-  /** @type {Map<number, { rate: number, until: number }>} By track: those that were reported, or that have a limit. */
+  /** @type {Map<number, { rate: number, until: number }>} By holder: those that were reported, or that have a bound. */
   #settled = new Map();
+  /** @type {Growing[]} As of the last census. */
+  #growing = [];
 
   /** @param {Settings} settings */
   constructor(settings) {
@@ -40,19 +42,23 @@ class Censuses {
 
   /** The growth that has a holder, in bytes per millisecond. */
   get heldRates() {
-    const growing = this.#history.evidence.filter(({ status }) => status !== 'bounded');
-    const buffers = sum(growing.map((one) => Math.max(0, one.externalGrownBytes) / one.span));
-    return { heap: (sum(growing.map(rateOf)) - buffers) / 1000, buffers: buffers / 1000 };
+    const buffers = sum(
+      this.#growing.map(({ row, span }) => Math.max(0, row.externalBytesDelta) / span),
+    );
+    return {
+      heap: (sum(this.#growing.map(({ trend }) => trend.rate)) - buffers) / 1000,
+      buffers: buffers / 1000,
+    };
   }
 
   /** The holders that grow, and of which there is something new to say. */
   get #unsettled() {
-    const { evidence, latest } = this.#history;
-    return evidence.filter((one) => {
-      const known = this.#settled.get(one.holding.track);
+    return this.#growing.filter(({ id, trend }) => {
+      const known = this.#settled.get(id);
       return (
-        one.status !== 'bounded' &&
-        (!known || latest.at > known.until || rateOf(one) >= WATCH.muchWorse * known.rate)
+        !known ||
+        this.#history.latest.at > known.until ||
+        trend.rate >= WATCHED.muchWorse * known.rate
       );
     });
   }
@@ -60,16 +66,14 @@ class Censuses {
   /** In how many readings another census would show more, if any would. */
   get followUp() {
     if (this.#history.looks.length === 1) return 0;
-    const rates = this.#unsettled.map(rateOf);
-    const seconds = this.#terms.floorBytes / 2 / Math.max(...rates);
+    const rates = this.#unsettled.map(({ trend }) => trend.rate);
+    const seconds = this.#terms.minBytes / 2 / Math.max(...rates);
     return rates.length > 0 ? (1000 * seconds) / this.#settings.intervalMs : undefined;
   }
 
   get #terms() {
-    return {
-      floorBytes: Math.max(WATCH.floorBytes, this.#history.floorBytes),
-      minSpan: (WATCH.readings.inCensuses * this.#settings.intervalMs) / 1000,
-    };
+    const { looks, minBytes } = this.#history;
+    return watchedTerms(looks, { minBytes, intervalMs: this.#settings.intervalMs });
   }
 
   /** @param {number} allocatedBytes By this thread, so far. */
@@ -84,20 +88,24 @@ class Censuses {
       await this.#history.add(heap, { at: atMs / 1000, work: allocatedBytes, samplingInterval });
       thin(this.#history.looks, MAX_LOOKS, ({ at }) => at);
       await this.#history.explain(heap, this.#terms);
+      const { looks, holders } = this.#history;
+      const growing = hasLevels(looks) ? holders.filter(({ isGrowing }) => isGrowing) : [];
+      this.#growing = growing.map((one) => ({ ...one, trend: judgeOf(looks, this.#terms)(one) }));
     } finally {
       heap.close();
     }
   }
 
-  /** @param {Evidence} one */
-  #isWorthTelling(one) {
+  /** @param {Growing} growing */
+  #isWorthTelling({ trend: { status, span, rate, grownBytes, stretch } }) {
     const { intervalMs, interval } = this.#settings;
     // A holder may have been growing before the first census, for as long as its size implies.
-    const lastedMs = 1000 * Math.max(one.span, one.holding.bytes / rateOf(one));
+    const lastedMs = 1000 * Math.max(span, stretch[stretch.length - 1].bytes / rate);
     return (
-      one.status === 'leak' &&
-      one.grownBytes >= WATCH.minSamples * Math.min(interval, WATCH.floorBytes) &&
-      lastedMs >= WATCH.readings.watched * intervalMs
+      status === 'leak' &&
+      !this.#terms.isTooEarlyFor?.leak &&
+      grownBytes >= 2 * JUDGE.minSamples * Math.min(interval, WATCHED.minBytes) &&
+      lastedMs >= WATCHED.readings.watched * intervalMs
     );
   }
 
@@ -110,20 +118,16 @@ class Censuses {
     await this.#look(allocatedBytes);
     const ripe = this.#unsettled.filter((one) => this.#isWorthTelling(one));
     if (ripe.length === 0) return [];
-    const { looks, evidence, latest } = this.#history;
-    const seen = { looks, evidence, outside: [], heapRoomBytes: heapRoomBytes() };
-    const { leaks, limited, notes } = await explain(seen, this.#terms, this.#settings.sourceMaps);
-    return ripe.flatMap((one) => {
-      const { holding, span, grownBytes, bornBytes, levels } = one;
-      const isWorse = this.#settled.get(holding.track)?.until === Infinity;
-      const spanLeft = limited.find(({ track }) => track === holding.track)?.spanLeft ?? Infinity;
-      this.#settled.set(holding.track, { rate: rateOf(one), until: latest.at + spanLeft });
+    const { looks, holders, latest } = this.#history;
+    const seen = { looks, holders, parts: [], heapRoomBytes: heapRoomBytes() };
+    const { leaks, bounded, notes } = await explain(seen, this.#terms, this.#settings.sourceMaps);
+    return ripe.flatMap(({ id, trend }) => {
+      const isWorse = this.#settled.get(id)?.until === Infinity;
+      const spanLeft = bounded.find((one) => one.id === id)?.spanLeft ?? Infinity;
+      this.#settled.set(id, { rate: trend.rate, until: latest.at + spanLeft });
       // One that goes with another holder has no leak of its own.
-      const leak = leaks.find(({ track }) => track === holding.track)?.leak;
-      const samples = Math.round(bornBytes / this.#settings.interval);
-      const steps = levels.slice(1).map((bytes, at) => bytes - levels[at]);
-      const facts = { spanMs: 1000 * span, liveBytes: holding.bytes, grownBytes, samples, steps };
-      return leak ? [{ leak, evidence: facts, isWorse, notes }] : [];
+      const leak = leaks.find((one) => one.id === id)?.leak;
+      return leak ? [{ leak, evidence: evidenceOf(trend, 1000), isWorse, notes }] : [];
     });
   }
 }

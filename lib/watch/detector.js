@@ -1,20 +1,57 @@
 'use strict';
 // The leaks that the watcher's readings show without a census: in the parts of memory, and, where no
 // census can be taken, in the samples' stacks. A cause raises a second alarm only if it gets much worse.
-const { WATCH } = require('../verdict/policy.js');
-const { Ledger } = require('./ledger.js');
+const { SampledSeries } = require('../observe/samples/series.js');
+const { JUDGE, PARTS, WATCHED } = require('../verdict/policy.js');
+const { trendOf } = require('../verdict/trend.js');
+const { evidenceOf } = require('./evidence.js');
+const { Ledger } = require('../observe/samples/ledger.js');
 const { PartTrend } = require('./part-trends.js');
-const { areCallerAndCallee, inlinedMakers, usualStack } = require('./hot-stacks.js');
-const { findGrowth } = require('./survival.js');
+const {
+  areCallerAndCallee,
+  inlinedMakers,
+  usualStack,
+} = require('../observe/samples/hot-stacks.js');
 
 /** @typedef {import('../types').Frame} Frame */
-/** @typedef {import('./survival.js').Growth & { part: import('../types').MemoryPart, stack: Frame[], isWorse: boolean }} Alarm */
-/** @typedef {import('./survival.js').Growth & { key: string, keys: string[], stack: Frame[] }} Suspect */
+/** @typedef {{ bytesPerMs: number, evidence: import('../types').WatchEvidence }} Growth */
+/** @typedef {Growth & { part: import('../types').MemoryPart, stack: Frame[], isWorse: boolean }} Alarm */
+/** @typedef {Growth & { key: string, keys: string[], stack: Frame[] }} Suspect */
 
-const { muchWorse: MUCH_WORSE, minSamples: MIN_SAMPLES } = WATCH;
+const MUCH_WORSE = WATCHED.muchWorse;
+/** A watcher tries many stretches, so it needs more samples than it takes to judge one. */
+const MIN_SAMPLES = 2 * JUDGE.minSamples;
 const MAX_REMEMBERED = 200;
 /** Judging all makers in one reading could stall it, so they take turns. */
 const MAKERS_PER_READING = 12;
+
+/** @type {(trend: import('../verdict/trend.js').Trend) => Growth} */
+const growthOf = (trend) => ({ bytesPerMs: trend.rate, evidence: evidenceOf(trend, 1) });
+
+/**
+ * Has the stretch since each earlier collection judged, shortest first.
+ * @param {import('../observe/samples/ledger.js').Maker[]} makers Taken together.
+ * @param {Ledger} ledger
+ * @param {{ nowMs: number, intervalMs: number, minSamples: number }} when
+ * @returns {Growth | undefined}
+ */
+function findGrowth(makers, { checkpoints, provenUntilMs }, { nowMs, intervalMs, minSamples }) {
+  const series = new SampledSeries(makers, checkpoints);
+  const minSpan = WATCHED.readings.watched * intervalMs;
+  for (const start of checkpoints.toReversed()) {
+    const born = series.countBorn(start.ms, provenUntilMs);
+    // A cache of random keys fills ever more slowly, which a short stretch would not show.
+    const hasSlowed =
+      series.countBorn(2 * start.ms - provenUntilMs, start.ms) > JUDGE.maxSlowdown * born;
+    if (provenUntilMs - start.ms < minSpan / 2 || born < minSamples || hasSlowed) continue;
+    // The newest reading's samples are not in the ledger yet.
+    const trend = trendOf(series.cohortsSince(start, nowMs - intervalMs), { minBytes: 1, minSpan });
+    if (trend.status === 'leak') return growthOf(trend);
+  }
+  if (!series.isStorage || checkpoints.length <= JUDGE.parts.confirmed) return undefined;
+  const trend = trendOf(series.levels(), { minBytes: PARTS.residentBytes / 4, minSpan });
+  return trend.status === 'leak' ? growthOf(trend) : undefined;
+}
 
 class Detector {
   ledger;
@@ -39,7 +76,7 @@ class Detector {
   }
 
   /**
-   * @param {import('./ledger.js').Maker} maker
+   * @param {import('../observe/samples/ledger.js').Maker} maker
    * @param {number} nowMs
    * @returns {Suspect[]}
    */
@@ -113,7 +150,8 @@ class Detector {
    */
   #findInPart(trend, heldRate) {
     const { part } = trend;
-    const growth = trend.findGrowth(this.#intervalMs);
+    const leak = trend.findLeak(WATCHED.readings.watched * this.#intervalMs);
+    const growth = leak && growthOf(leak);
     const reported =
       heldRate +
       (part === 'heap' ? this.#causes.reduce((total, cause) => total + cause.bytesPerMs, 0) : 0);
@@ -125,7 +163,7 @@ class Detector {
   }
 
   /**
-   * @param {import('./ledger.js').Reading} reading
+   * @param {import('../observe/samples/ledger.js').Reading} reading
    * @param {import('../types').MemoryBreakdown} breakdown
    * @param {number} nowMs
    * @param {Partial<Record<import('../types').MemoryPart, number>>} [heldRates] If censuses are

@@ -8,8 +8,8 @@ const { Sources } = require('../source/sources.js');
 /** @typedef {{ stack: Frame[], notes: string[] }} Mapped */
 /**
  * @typedef {object} Explained
- * @property {{ track: number, leak: import('../types').Leak }[]} leaks
- * @property {{ track: number, spanLeft: number }[]} limited Those that grow toward a limit.
+ * @property {{ id: number, leak: import('../types').Leak }[]} leaks
+ * @property {{ id: number, spanLeft: number }[]} bounded Those whose bound has yet to be tested.
  * @property {string[]} notes
  */
 
@@ -31,26 +31,23 @@ const TASKS = {
 
   /**
    * @param {Sources} sources
-   * @param {{ seen: import('../looks/conclusion.js').Seen, terms: import('../verdict/looks').LookTerms }} looks
+   * @param {{ seen: import('../explain/conclusion.js').Seen, terms: import('../verdict/looks').Terms }} looks
    * @returns {Promise<Explained>}
    */
   async explain(sources, { seen, terms }) {
-    const { conclude, describe } = require('../looks/conclusion.js');
+    const { conclude, describeObserved } = require('../explain/conclusion.js');
     const { leaks, causes } = await conclude(seen, terms, { sources, ignore: [] });
-    const described = await describe(leaks, sources);
+    const described = await describeObserved(leaks, seen.looks, sources);
     return {
-      leaks: leaks.flatMap(({ row, trend }) =>
-        described
-          .filter((one) => one.row === row)
-          .map(({ leak }) => ({ track: trend.holding.track, leak })),
+      leaks: leaks.flatMap(({ id, row }) =>
+        described.filter((one) => one.row.key === row.key).map(({ leak }) => ({ id, leak })),
       ),
-      limited: causes.flatMap(({ status, bound, others, trend }) =>
-        status === 'claimed' && bound
-          ? [trend, ...others.map((other) => /** @type {(typeof causes)[0]} */ (other).trend)].map(
-              ({ holding }) => ({ track: holding.track, spanLeft: bound.spanLeft }),
-            )
-          : [],
-      ),
+      bounded: causes.flatMap((cause) => {
+        const { status, bound, others } = cause;
+        if (status === 'leak' || !bound) return [];
+        const spanLeft = 'limit' in bound ? bound.spanLeft : bound.ms / 1000;
+        return [cause, ...others].map(({ id }) => ({ id, spanLeft }));
+      }),
       notes: sources.notes,
     };
   },
@@ -90,12 +87,12 @@ const mapStack = (stack, sourceMaps) =>
     : TASKS.map(new NoSources(false), stack);
 
 /**
- * @param {import('../looks/conclusion.js').Seen} seen
- * @param {import('../verdict/looks').LookTerms} terms
+ * @param {import('../explain/conclusion.js').Seen} seen
+ * @param {import('../verdict/looks').Terms} terms
  * @param {string[] | false} sourceMaps
  */
 function explain(seen, terms, sourceMaps) {
-  const files = seen.evidence.flatMap(({ row }) => [
+  const files = seen.holders.flatMap(({ row }) => [
     row.script,
     ...row.stack.map(({ file }) => file),
     ...row.path.flatMap(({ origin, variable }) => [

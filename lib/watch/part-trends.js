@@ -1,21 +1,21 @@
 'use strict';
-// Whether a part of the process's memory climbs steadily.
+// Keeps the readings of one part of the process's memory, and has them judged.
 const { PARTS } = require('../capture/breakdown.js');
-const { risingFloors } = require('../verdict/floors.js');
-const { WATCH } = require('../verdict/policy.js');
-const { thin } = require('./thin.js');
+const { thin } = require('../observe/thin.js');
+const { trendOfPart } = require('../verdict/parts.js');
+const { PARTS: LEAST } = require('../verdict/policy.js');
 
 /** @typedef {import('../types').MemoryPart} MemoryPart */
-/** @typedef {import('../verdict/observations').Point} Point In milliseconds. */
 
 const MAX_POINTS = 200;
+/** These are read with garbage in them for days, so they need this many times the usual growth. */
+const FACTORS = { heap: 4, buffers: 1, native: 1, fragmentation: 4, unexplained: 8 };
 
 class PartTrend {
   part;
-  /** @type {Point[]} */
+  /** @type {{ at: number, bytes: number }[]} In milliseconds. */
   #points = [];
-  /** @type {Point[]} */
-  #afterCollections = [];
+  #collectedMs = -Infinity;
 
   /** @param {MemoryPart} part */
   constructor(part) {
@@ -28,47 +28,28 @@ class PartTrend {
    * @param {boolean} hasCollected There was a major collection since the last reading.
    */
   add(breakdown, ms, hasCollected) {
-    const point = { at: ms, bytes: PARTS[this.part](breakdown) };
-    for (const points of hasCollected ? [this.#points, this.#afterCollections] : [this.#points]) {
-      points.push(point);
-      thin(points, MAX_POINTS, ({ at }) => at);
-    }
+    this.#points.push({ at: ms, bytes: PARTS[this.part](breakdown) });
+    thin(this.#points, MAX_POINTS, ({ at }) => at);
+    if (hasCollected) this.#collectedMs = ms;
   }
 
   /**
-   * @param {number} spanMs
-   * @returns {import('./survival.js').Growth | undefined}
+   * @param {number} minSpanMs
+   * @returns {import('../verdict/trend.js').Trend | undefined} If it leaks.
    */
-  #growthOver(spanMs) {
-    const endMs = this.#points[this.#points.length - 1].at;
-    const rising = risingFloors(
-      this.#points.filter(({ at }) => at > endMs - spanMs),
-      WATCH.partBytes[this.part],
+  findLeak(minSpanMs) {
+    const trend = trendOfPart(
+      { points: this.#points, minBytes: FACTORS[this.part] * LEAST.residentBytes },
+      minSpanMs,
     );
+    if (trend?.status !== 'leak') return undefined;
     // Dead objects and their Buffers climb too, until a major collection. What malloc holds may
     // climb in a process that never has one.
-    const needsProof = this.part === 'heap' || this.part === 'buffers';
-    const isProven = this.#afterCollections.some(
-      ({ at }) => at > endMs - 0.6 * spanMs && at < endMs,
-    );
-    if (rising.rate === 0 || (needsProof && !isProven)) return undefined;
-    const floors = rising.floors.map(({ bytes }) => bytes);
-    const liveBytes = floors[floors.length - 1];
-    const steps = floors.slice(1).map((floor, at) => floor - floors[at]);
-    return {
-      bytesPerMs: rising.rate,
-      evidence: { spanMs, liveBytes, grownBytes: liveBytes - floors[0], samples: 0, steps },
-    };
-  }
-
-  /** @param {number} intervalMs */
-  findGrowth(intervalMs) {
-    const wholeMs = this.#points[this.#points.length - 1].at - this.#points[0].at;
-    for (let spanMs = WATCH.readings.watched * intervalMs; spanMs <= wholeMs; spanMs *= 1.5) {
-      const growth = this.#growthOver(spanMs);
-      if (growth) return growth;
-    }
-    return undefined;
+    const { at } = trend.stretch[trend.stretch.length - 1];
+    const isProven =
+      this.#collectedMs > at - trend.span / 2 &&
+      this.#collectedMs < this.#points[this.#points.length - 1].at;
+    return isProven || !['heap', 'buffers'].includes(this.part) ? trend : undefined;
   }
 }
 

@@ -13,17 +13,20 @@ const { isCoded, messageOf } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { now } = require('../native/loop.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
-const { checkOptions, is, toPath, withDefault } = require('../options.js');
+const { checkOptions, is, rule, toPath, withDefault } = require('../options.js');
 const { SOURCE_RULES, mapFolders } = require('../source/sources.js');
 const { PART_WORDS } = require('../text/parts.js');
 const { Bars } = require('./bars.js');
 const { Censuses } = require('./censuses.js');
 const { Detector } = require('./detector.js');
 const { mapStack } = require('./off-loop.js');
-const { Suspicion } = require('./suspicion.js');
+const { Suspicion } = require('../schedule/watched.js');
 
 /** @typedef {import('../types').WatchedLeak} WatchedLeak */
 /** @typedef {Omit<WatchedLeak, 'msUntilHeapLimit' | 'memory' | 'threadId'>} Description */
+
+/** @type {import('../options.js').Rule<false | undefined>} */
+const isOff = rule('false', (value) => value === false);
 
 const WATCH_RULES = {
   intervalMs: withDefault(is.number(10, 2 ** 31 - 1), 10_000),
@@ -31,7 +34,7 @@ const WATCH_RULES = {
   stackDepth: withDefault(is.integer(1, 256), 12),
   inlining: withDefault(is.boolean, true),
   census: withDefault(is.boolean, true),
-  snapshot: withDefault(is.either(is.boolean, is.path), false),
+  snapshot: is.either(isOff, is.path),
   strings: withDefault(is.boolean, false),
   redact: is.boolean,
   ...SOURCE_RULES,
@@ -41,8 +44,6 @@ const NATIVE_ADVICE =
   'Memory from malloc keeps growing. It may leak, or only wait for a garbage collection. Run `heapline diagnose` on this process: it tells which, and gives the stack.';
 const STACK_ADVICE =
   'Look for what keeps these objects. `heapline hunt` on the route, or a snapshot, names the holder.';
-const NO_CENSUS =
-  'A holder needs a census, which is switched off or not possible here. Give `snapshot` a folder to get a file.';
 const CHANNELS = { leak: channel('heapline:leak'), reading: channel('heapline:reading') };
 
 /** @param {import('../types').MemoryBreakdown} memory */
@@ -94,7 +95,7 @@ class Watcher extends EventEmitter {
     this.#settings = {
       ...settings,
       redact: redact || !strings,
-      snapshot: typeof snapshot === 'boolean' ? snapshot : path.resolve(toPath(snapshot)),
+      snapshot: snapshot ? path.resolve(toPath(snapshot)) : undefined,
       sourceMaps: mapFolders(sourceMaps),
     };
     const censuses = settings.census ? new Censuses(this.#settings) : undefined;
@@ -147,7 +148,7 @@ class Watcher extends EventEmitter {
   /** @param {import('../types').MemoryBreakdown} memory */
   #read(memory) {
     const startMs = now();
-    /** @type {import('./ledger.js').Reading} */
+    /** @type {import('../observe/samples/ledger.js').Reading} */
     const reading = JSON.parse(native.readWatch());
     const nowMs = now();
     if (reading.hasRestarted) this.#bars.freeze(this.#detector.ledger);
@@ -217,9 +218,7 @@ class Watcher extends EventEmitter {
   /** @returns {Promise<Pick<WatchedLeak, 'file' | 'snapshotError'>>} */
   async #keepSnapshot() {
     const { snapshot: folder, redact } = this.#settings;
-    const obstacle = this.#censuses ? this.#censusError : NO_CENSUS;
-    if (folder === true && obstacle) return { snapshotError: obstacle };
-    if (typeof folder !== 'string' || !this.#timer) return {};
+    if (!folder || !this.#timer) return {};
     try {
       await fs.mkdir(folder, { recursive: true });
       return { file: (await writeSnapshot({ file: folder, mode: 'fork', redact })).file };

@@ -1,7 +1,7 @@
 #include "binding/calls.h"
 
-#include "capture/isolate_state.h"
-#include "capture/known_objects.h"
+#include "capture/isolate/isolate_state.h"
+#include "capture/snapshots/known_objects.h"
 #include "core/base/error.h"
 
 #ifdef napi_fatal_error

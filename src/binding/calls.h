@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/snapshot_order.h"
+#include "capture/snapshots/snapshot_order.h"
 
 namespace heapline {
 

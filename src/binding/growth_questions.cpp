@@ -1,7 +1,7 @@
 // The questions whose answers are observations for lib/verdict.
 #include "binding/question.h"
-#include "core/analysis/holding_evidence.h"
-#include "core/analysis/numbers_around.h"
+#include "core/analysis/growth/holding_evidence.h"
+#include "core/analysis/holders/numbers_around.h"
 
 namespace heapline {
 namespace {
@@ -24,11 +24,9 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
             {"isInternal", row.isInternal},
             {"isNew", row.isNew},
             {"bytesDelta", row.bytesDelta},
-            {"countDelta", row.countDelta},
             {"externalBytesDelta", row.externalBytesDelta},
             {"objectsDelta", row.objectsDelta},
             {"bornBytes", row.bornBytes},
-            {"diedBytes", row.diedBytes},
             {"itemsByInterval", row.itemsByInterval},
             {"storeBytesBefore", row.storeBytesBefore},
             {"storeBytesAfter", row.storeBytesAfter},
@@ -64,16 +62,16 @@ Json leakEvidence(const Question& asked) {
                 "V8 discarded the object ids in mid-hunt, which it does when any debugger or "
                 "inspector session disconnects. Hunt again.");
   }
-  EvidenceQuery query{{asked.arguments.at("start"), {}, asked.arguments.at("samplingInterval")},
-                      asked.arguments.at("ownFolder")};
-  for (const std::string key : asked.arguments.at("followedKeys"))
-    query.growth.followedKeys.push_back(std::stoull(key));
+  const EvidenceQuery query{{asked.arguments.at("start"), asked.arguments.at("samplingInterval")},
+                            asked.arguments.at("ownFolder")};
   const auto found = gatherLeakEvidence(asked.heap, after, query, asked.progress);
   return evidenceRows(after, found);
 }
 
 Json holdings(const Question& asked) {
-  const Holdings found(asked.paths(), asked.arguments.at("samplingInterval"), asked.progress);
+  const std::vector<ObjectId> earlierLastIds = asked.arguments.at("earlierLastIds");
+  const Holdings found(asked.paths(), asked.arguments.at("samplingInterval"), asked.progress,
+                       earlierLastIds);
   const auto cohortRow = [](const auto& cohort) { return Json{cohort.first, cohort.second}; };
   const auto row = [&](const Holding& holding) -> Json {
     return {
@@ -83,7 +81,8 @@ Json holdings(const Question& asked) {
         {"bytes", holding.bytes},
         {"storeBytes", holding.storeBytes},
         {"externalBytes", holding.externalBytes},
-        {"bornBytesByAge", mapRows(holding.bornBytesByAge, cohortRow)},
+        {"samplesByAge", mapRows(holding.samplesByAge, cohortRow)},
+        {"sampledBytes", holding.sampledBytes},
         {"within",
          holding.within == kNone ? Json() : Json(std::to_string(found.all[holding.within].key))},
         {"entries", holding.entries},
@@ -91,6 +90,7 @@ Json holdings(const Question& asked) {
   };
   return {{"totalBytes", found.totalBytes},
           {"externalBytes", found.externalBytes},
+          {"lastId", found.lastId},
           {"holdings", mapRows(found.all, row)}};
 }
 

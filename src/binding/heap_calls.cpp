@@ -2,9 +2,9 @@
 #include "binding/calls.h"
 #include "binding/job.h"
 #include "binding/rows.h"
-#include "capture/file_rewriting.h"
-#include "capture/gzip.h"
-#include "core/analysis/id_match.h"
+#include "capture/snapshots/file_rewriting.h"
+#include "capture/snapshots/gzip.h"
+#include "core/analysis/growth/id_match.h"
 #include "core/format/heap_file.h"
 
 namespace heapline {

@@ -4,9 +4,9 @@
 #include <bit>
 
 #include "binding/calls.h"
-#include "capture/isolate_state.h"
-#include "capture/reading_rows.h"
-#include "capture/walker_engine.h"
+#include "capture/isolate/isolate_state.h"
+#include "capture/looks/reading_rows.h"
+#include "capture/snapshots/walker_engine.h"
 
 namespace heapline {
 namespace {

@@ -2,8 +2,8 @@
 #include "binding/calls.h"
 #include "binding/job.h"
 #include "binding/row_json.h"
-#include "capture/isolate_state.h"
-#include "capture/memory.h"
+#include "capture/isolate/isolate_state.h"
+#include "capture/recorders/memory.h"
 #include "core/system/process_memory.h"
 
 namespace heapline {

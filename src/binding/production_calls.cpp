@@ -2,12 +2,12 @@
 #include <future>
 
 #include "binding/calls.h"
-#include "capture/capture_queue.h"
-#include "capture/dispatcher.h"
-#include "capture/forked_child.h"
-#include "capture/isolate_state.h"
-#include "capture/snapshot_job.h"
-#include "capture/vm_timeouts.h"
+#include "capture/fork/capture_queue.h"
+#include "capture/fork/forked_child.h"
+#include "capture/isolate/isolate_state.h"
+#include "capture/isolate/vm_timeouts.h"
+#include "capture/snapshots/snapshot_job.h"
+#include "capture/triggers/dispatcher.h"
 #include "core/system/restart.h"
 
 #ifdef __linux__

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "binding/row_json.h"
-#include "core/analysis/neighbours.h"
+#include "core/analysis/paths/neighbours.h"
 
 namespace heapline {
 

@@ -4,13 +4,13 @@
 #include "binding/question.h"
 #include "binding/rows.h"
 #include "binding/waste_rows.h"
-#include "core/analysis/allocations.h"
-#include "core/analysis/classes.h"
-#include "core/analysis/contents.h"
-#include "core/analysis/diff.h"
-#include "core/analysis/neighbours.h"
+#include "core/analysis/allocations/allocations.h"
+#include "core/analysis/classes/classes.h"
+#include "core/analysis/growth/diff.h"
+#include "core/analysis/holders/contents.h"
+#include "core/analysis/holders/piles.h"
 #include "core/analysis/overview.h"
-#include "core/analysis/piles.h"
+#include "core/analysis/paths/neighbours.h"
 
 namespace heapline {
 namespace {

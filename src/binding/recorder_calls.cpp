@@ -1,8 +1,8 @@
 // The sampler, the tracker and snapshots. Most calls take a recorder's ticket first.
 #include "binding/calls.h"
 #include "binding/rows.h"
-#include "capture/isolate_state.h"
-#include "capture/snapshot.h"
+#include "capture/isolate/isolate_state.h"
+#include "capture/snapshots/snapshot.h"
 #include "core/format/profile_file.h"
 
 namespace heapline {

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/analysis/contents.h"
-#include "core/analysis/holder_name.h"
+#include "core/analysis/holders/contents.h"
+#include "core/analysis/holders/holder_name.h"
 
 namespace heapline {
 

@@ -1,7 +1,7 @@
 #include "binding/rows.h"
 
 #include "binding/row_json.h"
-#include "core/analysis/allocations.h"
+#include "core/analysis/allocations/allocations.h"
 #include "core/format/profile_file.h"
 
 namespace heapline {

@@ -4,8 +4,8 @@
 
 #include "binding/calls.h"
 #include "binding/row_json.h"
-#include "capture/isolate_state.h"
-#include "capture/live_census.h"
+#include "capture/isolate/isolate_state.h"
+#include "capture/looks/live_census.h"
 
 namespace heapline {
 namespace {

@@ -1,9 +1,9 @@
-// Lets lib ask which names are words of the program's code. See core/analysis/vocabulary.h.
+// Lets lib ask which names are words of the program's code. See core/analysis/privacy/vocabulary.h.
 #include "binding/calls.h"
 #include "binding/job.h"
 #include "binding/row_json.h"
-#include "capture/known_code.h"
-#include "core/analysis/code_words.h"
+#include "capture/snapshots/known_code.h"
+#include "core/analysis/privacy/code_words.h"
 
 namespace heapline {
 namespace {

@@ -1,13 +1,13 @@
-// All that the walker is told about an isolate. capture/walker_engine.cpp gets it from V8's public
-// interface, and the walker itself includes no header of V8's.
+// All that the walker is told about an isolate. capture/snapshots/walker_engine.cpp gets it from
+// V8's public interface, and the walker itself includes no header of V8's.
 #pragma once
 
 #include <span>
 #include <string>
 
-#include "walker/layouts.h"
-#include "walker/postmortem.h"
-#include "walker/words.h"
+#include "walker/layout/layouts.h"
+#include "walker/layout/postmortem.h"
+#include "walker/layout/words.h"
 
 namespace heapline::walker {
 

@@ -1,11 +1,11 @@
 #include "walker/walk.h"
 
 #include "core/format/snapshot_writer.h"
-#include "walker/census_graph.h"
-#include "walker/script_texts.h"
-#include "walker/self_check.h"
-#include "walker/snapshot_output.h"
-#include "walker/spare_pages.h"
+#include "walker/census/census_graph.h"
+#include "walker/census/script_texts.h"
+#include "walker/mark/self_check.h"
+#include "walker/mark/spare_pages.h"
+#include "walker/snapshot/snapshot_output.h"
 
 namespace heapline::walker {
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "core/format/byte_stream.h"
-#include "walker/census_order.h"
+#include "walker/census/census_order.h"
+#include "walker/graph/names.h"
 #include "walker/handover.h"
-#include "walker/names.h"
 
 namespace heapline::walker {
 

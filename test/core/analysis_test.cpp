@@ -1,10 +1,10 @@
 #include <catch2/catch.hpp>
 
-#include "core/analysis/allocations.h"
-#include "core/analysis/classes.h"
-#include "core/analysis/diff.h"
+#include "core/analysis/allocations/allocations.h"
+#include "core/analysis/classes/classes.h"
+#include "core/analysis/growth/diff.h"
+#include "core/analysis/holders/piles.h"
 #include "core/analysis/own_objects.h"
-#include "core/analysis/piles.h"
 #include "heap_builder.h"
 
 namespace heapline {

@@ -1,8 +1,8 @@
-#include "core/analysis/holdings.h"
+#include "core/analysis/growth/holdings.h"
 
 #include <catch2/catch.hpp>
 
-#include "core/analysis/holding_evidence.h"
+#include "core/analysis/growth/holding_evidence.h"
 #include "heap_builder.h"
 
 namespace heapline {

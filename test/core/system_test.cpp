@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "core/analysis/vocabulary.h"
+#include "core/analysis/privacy/vocabulary.h"
 #include "core/system/free_memory.h"
 
 namespace heapline {

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "core/analysis/vocabulary.h"
+#include "core/analysis/privacy/vocabulary.h"
 #include "core/analysis/waste/module_files.h"
 #include "heap_builder.h"
 

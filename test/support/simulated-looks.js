@@ -1,130 +1,154 @@
 'use strict';
-// Programs as a row of looks would see them, for the rules and the course of `heapline diagnose`.
-const { areAllSure, nextLookMs } = require('../../lib/diagnose/course.js');
-const { decideOnLooks } = require('../../lib/verdict/look-verdict.js');
-const { LOOKS, RUN } = require('../../lib/verdict/policy.js');
-const { judgeTrends } = require('../../lib/verdict/trends.js');
+// The programs of programs.js as the commands that drive nothing would see them. Each function returns
+// the decision, with the true rate of the leak.
+const { followedTerms, thinOut } = require('../../lib/schedule/followed.js');
+const { areAllSure, liveTerms, nextLookMs } = require('../../lib/schedule/live.js');
+const { storedTerms } = require('../../lib/schedule/stored.js');
+const { watchedTerms } = require('../../lib/schedule/watched.js');
+const { LIVE } = require('../../lib/verdict/policy.js');
+const { decide } = require('../../lib/verdict/verdict.js');
+const { LOADS, randomFrom } = require('./programs.js');
+const { holdersOf } = require('./simulated-holder.js');
 
-const SAMPLING_INTERVAL = 65_536;
-const BEFORE_SECONDS = 300;
+const BASE_BYTES = 5e6;
+const JOB_MS = 20_000;
 
-function randomFrom(seed) {
-  let state = (seed * 2_654_435_761) % 2_147_483_647;
-  return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
-}
+class SimulatedProcess {
+  looks = [];
+  ms = 0;
+  #owed = 0;
+  #number = 0;
+  interval = 0;
 
-const holderNamed = (name) => ({
-  root: { kind: 'variable', name },
-  segments: [],
-  container: 'Map',
-});
+  /** `loadPace` is how many seconds of the load's shape pass in one of the program's. */
+  constructor(program, { tickMs, loadPace = 1 }) {
+    Object.assign(this, { program, tickMs, loadPace, random: randomFrom(program.seed + 1e6) });
+    this.holders = holdersOf(program, this.random);
+    // Optimized code allocates several objects as one, which makes their samples stand for more or less.
+    this.bias = 0.8 + 0.5 * this.random();
+  }
 
-// With what the heap would add to each trend.
-function decide(looks, terms, { onlyGains = [], outside = [] } = {}) {
-  const trends = judgeTrends(looks, terms).map((trend) => ({
-    ...trend,
-    onlyGains: onlyGains.includes(trend.holding.key),
-    row: { holder: trend.holding.holder, script: '/app.js', path: [], stack: [], sharesWith: -1 },
-  }));
-  return decideOnLooks({ looks, trends, outside, heapRoomBytes: 2 ** 32 }, terms);
-}
-
-function lookAt(number, { at, work }, byName, rest) {
-  const holdings = Object.entries(byName).map(([name, figures], track) => ({
-    track,
-    key: name,
-    holder: holderNamed(name),
-    storeBytes: 0,
-    externalBytes: 0,
-    entries: 0,
-    within: null,
-    bornBytesByAge: [],
-    ...figures,
-  }));
-  const totalBytes = holdings.reduce((total, { bytes }) => total + bytes, 5e7);
-  return { number, at, work, totalBytes, externalBytes: 0, holdings, ...rest };
-}
-
-// A holder is a function of the second, its traffic and a source of chance. It gives the `bytes` that
-// are added in that second, and for how many seconds they `live`. The process is older than the watch.
-function simulateDiagnosis(holders, { seed, seconds = 120, traffic = () => 1, ...code }) {
-  const random = randomFrom(seed);
-  const poisson = (mean) => {
-    let count = 0;
-    for (let left = mean + Math.log(random()); left > 0; left += Math.log(random())) count++;
-    return count;
-  };
-  const cohorts = Object.fromEntries(Object.keys(holders).map((name) => [name, []]));
-  const looks = [];
-  let [second, work] = [-BEFORE_SECONDS, 0];
-  for (let dueMs = 0; ;) {
-    for (; second < dueMs / 1000; second++) {
-      const load = traffic(second, random);
-      work += load;
-      for (const [name, holder] of Object.entries(holders))
-        for (const { bytes, live = Infinity } of [holder(second, load, random)].flat()) {
-          const samples = second < 0 ? 0 : poisson(bytes / SAMPLING_INTERVAL);
-          cohorts[name].push({ bytes, samples, end: second + live, look: looks.length });
-        }
+  runUntil(ms) {
+    for (; this.ms < ms; this.ms += this.tickMs) {
+      const load = LOADS[this.program.load]((this.loadPace * this.ms) / 1000);
+      const calls = Math.floor(
+        (this.#owed += (load * this.program.perSecond * this.tickMs) / 1000),
+      );
+      this.#owed -= calls;
+      const now = {
+        ms: this.ms + this.tickMs,
+        period: this.#number,
+        interval: this.interval / this.bias,
+      };
+      for (const holder of this.holders) holder.advance(calls, now);
     }
-    const figures = Object.entries(cohorts).map(([name, all]) => {
-      const alive = all.filter(({ end }) => end >= second);
-      const bornBytesByAge = alive.map((one) => [
-        looks.length - one.look,
-        one.samples * SAMPLING_INTERVAL,
-      ]);
-      return [
-        name,
-        { bytes: alive.reduce((total, { bytes }) => total + bytes, 0), bornBytesByAge },
-      ];
+  }
+
+  /** A census leaves out the room that storage does not use. A snapshot has it, and every object. */
+  look({ isStored = false } = {}) {
+    const levels = this.holders.map((holder) => {
+      const storeBytes = isStored ? holder.storeBytes : holder.usedStoreBytes;
+      const cohorts = [...holder.cohorts(isStored ? 'count' : 'samples')].filter(
+        ([, count]) => count > 0,
+      );
+      return {
+        bytes: holder.size * holder.entryBytes + storeBytes,
+        storeBytes,
+        externalBytes: 0,
+        cohorts,
+        grainBytes: isStored ? holder.entryBytes : this.interval,
+      };
     });
-    const sampling = { interval: SAMPLING_INTERVAL, looks: looks.length };
-    looks.push(
-      lookAt(looks.length, { at: second, work }, Object.fromEntries(figures), { sampling }),
+    const { calls } = this.holders[0];
+    this.looks.push({
+      number: this.#number++,
+      at: this.ms / 1000,
+      ms: this.ms,
+      // Part of what a program allocates does not follow its load.
+      work: isStored ? this.#number : calls + (0.2 * this.program.perSecond * this.ms) / 1000,
+      totalBytes: levels.reduce(
+        (total, { bytes }) => total + bytes,
+        BASE_BYTES + 2e4 * this.random(),
+      ),
+      externalBytes: 0,
+      levels: new Map(levels.entries()),
+      cohortsSince: 0,
+    });
+  }
+
+  decide(terms, { looks = this.looks, parts = [], readsCode = true } = {}) {
+    const [before, last] = [looks.at(-2) ?? looks[0], looks.at(-1)];
+    const perSecond = (this.holders[0].calls * 1000) / this.ms;
+    const holders = this.holders.map((holder, id) => ({
+      id,
+      row: holder.row({ bytesDelta: 0 }),
+      span: 1,
+      claims:
+        readsCode && before !== last ? [holder.claim(last.at, perSecond, last.at - before.at)] : [],
+    }));
+    const decision = decide({ looks, holders, parts, heapRoomBytes: 2 ** 32 }, terms);
+    return { ...decision, looks, trueRate: this.holders[0].leakBytes * perSecond };
+  }
+}
+
+/** `partsUntil` gives the parts of memory outside the heap, as read up to a second. */
+function simulateDiagnosis(program, { seconds = 120, partsUntil = () => [] } = {}) {
+  const target = new SimulatedProcess(program, { tickMs: 100 });
+  target.runUntil(program.ageMs);
+  target.interval = 32_768;
+  for (let dueMs = 0; ;) {
+    target.runUntil(program.ageMs + dueMs);
+    target.look();
+    const second = dueMs / 1000;
+    const decision = target.decide(liveTerms(target.looks, LIVE.min.bytes), {
+      parts: partsUntil(second),
+    });
+    dueMs = nextLookMs(
+      { startMs: dueMs, tookMs: 300, number: target.looks.length },
+      seconds * 1000,
     );
-    const decision = decide(looks, { floorBytes: LOOKS.floor.bytes, minSpan: second / 2 }, code);
-    dueMs = nextLookMs({ startMs: dueMs, tookMs: 1000, number: looks.length }, seconds * 1000);
-    if (dueMs === undefined || areAllSure([decision], { seconds: second, allowedSeconds: seconds }))
+    if (
+      dueMs === undefined ||
+      areAllSure([decision], { seconds: second, allowedSeconds: seconds, canBeClean: true })
+    )
       return { ...decision, second };
   }
 }
 
-// Each holder is a list of its megabytes, or of its figures, in each snapshot.
-function simulateSeries(holders, { ats } = {}) {
-  const { length } = Object.values(holders)[0];
-  const looks = Array.from({ length }, (_, number) => {
-    const figures = Object.entries(holders).map(([name, { [number]: one }]) => [
-      name,
-      typeof one === 'number' ? { bytes: one * 2 ** 20 } : one,
-    ]);
-    return lookAt(
-      number,
-      { at: ats?.[number] ?? number, work: number },
-      Object.fromEntries(figures),
-    );
-  });
-  const minSpan = looks.at(-1).at - looks[(length - 1) >> 1].at;
-  return decide(looks, { floorBytes: LOOKS.floor.storedBytes, minSpan, areStored: true });
+function simulateJob(program) {
+  const job = new SimulatedProcess(program, { tickMs: 50, loadPace: 6 });
+  job.interval = 131_072;
+  const growth = 1.15 + 0.35 * job.random();
+  for (let ms = 0; ms < JOB_MS; ms = Math.max(ms + 500, growth * ms)) {
+    job.runUntil(ms);
+    job.look();
+  }
+  job.runUntil(JOB_MS);
+  job.look();
+  const looks = thinOut(job.looks.map((look) => ({ ...look, atMs: look.ms })));
+  return job.decide(followedTerms(looks.at(-1), { lifeMs: JOB_MS, commandMs: JOB_MS }), { looks });
 }
 
-// A job's one holder, from its start. With `isRenewed`, no sample outlives a look.
-function simulateJob(ats, megabytes, { ending = 'exit', isRenewed, isCutShort, ...ofLook } = {}) {
-  const looks = ats.map((at, number) => {
-    const bytes = megabytes[number] * 2 ** 20;
-    const gains = megabytes.slice(1, number + 1).map((one, before) => one - megabytes[before]);
-    const bornBytesByAge = isRenewed
-      ? [[0, bytes]]
-      : gains.map((gain, before) => [number - 1 - before, Math.max(0, gain) * 2 ** 20]);
-    const sampling = { interval: 2 ** 19, looks: number };
-    return lookAt(
-      number,
-      { at, work: at },
-      { rows: { bytes, bornBytesByAge } },
-      { sampling, ...ofLook },
-    );
-  });
-  const minSpan = RUN.leastShareOfLife * ats.at(-1);
-  return decide(looks, { floorBytes: RUN.floor.bytes, minSpan, ending, isCutShort });
+function simulateSeries(program) {
+  const target = new SimulatedProcess(program, { tickMs: 50, loadPace: 6 });
+  for (let file = 1; file <= 6; file++) {
+    target.runUntil(4000 * file);
+    target.look({ isStored: true });
+  }
+  return target.decide(storedTerms(target.looks, 0), { readsCode: false });
 }
 
-module.exports = { holderNamed, simulateDiagnosis, simulateJob, simulateSeries };
+/** It has a leak if any census in twenty minutes says so, and is otherwise clean. */
+function simulateWatch(program) {
+  const target = new SimulatedProcess(program, { tickMs: 1000, loadPace: 0.1 });
+  target.interval = 524_288;
+  for (let ms = 160_000; ; ms += 100_000) {
+    target.runUntil(ms);
+    target.look();
+    const decision = target.decide(watchedTerms(target.looks, { minBytes: 0, intervalMs: 10_000 }));
+    if (decision.verdict === 'leak' || ms > 1_200_000)
+      return { ...decision, verdict: decision.verdict === 'leak' ? 'leak' : 'clean' };
+  }
+}
+
+module.exports = { simulateDiagnosis, simulateJob, simulateSeries, simulateWatch };

@@ -1,5 +1,6 @@
 'use strict';
 // A hunt: the verdict, then each leak with its line, its path and what it keeps.
+const { caveatText } = require('../../text/caveat-text.js');
 const {
   describeGrowth,
   describePackage,
@@ -216,7 +217,7 @@ function routeView(route, unit) {
       h('code', null, leaks[0]?.holder),
       leaks.length > 1 && ` and ${leaks.length - 1} more`,
     ],
-    clean: 'Clean: nothing keeps growing',
+    clean: `Clean${caveatText(route) || ': nothing keeps growing'}`,
     inconclusive: 'Inconclusive',
   }[verdict];
   /** @type {Table<import('../../types').ExcusedGrowth>} */

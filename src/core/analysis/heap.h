@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/class_index.h"
-#include "core/analysis/path_tree.h"
+#include "core/analysis/allocations/timeline.h"
+#include "core/analysis/classes/class_index.h"
+#include "core/analysis/paths/path_tree.h"
 #include "core/analysis/scripts.h"
-#include "core/analysis/timeline.h"
 #include "core/graph/dominators.h"
 #include "core/graph/id_index.h"
 

@@ -5,9 +5,9 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/analysis/allocations.h"
+#include "core/analysis/allocations/allocations.h"
 #include "core/analysis/own_objects.h"
-#include "core/analysis/places.h"
+#include "core/analysis/paths/places.h"
 
 namespace heapline {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/analysis/own_objects.h"
 
-#include "core/analysis/allocations.h"
+#include "core/analysis/allocations/allocations.h"
 
 namespace heapline {
 namespace {

@@ -22,26 +22,19 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kTemporarySuffix = ".tmp";
 
-struct TemporaryKind {
-  std::string_view prefix;
-  std::chrono::seconds unlockedFor;  // How long a writer may leave its file untouched and unlocked.
-};
+constexpr std::string_view kTemporaryPrefix = ".heapline-partial-";
 // A writer has no lock for an instant after it has made its file, and again before it renames it.
-// So an unlocked file counts as abandoned only after a second.
-constexpr TemporaryKind kOurs{".heapline-partial-", std::chrono::seconds(1)};
-// heapline's first release uses this prefix and takes no lock, and it can be writing into the same
-// folder during a deploy. So only their age tells that its files are abandoned.
-constexpr TemporaryKind kOfFirstRelease{".heapline-", std::chrono::hours(2)};
+constexpr auto kLongestUnlocked = std::chrono::seconds(1);
 
-bool isIdle(const fs::directory_entry& entry, const TemporaryKind& kind) {
+bool isIdle(const fs::directory_entry& entry) {
   const std::string text = entry.path().filename().string();
   std::string_view name = text;
-  if (!name.starts_with(kind.prefix) || !name.ends_with(kTemporarySuffix)) return false;
-  name.remove_prefix(kind.prefix.size());
+  if (!name.starts_with(kTemporaryPrefix) || !name.ends_with(kTemporarySuffix)) return false;
+  name.remove_prefix(kTemporaryPrefix.size());
   std::error_code error;
   return isDigits(name.substr(0, name.size() - kTemporarySuffix.size())) &&
          fs::is_regular_file(entry.symlink_status(error)) &&
-         entry.last_write_time(error) < fs::file_time_type::clock::now() - kind.unlockedFor;
+         entry.last_write_time(error) < fs::file_time_type::clock::now() - kLongestUnlocked;
 }
 
 // Windows refuses to remove a file that is open, so it needs no lock.
@@ -78,7 +71,7 @@ OutputFile::OutputFile(std::string path, uint64_t maxDirtyBytes)
 
   fs::path temporary = target_;
   temporary.replace_filename(
-      std::string(kOurs.prefix).append(uniqueName()).append(kTemporarySuffix));
+      std::string(kTemporaryPrefix).append(uniqueName()).append(kTemporarySuffix));
   file_ = createPrivately(temporary);
   if (!file_) refuse(std::generic_category().message(errno));
   temporary_ = std::move(temporary);
@@ -145,8 +138,7 @@ void OutputFile::failToWrite(int error) const {
 void removeAbandonedFiles(const fs::path& folder) {
   std::error_code error;  // Another process can be doing the same.
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    if ((isIdle(*entry, kOurs) || isIdle(*entry, kOfFirstRelease)) && !mayHaveWriter(entry->path()))
-      fs::remove(entry->path(), error);
+    if (isIdle(*entry) && !mayHaveWriter(entry->path())) fs::remove(entry->path(), error);
   }
 }
 

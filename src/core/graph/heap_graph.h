@@ -155,9 +155,10 @@ constexpr const char* kKeptInternals = "kept internals";
 // In a census, a weak edge from a sampled object to a node with the size of the allocation that was
 // sampled, if that was larger: optimized code allocates several objects as one block.
 constexpr const char* kSampledBlock = "sampled block";
-// In a census that stands alone (see walker/census_order.h), the names of two weak edges from an
-// object. The first leads to a node with the bytes of its storage that are not in use. The second
-// leads to a node that has a weak edge for each of its numbers. See walker/census_gauges.h.
+// In a census that stands alone (see walker/census/census_order.h), the names of two weak edges
+// from an object. The first leads to a node with the bytes of its storage that are not in use. The
+// second leads to a node that has a weak edge for each of its numbers. See
+// walker/census/census_gauges.h.
 constexpr const char* kUnusedRoom = "unused room";
 constexpr const char* kNumbers = "numbers";
 // What a census has in place of a key or an index that is the program's data.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/analysis/vocabulary.h"
+#include "core/analysis/privacy/vocabulary.h"
 
 namespace heapline::waste {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/analysis/places.h"
+#include "core/analysis/paths/places.h"
 #include "core/analysis/waste/values.h"
 
 namespace heapline::waste {

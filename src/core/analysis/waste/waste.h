@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/analysis/paths.h"
+#include "core/analysis/paths/paths.h"
 
 namespace heapline {
 

@@ -1,0 +1,181 @@
+'use strict';
+// Turns a cause into a leak as the report has it.
+const { attempt } = require('../source/attempt.js');
+const { readMakingOfReceiver } = require('../source/call-site.js');
+const { findDeclaredAt } = require('../source/declarations.js');
+const { findDragged } = require('../source/dragged.js');
+const { isProgram, isUsersFrame, packageOf } = require('../source/packages.js');
+const { restoreClassName } = require('../source/path-names.js');
+const { SiteFinder } = require('../source/site.js');
+const { adviceText } = require('../text/advice-text.js');
+const { holderFields, spellHolder } = require('../text/holder-text.js');
+const { keepsWhatItIsGiven, kindOf } = require('../source/structures.js');
+const { originalHolder } = require('./original-holder.js');
+const { patternOf } = require('./patterns.js');
+const { joinSymptoms } = require('./symptoms.js');
+
+/** @typedef {import('../types').Leak} Leak */
+/** @typedef {import('../verdict/causes.js').Cause & { traced?: Pick<import('../verdict/looks').Row, 'stack' | 'specimen'> }} Cause */
+/** @typedef {import('../source/sources.js').Sources} Sources */
+/** @typedef {ReturnType<typeof readCause>} Reading */
+/** @typedef {import('./tracing/callers.js').Callers} Callers */
+
+/** An entry that is no object of its own takes a slot of this size. */
+const SLOT_BYTES = 8;
+
+/**
+ * @param {import('./tracing/call-sites.js').Subject & import('../source/holder-names.js').Named} subject
+ * @param {Sources} sources
+ * @returns {Pick<Leak, 'declaredAt' | 'dragsAlong'> & { pattern: import('../text/advice-text.js').Pattern }}
+ */
+function explanationsOf(subject, sources) {
+  const { clues } = subject;
+  return attempt(
+    () => {
+      const declared = findDeclaredAt(sources, clues, subject);
+      const dragsAlong = findDragged(sources, clues.heavyLinks);
+      // What keeps a test file's modules is Node's, and a library's variable only leads to it.
+      const isRelevant = dragsAlong?.through !== 'modules' || (declared && isUsersFrame(declared));
+      const declaredAt = isRelevant ? declared : undefined;
+      const pattern = patternOf(subject, sources);
+      return { pattern, ...(declaredAt && { declaredAt }), ...(dragsAlong && { dragsAlong }) };
+    },
+    () => ({ pattern: clues.kind }),
+  );
+}
+
+/**
+ * What the scripts and the recorded stack say about a cause.
+ * @param {Cause} cause
+ * @param {Sources} sources
+ * @param {import('../types').Frame[]} tracedFrames
+ */
+function readCause(cause, sources, tracedFrames) {
+  const { row, others, span, rate, traced: own = row } = cause;
+  const traced =
+    [own, ...others.map((other) => other.row)].find(({ stack }) => stack.length > 0) ?? own;
+  const clues = { ...row, kind: kindOf(row), stack: traced.stack, specimen: traced.specimen };
+  const named = originalHolder(sources, clues);
+  const holderNames = [named.holder.root, ...named.holder.segments].flatMap(
+    ({ name }) => name ?? [],
+  );
+  const { lines, code, caller } = new SiteFinder(sources, tracedFrames).find({
+    ...clues,
+    holderNames,
+  });
+  const items = Math.max(0, ...row.kept.map(({ count }) => count));
+  const itemRate = row.itemClass && items > 0 ? items / span : rate / SLOT_BYTES;
+  const subject = { clues, code, itemRate, ...named };
+  const { pattern, ...explanations } = explanationsOf(subject, sources);
+  return {
+    ...subject,
+    cause,
+    pattern,
+    lines: { ...lines, ...explanations },
+    caller: (pattern === 'wasm' && readMakingOfReceiver(sources, clues)) || caller,
+  };
+}
+
+/**
+ * The package whose code has the holder. Node's emitters and timers only keep what they are given, so
+ * they count as the package that gave it. Likewise, a function that keeps a copy of all the loaded
+ * modules counts as the package that made the function.
+ * @param {Reading} reading
+ * @param {Callers | undefined} callers
+ */
+function ownerOf({ clues, script, lines }, callers) {
+  if (lines.dragsAlong?.through === 'modules' && clues.specimen?.type === 'closure' && lines.site)
+    return packageOf(lines.site.file);
+  if (!script.startsWith('node:') || !keepsWhatItIsGiven(clues)) return packageOf(script);
+  const giver = callers?.giver ?? lines.store?.file ?? lines.stack.find(isProgram)?.file;
+  return packageOf(giver ?? script);
+}
+
+/**
+ * @param {import('../source/call-site.js').CallSite} read From the code.
+ * @param {Callers | undefined} seen In the running program.
+ */
+function betterCaller(read, seen) {
+  if (!seen || (read.isGivenObject && !seen.callSite?.exact)) return read;
+  return seen.callSite || seen.isLibrarysAlone ? seen : read;
+}
+
+/**
+ * @param {Reading} reading
+ * @param {Callers | undefined} callers What the running program showed, if it was asked.
+ * @param {Sources} sources
+ * @returns {import('./symptoms.js').Described}
+ */
+function describeLeak(reading, callers, sources) {
+  const { cause, clues, holder, path, pattern } = reading;
+  const { row, others, span, trend, rate: bytesPerRun } = cause;
+  const { store: readStore, ...lines } = reading.lines;
+  const { call, callSite } = betterCaller(reading.caller, callers);
+  const isLibrarysAlone = Boolean(callers?.isLibrarysAlone && !callSite);
+  const store = callers?.isWatched ? callers.store : readStore;
+  const owner = ownerOf(reading, callers);
+  const isUsersStore = callSite && callSite.file === store?.file && callSite.line === store.line;
+  const library =
+    owner && !isUsersStore && (owner.name !== 'node' || !callSite) ? owner.name : undefined;
+  // The rate smooths out the steps in which storage grows, and the classes should add up to it.
+  const scale =
+    others.reduce((rate, other) => rate - other.rate, bytesPerRun) / Math.max(1, row.bytesDelta);
+  // Where most entries are dropped, the row has young ones too, and those are no part of the leak.
+  const countScale = trend.survivorRate > 0 && scale * span < 1 / 2 ? scale : 1 / span;
+  const alsoHeldByParts = others.map((other) => originalHolder(sources, other.row).holder);
+  const externalRate = others.reduce(
+    (rate, other) => rate + other.row.externalBytesDelta / other.span,
+    row.externalBytesDelta * countScale,
+  );
+  const leak = {
+    bytesPerRun,
+    externalBytesPerRun: Math.min(bytesPerRun, Math.max(0, externalRate)),
+    nativeBytesPerRun: 0,
+    ...holderFields(holder),
+    alsoHeldBy: alsoHeldByParts.map(spellHolder),
+    alsoHeldByParts,
+    kind: clues.kind,
+    path,
+    kept: row.kept.map((kept) => ({
+      name: restoreClassName(sources, kept.name, kept.origin),
+      countPerRun: kept.count * countScale,
+      bytesPerRun: kept.bytes * scale,
+    })),
+    ...lines,
+    ...(store && { store }),
+    ...(callSite && { callSite }),
+    ...(owner && { package: owner }),
+    advice: adviceText({
+      pattern,
+      bound: cause.bound,
+      drops: trend.turnsOver ? 'seen' : cause.claims.at(-1)?.mayDrop ? 'inCode' : undefined,
+      library,
+      call,
+      isLibrarysAlone,
+      dragged: lines.dragsAlong,
+      isFunction: clues.specimen?.type === 'closure',
+    }),
+  };
+  return { leak, pattern, row, isCallSiteSeen: Boolean(callSite?.exact || callers?.callSite) };
+}
+
+/**
+ * @param {Cause[]} causes
+ * @param {object} means
+ * @param {Sources} means.sources
+ * @param {import('../types').Frame[]} means.tracedFrames The functions that were seen to allocate in frames of their own.
+ * @param {(subjects: Reading[]) => Promise<(Callers | undefined)[]>} [means.trace] Asks the running program.
+ */
+async function describeLeaks(causes, { sources, tracedFrames, trace }) {
+  const readings = causes.map((cause) => readCause(cause, sources, tracedFrames));
+  // Nothing is added to a WebAssembly memory that a trace could see.
+  const open = readings.filter(
+    ({ caller, pattern }) => !caller.callSite?.exact && pattern !== 'wasm',
+  );
+  const traced = (await trace?.(open)) ?? [];
+  return joinSymptoms(
+    readings.map((reading) => describeLeak(reading, traced[open.indexOf(reading)], sources)),
+  );
+}
+
+module.exports = { describeLeaks };

@@ -1,0 +1,27 @@
+'use strict';
+// What already fills a heap, whether or not it grows.
+const { ask } = require('../results/questions.js');
+
+/** @typedef {{ row: import('../source/path-names.js').RecordedHolder, bytes: number }} Large */
+
+const MOST = 5;
+/** Node's own tables are smaller, and would lead the list in a small heap. */
+const MIN_BYTES = 2 ** 20;
+
+/**
+ * @param {import('../types').Heap} heap
+ * @param {import('../types').JobOptions} [job]
+ * @returns {Promise<Large[]>}
+ */
+async function findLargest(heap, job) {
+  /** @type {(Large['row'] & { id: number, heldBytes: number })[]} */
+  const suspects = await ask([heap], 'suspects', { limit: MOST, ...job });
+  return suspects
+    .filter(({ heldBytes }) => heldBytes >= MIN_BYTES)
+    .map(({ holder, path, id, heldBytes }) => ({
+      row: { holder, path, holderId: id },
+      bytes: heldBytes,
+    }));
+}
+
+module.exports = { findLargest };

@@ -1,0 +1,32 @@
+// Something that can write a snapshot in a forked child: heapline's walker, or V8's generator.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "capture/fork/headroom.h"
+#include "core/system/mappings.h"
+
+namespace heapline {
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  [[nodiscard]] virtual const char* name() const = 0;
+  [[nodiscard]] virtual Needs estimate(const HeapSizes& heap) const = 0;
+  // The child's nice value. If the program's own is higher, the child keeps that.
+  [[nodiscard]] virtual int niceness() const = 0;
+  // Whether the child runs V8's collector. See pool_parking.h.
+  [[nodiscard]] virtual bool collects() const = 0;
+
+  // On the isolate's thread, just before the fork.
+  virtual void prepare() {}
+  // In the child. What it returns goes to conclude().
+  virtual bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) = 0;
+  // In the parent, after every attempt. There is no result if the child has failed, or if nothing
+  // was forked.
+  virtual void conclude(std::optional<bool> /*result*/) {}
+};
+
+}  // namespace heapline

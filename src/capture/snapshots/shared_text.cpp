@@ -1,0 +1,27 @@
+#include "capture/snapshots/shared_text.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace heapline {
+
+class SharedText::Sink final : public ByteSink {
+ public:
+  explicit Sink(SharedText& text) : text_(text) { text_.size() = 0; }
+
+  void write(std::string_view bytes) override {
+    if (bytes.size() > text_.maxBytes_ - text_.size())
+      throw Error("CAPTURE_FAILED", "The census of this heap is larger than " +
+                                        formatBytes(text_.maxBytes_) +
+                                        ". Take snapshots with `heapline capture` instead.");
+    text_.size() += bytes.copy(text_.bytes() + text_.size(), bytes.size());
+  }
+  void finish() override {}
+
+ private:
+  SharedText& text_;
+};
+
+std::unique_ptr<ByteSink> SharedText::openSink() { return std::make_unique<Sink>(*this); }
+
+}  // namespace heapline

@@ -1,0 +1,52 @@
+// What a caller asks of a snapshot, and what it gets back.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "capture/snapshots/destination.h"
+
+namespace heapline {
+
+class KnownObjects;
+namespace walker {
+struct CensusOrder;
+}
+
+// docs/api.md explains each.
+struct SnapshotOptions {
+  bool forks = false;
+  std::string engine = "auto";
+  bool keepIds = false;
+  bool force = false;
+  bool strings = false;  // For a census: it may have keys that are the program's data.
+  double maxPauseMs = 0;
+  uint64_t memoryLimitBytes = 0;                     // 0 for none.
+  std::shared_ptr<const KnownObjects> knownObjects;  // For the walker.
+};
+
+// Why the snapshot is taken, which decides what it may wait for. At the exit nobody waits for the
+// child, which puts its file in place by itself.
+enum class Occasion : uint8_t { kCall, kTrigger, kHeapLimit, kExit };
+
+struct SnapshotOrder {
+  Destination destination = {};
+  SnapshotOptions options;
+  std::optional<uint32_t> tracker = std::nullopt;  // A tracker's ticket, to write its timeline.
+  Occasion occasion = Occasion::kCall;
+  const walker::CensusOrder* census = nullptr;  // To write that in place of a snapshot.
+  // These two run on the isolate's thread, at each attempt.
+  std::function<void()> beforeFork = nullptr;
+  std::function<void(int pid)> afterFork = nullptr;
+};
+
+struct SnapshotOutcome {
+  std::string engine;
+  std::string engineReason;  // Why `auto` did not use the walker, as the end of a sentence.
+  double pauseMs = 0;        // The longest time that the isolate's thread stood still.
+  int attempts = 0;
+};
+
+}  // namespace heapline

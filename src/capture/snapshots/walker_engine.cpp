@@ -1,0 +1,160 @@
+#include "capture/snapshots/walker_engine.h"
+
+#include "capture/proven_platform.h"
+
+#ifdef HEAPLINE_READS_INTERNALS
+#include <sys/resource.h>
+
+#include "capture/isolate/isolate_state.h"
+#include "capture/recorders/memory.h"
+#include "capture/snapshots/known_objects.h"
+#include "capture/snapshots/thread_ranges.h"
+#include "core/base/unique_name.h"
+#include "core/system/free_memory.h"
+#include "walker/walk.h"
+
+namespace heapline {
+namespace {
+
+using Internals = v8::internal::Internals;
+using walker::load;
+
+// The walker needs a twenty-fifth of the heap's size. Its mark bits take a fortieth, and the rest
+// is for WeakMaps' entries and for caches.
+constexpr uint64_t kOwnShareOfHeap = 25;
+constexpr uint64_t kCensusShareOfSmallObjects = 4;  // With objects of 32 bytes.
+constexpr uint64_t kFixedBytes = uint64_t{3} << 20U;
+constexpr uint64_t kVocabularyBytes = uint64_t{8} << 20U;
+// A running program can make the kernel copy a few megabytes between two checks.
+constexpr uint64_t kReserveBytes = uint64_t{32} << 20U;
+constexpr uint64_t kReserveWhilePausedBytes = uint64_t{8} << 20U;
+
+// Every kind of handle is the address of a slot, and V8 has no call that gives it.
+template <typename Handle>
+Address slotOf(const Handle& handle) {
+  return load<Address>(reinterpret_cast<Address>(&handle));
+}
+
+Address askForData(Address resource, bool isWide) {
+  using walker::pointerTo;
+  return isWide ? reinterpret_cast<Address>(
+                      pointerTo<v8::String::ExternalStringResource>(resource)->data())
+                : reinterpret_cast<Address>(
+                      pointerTo<v8::String::ExternalOneByteStringResource>(resource)->data());
+}
+
+// Allows 10 seconds, and one more for every 2 MB of RSS, which is a hundred times what a walk
+// takes. If some heap does take longer, the child must still end: a process at its heap limit is
+// waiting for it.
+void limitProcessorTime() {
+  rlimit seconds{};
+  getrlimit(RLIMIT_CPU, &seconds);
+  seconds.rlim_cur = std::min<rlim_t>(seconds.rlim_cur, 10 + (readRssBytes() >> 21U));
+  setrlimit(RLIMIT_CPU, &seconds);
+}
+
+class WalkerEngine final : public Engine {
+ public:
+  explicit WalkerEngine(const SnapshotOrder& order) : order_(order) {}
+
+  [[nodiscard]] const char* name() const override { return "walker"; }
+  // The walk is short, and each second that it waits for a core costs copied pages.
+  [[nodiscard]] int niceness() const override { return 0; }
+  [[nodiscard]] bool collects() const override { return false; }
+
+  [[nodiscard]] Needs estimate(const HeapSizes& heap) const override {
+    const uint64_t censusBytes =
+        order_.census != nullptr ? heap.smallBytes / kCensusShareOfSmallObjects + kVocabularyBytes
+                                 : 0;
+    return {.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
+                           censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
+            .reserveBytes = kReserveBytes,
+            .reserveWhilePausedBytes = kReserveWhilePausedBytes};
+  }
+
+  // This runs in the child, and asks nothing of V8 but to make handles, which takes no lock and no
+  // room on the heap.
+  bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override {
+    limitProcessorTime();
+    v8::Isolate* isolate = IsolateState::current().isolate;
+    const KnownObjects& known = *order_.options.knownObjects;
+    const v8::HandleScope scope(isolate);
+    const auto value = v8::Local<v8::Value>::New(isolate, v8::Undefined(isolate).As<v8::Value>());
+    // The handles made with `new` are never freed, since the walker releases memory that V8 would
+    // need to free them.
+    auto* weak = new v8::Global<v8::Value>(isolate, value);
+    weak->SetWeak();
+    const walker::FreshHandles handles{
+        slotOf(known.objects), slotOf(*weak), slotOf(v8::Eternal<v8::Value>(isolate, value)),
+        slotOf(*new v8::TracedReference<v8::Value>(isolate, value)), slotOf(value)};
+    const auto base = reinterpret_cast<Address>(isolate);
+    const Address roots = base + Internals::kIsolateRootsOffset;
+    const auto root = [&](size_t index) { return load(roots + walker::kWordBytes * index); };
+    const Address threadState = base + Internals::kIsolateThreadLocalTopOffset;
+    const walker::Handover handover{
+        .layout = *walker::findLayout(v8::V8::GetVersion()),
+        .constants = constants_,
+        .isolate = base,
+        .rootsTable = roots,
+        .threadState = {threadState, threadState + Internals::kThreadLocalTopSize},
+        .values = {root(Internals::kUndefinedValueRootIndex),
+                   root(Internals::kTheHoleValueRootIndex), root(Internals::kNullValueRootIndex),
+                   root(Internals::kTrueValueRootIndex), root(Internals::kFalseValueRootIndex)},
+        .knownObjects = load(handles.strong),
+        .facts = known.facts,
+        .handles = handles,
+        .stack = {reinterpret_cast<Address>(__builtin_frame_address(0)), findStack().end},
+        .generatedCode = findGeneratedCode(isolate),
+        .v8Pages = v8Pages,
+        .askForData = askForData};
+
+    if (order_.census != nullptr) {
+      const Vocabulary words = platformWords();
+      walker::CensusOrder census = *order_.census;
+      if (!order_.options.strings) census.platformWords = &words;
+      walker::writeCensus(handover, census, sink);
+      return false;
+    }
+    std::optional<walker::Redaction> redaction;
+    if (order_.destination.knownCode) redaction = {platformWords(), {}};
+    walker::walkHeap(handover, {.idEpoch = uniqueName(), .isFromWalker = true},
+                     redaction ? &*redaction : nullptr, sink);
+    return false;
+  }
+
+ private:
+  const SnapshotOrder& order_;
+  const walker::Postmortem& constants_ = walker::Postmortem::ofThisProcess();
+};
+
+}  // namespace
+
+std::string whyNoWalker(const SnapshotOrder& order) {
+  if (walker::findLayout(v8::V8::GetVersion()) == nullptr)
+    return std::string("the walker does not know V8 ") + v8::V8::GetVersion();
+  if (!order.options.knownObjects)
+    return "the program has removed built-ins that the walker's checks need";
+  if (order.destination.knownCode && !walker::Pseudonyms::areAvailable())
+    return "the walker redacts with OpenSSL, which this Node lacks";
+  return {};
+}
+
+std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder& order) {
+  return std::make_unique<WalkerEngine>(order);
+}
+
+}  // namespace heapline
+
+#else
+
+namespace heapline {
+
+std::string whyNoWalker(const SnapshotOrder&) {
+  return "the walker runs only on Linux with glibc: on x64, or on arm64 in Node 20, and without "
+         "pointer compression";
+}
+std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder&) { return nullptr; }
+
+}  // namespace heapline
+
+#endif

@@ -1,0 +1,24 @@
+// The memory that the walker may read. It lists the child's own mappings, since the parent's other
+// threads map and unmap right up to the fork.
+#pragma once
+
+#include <vector>
+
+#include "walker/layout/words.h"
+
+namespace heapline::walker {
+
+class AddressSpace {
+ public:
+  AddressSpace();
+
+  // Each is O(log mappings).
+  [[nodiscard]] bool canRead(Address start, size_t bytes = kWordBytes) const;
+  [[nodiscard]] bool isInFile(Address address) const;
+
+ private:
+  std::vector<AddressRange> readable_;
+  std::vector<AddressRange> files_;
+};
+
+}  // namespace heapline::walker

@@ -1,0 +1,12 @@
+// Writes a marked heap as a .heapsnapshot, with one pass over its objects for each section.
+#pragma once
+
+#include "core/format/byte_stream.h"
+#include "walker/graph/graph_view.h"
+
+namespace heapline::walker {
+
+// Does not finish the sink.
+void writeSnapshot(GraphView& graph, const CaptureNotes& notes, ByteSink& sink);
+
+}  // namespace heapline::walker
