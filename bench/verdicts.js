@@ -14,7 +14,8 @@ const { median } = require('./compare.js');
 
 const LIB = path.join(__dirname, '../lib');
 const HEAPLINE = `require(${JSON.stringify(path.join(LIB, 'index.js'))})`;
-const WATCH_MS = 15 * 60_000;
+/** A watcher never says `clean`. A leak of small integers takes a while to come to megabytes. */
+const WATCH_MS = { sound: 15 * 60_000, leaking: 40 * 60_000 };
 
 /** @typedef {Pick<import('../lib/types').LeakReport, 'verdict' | 'reason'> & { leaks: { holder?: string }[] }} Outcome */
 
@@ -121,7 +122,7 @@ const COMMANDS = {
             process.exit();
           };
           ${HEAPLINE}.watch().on('leak', end);
-          setTimeout(end, ${WATCH_MS});`,
+          setTimeout(end, ${program.leaks ? WATCH_MS.leaking : WATCH_MS.sound});`,
         ),
       ]),
   },
