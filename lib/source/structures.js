@@ -108,6 +108,9 @@ const isWaitingFunction = ({ holder }) => GENERATOR.test(holder.root.name);
 /** @param {{ isInternal: boolean, path: import('../types').Step[] }} row */
 const isV8sOwn = ({ isInternal, path }) => isInternal || path.at(-1)?.name === NATIVE_CONTEXT;
 
+/** @param {{ kept: { name: string }[] }} row Whether it has gained what V8 makes as it warms up. */
+const isMostlyCompiled = ({ kept }) => /^\((compiled code|object shape)\)$/.test(kept[0]?.name);
+
 /** @param {{ holder: HolderParts }} row */
 const isModuleCache = ({ holder: { root, segments } }) =>
   MODULE_CACHE.test([root, ...segments].map(({ name }) => name).join('.'));
@@ -198,6 +201,7 @@ module.exports = {
   keepsForOthers,
   isRegistry,
   isModuleCache,
+  isMostlyCompiled,
   isOnStack,
   isSessionStore,
   isV8sOwn,

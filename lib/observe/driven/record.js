@@ -3,7 +3,13 @@
 // addon, so simulated hunts keep the same record as real ones.
 const { isDeepStrictEqual } = require('node:util');
 const { sum } = require('../../groups.js');
-const { isOnStack, isV8sOwn, isWeakTable, kindOf } = require('../../source/structures.js');
+const {
+  isMostlyCompiled,
+  isOnStack,
+  isV8sOwn,
+  isWeakTable,
+  kindOf,
+} = require('../../source/structures.js');
 const { slopeOf, totalsOf } = require('../../verdict/curve.js');
 const { plainLevel } = require('../../verdict/holders.js');
 const { JUDGE, PARTS } = require('../../verdict/policy.js');
@@ -30,6 +36,7 @@ const STORE_BYTES_PER_ITEM = 56;
 function isOfProgram(row, span) {
   // While a snapshot is taken, the frames on the stack are the hunt's own, and have its notes.
   if (isOnStack(row) && row.bytesDelta < JUDGE.notableBytes) return false;
+  if (isV8sOwn(row) && isMostlyCompiled(row)) return false;
   if (isV8sOwn(row) || isOnStack(row))
     return row.objectsDelta >= Math.max(JUDGE.minSamples, span / 50);
   // A weak table is sized for what it held between two collections.
