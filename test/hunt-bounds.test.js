@@ -23,6 +23,9 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
     for (const name of Object.keys(shapes))
       test(`${name} is ${verdict === 'clean' ? 'clean' : 'a leak'}`, async () => {
         const report = await hunt(group, name, isByTime ? BOUND.Time : BOUND.Count, {
+          // A broken bound shows only if there is time to test it, however busy the machine is.
+          // bench/verdicts.js has the default limits.
+          ...(verdict === 'leak' && { maxMs: 120_000 }),
           // What a run keeps for three seconds is little only if the runs take some time.
           ...(isByTime ? { runMs: 1 } : { expiryMs: 0 }),
         });

@@ -173,7 +173,7 @@ function waitForLifetimes(seen, budget, windowMs) {
         : [],
     )
     .map((ms) => ms + Math.min(DRIVEN.cheapMs, (BOUNDS.margin - 1) * (ms + DRIVEN.cheapMs)))
-    .filter((ms) => ms < budget.maxMs - seen.elapsedMs - 2 * windowMs);
+    .filter((ms) => ms < budget.maxMs - seen.elapsedMs - windowMs);
   return Math.max(0, ...waits);
 }
 
