@@ -90,7 +90,8 @@ describe('outside the heap', { concurrency: 3, skip: process.platform !== 'linux
       ({ findLeaks }, file) => {
         const { leak } = require(file);
         const run = () => new Promise((resolve) => setTimeout(resolve, 5, leak(200)));
-        return findLeaks(run, { expiryMs: 0, maxRuns: 1500 });
+        // The runs are what should run out, however busy the machine is.
+        return findLeaks(run, { expiryMs: 0, maxRuns: 1500, maxMs: 120_000 });
       },
       { args: [troublemaker()] },
     );

@@ -163,11 +163,19 @@ class Tally {
   #groundsOfClean() {
     const { points = [], minBytes = 0 } =
       this.evidence.parts.find(({ name }) => name === 'native') ?? {};
-    const nativeSpan = (Number(points.at(-1)?.at) - points[0]?.at) / 2;
+    const later = points.slice(
+      Math.max(
+        0,
+        points.findLastIndex(({ at }) => 2 * at <= points[0].at + points[points.length - 1].at),
+      ),
+    );
+    const nativeSpan = Number(later.at(-1)?.at) - later[0]?.at;
+    // Growth that was too unsteady to count may have been a leak's.
+    const nativeRate = Math.max(minBytes / nativeSpan, JUDGE.maxSlowdown * slopeOf(later));
     return {
       code: 'still',
       span: this.span,
-      ...(nativeSpan > 0 && { nativeRate: minBytes / nativeSpan }),
+      ...(nativeSpan > 0 && { nativeRate }),
       ...(this.growingRate > 0 && { toleratedRate: this.terms.toleratedRate }),
     };
   }
