@@ -70,7 +70,8 @@ const hunt = (engine) => (at, strings) =>
   );
 
 const triggered = (settings, trigger) => async (at, strings) => {
-  const server = await at.server([...REGISTER, '--max-old-space-size=48'], {
+  const limit = settings.HEAPLINE_ON_OOM ? ['--max-old-space-size=48'] : [];
+  const server = await at.server([...REGISTER, ...limit], {
     ...settings,
     ...variable(strings),
   });
