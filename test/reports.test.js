@@ -10,7 +10,7 @@ const { hasWalker, node, resultOf } = require('./support/process.js');
 const { projectOf } = require('./support/project.js');
 
 const IN_SHOPKIT = { package: 'shopkit' };
-const UNDO = /A call of subscribe\w*\(\) in your code is never undone/;
+const UNDO = /each subscribe\w*\(\) in your code: undo that call/;
 // Unless a case says otherwise, its line is exact, and no package is named. A `right` one may or
 // may not be exact.
 const CASES = {
@@ -22,9 +22,9 @@ const CASES = {
   awaited: { holder: 'lateStore → subscribers', advice: UNDO, ...IN_SHOPKIT },
   scheduled: { holder: 'idleStore → subscribers', line: 'likeliest', ...IN_SHOPKIT },
   queued: { holder: 'enqueue → finished', line: 'unknowable', ...IN_SHOPKIT },
-  copied: { holder: 'news.handlers', advice: /listen\(\) in your code is never/, ...IN_SHOPKIT },
+  copied: { holder: 'news.handlers', advice: /each listen\(\) in your code/, ...IN_SHOPKIT },
   cached: { holder: 'formats', advice: /cache whose keys keep being new/, ...IN_SHOPKIT },
-  keyed: { holder: 'sessions.data', advice: /each call of set\(\)/, ...IN_SHOPKIT },
+  keyed: { holder: 'sessions.data', advice: /each set\(\)/, ...IN_SHOPKIT },
   ownListener: { holder: 'settings._events.change', advice: /^A listener .* Remove it/ },
   librarysListener: { holder: 'config._events.reload', ...IN_SHOPKIT },
   timer: { holder: 'timerListMap[3600000] (from setInterval)', advice: /poll\(\)/, ...IN_SHOPKIT },
@@ -35,7 +35,7 @@ const CASES = {
   recursion: { holder: 'wake → Promise', line: 'likeliest', advice: /Write it as a loop/ },
   race: { holder: 'shutdown', line: 'likeliest', advice: /Promise\.race/ },
   registry: { holder: 'cleanups', advice: /FinalizationRegistry.*Register a WeakRef/ },
-  sharedScope: { holder: 'callbacks', drags: 'sharedScope', advice: /variable renderedPage/ },
+  sharedScope: { holder: 'callbacks', drags: 'sharedScope' },
   sessions: { holder: 'store.sessions', advice: /Destroy the session at logout/ },
   usedScope: { holder: 'measures', advice: /^A function is added.* Unsubscribe or remove it/ },
   asyncContext: { holder: 'timerListMap[7200000] (from setTimeout)', drags: 'asyncContext' },
@@ -87,6 +87,7 @@ function check(name, report, { folder, version }) {
   assert.deepEqual(leak.package, expected.package && { name: expected.package, version }, text);
   assert.equal(dragsAlong?.through, expected.drags, text);
   if (expected.advice) assert.match(advice, expected.advice);
+  assert.ok(advice.split(/\. (?=[A-Za-z])/).length <= 2, advice);
   if (expected.also) assert.deepEqual(leak.alsoHeldBy, [expected.also]);
 }
 

@@ -1,5 +1,6 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
+const { sum } = require('../groups.js');
 const { attempt } = require('../source/attempt.js');
 const { readMakingOfReceiver } = require('../source/call-site.js');
 const { findDeclaredAt } = require('../source/declarations.js');
@@ -76,19 +77,51 @@ function readCause(cause, sources, tracedFrames) {
   };
 }
 
+/** @param {Omit<import('../types').Frame, 'functionName'> | undefined} place */
+const packageAt = (place) => place && packageOf(place.module ?? place.file);
+
 /**
- * The package whose code has the holder. Node's emitters and timers only keep what they are given, so
- * they count as the package that gave it. Likewise, a function that keeps a copy of all the loaded
- * modules counts as the package that made the function.
+ * The package whose code has the container. The path to it says nothing: it may pass through the
+ * user's own signal or key. Where the container is Node's, or no script is known to have it, the code
+ * that fills it decides. A function that keeps a copy of all the loaded modules counts as the package
+ * that made the function.
  * @param {Reading} reading
  * @param {Callers | undefined} callers
  */
 function ownerOf({ clues, script, lines }, callers) {
   if (lines.dragsAlong?.through === 'modules' && clues.specimen?.type === 'closure' && lines.site)
-    return packageOf(lines.site.file);
-  if (!script.startsWith('node:') || !keepsWhatItIsGiven(clues)) return packageOf(script);
-  const giver = callers?.giver ?? lines.store?.file ?? lines.stack.find(isProgram)?.file;
-  return packageOf(giver ?? script);
+    return packageAt(lines.site);
+  const filler = callers?.giver ?? lines.store ?? lines.stack.find(isProgram);
+  const isNodes = script.startsWith('node:');
+  if (isNodes && !keepsWhatItIsGiven(clues)) return packageOf(script);
+  if (isNodes) return filler ? packageAt(filler) : packageOf(script);
+  const isFieldOfUsers =
+    !keepsWhatItIsGiven(clues) && clues.holder.segments.every(({ kind }) => kind === 'property');
+  return packageOf(script) ?? packageAt(isFieldOfUsers ? lines.declaredAt : filler);
+}
+
+/**
+ * @param {Cause} cause
+ * @param {Sources} sources
+ * @returns {Pick<Leak, 'kept' | 'externalBytesPerRun'>}
+ */
+function amountsOf({ row, others, span, trend, rate }, sources) {
+  // The rate smooths out the steps in which storage grows, and the classes should add up to it.
+  const ownRate = others.reduce((left, other) => left - other.rate, rate);
+  const scale = ownRate / Math.max(1, row.bytesDelta, sum(row.kept.map(({ bytes }) => bytes)));
+  // Where most entries are dropped, the row has young ones too, and those are no part of the leak.
+  const countScale = trend.survivorRate > 0 && scale * span < 1 / 2 ? scale : 1 / span;
+  const externalRate =
+    row.externalBytesDelta * countScale +
+    sum(others.map((other) => other.row.externalBytesDelta / other.span));
+  return {
+    externalBytesPerRun: Math.min(rate, Math.max(0, externalRate)),
+    kept: row.kept.map(({ name, origin, count, isCountSure, bytes }) => ({
+      name: restoreClassName(sources, name, origin),
+      ...(isCountSure && { countPerRun: count * countScale }),
+      bytesPerRun: bytes * scale,
+    })),
+  };
 }
 
 /**
@@ -108,39 +141,28 @@ function betterCaller(read, seen) {
  */
 function describeLeak(reading, callers, sources) {
   const { cause, clues, holder, path, pattern } = reading;
-  const { row, others, span, trend, rate: bytesPerRun } = cause;
+  const { row, others, trend, rate: bytesPerRun } = cause;
   const { store: readStore, ...lines } = reading.lines;
   const { call, callSite } = betterCaller(reading.caller, callers);
   const isLibrarysAlone = Boolean(callers?.isLibrarysAlone && !callSite);
-  const store = callers?.isWatched ? callers.store : readStore;
+  const store = callers?.isWatched ? callers.store && { ...callers.store, exact: true } : readStore;
   const owner = ownerOf(reading, callers);
   const isUsersStore = callSite && callSite.file === store?.file && callSite.line === store.line;
   const library =
     owner && !isUsersStore && (owner.name !== 'node' || !callSite) ? owner.name : undefined;
-  // The rate smooths out the steps in which storage grows, and the classes should add up to it.
-  const scale =
-    others.reduce((rate, other) => rate - other.rate, bytesPerRun) / Math.max(1, row.bytesDelta);
-  // Where most entries are dropped, the row has young ones too, and those are no part of the leak.
-  const countScale = trend.survivorRate > 0 && scale * span < 1 / 2 ? scale : 1 / span;
-  const alsoHeldByParts = others.map((other) => originalHolder(sources, other.row).holder);
-  const externalRate = others.reduce(
-    (rate, other) => rate + other.row.externalBytesDelta / other.span,
-    row.externalBytesDelta * countScale,
-  );
+  const alsoHeldByParts = others
+    .map((other) => originalHolder(sources, other.row).holder)
+    .filter((other) => spellHolder(other) !== spellHolder(holder));
   const leak = {
     bytesPerRun,
-    externalBytesPerRun: Math.min(bytesPerRun, Math.max(0, externalRate)),
+    ...amountsOf(cause, sources),
     nativeBytesPerRun: 0,
     ...holderFields(holder),
     alsoHeldBy: alsoHeldByParts.map(spellHolder),
     alsoHeldByParts,
     kind: clues.kind,
     path,
-    kept: row.kept.map((kept) => ({
-      name: restoreClassName(sources, kept.name, kept.origin),
-      countPerRun: kept.count * countScale,
-      bytesPerRun: kept.bytes * scale,
-    })),
+    curve: trend.curve.map(({ at, bytes }) => ({ runs: at, bytes })),
     ...lines,
     ...(store && { store }),
     ...(callSite && { callSite }),

@@ -54,6 +54,7 @@ function withKeptModules(sources, leaks, looks) {
     const code = {
       name: '(compiled code)',
       count: 0,
+      isCountSure: false,
       bytes: Math.round(codeRate * span),
       origin: null,
     };

@@ -49,7 +49,7 @@ function charge(leak, shares, reportedRate) {
     ...total,
     bytesPerRun: leak.bytesPerRun + added,
     externalBytesPerRun: leak.externalBytesPerRun + added,
-    ...(isMostlyNative && { advice: `${leak.advice} ${OWNS_NATIVE}`.trim() }),
+    ...(isMostlyNative && !leak.advice && { advice: OWNS_NATIVE }),
   };
 }
 
@@ -123,7 +123,7 @@ function leaksWithoutHolder(shares, sources, openings) {
     const { file, line, column } = caller.callSite ?? caller.stack.find(isProgram) ?? {};
     // Without any JavaScript, all that one addon takes is most likely for one kind of work.
     const cause = file
-      ? [file, line, column, addon?.symbol]
+      ? [file, line, column, addon?.module]
       : (addon?.module ?? source?.kind ?? Object.keys(resources));
     return { ...share, caller, key: JSON.stringify(cause) };
   });

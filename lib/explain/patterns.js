@@ -8,17 +8,11 @@ const {
   isAsyncStorageList,
   isModuleCache,
   isSessionStore,
+  linksOf,
   nodeCallOf,
 } = require('../source/structures.js');
 
 /** @typedef {import('./tracing/call-sites.js').Subject} Subject */
-
-/**
- * The steps of the stretches that a path repeats.
- * @param {import('../types').Step[]} path
- */
-const repeatedSteps = (path) =>
-  path.flatMap(({ repeat }, at) => (repeat ? path.slice(at + 1 - repeat.steps, at + 1) : []));
 
 /**
  * Whether the function that stores an entry first looks for one under that key, as a cache does.
@@ -63,7 +57,7 @@ const PATTERNS = [
     ({ clues: { isChain, path }, code: { made } }) =>
       path.at(-1)?.edge === '__proto__' ||
       (isChain &&
-        (repeatedSteps(path).some(({ edge }) => edge === '__proto__') ||
+        (linksOf(path).includes('__proto__') ||
           (made?.node.callee?.object?.name === 'Object' && calledName(made.node) === 'create'))),
   ],
   [

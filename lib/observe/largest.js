@@ -2,7 +2,9 @@
 // What already fills a heap, whether or not it grows.
 const { ask } = require('../results/questions.js');
 
-/** @typedef {{ row: import('../source/path-names.js').RecordedHolder, bytes: number }} Large */
+/** @typedef {import('../source/path-names.js').RecordedHolder} RecordedHolder */
+/** @typedef {{ entries?: number, freesBytes?: number, sharedWith?: (RecordedHolder & { freesTogetherBytes: number })[] }} Frees */
+/** @typedef {Frees & { row: RecordedHolder, bytes: number }} Large */
 
 const MOST = 5;
 /** Node's own tables are smaller, and would lead the list in a small heap. */
@@ -14,13 +16,15 @@ const MIN_BYTES = 2 ** 20;
  * @returns {Promise<Large[]>}
  */
 async function findLargest(heap, job) {
-  /** @type {(Large['row'] & { id: number, heldBytes: number })[]} */
+  /** @type {(RecordedHolder & Frees & { id: number, heldBytes: number })[]} */
   const suspects = await ask([heap], 'suspects', { limit: MOST, ...job });
   return suspects
     .filter(({ heldBytes }) => heldBytes >= MIN_BYTES)
-    .map(({ holder, path, id, heldBytes }) => ({
+    .map(({ holder, path, id, heldBytes, entries, freesBytes, sharedWith }) => ({
       row: { holder, path, holderId: id },
       bytes: heldBytes,
+      ...(entries && { entries }),
+      ...(sharedWith && { freesBytes, sharedWith }),
     }));
 }
 

@@ -68,6 +68,8 @@ class Filter {
   #segment = (segment) => {
     const { kind, name = '' } = segment;
     if (kind === 'leadsTo') return { ...segment, name: this.#className(name) };
+    if (/^(mapValue|weakMapValue)$/.test(kind)) return this.#words.has(name) ? segment : { kind };
+    if (kind === 'chain') return { kind, name: name.replace(/[^.]+/g, this.#words.key) };
     const isData = /^(property|symbol|index)$/.test(kind) && !this.#words.has(name);
     return isData ? { kind: 'withheld' } : segment;
   };

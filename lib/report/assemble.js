@@ -166,7 +166,15 @@ function assembleReport(decision, facts, sources) {
     ...(series && { nativeSamples: nativeSamplesOf(series, sources) }),
     curve: curve.map(({ at, bytes }) => ({ runs: at, bytes })),
     notes: [
-      ...sources.notes,
+      ...sources.noteOn(
+        leaks.flatMap(({ callSite, store, site, declaredAt, stack }) => [
+          callSite,
+          store,
+          site,
+          declaredAt,
+          ...stack,
+        ]),
+      ),
       ...(lacksStack ? [noteOnMissingStack(series, native.canSampleNative())] : []),
     ],
   };

@@ -6,7 +6,7 @@ const { OWN_FOLDER } = require('../native/own-folder.js');
 const { checkArgument, checkOptions, is, matches, rule, withDefault } = require('../options.js');
 const { restorePath } = require('../source/path-names.js');
 const { classRows } = require('./class-rows.js');
-const { heldRowWithLines } = require('./held-row.js');
+const { heldRowWithLines, sharerRows } = require('./held-row.js');
 const { Sources } = require('../source/sources.js');
 const { ask, insideOf, setInside } = require('./questions.js');
 const { wasteRow } = require('./waste.js');
@@ -139,7 +139,10 @@ class Heap {
     const job = checkOptions('heap.suspects', options, rules);
     const suspects = [];
     for (const row of await ask([this], 'suspects', job))
-      suspects.push(await heldRowWithLines(this, row, row.id, job));
+      suspects.push({
+        ...(await heldRowWithLines(this, row, row.id, job)),
+        sharedWith: sharerRows(insideOf(this).sources, row.sharedWith ?? []),
+      });
     return suspects;
   }
 

@@ -19,6 +19,17 @@ function heldRow(sources, row) {
 }
 
 /**
+ * @param {import('../source/sources.js').Sources} sources
+ * @param {(RecordedHolder & { freesTogetherBytes: number })[]} sharers
+ * @returns {import('../types').Frees['sharedWith']}
+ */
+const sharerRows = (sources, sharers) =>
+  sharers.map((row) => ({
+    ...holderFields(nameHolder(sources, row, { readsCode: false }).holder),
+    freesTogetherBytes: row.freesTogetherBytes,
+  }));
+
+/**
  * With the lines that the holder's scripts give, if they can be read. That takes parsing them.
  * @template {RecordedHolder} Row
  * @param {object} heap The one that the row's path is in.
@@ -57,4 +68,4 @@ async function heldRowWithLines(heap, row, holderId, job) {
   );
 }
 
-module.exports = { heldRow, heldRowWithLines };
+module.exports = { heldRow, heldRowWithLines, sharerRows };

@@ -1,6 +1,6 @@
 'use strict';
 // The user's line that leads to a leak, as far as the code and the recorded stack show it. Where
-// they leave a doubt, lib/hunt/tracing asks the running program.
+// they leave a doubt, lib/explain/tracing asks the running program.
 const { originsOf } = require('./flow.js');
 const { isProgram, isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
@@ -10,6 +10,7 @@ const {
   enclosingFunction,
   isFunction,
   keyOf,
+  nameOf,
   ownNodes,
 } = require('./syntax.js');
 
@@ -118,6 +119,21 @@ function isCallOn({ script, node }, names) {
 }
 
 /**
+ * The calls that hand a leaking callback to the function that stores it. A function such as
+ * `subscribe` has to keep what it is given, so it is the call that has to be undone.
+ * @param {Sources} sources
+ * @param {FoundCode} code
+ */
+function subscriptionsOf(sources, { made, stores }) {
+  if (!made || !isFunction(made.node)) return [];
+  const keepers = stores.map(({ node }) => nameOf(enclosingFunction(node)));
+  const calls = ownNodes(enclosingFunction(made.node))
+    .filter((node) => node.callee && keepers.includes(String(calledName(node))))
+    .map((node) => ({ script: made.script, node, values: node.arguments }));
+  return takersOf(sources, calls, made);
+}
+
+/**
  * @param {Sources} sources
  * @param {Clues} clues
  * @param {FoundCode} code
@@ -138,7 +154,10 @@ function readCallSite(sources, { stack, kind, holderNames = [] }, { made, stores
   // A call whose result is used may only wrap the object, for another to keep.
   const isResultDropped = (/** @type {Code} */ { node }) => isUnused(node);
   const handed = made ? takersOf(sources, calls, made) : [];
-  const given = onlyOne(takers, true) ?? onlyOne(handed.filter(isResultDropped), false);
+  const given =
+    onlyOne(takers, true) ??
+    onlyOne(subscriptionsOf(sources, { made, stores }), true) ??
+    onlyOne(handed.filter(isResultDropped), false);
   if (given) return { ...given, isGivenObject: true };
   const onHolder = (handed.length > 0 ? handed : calls).filter((call) =>
     isCallOn(call, holderNames),

@@ -13,7 +13,7 @@ const { nodesIn } = require('./syntax.js');
 /** @typedef {import('./syntax.js').AstNode} AstNode */
 /**
  * See src/core/analysis/holders/contents.h.
- * @typedef {{ share: number, entries?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink
+ * @typedef {{ share: number, entries?: number, freedShare?: number, path: import('./path-names.js').RecordedStep[] }} HeavyLink
  */
 
 const MIN_SHARE = 0.5;
@@ -100,10 +100,14 @@ function findDragged(sources, links = []) {
   ];
   const found = candidates.flatMap(([through, all]) => {
     const outermost = all.filter((link) => !all.some((other) => isBelow(link, other)));
-    const share = Math.min(1, sum(outermost.map((link) => link.share)));
     const [heaviest] = outermost.sort((a, b) => b.share - a.share);
+    const isTried = through !== 'modules' && heaviest?.freedShare !== undefined;
+    const share = Math.min(
+      1,
+      isTried ? Number(heaviest.freedShare) : sum(outermost.map((link) => link.share)),
+    );
     return share >= MIN_SHARE
-      ? [{ through, share, path: restorePath(sources, heaviest.path) }]
+      ? [{ through, share, path: restorePath(sources, heaviest.path), ...(isTried && { isTried }) }]
       : [];
   });
   // Copied modules take precedence, since cutting one reference would not free the rest of them.

@@ -12,6 +12,8 @@ const { findCopy, isLocalFile, toFile } = require('./disk.js');
  * @property {boolean} [isOfOtherText] A loader compiled the file, so the map is not of its text.
  */
 
+/** Next copies a part of the project into this folder, and leaves the maps behind. */
+const NEXT_STANDALONE = /[\\/]\.next[\\/]standalone[\\/]/;
 const COMMENT = /(?<=\/[/*][#@]\s*)sourceMappingURL=([^\s'"`*]+)[^\S\n]*(?:\*\/[^\S\n]*)?$/my;
 
 /**
@@ -63,7 +65,9 @@ function findMap(name, code, folders, loadersMap = cachedMap) {
   const mapFile =
     findCopy(folders, `${file}.map`) ??
     (named && findCopy(folders, unescape(named.pathname))) ??
-    [named ? toFile(named.href) : '', `${file}.map`].find(isLocalFile);
+    [named ? toFile(named.href) : '', `${file}.map`]
+      .flatMap((one) => [one, one.replace(NEXT_STANDALONE, path.sep)])
+      .find(isLocalFile);
   if (mapFile) return { payload: mapFile, bases: [path.dirname(mapFile), home] };
 
   const cached = !url && code !== undefined && loadersMap(name);

@@ -2,7 +2,7 @@
 // Gives a holder a name that the user can search for. The addon names it after the nearest variable
 // or class. If that is anonymous or inside a library, an earlier name on the retaining path is put
 // before it, as in `currency → listeners`.
-const { handleClassOf, nodeCallOf } = require('./structures.js');
+const { handleClassOf, kindOf, linksOf, nodeCallOf } = require('./structures.js');
 const { isUsersFrame } = require('./packages.js');
 const { firstNamedStep, restoreHolder } = require('./path-names.js');
 const { originalNameOf } = require('./variables.js');
@@ -11,7 +11,7 @@ const { isWasmMemory, wasmModuleName } = require('./wasm.js');
 /** @typedef {import('../types').HolderParts} HolderParts */
 /** @typedef {import('../types').Step} Step */
 /** @typedef {import('./sources.js').Sources} Sources */
-/** @typedef {import('./path-names.js').RecordedHolder & Partial<Pick<import('../verdict/looks').Row, 'stack' | 'script' | 'kept'>>} Row */
+/** @typedef {import('./path-names.js').RecordedHolder & Partial<Pick<import('../verdict/looks').Row, 'stack' | 'script' | 'kept' | 'isChain' | 'itemClass'>>} Row */
 /**
  * @typedef {object} Named
  * @property {HolderParts} holder
@@ -199,6 +199,22 @@ function fromNodesCall({ holder, path }, row) {
 }
 
 /**
+ * Whatever reaches a chain's head says little, so the name ends in the link that repeats.
+ * @param {Named} named
+ * @param {Row} row
+ * @returns {Named}
+ */
+function withLink(named, { isChain = false, itemClass = '' }) {
+  const { holder, path } = named;
+  const name = linksOf(path).join('.');
+  if (!name || kindOf({ holder, path, isChain, itemClass }) !== 'chain') return named;
+  return {
+    ...named,
+    holder: { ...holder, segments: [...holder.segments, { kind: 'chain', name }] },
+  };
+}
+
+/**
  * @param {Sources} sources
  * @param {Row} row
  * @param {{ readsCode: boolean }} options `readsCode` allows parsing scripts, which is needed to
@@ -209,7 +225,7 @@ function nameHolder(sources, row, { readsCode }) {
   const restored = { ...restoreHolder(sources, row), from: firstNamedStep(row) };
   const ofNode = fromNodesCall(restored, row);
   if (ofNode) return ofNode;
-  const named = fromNearestName(restored, row);
+  const named = withLink(fromNearestName(restored, row), row);
   if (!readsCode) return named;
   const own = fromUsersVariable(sources, named, row);
   if (!isWasmMemory(sources, row)) return own;

@@ -1,5 +1,6 @@
 'use strict';
 // One script that ran, with its map if it has one that can be trusted.
+const { BundledModules } = require('./bundled-modules.js');
 const { findCopy, readText, toFile } = require('./disk.js');
 const { findMap } = require('./find-map.js');
 const { restoreFunctionName } = require('./function-names.js');
@@ -30,6 +31,8 @@ class Script {
   #isUnmapped = false;
   /** Its map has no mappings, and names nothing of the user's. */
   #isThirdParty = false;
+  /** @type {BundledModules | undefined} */
+  #modules;
 
   /**
    * @param {string} name As V8 has it.
@@ -158,7 +161,14 @@ class Script {
       file: this.file,
       isThirdParty: (this.#isThirdParty || Boolean(this.map)) && isUsersFrame(this),
     };
-    return { file, line, column, ...(isThirdParty && { isThirdParty }) };
+    return { file, line, column, ...(isThirdParty ? { isThirdParty } : this.#ownerAt(position)) };
+  }
+
+  /** @param {Position} position */
+  #ownerAt(position) {
+    if (this.map || !this.code || !isUsersFrame(this)) return {};
+    this.#modules ??= new BundledModules(this.file, this.code.text);
+    return this.#modules.ownerAt(this.code.offsetOf(position) ?? 0);
   }
 
   /**
@@ -196,11 +206,12 @@ class Script {
         written && new SourceText(written).lineCount === code.lineCount - 2
           ? new SourceText(written)
           : code;
+      const isBuilt = this.#isUnmapped || position.column > MINIFIED_LINE;
       return {
-        place: this.#placeOf(position, undefined),
+        place: { ...this.#placeOf(position, undefined), ...(isBuilt && { isBuilt }) },
         excerpt: text.excerpt(position),
         isSure: true,
-        isAsWritten: !this.#isUnmapped && !this.map && position.column <= MINIFIED_LINE,
+        isAsWritten: !isBuilt && !this.map,
       };
     }
     const isAsWritten = original.source.lineShift !== undefined;

@@ -2,7 +2,7 @@
 // From the function that made a leak's objects to the expression, and to the statement that stores
 // them. docs/source.md gives the rules. Where the code leaves any doubt, the site is not exact.
 const { attempt } = require('./attempt.js');
-const { readCallSite } = require('./call-site.js');
+const { readCallSite, takersOf } = require('./call-site.js');
 const { toFile } = require('./disk.js');
 const { expressionsThatFit } = require('./expressions.js');
 const { callLevels, mayBeInlined } = require('./inlining.js');
@@ -10,7 +10,8 @@ const { isProgram, makerOf } = require('./packages.js');
 const { functionOf, placeOf, recordedFrame, startOfFunction } = require('./places.js');
 const { frameKey } = require('./sources.js');
 const { findStores } = require('./stores.js');
-const { enclosingFunction } = require('./syntax.js');
+const { linksOf } = require('./structures.js');
+const { enclosingFunction, nodesIn } = require('./syntax.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./calls.js').Code} Code */
@@ -26,6 +27,13 @@ const { enclosingFunction } = require('./syntax.js');
  */
 
 const MAX_FRAMES = 8;
+
+/**
+ * Whether the function around a statement has one of these names in it.
+ * @type {(statement: Code, names: string[]) => boolean}
+ */
+const mentionsAny = ({ node }, names) =>
+  nodesIn(enclosingFunction(node)).some(({ name }) => names.includes(name));
 
 class SiteFinder {
   #sources;
@@ -104,9 +112,11 @@ class SiteFinder {
         .slice(0, 3)
         .flatMap((code) => [...callLevels(this.#sources, code, () => true, 2)].slice(1).flat()),
     ];
+    const links = clues.kind === 'chain' ? linksOf(clues.path) : [];
+    // A statement that only moves a chain's head is not what makes it longer.
     const stores = findStores(this.#sources, clues, [
       ...new Map(nearby.map((code) => [code.node, code])).values(),
-    ]);
+    ]).filter((store) => links.length === 0 || mentionsAny(store, links));
 
     const item = clues.specimen ?? clues.path.at(-1);
     const closure =
@@ -145,10 +155,15 @@ class SiteFinder {
     }
     const store = stores.length === 1 ? placeOf(this.#sources, stores[0]) : undefined;
     const code = { made: exact && fitting[0], stores };
+    const isStoreSure =
+      code.made !== undefined && takersOf(this.#sources, stores, code.made).length > 0;
+    // Of several statements that add to the holder, the one nearest to the stack is only a guess.
+    const isStoreShown =
+      store?.isSure && (isStoreSure || findStores(this.#sources, clues, []).length <= 1);
     const lines = {
       stack,
       ...(site && { site }),
-      ...(store?.isSure && { store: store.where }),
+      ...(isStoreShown && { store: { ...store.where, exact: isStoreSure } }),
     };
     return { lines, code, caller: readCallSite(this.#sources, clues, code) };
   }

@@ -7,6 +7,7 @@ const { codedError } = require('../errors.js');
 const { is, toPath } = require('../options.js');
 const { Budget } = require('./budget.js');
 const { toFile } = require('./disk.js');
+const { isUsersFrame } = require('./packages.js');
 
 /** @typedef {import('../types').Frame} Frame */
 /** @typedef {import('./script.js').Script} Script */
@@ -16,6 +17,16 @@ const { toFile } = require('./disk.js');
  */
 
 const ANONYMOUS = '(anonymous)';
+/** @type {[RegExp, string][]} How to get maps, by the folder of a framework's output. */
+const HINTS = [
+  [
+    /[\\/]\.next[\\/]/,
+    ' In Next, set experimental.serverSourceMaps, and keep .next where it was built.',
+  ],
+  [/[\\/]dist[\\/]server[\\/]/, ' In Astro, set vite.build.sourcemap.'],
+  [/[\\/]build[\\/]server[\\/]/, " In React Router and SvelteKit, set Vite's build.sourcemap."],
+  [/[\\/]dist[\\/][^\\/]+[\\/]server[\\/]/, ' In Angular, build with --source-map.'],
+];
 const SOURCE_RULES = {
   sourceMaps: is.either(is.boolean, is.either(is.path, is.listOf(is.path))),
 };
@@ -67,6 +78,20 @@ class Sources {
   /** One for each script whose locations so far could not be mapped. */
   get notes() {
     return [...this.#notes.values()];
+  }
+
+  /**
+   * One note at most, on the user's scripts that these places are in.
+   * @param {(Frame | undefined)[]} shown
+   */
+  noteOn(shown) {
+    const files = [
+      ...new Set(shown.flatMap((place) => (place && isUsersFrame(place) ? place.file : []))),
+    ].filter((file) => this.#notes.has(file));
+    if (files.length === 0) return [];
+    const others = files.length > 1 ? ` So are those of ${files.length - 1} more.` : '';
+    const [, hint = ''] = HINTS.find(([folder]) => folder.test(files[0])) ?? [];
+    return [`${this.#notes.get(files[0])}${others}${hint}`];
   }
 
   /**

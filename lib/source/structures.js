@@ -75,6 +75,21 @@ const KINDS = [
 const kindOf = (structure) => KINDS.find(([, matches]) => matches(structure))?.[0] ?? 'object';
 
 /**
+ * The steps of the last stretch that a path repeats.
+ * @param {import('../types').Step[]} path
+ */
+function repeatedSteps(path) {
+  const end = path.findLastIndex(({ repeat }) => repeat) + 1;
+  return path.slice(Math.max(0, end - (path[end - 1]?.repeat?.steps ?? 0)), end);
+}
+
+/** @param {import('../types').Step[]} path The fields and variables by which each link of its chain leads to the next. */
+const linksOf = (path) =>
+  repeatedSteps(path).flatMap(({ edge, edgeType, isKey }) =>
+    !isKey && /^(property|context)$/.test(edgeType) ? edge : [],
+  );
+
+/**
  * The event whose listeners the holder has, or the delay of its timers, if it has just one.
  * @param {HolderParts} holder
  */
@@ -209,6 +224,7 @@ module.exports = {
   isWaitingFunction,
   isWeakTable,
   kindOf,
+  linksOf,
   eventOrDelayOf,
   isRunnersRecord,
 };

@@ -1,5 +1,5 @@
 'use strict';
-// What to do about a leak: what is happening, then the change, then whose it is to make.
+// What to do about a leak, in two sentences: what is happening, and the change.
 const { PART_WORDS } = require('./parts.js');
 const { bytes, count, duration } = require('./units.js');
 
@@ -32,7 +32,7 @@ const ADVICE = {
   ],
   timer: [
     'A timer is started each time and never cleared.',
-    'Clear it when the work ends. Calling unref() does not free it.',
+    'Clear it when the work ends, since unref() does not free it.',
   ],
   promise: [
     'More and more callbacks wait for one promise that never settles, and it keeps them all.',
@@ -71,8 +71,8 @@ const ADVICE = {
     'Leave out of the key whatever differs each time, such as a time or an id, or give the cache a size limit.',
   ],
   moduleCache: [
-    'Node keeps each module that was loaded, with all that its variables hold. One that is deleted from require.cache stays among the children of the module that required it.',
-    'Let go of large values when the work ends, which for a test file is in afterAll() or after(). After deleting a module from the cache, take it out of module.children too.',
+    "Node keeps each module that was loaded, in require.cache and among its parent's children.",
+    'Take it out of both, or let go of its large values, which for a test file is done in afterAll() or after().',
   ],
   sessions: [
     'Sessions are kept in memory, and one that nobody comes back to is never removed.',
@@ -85,7 +85,7 @@ const ADVICE = {
   ],
   prototypeChain: [
     'Each new object inherits from the one before it, so the newest keeps all the others.',
-    'Do not make the next one inside the last. If these are async contexts, use AsyncLocalStorage, whose stores do not inherit.',
+    'Do not make the next one inside the last.',
   ],
   handle: [
     'Node keeps each of these until it is closed.',
@@ -96,7 +96,7 @@ const ADVICE = {
     'Make the Worker, or the pool that has it, once and use it again, or terminate or destroy it when the work ends.',
   ],
   asyncStorage: [
-    'A new AsyncLocalStorage is made each time. Node keeps every one that has been used, and copies them all to each new promise.',
+    'A new AsyncLocalStorage is made each time, and Node keeps every one that has been used.',
     'Make it once, or call its disable() when it is no longer needed.',
   ],
   wasm: [
@@ -104,7 +104,7 @@ const ADVICE = {
     'Call free(), delete() or dispose() on each object that the module makes when you are done with it, or make the object once and use it again.',
   ],
   finalizationRegistry: [
-    'A FinalizationRegistry keeps the second argument of register() until the first is collected. Here the second leads back to the first, so neither ever is.',
+    'A FinalizationRegistry keeps the second argument of register() until the first is collected, and here the second keeps the first.',
     'Register a WeakRef to that value, or an id, in its place.',
   ],
   native: [PART_WORDS.native.advice, ''],
@@ -131,41 +131,22 @@ const UNDOING = {
   chain: 'Put the original back',
   handle: 'Close it',
 };
-const SUBSCRIBES =
-  /^(?:on|once|(?:un)?tap|use|hook|\$?(?:subscribe|listen|watch|register)(?:[A-Z]\w*)?|(?:on|add|prepend)[A-Z]\w*|effect|autorun|reaction)\(/;
-const SETS_UP = /^(?:new |(?:init|initialize|setup|configure|start|connect|(?:create|make)\w*)\()/;
 
 /**
  * @param {Facts & { library: string }} facts
  * @param {string} change What the code that has the holder would have to do.
  */
-function libraryRemedy({ pattern, library, call = '', isLibrarysAlone }, change) {
-  const report = `Try the latest ${library}, and send its maintainers this report if that leaks too.`;
-  if (LIBRARYS_CHANGE.has(pattern)) {
-    const alone = isLibrarysAlone ? 'None of your code is on the way to it. ' : '';
-    const theirs = `${change[0].toLowerCase()}${change.slice(1)}`;
-    return `${alone}This is a leak in ${library}. ${report} The fix in ${library}: ${theirs}`;
-  }
-  if (isLibrarysAlone)
-    return `None of your code is on the way to it. Unless these stand for connections or jobs that are left open elsewhere, it is a leak in ${library}. ${report}`;
-  if (SUBSCRIBES.test(call))
-    return `A call of ${call} in your code is never undone. Unsubscribe or remove it when the work ends, or make the call once at start-up.`;
-  if (SETS_UP.test(call))
-    return `${library} does this for each ${call} in your code. Make that call once at start-up, or close what it makes when the work ends.`;
-  const trigger = call ? `for each call of ${call} in your code` : 'for your code';
+function libraryRemedy({ pattern, library, call, isLibrarysAlone }, change) {
+  const upgrade = `try the latest ${library}, and send its maintainers this report if that leaks too.`;
+  if (LIBRARYS_CHANGE.has(pattern))
+    return `The fix is in ${library}: ${change[0].toLowerCase()}${change.slice(1)}`;
+  if (isLibrarysAlone) return `None of your code is on the way to it, so ${upgrade}`;
+  if (!call) return `${library} does that, so ${upgrade}`;
   const remedy =
     pattern === 'cache'
-      ? 'Do not pass it a key, a label or an option that differs each time, such as an id or a time. Or else delete the entries, or set a limit.'
-      : 'If the call is the same each time, make it once and use the result again. Otherwise remove, stop or free what it adds when the work ends, or set a limit.';
-  return `${library} keeps this ${trigger}. ${remedy} If ${library} has no way to do that, the leak is its own: try its latest version.`;
-}
-
-/** @param {import('../types').Dragged} dragged */
-function draggedRemedy({ through, path }) {
-  if (through === 'modules') return '';
-  return through === 'asyncContext'
-    ? 'Most of the bytes are the async context that each entry was made in, such as a whole request. If the entries have to stay, make them outside that context, as with asyncLocalStorage.exit().'
-    : `Most of the bytes hang from the variable ${path.at(-1)?.edge}. The function that is kept does not use it, but shares its scope with one that does. If the entries have to stay, make that function in a scope of its own.`;
+      ? 'pass it no key or option that differs each time'
+      : 'undo that call when the work ends or make it just once';
+  return `${library} does that for each ${call} in your code: ${remedy}, and if you cannot, try its latest version.`;
 }
 
 /**
@@ -176,9 +157,9 @@ function draggedRemedy({ through, path }) {
 function adviceOnModules({ pattern, library }) {
   const undo = UNDOING[pattern] ?? 'Remove it';
   const remedy = library
-    ? `${library} does this when it is loaded or set up. Try its latest version, call its own clean-up if it has one, or load it only where it is needed.`
-    : `${undo} when the work ends, which for a test file is in afterAll() or after(). Or do it just once for the process.`;
-  return `This code runs anew each time its modules are loaded, as for each test file. What it leaves here outlives them, so none of those copies can be freed. ${remedy}`;
+    ? `${library} does that, so call its clean-up if it has one, or try its latest version.`
+    : `${undo} when the work ends, which for a test file is in afterAll() or after().`;
+  return `Each time its modules are loaded, as for each test file, this code leaves something here that keeps them all. ${remedy}`;
 }
 
 /** @param {import('../verdict/bounds.js').Bound} bound */
@@ -205,16 +186,15 @@ const CONTAINERS = new Set(['map', 'set', 'array', 'dictionary', 'cache']);
  * @returns {string} Empty if nothing is known that fits.
  */
 function adviceText(facts) {
-  const { pattern, library, dragged, bound, call = '' } = facts;
+  const { pattern, library, dragged, bound } = facts;
   if (dragged?.through === 'modules' && facts.isFunction) return adviceOnModules(facts);
-  // If the leak is a subscription to a library, any bound was read from another subscriber's code,
-  // and does not apply.
-  if (bound && !(library && SUBSCRIBES.test(call))) return adviceOnBound(bound);
+  // In a library's list of callbacks, any bound was read from another subscriber's code.
+  if (bound && !(library && /^(listener|callbacks)$/.test(pattern))) return adviceOnBound(bound);
   const [usual = '', change = ''] = ADVICE[pattern] ?? [];
   const what = facts.drops && CONTAINERS.has(pattern) ? DROPS[facts.drops] : usual;
   const isCallers = !library || (CALLERS_CHANGE.has(pattern) && !facts.isLibrarysAlone);
   const remedy = isCallers ? change : libraryRemedy({ ...facts, library }, change);
-  return [what, remedy, dragged && draggedRemedy(dragged)].filter(Boolean).join(' ');
+  return [what, remedy].filter(Boolean).join(' ');
 }
 
 module.exports = { adviceText };

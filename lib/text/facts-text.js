@@ -14,7 +14,6 @@ const { indent } = require('./terminal.js');
 
 const LABEL_WIDTH = 11;
 const WIDTH = 96;
-const LABELS = { callSite: 'Your line', store: 'Stored', site: 'Made', declaredAt: 'Declared' };
 
 /** @param {string} text */
 const wrap = (text, width = WIDTH) =>
@@ -43,8 +42,8 @@ const formatFacts = (facts, paint) =>
  * @returns {Fact[]}
  */
 const factsOfLines = (lines, paint) =>
-  lines.map(({ role, where, remark }, at) => [
-    LABELS[role],
+  lines.map(({ label, where, remark }, at) => [
+    label,
     formatCode(where, paint, { remark, contextLines: at === 0 ? 2 : 0 }),
   ]);
 

@@ -2,10 +2,14 @@
 // The lines of code that explain a finding, the user's own first. The report page uses this file
 // too.
 const { PART_WORDS } = require('./parts.js');
-const { rate } = require('./units.js');
+const { clip } = require('./printable.js');
+const { bytes, rate } = require('./units.js');
 
 /** @typedef {import('../types').CodePlace} CodePlace */
-/** @typedef {{ role: 'callSite' | 'store' | 'site' | 'declaredAt', where: CodePlace, remark: string }} Line */
+/** @typedef {{ role: 'callSite' | 'store' | 'site' | 'declaredAt', label: string, where: CodePlace, remark: string }} Line */
+
+const LABELS = { callSite: 'Your line', store: 'Stored', site: 'Made', declaredAt: 'Declared' };
+const UNCONFIRMED = 'the likeliest line: it could not be confirmed';
 
 /**
  * Each line once, under the first role that it has.
@@ -14,7 +18,7 @@ const { rate } = require('./units.js');
  * @returns {Line[]}
  */
 function linesOf(finding, doubtOfSite) {
-  const doubts = { callSite: 'the likeliest line: it could not be confirmed', site: doubtOfSite };
+  const doubts = { callSite: UNCONFIRMED, store: UNCONFIRMED, site: doubtOfSite };
   /** @type {Line[]} */
   const lines = [];
   for (const role of /** @type {const} */ (['callSite', 'store', 'site', 'declaredAt'])) {
@@ -24,8 +28,10 @@ function linesOf(finding, doubtOfSite) {
       lines.some((one) => one.where.file === where.file && one.where.line === where.line)
     )
       continue;
-    const isInDoubt = (role === 'callSite' || role === 'site') && !finding[role]?.exact;
-    lines.push({ role, where, remark: isInDoubt ? doubts[role] : '' });
+    const isInDoubt = role !== 'declaredAt' && finding[role]?.exact === false;
+    // A bundle has the framework's code too.
+    const label = role === 'callSite' && where.isBuilt ? 'In bundle' : LABELS[role];
+    lines.push({ role, label, where, remark: isInDoubt ? doubts[role] : '' });
   }
   return lines;
 }
@@ -41,11 +47,54 @@ const DRAGGED_THROUGH = {
   sharedScope: 'a variable that the kept function does not use, in a scope that it shares',
 };
 
+const DRAGGED_REMEDY = {
+  asyncContext: 'make the entries outside that context, as with asyncLocalStorage.exit()',
+  sharedScope: 'make that function in a scope of its own',
+};
+
 /** @param {import('../types').Dragged} dragged */
-const describeDragged = ({ through, share }) =>
-  through === 'modules'
-    ? 'Each entry keeps its own copy of the modules that were loaded with it, by this path.'
-    : `About ${Math.round(share * 100)}% of the bytes hang from ${DRAGGED_THROUGH[through]}. The last step here is the reference to cut.`;
+function describeDragged({ through, share, isTried }) {
+  if (through === 'modules')
+    return 'Each entry keeps its own copy of the modules that were loaded with it, by this path.';
+  const what = `About ${Math.round(share * 100)}% of the bytes hang from ${DRAGGED_THROUGH[through]}.`;
+  return isTried
+    ? `${what} Cutting the last step here frees them: ${DRAGGED_REMEDY[through]}.`
+    : `${what} Other references may keep them too: that could not be tried on a census.`;
+}
+
+/**
+ * What emptying a holder frees, and with which others it would free more.
+ * @param {Partial<import('../types').Frees>} row
+ */
+const describeFrees = ({ freesBytes, sharedWith = [] }) =>
+  freesBytes === undefined
+    ? ''
+    : [
+        `Emptying it frees ${bytes(freesBytes)}.`,
+        ...sharedWith.map(
+          ({ holder, freesTogetherBytes }, at) =>
+            `${at === 0 ? 'Together with' : 'With'} ${clip(holder, 60)}${at === 0 ? ', which shares its objects,' : ' too,'} that is ${bytes(freesTogetherBytes)}.`,
+        ),
+      ].join(' ');
+
+/**
+ * How long it takes until the heap is full, unless other memory runs out first.
+ * @param {Pick<import('../types').LeakReport, 'runsUntilHeapLimit' | 'leaks' | 'bytesPerRun'>} report
+ * @returns {number | undefined} In the report's unit.
+ */
+function spanUntilFull({ runsUntilHeapLimit, leaks, bytesPerRun }) {
+  const isMostlyOutside = leaks[0]?.externalBytesPerRun > bytesPerRun / 2;
+  return runsUntilHeapLimit && !isMostlyOutside
+    ? Number(runsUntilHeapLimit.toPrecision(2))
+    : undefined;
+}
+
+/**
+ * Whose heap a large holder is in, where the report has several.
+ * @type {(row: import('../types').LargeHolder, all: import('../types').LargeHolder[]) => string}
+ */
+const heapOf = ({ thread }, all) =>
+  thread ? describeThread(thread) : all.some((one) => one.thread) ? 'main thread' : '';
 
 /** @param {{ name: string, version: string }} owner */
 const describePackage = ({ name, version }) =>
@@ -78,10 +127,13 @@ function describeGrowth({ growth, verdict }, unit) {
 
 module.exports = {
   describeDragged,
+  describeFrees,
   describeGrowth,
   describePackage,
   describeThread,
+  heapOf,
   linesOfHolder,
   linesOfLeak,
   noteOnSharedWork,
+  spanUntilFull,
 };

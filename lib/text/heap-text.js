@@ -7,7 +7,8 @@ const {
   separateClasses,
   totalDeltaOf,
 } = require('./change-text.js');
-const { formatHolder } = require('./facts-text.js');
+const { formatHolder, wrap } = require('./facts-text.js');
+const { describeFrees } = require('./finding-lines.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { describeEdge, describeItem } = require('./steps.js');
 const { clip } = require('./printable.js');
@@ -93,10 +94,13 @@ function formatHeapSummary(
   top,
   paint,
 ) {
-  const piles = suspects.map(
-    ({ holder, heldBytes, heldCount, share, ...row }) =>
-      `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${counted(heldCount, 'object')}, ${Math.round(share * 100)}% of the heap\n${indent(formatHolder(row, paint))}`,
-  );
+  const piles = suspects.map((row) => {
+    const { holder, heldBytes, heldCount, share, entries } = row;
+    const amount = entries
+      ? `${count(entries)} ${entries === 1 ? 'entry' : 'entries'}`
+      : counted(heldCount, 'object');
+    return `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${amount}, ${Math.round(share * 100)}% of the heap\n${indent(`${wrap(describeFrees(row))}\n${formatHolder(row, paint)}`)}`;
+  });
   const classRows = classes
     .slice(0, top)
     .map((row) => [

@@ -24,9 +24,12 @@ function withSegment(owner, { kind, name = '' }) {
     case 'madeBy':
       return `${owner} (from ${name})`;
     case 'weakMapValue':
-      return `weakMap.get(${owner})`;
+      // A minified name says less than none.
+      return `${name.length > 2 ? name : 'weakMap'}.get(${owner})`;
     case 'mapValue':
-      return `${owner}.get(…)`;
+      return `${owner}.get(${name ? JSON.stringify(name) : '…'})`;
+    case 'chain':
+      return `${owner} (chain of ${name})`;
     case 'anyEntry':
       return `${owner}[*]`;
     case 'withheld':

@@ -10,10 +10,13 @@ const {
   wrapBesideLabel,
 } = require('./facts-text.js');
 const {
+  describeFrees,
   describeGrowth,
   describePackage,
   describeThread,
+  heapOf,
   linesOfLeak,
+  spanUntilFull,
 } = require('./finding-lines.js');
 const {
   describeCost,
@@ -122,7 +125,7 @@ function reportText(report, paint, { isRepeated } = {}) {
   // A report that was stored by the first release has no notes.
   const { notes = [], observed, largest = [] } = report;
   const unit = unitOf(report);
-  const { verdict, reason, bytesPerRun, runsUntilHeapLimit, leaks, excused, file } = inWordsOf(
+  const { verdict, reason, bytesPerRun, leaks, excused, file } = inWordsOf(
     report,
     report.unit ?? 'run',
   );
@@ -131,15 +134,8 @@ function reportText(report, paint, { isRepeated } = {}) {
     clean: paint.green('CLEAN') + caveatText(report),
     inconclusive: paint.yellow('INCONCLUSIVE'),
   }[verdict];
-  // If a leak is mostly outside the heap, other memory runs out first, so no time until the heap is
-  // full is given.
-  const isMostlyOutside =
-    (observed ? leaks[0]?.externalBytesPerRun : leaks[0]?.nativeBytesPerRun) > bytesPerRun / 2;
-  const until =
-    runsUntilHeapLimit !== null &&
-    runsUntilHeapLimit > 0 &&
-    !isMostlyOutside &&
-    spanOf(Number(runsUntilHeapLimit.toPrecision(2)), unit);
+  const span = spanUntilFull(report);
+  const until = span && spanOf(span, unit);
   const outlook = observed
     ? `. At this rate the heap is full in about ${until}.`
     : `\nAt this rate the heap reaches its limit in about ${until}.`;
@@ -165,13 +161,15 @@ function reportText(report, paint, { isRepeated } = {}) {
   if (observed) sections.push(wrap(describeGrowth(report, unit)));
   if (largest.length > 0) {
     // Each share is of its own thread's heap.
-    const ofMain = largest.some(({ thread }) => thread) ? '  (main thread)' : '';
     const rows = largest.map((one) => [
       bytes(one.bytes),
       `${Math.round(100 * one.share)}%`,
-      clip(one.holder, 70) + (one.thread ? `  (${describeThread(one.thread)})` : ofMain),
+      clip(one.holder, 70) + (heapOf(one, largest) && `  (${heapOf(one, largest)})`),
     ]);
-    sections.push(`What fills the heap\n${indent(table(rows, 'rrl'), 3)}`);
+    const shared = largest
+      .filter(({ sharedWith }) => sharedWith?.length)
+      .map((one) => wrap(`${clip(one.holder, 70)}: ${describeFrees(one)}`));
+    sections.push(`What fills the heap\n${indent([table(rows, 'rrl'), ...shared].join('\n'), 3)}`);
   }
   sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);

@@ -43,7 +43,7 @@ function nativeAdvice({ resource, addon, library, call }) {
     : `${symbolName(addon)} in ${moduleName(addon)}`;
   const what = resource ? `${RESOURCE_WORDS[resource].plural}` : 'memory';
   const remedy = library
-    ? `If ${library} has a function to close or free what it returns, call that. Otherwise the leak is its own: try its latest version.`
+    ? `Close or free what it returns if ${library} has a way to, or else try its latest version.`
     : 'Change that code, or call the function that closes what it returns.';
   return `${where} takes ${what}${call ? ` for ${call}` : ''} and nothing gives ${resource ? 'them' : 'it'} back. ${remedy}`;
 }

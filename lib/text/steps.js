@@ -40,11 +40,11 @@ const describeRepeat = ({ steps, times }) =>
   `${steps === 1 ? 'this step' : `the last ${steps} steps`} ${count(times)} times`;
 
 /**
- * @param {number} perRun
+ * @param {number | undefined} perRun
  * @param {string} unit
  */
 function describeCount(perRun, unit) {
-  if (perRun <= 0) return '';
+  if (!perRun || perRun < 0) return '';
   return perRun <= 2 / 3
     ? `1 in ${counted(1 / perRun, nounOf(unit))}`
     : `${count(perRun)} per ${nounOf(unit)}`;

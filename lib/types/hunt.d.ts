@@ -1,5 +1,5 @@
 import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
-import type { CodePlace, Dragged, Frame, Held, HolderParts, Step } from './results';
+import type { CodePlace, Dragged, Frame, Frees, Held, HolderParts, Step } from './results';
 import type { MemoryPart } from './watch';
 
 export interface HuntProgress {
@@ -78,22 +78,24 @@ export interface Leak extends Held {
   kind: LeakKind;
   /** Root first, ending at one leaked object. */
   path: Step[];
-  /** By class, largest first. */
-  kept: { name: string; countPerRun: number; bytesPerRun: number }[];
+  /** By class, largest first. A count is left out if it would rest on too few samples. */
+  kept: { name: string; countPerRun?: number; bytesPerRun: number }[];
+  /** The holder's size at each look. In a hunt, it is counted from the first. */
+  curve?: LeakReport['curve'];
   /** Innermost first. */
   stack: Frame[];
   /** Where the object that the holder keeps directly was made: the expression if
    * `exact`, and otherwise the start of its function. */
   site?: CodePlace & { exact: boolean };
-  /** The statement that puts it into the holder, if there is just one. */
-  store?: CodePlace;
+  /** The statement that puts it into the holder, if there is just one. It is `exact` if it was seen to, or is given the very object that leaks. */
+  store?: CodePlace & { exact?: boolean };
   /** The innermost line of the user's own code that leads to the leak, such as the call of
    * `subscribe`. Unless `exact`, it is the likeliest line, or the start of its function. */
   callSite?: CodePlace & { exact: boolean };
   /** Where the holder is declared or made. */
   declaredAt?: CodePlace;
   dragsAlong?: Dragged;
-  /** The npm package, or `node`, whose code has the holder. Missing for the program's own. */
+  /** The npm package, or `node`, whose code fills the holder. Missing for the program's own. */
   package?: { name: string; version: string };
   /** The Worker whose heap it is in, or the process if that is not the only one or the one that was started. */
   thread?: { pid: number; threadId: number };
@@ -166,7 +168,8 @@ export type Observed =
       diedAtHeapLimit: { pid: number; threadId: number }[];
     };
 
-export interface LargeHolder extends Held {
+/** What it frees is known in a series. A census has too few references to tell. */
+export interface LargeHolder extends Held, Partial<Frees> {
   bytes: number;
   /** Of its heap, from 0 to 1. */
   share: number;

@@ -8,6 +8,8 @@ export interface Frame {
   column: number;
   /** Set where a source map says that a file outside `node_modules` is not the user's own. */
   isThirdParty?: boolean;
+  /** In a bundle without a map: the file of a package that this code is from, by the bundler's comments. */
+  module?: string;
 }
 
 export interface Excerpt {
@@ -20,6 +22,8 @@ export interface Excerpt {
 /** A place inside a function, with the code around it if that can be read. */
 export interface CodePlace extends Frame {
   excerpt?: Excerpt;
+  /** It is in a build's output that has no usable map, so the code need not be the user's. */
+  isBuilt?: boolean;
 }
 
 export interface SourceOptions {
@@ -117,7 +121,8 @@ export interface HolderParts {
   segments: {
     /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key.
      * `leadsTo` passes over what code has no word for, to the next variable or class.
-     * `madeBy` comes last, and names the function of Node's that made the entries. */
+     * `madeBy` comes last, and names the function of Node's that made the entries. So does `chain`,
+     * which names the link that repeats. A `mapValue` can be named by its key, and a `weakMapValue` by its WeakMap. */
     kind:
       | 'property'
       | 'symbol'
@@ -127,7 +132,8 @@ export interface HolderParts {
       | 'weakMapValue'
       | 'withheld'
       | 'leadsTo'
-      | 'madeBy';
+      | 'madeBy'
+      | 'chain';
     name?: string;
     /** The name is a dictionary's key: data, and not a name from the code. */
     isKey?: boolean;
@@ -149,8 +155,10 @@ export interface Dragged {
   through: 'asyncContext' | 'sharedScope' | 'modules';
   /** Of the entries' bytes, from 0 to 1. */
   share: number;
-  /** From one entry. Its last step is the reference to cut. */
+  /** From one entry. */
   path: Step[];
+  /** Cutting the path's last step in every entry was tried, and frees that share. A census cannot try it. */
+  isTried?: boolean;
 }
 
 /** Each is there if the holder's scripts can be read, and tell. */
@@ -163,7 +171,16 @@ export interface HolderLines {
   dragsAlong?: Dragged;
 }
 
-export interface Suspect extends Item, Held, HolderLines {
+export interface Frees {
+  /** Of a Map, a Set or an array, without those that are only small integers. */
+  entries?: number;
+  /** By emptying this holder alone. */
+  freesBytes: number;
+  /** The holders that keep its objects too. Each figure is for emptying that one, this one, and all before it. */
+  sharedWith: (Held & { freesTogetherBytes: number })[];
+}
+
+export interface Suspect extends Item, Held, HolderLines, Frees {
   path: Step[];
   /** What piles up here. Unlike `retainedBytes`, it includes objects that have other retainers too. */
   heldBytes: number;

@@ -64,7 +64,13 @@ export interface Row {
   storeBytesBefore: number;
   storeBytesAfter: number;
   largestStoreBytes: number;
-  kept: { name: string; count: number; bytes: number; origin: Frame | null }[];
+  kept: {
+    name: string;
+    count: number;
+    isCountSure: boolean;
+    bytes: number;
+    origin: Frame | null;
+  }[];
   itemClass: string;
   sharesWith: number;
   stack: Frame[];

@@ -34,7 +34,8 @@ const { JUDGE } = require('./policy.js');
  * @property {number} rate
  * @property {number} storeRate The part of that which is storage, and may grow in steps.
  * @property {Reading[]} stretch What the status rests on. It ends at the latest level.
- * @property {number} span Of that.
+ * @property {{ at: number, bytes: number }[]} curve All its levels.
+ * @property {number} span Of the stretch.
  * @property {number} grownBytes In that.
  * @property {number} survivorRate What every part of the work has left alive, or 0.
  * @property {number} survivorCount How many entries or samples have outlived the usual lifetime.
@@ -274,6 +275,7 @@ function trendOf(series, terms) {
     rate,
     storeRate: Math.min(rate, Math.max(0, rateOf({ span, bytes: over.storeGain }))),
     stretch: readings,
+    curve: one.whole.readings,
     span,
     grownBytes: rate * span,
     survivorRate,

@@ -11,6 +11,7 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
     const auto keptRow = [](const KeptClass& kept) -> Json {
       return {{"name", kept.name},
               {"count", kept.count},
+              {"isCountSure", kept.isCountSure},
               {"bytes", kept.bytes},
               {"origin", kept.origin ? frameRow(*kept.origin) : Json()}};
     };

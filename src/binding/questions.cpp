@@ -8,7 +8,7 @@
 #include "core/analysis/classes/classes.h"
 #include "core/analysis/growth/diff.h"
 #include "core/analysis/holders/contents.h"
-#include "core/analysis/holders/piles.h"
+#include "core/analysis/holders/suspects.h"
 #include "core/analysis/overview.h"
 #include "core/analysis/paths/neighbours.h"
 
@@ -123,6 +123,15 @@ Json suspects(const Question& asked) {
     row["share"] =
         static_cast<double>(suspect.bytes) / static_cast<double>(asked.heap.retainedBytes[kRoot]);
     row["path"] = pathRows(asked.heap, foldedPath(paths, suspect.node));
+    if (suspect.entries) row["entries"] = *suspect.entries;
+    if (!suspect.freesBytes) return row;
+    row["freesBytes"] = *suspect.freesBytes;
+    row["sharedWith"] = mapRows(suspect.sharers, [&](const Sharer& sharer) -> Json {
+      return {{"holder", holderRow(sharer.holder)},
+              {"holderId", asked.heap.graph.nodeId[sharer.node]},
+              {"path", pathRows(asked.heap, foldedPath(paths, sharer.node))},
+              {"freesTogetherBytes", sharer.freesTogetherBytes}};
+    });
     return row;
   });
 }

@@ -75,7 +75,10 @@ Json specimenRow(const Heap& heap, const Specimen& specimen) {
 
 Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links) {
   return mapRows(links, [&](const HeavyLink& link) -> Json {
-    return {{"share", link.share}, {"entries", link.entries}, {"path", pathRows(heap, link.path)}};
+    Json row = {
+        {"share", link.share}, {"entries", link.entries}, {"path", pathRows(heap, link.path)}};
+    if (link.freedShare) row["freedShare"] = *link.freedShare;
+    return row;
   });
 }
 

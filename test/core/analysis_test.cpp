@@ -3,7 +3,7 @@
 #include "core/analysis/allocations/allocations.h"
 #include "core/analysis/classes/classes.h"
 #include "core/analysis/growth/diff.h"
-#include "core/analysis/holders/piles.h"
+#include "core/analysis/holders/suspects.h"
 #include "core/analysis/own_objects.h"
 #include "heap_builder.h"
 

@@ -7,7 +7,7 @@
 #include "core/analysis/growth/holding_evidence.h"
 #include "core/analysis/holders/contents.h"
 #include "core/analysis/holders/numbers_around.h"
-#include "core/analysis/holders/piles.h"
+#include "core/analysis/holders/suspects.h"
 #include "core/analysis/own_objects.h"
 #include "core/analysis/paths/neighbours.h"
 #include "core/analysis/privacy/redaction.h"

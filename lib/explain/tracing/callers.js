@@ -36,7 +36,7 @@ const { isAsyncStorageList, nodeCallOf } = require('../../source/structures.js')
  * @property {boolean} isWatched The additions were seen through the holder's own methods, so
  *   `store` is what really adds to it.
  * @property {import('../../types').CodePlace} [store] Missing if that is Node's code.
- * @property {string} [giver] The innermost file on the stack that is not Node's.
+ * @property {Omit<Frame, 'functionName'>} [giver] The innermost place on the stack that is not Node's.
  */
 /** @typedef {Sighting & import('../../source/call-site.js').CallSite} Callers */
 
@@ -230,15 +230,20 @@ function judgeTrace(sources, subject, trace) {
   const giver = stack.calls.find(isProgram);
   const isWatched = isClear && !trace.points && !trace.isOfResources;
   const store = isWatched ? storeIn(sources, stack.calls) : undefined;
+  const { callSite, call } =
+    (frame && isLikeliest && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)) || {};
+  // A library can be reached through a hook, by a call that has nothing to do with it.
+  const callee = frame && stack.calls[stack.calls.indexOf(frame) - 1];
   return {
     count,
     isClear,
     isAsync,
     isWatched,
     isLibrarysAlone: isClear && !frame && !stack.isCutOff,
-    ...(frame && isLikeliest && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)),
+    ...(callSite && { callSite }),
+    ...(call && (!callee || isProgram(callee)) && { call }),
     ...(store && { store }),
-    giver: giver && originalOf(sources, giver).file,
+    giver: giver && originalOf(sources, giver),
   };
 }
 

@@ -122,7 +122,10 @@ function flameGraph({ topDown, totalBytes, frames }) {
     drawSearchStatus();
   }
 
-  onSearch(draw);
+  onSearch(() => {
+    draw();
+    graph.querySelector('.found')?.scrollIntoView({ block: 'nearest' });
+  });
   status.textContent =
     'Click a function to zoom in, and one above it to zoom out. Your own code is in bold.';
   draw();

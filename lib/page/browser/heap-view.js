@@ -1,5 +1,6 @@
 'use strict';
 // A snapshot or a timeline: its answer, where memory piles up, and the order of its sections.
+const { describeFrees } = require('../../text/finding-lines.js');
 const { bytes, count } = require('../../text/units.js');
 const { Selection } = require('./bar-chart.js');
 const { classesSection } = require('./class-view.js');
@@ -47,9 +48,10 @@ function heapView(page) {
         value: (row) => row.share,
         show: (share) => `${Math.round(100 * share)}%`,
       },
+      { title: 'Frees alone', value: (row) => row.freesBytes, show: bytes },
       { title: 'Objects', value: (row) => row.heldCount, show: count },
     ],
-    { details: (row) => holderView(row) },
+    { details: (row) => h('div', null, h('p', null, describeFrees(row)), holderView(row)) },
   );
   const pileSection = suspects.length > 0 && section('Where memory piles up', piles.show(suspects));
   const classSection = classesSection(page, selection);

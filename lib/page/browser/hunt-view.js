@@ -2,10 +2,13 @@
 // A hunt: the verdict, then each leak with its line, its path and what it keeps.
 const { caveatText } = require('../../text/caveat-text.js');
 const {
+  describeFrees,
   describeGrowth,
   describePackage,
   describeThread,
+  heapOf,
   linesOfLeak,
+  spanUntilFull,
 } = require('../../text/finding-lines.js');
 const {
   describeCost,
@@ -15,19 +18,12 @@ const {
 } = require('../../text/native-text.js');
 const { describeCount, fromLastVariable } = require('../../text/steps.js');
 const { describeRoute, describeTraffic } = require('../../text/traffic-text.js');
-const {
-  bytes,
-  bytesInPeriod,
-  count,
-  duration,
-  period,
-  spanOf,
-  unitOf,
-} = require('../../text/units.js');
+const { bytes, count, duration, rate, spanOf, unitOf } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
 const { flameGraph } = require('./flame-graph.js');
 const { linesView } = require('./lines-view.js');
 const { answer, fact, pathView, stackView } = require('./pieces.js');
+const { searchable } = require('./search.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../page').HuntPage['routes'][0]} Route */
@@ -35,17 +31,17 @@ const { Table } = require('./table.js');
 const PLOT = { left: 62, right: 470, top: 10, bottom: 130 };
 
 /**
- * The dashed line is the leak's own share of the growth.
  * @param {Route['curve']} curve
  * @param {string} unit
- * @param {number} [bytesPerRun]
+ * @param {string} subject Whose size it is.
  */
-function curveView(curve, unit, bytesPerRun) {
+function curveView(curve, unit, subject) {
   if (curve.length < 2) return null;
   const [first, last] = [curve[0], curve[curve.length - 1]];
-  const own = (bytesPerRun ?? 0) * (last.runs - first.runs);
   const grown = curve.map((point) => point.bytes - first.bytes);
-  const [low, high] = [Math.min(...grown), Math.max(...grown, own, 64 * 1024)];
+  const [low, high] = [Math.min(...grown), Math.max(...grown, 64 * 1024)];
+  const labels = curve.map((point, at) => `${bytes(grown[at])} after ${spanOf(point.runs, unit)}`);
+  const status = h('span', { role: 'status' });
   const x = (/** @type {number} */ runs) =>
     PLOT.left + ((PLOT.right - PLOT.left) * runs) / last.runs;
   const y = (/** @type {number} */ value) =>
@@ -57,8 +53,8 @@ function curveView(curve, unit, bytesPerRun) {
       'svg',
       {
         viewBox: '0 0 480 152',
-        role: 'img',
-        'aria-label': `Memory changed by ${bytes(last.bytes - first.bytes)} in ${spanOf(last.runs, unit)}`,
+        role: 'group',
+        'aria-label': `${subject} changed by ${bytes(last.bytes - first.bytes)} in ${spanOf(last.runs, unit)}`,
       },
       [0, high / 2, high].map((value) => [
         h('line.grid', { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
@@ -70,22 +66,29 @@ function curveView(curve, unit, bytesPerRun) {
       ]),
       h('text', { x: PLOT.left, y: 147 }, '0'),
       h('text', { x: PLOT.right, y: 147, 'text-anchor': 'end' }, spanOf(last.runs, unit)),
-      own > 0 && h('line.own', { x1: x(first.runs), y1: y(0), x2: x(last.runs), y2: y(own) }),
       h('polyline', {
         points: curve.map((point, at) => `${x(point.runs)},${y(grown[at])}`).join(' '),
       }),
       curve.map((point, at) =>
         h(
           'circle',
-          { cx: x(point.runs), cy: y(grown[at]), r: 2.5 },
-          h('title', null, `${bytes(grown[at])} after ${spanOf(point.runs, unit)}`),
+          {
+            cx: x(point.runs),
+            cy: y(grown[at]),
+            r: 2.5,
+            tabindex: 0,
+            role: 'img',
+            onfocus: () => (status.textContent = labels[at]),
+          },
+          h('title', null, labels[at]),
         ),
       ),
     ),
     h(
       'figcaption.quiet',
       null,
-      `Memory without its garbage.${own > 0 ? " Dashed: this leak's rate." : ''}`,
+      `${subject}, by how much it has grown since the first look. `,
+      status,
     ),
   );
 }
@@ -109,11 +112,10 @@ const nativeStackView = (frames) =>
 /**
  * @param {import('../../types').Leak} leak
  * @param {number} at
- * @param {Route} route
  * @param {string} unit
  */
-function leakView(leak, at, { curve }, unit) {
-  const { stack, nativeStack = [], nativeBytesPerRun = 0 } = leak;
+function leakView(leak, at, unit) {
+  const { stack, nativeStack = [] } = leak;
   const parts = describeParts(leak, unit);
   const kept = leak.kept.map((row) =>
     h(
@@ -121,7 +123,7 @@ function leakView(leak, at, { curve }, unit) {
       null,
       h('td', null, h('code', null, row.name)),
       h('td.number', null, describeCount(row.countPerRun, unit)),
-      h('td.number', null, bytesInPeriod(row.bytesPerRun, unit)),
+      h('td.number', null, rate(row.bytesPerRun, unit)),
     ),
   );
   return h(
@@ -148,8 +150,7 @@ function leakView(leak, at, { curve }, unit) {
       h(
         'div.columns',
         null,
-        leak.path.length > 0 &&
-          fact('Growth', curveView(curve, unit, leak.bytesPerRun - nativeBytesPerRun)),
+        leak.curve && fact('Growth', curveView(leak.curve, unit, 'This holder')),
         leak.path.length > 0 &&
           fact(
             'Held by',
@@ -158,7 +159,7 @@ function leakView(leak, at, { curve }, unit) {
               h('p.quiet', null, 'Also in ', h('code', null, holder)),
             ),
           ),
-        kept.length > 0 && fact(`Kept ${period(unit)}`, h('table.plain', null, kept)),
+        kept.length > 0 && fact('Kept', h('table.plain', null, kept)),
         nativeStack.length > 0 && fact('Native stack', nativeStackView(nativeStack)),
         fact('Stack', stack.length > 0 ? stackView(stack) : h('p.quiet', null, 'None was caught.')),
       ),
@@ -170,18 +171,19 @@ function leakView(leak, at, { curve }, unit) {
  * @param {string} unit
  * @returns {Parameters<typeof answer>[3]}
  */
-function figuresOf({ runs, elapsedMs, runsUntilHeapLimit, observed, curve }, unit) {
-  const until = typeof runsUntilHeapLimit === 'number' && Number(runsUntilHeapLimit.toPrecision(2));
+function figuresOf(route, unit) {
+  const { runs, elapsedMs, observed, curve } = route;
+  const until = spanUntilFull(route);
   return observed
     ? [
         [count(curve.length), observed.kind === 'series' ? 'snapshots' : 'looks at the heap'],
         elapsedMs > 0 && [duration(elapsedMs), 'time covered'],
-        until !== false && [spanOf(until, unit), 'until the heap is full'],
+        until !== undefined && [spanOf(until, unit), 'until the heap is full'],
       ]
     : [
         [count(runs), `${unit}s made`],
         [duration(elapsedMs), 'time taken'],
-        until !== false && [count(until), `${unit}s to the heap limit`],
+        until !== undefined && [count(until), `${unit}s to the heap limit`],
       ];
 }
 
@@ -192,6 +194,10 @@ function largestView(largest) {
     { title: 'Holder', value: (row) => row.holder, show: (holder) => h('code', null, holder) },
     { title: 'Holds', value: (row) => row.bytes, show: bytes },
     { title: 'Share', value: (row) => row.share, show: (share) => `${Math.round(100 * share)}%` },
+    ...(heapOf(largest[0], largest)
+      ? [{ title: 'In', value: (/** @type {typeof largest[0]} */ row) => heapOf(row, largest) }]
+      : []),
+    ...(largest[0].sharedWith ? [{ title: 'Frees', value: describeFrees }] : []),
   ]);
   return table.show(largest);
 }
@@ -239,8 +245,9 @@ function routeView(route, unit) {
       route.reason,
       figuresOf(route, unit),
     ),
-    ...leaks.map((leak, at) => leakView(leak, at, route, unit)),
-    leaks.length === 0 && section('Growth', curveView(route.curve, unit)),
+    ...leaks.map((leak, at) => searchable(leakView(leak, at, unit))),
+    !leaks[0]?.curve &&
+      section('Growth', curveView(route.curve, unit, 'Memory without its garbage')),
     route.flames && section('Native memory that was not freed', ...flameGraph(route.flames)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
     route.traffic && section('Traffic', ...trafficView(route.traffic)),

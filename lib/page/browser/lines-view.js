@@ -4,8 +4,8 @@ const { describeDragged, linesOfHolder } = require('../../text/finding-lines.js'
 const { h } = require('./dom.js');
 const { codeView, fact, pathView } = require('./pieces.js');
 
+/** @type {Record<string, string | undefined>} */
 const TITLES = {
-  callSite: 'Your line',
   store: 'Stored here',
   site: 'Made here',
   declaredAt: 'The holder is declared here',
@@ -16,7 +16,9 @@ const TITLES = {
  * @param {import('../../types').Dragged | undefined} dragged
  */
 const linesView = (lines, dragged) => [
-  ...lines.map(({ role, where, remark }) => fact(TITLES[role], codeView(where, remark))),
+  ...lines.map(({ role, label, where, remark }) =>
+    fact(TITLES[role] ?? label, codeView(where, remark)),
+  ),
   dragged &&
     fact('What makes it large', h('p', null, describeDragged(dragged)), pathView(dragged.path)),
 ];

@@ -1,5 +1,5 @@
 'use strict';
-// The one search field. Tables and the flame graph follow it, and report how much they found.
+// The one search field. Tables, leaks and the flame graph follow it, and report how much they found.
 const { count } = require('../../text/units.js');
 const { h } = require('./dom.js');
 
@@ -37,6 +37,23 @@ function reportMatches(part, matches) {
   total.textContent = isSearching() ? describeMatches(sum('found')) + outside : '';
 }
 
+/**
+ * Marks the names in a part of the page that is no table, and shows the first.
+ * @param {HTMLElement} part
+ */
+function searchable(part) {
+  reportMatches(part, { found: 0, outside: 0 });
+  onSearch(() => {
+    const names = [...part.querySelectorAll('code, .place, .tag, .path li')];
+    const found = names.filter((name) => isSearching() && matchesSearch(name.textContent ?? ''));
+    for (const name of names) name.classList.toggle('found', found.includes(name));
+    for (const name of found) name.closest('details')?.setAttribute('open', '');
+    reportMatches(part, { found: found.length, outside: 0 });
+    document.querySelector('.found')?.scrollIntoView({ block: 'nearest' });
+  });
+  return part;
+}
+
 /** The field and its count, or nothing if no part of the page follows it. */
 function searchBox() {
   if (reports.size === 0) return [];
@@ -50,6 +67,7 @@ function searchBox() {
 
 module.exports = {
   searchBox,
+  searchable,
   onSearch,
   isSearching,
   matchesSearch,

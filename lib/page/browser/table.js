@@ -200,8 +200,11 @@ class Table {
       ]);
     const focused = focusable().indexOf(/** @type {HTMLElement} */ (document.activeElement));
     const rows = this.#sorted(this.#rows.filter(this.#leadsToMatch));
+    // A tree's top rows can have no bytes of their own.
+    const all = [...rows];
+    for (const row of all) for (const child of this.#options.children?.(row) ?? []) all.push(child);
     const largest = this.#columns.map(({ value }) =>
-      rows.reduce((most, row) => Math.max(most, Math.abs(Number(value(row)))), 0),
+      all.reduce((most, row) => Math.max(most, Math.abs(Number(value(row)))), 0),
     );
     const body = rows.slice(0, this.#shown).flatMap((row) => this.#drawRow(row, 0, largest, false));
     body[0]?.setAttribute('tabindex', '0');

@@ -13,6 +13,9 @@ namespace heapline {
 bool isUserRoot(const HeapGraph& graph, Node node);
 bool hasUserRoots(const HeapGraph& graph);
 
+// A key in this many WeakMaps outlives them, so their values are charged to them and not to it.
+constexpr uint32_t kManyWeakMaps = 8;
+
 // V8 draws each WeakMap entry as two edges to the value, one from the key and one from the table.
 class WeakMapPairs {
  public:

@@ -108,6 +108,21 @@ class Chooser {
     while (choice_.ticks.size() < intervals.size() + 2) endInterval();
   }
 
+  // A heavy value hangs from its key, but goes by the name of its WeakMap too.
+  void addWeakMaps() {
+    graph_.heap.forEach(Kind::kWeakMapTable, [&](Word table) {
+      if (!isReached(table)) return;
+      forEachPairIn(graph_.heap, table, [&](WeakPair pair) {
+        const Node value = live_.nodeOf(pair.value());
+        if (value == kRoot || tree_.bytesFrom(value) < kMinHeavyBytes ||
+            !choice_.objects.contains(value))
+          return;
+        addPathTo(live_.nodeOf(table));
+        choice_.objects[value].tableId = choice_.objects[live_.nodeOf(table)].id;
+      });
+    });
+  }
+
   // lib finds a scope's variables in the source through a function that can see them. The path to
   // the scope of running code has no such function, so this adds one.
   void addViewers() {
@@ -170,6 +185,7 @@ CensusChoice::CensusChoice(GraphView& graph, const HolderTree& tree, const Censu
   for (Node root = 0; root < kFirstHeapNode; root++) allBytes += tree.bytesFrom(root);
   chooser.addHeavy(order.standsAlone() ? std::max(kMinHeavyBytesAlone, allBytes / kMinHeavyOneIn)
                                        : kMinHeavyBytes);
+  chooser.addWeakMaps();
   if (order.standsAlone()) chooser.addViewers();
 }
 

@@ -14,6 +14,7 @@ struct Chosen {
   bool isNew = true;          // No earlier census gave it that id.
   uint32_t call = kNone;      // For a sampled object: a position in the profile's calls.
   uint64_t sampledBytes = 0;  // For a sampled object: the size of the allocation.
+  ObjectId tableId = 0;       // For a WeakMap's heavy value.
 };
 
 struct CensusChoice {

@@ -12,6 +12,8 @@
 namespace heapline::walker {
 namespace {
 
+constexpr uint64_t kMinNamedValueBytes = 2048;
+
 // Every field of an object that is shown has a total of its own, so that what grows in one field is
 // not mistaken for entries. All entries share one.
 class CensusBuilder {
@@ -151,8 +153,10 @@ class CensusBuilder {
             : 1 + (graph_.names.spell(graph_.nameOf(subject).name) == "Object" ? kMaxPlainFields
                                                                                : kMaxFields);
     Word previous = 0;
+    uint32_t previousName = 0;
     graph_.forEachEdge<EdgeNames::kGiven>(subject, [&](EdgeType type, uint32_t name, Word target) {
       const Word before = std::exchange(previous, target);
+      const uint32_t nameBefore = std::exchange(previousName, name);
       // The position in an array's storage would tell the element's index.
       if (kind == Kind::kFixedArray && order_.platformWords != nullptr)
         name = graph_.names.ofSlot(0);
@@ -168,6 +172,13 @@ class CensusBuilder {
                             graph_.names.spell(graph_.labelOf(target).name) == "system / Cell";
       if (isExport)
         link(self.position, type, name, addLabel(NodeType::kString, textOf(heap_, before)));
+      // A Map's value goes by its key, if that is a word of the code.
+      const bool hasKey = isOwn && !isExport && isChosen_[child] && kind == Kind::kHashTable &&
+                          name == nameBefore + 1 && heap_.isString(before) &&
+                          tree_.bytesFrom(child) >= kMinNamedValueBytes;
+      if (hasKey)
+        link(self.position, type, nameBefore,
+             addLabel(NodeType::kString, names_.ofKey(textOf(heap_, before))));
       if (isChosen_[child]) {
         // An edge outside the holder tree is kept in two cases: to a new entry, because its second
         // holder shares the leak, and to a scope, because that shows which variables a function can
@@ -175,8 +186,10 @@ class CensusBuilder {
         const bool tellsMore =
             isEntry ? choice_.objects[child].isNew
                     : type == EdgeType::kInternal && heap_.is(target, Kind::kContext);
-        if (kind == Kind::kWeakMapTable && graph_.names.isPair(name) && (isOwn || tellsMore)) {
-          out_.addEdge(self.position, type, Names::spellPair(chosen.id), shown_[child].position);
+        if (type == EdgeType::kInternal && graph_.names.isPair(name) && (isOwn || tellsMore)) {
+          const ObjectId table =
+              kind == Kind::kWeakMapTable ? chosen.id : choice_.objects[child].tableId;
+          out_.addEdge(self.position, type, Names::spellPair(table), shown_[child].position);
         } else if (isOwn || tellsMore) {
           link(self.position, type, name, shown_[child].position);
         }

@@ -130,13 +130,25 @@ HolderTree::Offer HolderTree::offerFrom(Node source, PathRank rank) const {
   return {parent, rank, isCertain(source), records_[parent].depth + 1U};
 }
 
-// A WeakMap's value hangs from its key, once both the key and the table have been reached. Returns
-// false for an edge that is not to be followed, because it is too early or this has done so.
+bool HolderTree::isInManyTables(Word key) {
+  if (keysOfManyTables_.contains(key)) return true;
+  uint32_t tables = 0;
+  graph_.pairs.forEachWithKey(key, [&](uint32_t, WeakPair) { tables++; });
+  return tables >= kManyWeakMaps && keysOfManyTables_.insert(key).second;
+}
+
+// A WeakMap's value usually hangs from its key, once both the key and the table have been reached.
+// Returns false for an edge that is not to be followed, because it is too early or this has done
+// so.
 bool HolderTree::takesPairEdge(const Subject& source, uint32_t position, PathRank rank) {
   if (source.type.kind != Kind::kWeakMapTable) return isTableReached_[position];
   isTableReached_[position] = true;
   const WeakPair pair = graph_.pairs[position];
   const Node key = heap_.live.nodeOf(pair.key());
+  if (rank != PathRank::kInternal && isInManyTables(pair.key())) {
+    offer(pair.value(), offerFrom(heap_.live.nodeOf(source.object), rank));
+    return false;
+  }
   if (rank == PathRank::kInternal || rankOf(key) > rank) return true;
   offer(pair.value(), offerFrom(key, rank));
   return false;

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/analysis/paths/path_tree.h"
 #include "walker/census/census_order.h"
@@ -74,6 +75,7 @@ class HolderTree {
   [[nodiscard]] PathRank rankOfEdge(const Subject& source, EdgeType type, uint32_t name,
                                     Word target) const;
   [[nodiscard]] Offer offerFrom(Node source, PathRank rank) const;
+  bool isInManyTables(Word key);
   bool takesPairEdge(const Subject& source, uint32_t position, PathRank rank);
   void visit(Word object, PathRank rank);
 
@@ -85,6 +87,7 @@ class HolderTree {
   std::vector<Record> records_;
   Column<Node> parent_;
   std::vector<bool> isTableReached_;  // By the position of a WeakMap's pair.
+  std::unordered_set<Word> keysOfManyTables_;
   std::unordered_map<Node, uint64_t> manyWords_;
   std::array<std::deque<Word>, static_cast<size_t>(PathRank::kUnreached)> waiting_;
 };

@@ -104,9 +104,33 @@ std::vector<uint32_t> match(const std::vector<Layout>& layouts, const std::vecto
   return matches;
 }
 
+// A file can have one text several times in its table of strings.
+class PropertyNames {
+ public:
+  explicit PropertyNames(const HeapGraph& graph)
+      : graph_(graph), firsts_(graph.strings.size(), kNone) {}
+
+  StringId firstLike(StringId id) {
+    if (firsts_[id] == kNone)
+      firsts_[id] = byText_.try_emplace(graph_.strings[id], id).first->second;
+    return firsts_[id];
+  }
+  // kNone, which matches no object, unless firstLike() has met it.
+  [[nodiscard]] StringId idOf(std::string_view text) const {
+    const auto found = byText_.find(text);
+    return found == byText_.end() ? kNone : found->second;
+  }
+
+ private:
+  const HeapGraph& graph_;
+  Column<StringId> firsts_;
+  std::unordered_map<std::string_view, StringId> byText_;
+};
+
 // `choose` gets the heap's layouts and its number of plain objects, and returns the shapes.
 template <typename Choose>
-ObjectShapes nameObjects(const HeapGraph& graph, const Progress& progress, Choose choose) {
+ObjectShapes nameObjects(const HeapGraph& graph, const Progress& progress, PropertyNames& names,
+                         Choose choose) {
   ObjectShapes result;
   result.members.reserve(graph.nodeCount());
   std::unordered_map<Properties, uint32_t, PropertiesHash> layoutOf;
@@ -117,7 +141,8 @@ ObjectShapes nameObjects(const HeapGraph& graph, const Progress& progress, Choos
     if (graph.nodeType[node] != NodeType::kObject || graph.name(node) != "Object") continue;
     properties.clear();
     for (const Edge edge : graph.edges(node)) {
-      if (graph.edgeType[edge] == EdgeType::kProperty) properties.push_back(graph.edgeName[edge]);
+      if (graph.edgeType[edge] == EdgeType::kProperty)
+        properties.push_back(names.firstLike(graph.edgeName[edge]));
     }
     const auto [entry, isNew] =
         layoutOf.try_emplace(properties, static_cast<uint32_t>(layouts.size()));
@@ -140,29 +165,26 @@ ObjectShapes nameObjects(const HeapGraph& graph, const Progress& progress, Choos
 }  // namespace
 
 ObjectShapes inferObjectShapes(const HeapGraph& graph, const Progress& progress) {
-  return nameObjects(graph, progress, [&](const std::vector<Layout>& layouts, uint64_t count) {
-    return qualify(graph, layouts, count);
-  });
+  PropertyNames names(graph);
+  return nameObjects(graph, progress, names,
+                     [&](const std::vector<Layout>& layouts, uint64_t count) {
+                       return qualify(graph, layouts, count);
+                     });
 }
 
 ObjectShapes applyObjectShapes(const HeapGraph& graph, const std::vector<ObjectShape>& shapes,
                                const Progress& progress) {
-  std::unordered_map<std::string_view, StringId> ids;  // kNone matches no object.
-  for (const ObjectShape& shape : shapes) {
-    for (const std::string& property : shape.properties) ids[property] = kNone;
-  }
-  for (StringId id = 0; id < graph.strings.size(); id++) {
-    if (const auto found = ids.find(graph.strings[id]); found != ids.end()) found->second = id;
-  }
-  std::vector<Proposal> translated;
-  for (const ObjectShape& shape : shapes) {
-    Proposal& proposal = translated.emplace_back(Proposal{shape.name, {}, 0});
-    for (const std::string& property : shape.properties)
-      proposal.properties.push_back(ids[property]);
-    std::sort(proposal.properties.begin(), proposal.properties.end());
-  }
-  return nameObjects(graph, progress,
-                     [&](const std::vector<Layout>&, uint64_t) { return translated; });
+  PropertyNames names(graph);
+  return nameObjects(graph, progress, names, [&](const std::vector<Layout>&, uint64_t) {
+    std::vector<Proposal> translated;
+    for (const ObjectShape& shape : shapes) {
+      Proposal& proposal = translated.emplace_back(Proposal{shape.name, {}, 0});
+      for (const std::string& property : shape.properties)
+        proposal.properties.push_back(names.idOf(property));
+      std::sort(proposal.properties.begin(), proposal.properties.end());
+    }
+    return translated;
+  });
 }
 
 }  // namespace heapline

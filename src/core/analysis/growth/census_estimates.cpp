@@ -100,11 +100,14 @@ void chargeInternals(const Heap& after, HolderTally& tally, std::span<HolderTall
 
 // The objects that may have been allocated in one block with a sampled one, the nearest first.
 // Strings are never part of a block, and neither is a container that it was put into.
-std::vector<Node> findBlockMates(const HeapPaths& paths, Node sampled, Node holder) {
+// Nor is another link of a chain.
+std::vector<Node> findBlockMates(const HeapPaths& paths, Node sampled, const HolderGrowth& holder) {
   const HeapGraph& graph = paths.graph;
   std::vector<Node> mates{sampled};
   const auto consider = [&](Node node) {
-    if (mates.size() < kMaxBlockMates && std::ranges::find(mates, node) == mates.end())
+    const bool isLink = holder.isChain &&
+                        paths.heap.classes.ofNode[node] == paths.heap.classes.ofNode[holder.holder];
+    if (!isLink && mates.size() < kMaxBlockMates && std::ranges::find(mates, node) == mates.end())
       mates.push_back(node);
   };
   for (size_t at = 0; at < mates.size(); at++) {
@@ -117,7 +120,7 @@ std::vector<Node> findBlockMates(const HeapPaths& paths, Node sampled, Node hold
       if (canBeInBlock && paths.tree.via[child] == edge && !isStorage(graph, node)) consider(child);
     }
     const Node parent = paths.tree.parent[node];
-    if (parent != holder && graph.nodeType[parent] != NodeType::kSynthetic &&
+    if (parent != holder.holder && graph.nodeType[parent] != NodeType::kSynthetic &&
         !isStorage(graph, parent))
       consider(parent);
   }
@@ -131,13 +134,14 @@ void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes
   const double blocks = -1 / std::expm1(-static_cast<double>(blockBytes) / samplingInterval);
   uint64_t left = blockBytes;
   std::optional<Node> tooLarge;
-  for (const Node mate : findBlockMates(paths, sampled, tally.holder.holder)) {
+  for (const Node mate : findBlockMates(paths, sampled, tally.holder)) {
     const uint64_t bytes = paths.graph.nodeBytes[mate];
     if (bytes > left) {
       tooLarge = tooLarge.value_or(mate);
     } else if (bytes > 0) {
       left -= bytes;
       tally.countClass(paths, mate, blocks);
+      if (mate != sampled) tally.samplesOfClass[paths.heap.classes.nameOf(mate)].guessed++;
     }
   }
   // A census gives a small object the bytes of all that hangs from it, which can be more than the

@@ -8,6 +8,7 @@
 #include "core/analysis/classes/object_shapes.h"
 #include "core/analysis/growth/growth.h"
 #include "core/analysis/holders/freed_holders.h"
+#include "core/analysis/holders/holder_name.h"
 #include "core/analysis/holders/piles.h"
 
 namespace heapline {

@@ -271,7 +271,8 @@ HolderGrowth Growth::holderOf(const Group& group, const Places& places,
           start,
           isChain,
           !isChain && group.gainers > 1,
-          treeAfter_.rank[start] >= PathRank::kInternal};
+          treeAfter_.rank[start] >= PathRank::kInternal,
+          isChain ? found.farLink : kNone};
 }
 
 void Growth::resolve(const std::vector<Group>& groups, const Places& places, const Weights& weights,

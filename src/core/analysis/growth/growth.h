@@ -21,6 +21,7 @@ struct HolderGrowth {
   bool isChain = false;
   bool isOneOfMany = false;
   bool isInternal = false;  // Only V8's own structures lead to it.
+  Node farLink = kNone;     // As in Holder.
   int64_t countDelta = 0;
   int64_t bytesDelta = 0;
   int64_t externalBytesDelta = 0;  // The part of that outside V8's heap.

@@ -10,6 +10,9 @@ namespace heapline {
 namespace {
 
 constexpr size_t kMaxKeptClasses = 5;
+// Chance moves a count from this many samples by less than a quarter, 19 times in 20.
+constexpr uint32_t kMinSamplesForCount = 64;
+constexpr uint32_t kGuessedOneIn = 8;
 
 template <typename Map>
 auto keyOfLargest(const Map& totals, typename Map::key_type none) {
@@ -41,6 +44,12 @@ void HolderTally::countClass(const HeapPaths& paths, Node node, double objects, 
   kept.bytes += bytes;
 }
 
+bool HolderTally::hasSureCount(std::string_view name) const {
+  const auto found = samplesOfClass.find(name);
+  return found != samplesOfClass.end() && found->second.own >= kMinSamplesForCount &&
+         found->second.guessed * kGuessedOneIn <= found->second.own;
+}
+
 double Items::birthsAt(Node node) const {
   // A buffer's contents are not sampled, but the buffer is.
   const bool isContents = heap_.graph.nodeType[node] == NodeType::kNative;
@@ -50,6 +59,8 @@ double Items::birthsAt(Node node) const {
 void Items::countClasses(Node node, HolderTally& tally) const {
   const uint64_t blockBytes =
       samplingInterval_ > 0 ? censusFigure(heap_.graph, node, kSampledBlock) : 0;
+  if (samplingInterval_ > 0 && birthsAt(node) > 0)
+    tally.samplesOfClass[heap_.classes.nameOf(node)].own++;
   if (blockBytes > 0) {
     countSampledBlock(paths_, node, blockBytes, samplingInterval_, tally);
   } else {
@@ -173,6 +184,8 @@ void Items::describe(HolderTally& tally) const {
   const auto example = tally.firstOfItemClass.find(itemClass);
   evidence.path = foldedPath(
       paths_, example == tally.firstOfItemClass.end() ? holder.example : example->second);
+  if (holder.farLink != kNone && std::ranges::none_of(evidence.path, &Step::times))
+    evidence.path = foldedPath(paths_, holder.farLink);
   if (itemClass != kNone) evidence.itemClass = heap_.classes.classes[itemClass].name;
   const uint32_t call = chooseCall(tally);
   evidence.stack = programStack(call);
@@ -181,7 +194,8 @@ void Items::describe(HolderTally& tally) const {
     evidence.heavyLinks = describeContents(paths_, holder.holder).heavyLinks;
   for (const auto& [name, kept] : tally.classes) {
     if (kept.bytes > 0)
-      evidence.kept.push_back({std::string(name), kept.count, kept.bytes, kept.origin});
+      evidence.kept.push_back({std::string(name), kept.count, kept.bytes, kept.origin,
+                               samplingInterval_ == 0 || tally.hasSureCount(name)});
   }
   std::stable_sort(evidence.kept.begin(), evidence.kept.end(),
                    [](const KeptClass& a, const KeptClass& b) { return a.bytes > b.bytes; });

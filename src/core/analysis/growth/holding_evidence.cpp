@@ -154,6 +154,7 @@ class Explainer {
                            : weights.heaviestChild(holder.holder);
       holder.holder = found.node;
       holder.isChain = found.isChain;
+      holder.farLink = found.farLink;
       holder.isOneOfMany = !found.isChain && holdings_.places.all[places_[at]].count > 1;
     }
   }

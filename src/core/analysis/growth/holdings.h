@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "core/analysis/holders/holder_name.h"
 #include "core/analysis/holders/piles.h"
 
 namespace heapline {

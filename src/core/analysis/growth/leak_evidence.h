@@ -17,6 +17,7 @@ struct KeptClass {
   int64_t count = 0;
   int64_t bytes = 0;
   std::optional<Frame> origin = std::nullopt;  // Of its constructor.
+  bool isCountSure = true;
 };
 
 // An item is an object that the holder keeps directly: an entry, or a link of its chain.

@@ -26,6 +26,30 @@ Segment segmentOfProperty(const Link& link) {
           shorten(description, kMaxNameBytes), isKey};
 }
 
+// The key in the slot before a Map's value, if that is a short text.
+Segment segmentOfMapValue(const HeapPaths& paths, Node value) {
+  const HeapGraph& graph = paths.graph;
+  const Edge edge = paths.tree.via[value];
+  if (edge == graph.firstEdge[paths.tree.parent[value]]) return {Kind::kMapValue};
+  const Node key = graph.edgeTarget[edge - 1];
+  const auto slot = slotNumberOf(graph, edge);
+  const bool isNamed = slot && slotNumberOf(graph, edge - 1) == *slot - 1 &&
+                       graph.nodeType[key] == NodeType::kString && graph.name(key) != kHiddenKey &&
+                       graph.name(key).size() <= kMaxNameBytes;
+  return isNamed ? Segment{Kind::kMapValue, std::string(graph.name(key)), true}
+                 : Segment{Kind::kMapValue};
+}
+
+// Named after the variable or the field that has the WeakMap.
+Segment segmentOfWeakMapValue(const HeapPaths& paths, const WeakMapPairs::Pair& pair) {
+  Node node = pair.table == kNone ? kRoot : paths.ownerOf(pair.table);
+  if (node != kRoot && isStorage(paths.graph, paths.tree.parent[node]) &&
+      !paths.linkInto(node).isInCode())
+    node = paths.tree.parent[node];
+  const Link link = paths.linkInto(node);
+  return {Kind::kWeakMapValue, link.isInCode() ? segmentOfProperty(link).name : ""};
+}
+
 // What leads from an object's owner to it, or nothing if code has no word for that.
 std::optional<Segment> segmentInto(const HeapPaths& paths, Node node, bool isOneOfMany) {
   const Link link = paths.linkInto(node);
@@ -47,7 +71,8 @@ std::optional<Segment> segmentInto(const HeapPaths& paths, Node node, bool isOne
     return Segment{Kind::kIndex, paths.graph.edgeLabel(edge)};
   }
   if (paths.graph.internalTarget(owner, "table") == kNone) return std::nullopt;
-  return Segment{paths.graph.name(owner).ends_with("Set") ? Kind::kAnyEntry : Kind::kMapValue};
+  if (paths.graph.name(owner).ends_with("Set")) return Segment{Kind::kAnyEntry};
+  return isOneOfMany ? Segment{Kind::kMapValue} : segmentOfMapValue(paths, node);
 }
 
 void startAtObject(HolderName& name, const HeapPaths& paths, Node node) {
@@ -87,9 +112,11 @@ HolderName nameHolder(const HeapPaths& paths, Node node, bool isOneOfMany) {
                               paths.linkInto(parent).kind == Link::Kind::kVariable;
     // A part of a concatenated string goes by the name of the whole.
     if (isBehindCell || isText(paths.graph.nodeType[parent])) continue;
-    if (paths.tree.via[node] != kNone &&
-        paths.heap.weakMapPairs.find(paths.tree.via[node]) != nullptr && steps++ < kMaxSegments) {
-      name.segments.push_back({Kind::kWeakMapValue});
+    const Edge via = paths.tree.via[node];
+    const auto* pair = via == kNone ? nullptr : paths.heap.weakMapPairs.find(via);
+    if (pair != nullptr && steps++ < kMaxSegments) {
+      name.segments.push_back(parent == pair->table ? Segment{Kind::kMapValue}
+                                                    : segmentOfWeakMapValue(paths, *pair));
       continue;
     }
     const auto segment = segmentInto(paths, node, isOneOfMany);

@@ -23,8 +23,8 @@ struct HolderName {
       kSymbol,
       kIndex,
       kAnyEntry,      // Of an array, a Set or a dictionary.
-      kMapValue,      // Any value of a Map.
-      kWeakMapValue,  // What some WeakMap keeps for the object named so far.
+      kMapValue,      // A value of a Map. Its name is the key, if that is one text.
+      kWeakMapValue,  // What the WeakMap of this name keeps for the object named so far.
       kWithheld,      // A key that a census has hidden.
     };
     Kind kind;

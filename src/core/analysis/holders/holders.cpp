@@ -73,7 +73,7 @@ Holder findHolder(const HeapPaths& paths, const Weights& weights, Node start, bo
     // The object before the first link is the head, unless it is the list that owns the links.
     const bool startsEarlier = repeat.first > 0 && hashKind(paths.graph, path[repeat.first - 1]) ==
                                                        hashKind(paths.graph, afterOneLink);
-    return {startsEarlier ? path[repeat.first - 1] : afterOneLink, true};
+    return {startsEarlier ? path[repeat.first - 1] : afterOneLink, true, path[repeat.end() - 1]};
   }
   return {descends ? path.back() : start, false};
 }

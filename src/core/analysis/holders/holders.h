@@ -40,6 +40,7 @@ class Weights {
 struct Holder {
   Node node;
   bool isChain;
+  Node farLink = kNone;  // Of a chain. The path to it shows the link that repeats.
 };
 
 // If `start` is part of a chain, or most of its weight hangs from one, returns the chain's head.

@@ -6,7 +6,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "core/analysis/holders/holder_name.h"
 #include "core/analysis/holders/holders.h"
 #include "core/analysis/paths/places.h"
 
@@ -29,15 +28,5 @@ struct Piles {
   std::vector<uint32_t> ofPlace;  // Positions in `all`, or kNone.
   Weights weights;
 };
-
-struct Suspect {
-  Node node;
-  HolderName holder;
-  uint64_t count;
-  uint64_t bytes;
-};
-
-// The few largest piles, largest first.
-std::vector<Suspect> findSuspects(const HeapPaths& paths, size_t limit, const Progress& progress);
 
 }  // namespace heapline

@@ -1,6 +1,7 @@
 #include "core/analysis/paths/links.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/base/text.h"
 
@@ -45,6 +46,14 @@ Link describeLink(const HeapGraph& graph, Node source, Edge edge) {
     return {Link::Kind::kVariable, graph.name(graph.edgeTarget[edge - 1])};
   }
   return {Link::Kind::kEntry, {}};
+}
+
+std::optional<int64_t> slotNumberOf(const HeapGraph& graph, Edge edge) {
+  const std::string_view text = graph.edgeText(edge);
+  int64_t slot = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), slot);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(slot)
+                                                                  : std::nullopt;
 }
 
 bool isNativeContext(const HeapGraph& graph, Node node) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "core/graph/heap_graph.h"
@@ -27,6 +28,9 @@ constexpr uint32_t kMaxPlainFields = 48;
 constexpr uint32_t kMaxFields = 512;
 
 Link describeLink(const HeapGraph& graph, Node source, Edge edge);
+
+// Which slot of a table the edge is.
+std::optional<int64_t> slotNumberOf(const HeapGraph& graph, Edge edge);
 
 // A part of some object that V8 keeps separately: an array's elements, a Map's table, a promise's
 // reactions, a Buffer's contents.

@@ -19,7 +19,23 @@ PathRank rankOfRoots(std::string_view name) {
   return isHandles || !name.starts_with('(') ? PathRank::kNative : PathRank::kInternal;
 }
 
-PathRank rankOfEdge(const HeapGraph& graph, const WeakMapPairs& pairs, Node source, Edge edge) {
+// By node: whether it is a WeakMap's value that hangs from its key, and not from the table.
+std::vector<bool> findValuesOfKeys(const HeapGraph& graph, const WeakMapPairs& pairs) {
+  std::vector<bool> hangsFromKey(graph.nodeCount());
+  std::vector<Node> values;
+  for (const Node key : graph.nodes()) {
+    if (graph.nodeType[key] == NodeType::kArray || isText(graph.nodeType[key])) continue;
+    values.clear();
+    for (const Edge edge : graph.edges(key)) {
+      if (pairs.find(edge) != nullptr) values.push_back(graph.edgeTarget[edge]);
+    }
+    if (values.size() >= kManyWeakMaps) continue;
+    for (const Node value : values) hangsFromKey[value] = true;
+  }
+  return hangsFromKey;
+}
+
+PathRank rankOfEdge(const HeapGraph& graph, Node source, Edge edge) {
   const EdgeType type = graph.edgeType[edge];
   const Node target = graph.edgeTarget[edge];
   const NodeType targetType = graph.nodeType[target];
@@ -34,7 +50,6 @@ PathRank rankOfEdge(const HeapGraph& graph, const WeakMapPairs& pairs, Node sour
     return graph.edgeText(edge) == "__proto__" ? PathRank::kNative : PathRank::kProgram;
   if (type == EdgeType::kContext || type == EdgeType::kElement || type == EdgeType::kShortcut)
     return PathRank::kProgram;
-  if (pairs.isFromTable(source, edge)) return PathRank::kInternal;
   if (graph.nodeType[source] == NodeType::kHidden && !isStorage(graph, source)) {
     // A native context: the global object and top-level variables, among hundreds of built-ins.
     const std::string_view name = graph.edgeText(edge);
@@ -54,7 +69,11 @@ class Search {
  public:
   Search(PathTree& tree, const HeapGraph& graph, const WeakMapPairs& pairs,
          const PathPreferences& preferences)
-      : tree_(tree), graph_(graph), pairs_(pairs), preferences_(preferences) {}
+      : tree_(tree),
+        graph_(graph),
+        pairs_(pairs),
+        preferences_(preferences),
+        hangsFromKey_(findValuesOfKeys(graph, pairs)) {}
 
   // From the nodes that are in the tree's order already.
   void run(const Progress& progress) {
@@ -84,13 +103,15 @@ class Search {
   void follow(Node source, Edge edge) {
     const Node target = graph_.edgeTarget[edge];
     if (tree_.rank[target] <= current_ || graph_.edgeType[edge] == EdgeType::kWeak) return;
-    PathRank offer = std::max(current_, rankOfEdge(graph_, pairs_, source, edge));
+    PathRank offer = std::max(current_, rankOfEdge(graph_, source, edge));
     if (preferences_.demotes && preferences_.demotes(source, target))
       offer = std::max(offer, PathRank::kTransient);
     // A key leads to its value only once the WeakMap has been reached too. Otherwise a long-lived
     // key would be charged with the WeakMap's owner, if the value refers to that.
     const WeakMapPairs::Pair* pair = pairs_.find(edge);
-    if (pair != nullptr && pair->table != kNone && tree_.rank[pair->table] > current_) {
+    if (pair != nullptr && pairs_.isFromTable(source, edge) == hangsFromKey_[target]) {
+      offer = PathRank::kInternal;
+    } else if (pair != nullptr && pair->table != kNone && tree_.rank[pair->table] > current_) {
       waitingByTable_[pair->table].emplace_back(source, edge);
       offer = PathRank::kInternal;
     }
@@ -109,6 +130,7 @@ class Search {
   const HeapGraph& graph_;
   const WeakMapPairs& pairs_;
   const PathPreferences& preferences_;
+  const std::vector<bool> hangsFromKey_;
   PathRank current_ = PathRank::kProgram;
   // Nodes that have been offered a path of a later rank. A better offer may still take them.
   std::array<std::vector<Node>, static_cast<size_t>(PathRank::kUnreached)> offered_;
