@@ -57,7 +57,7 @@ describe('diagnose', { skip: !hasWalker, concurrency: 3 }, () => {
       subscribers: 'rates.observers',
       numbers: 'latencies',
       pools: 'pools[*].waiting',
-      list: 'history',
+      list: 'history (chain of previous)',
       buffers: 'uploads',
       timers: 'timerListMap[3600000]',
       neverPruned: 'sessions',

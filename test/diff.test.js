@@ -24,7 +24,7 @@ async function heapsOf(kind, writer, ...counts) {
 // An Order with its array takes 408 bytes, and a piece of the string 448.
 for (const [kind, holder] of Object.entries({
   exported: /^exportedOrders$/,
-  nested: /^shop\.byCustomer(\.get\(…\))?$/,
+  nested: /^shop\.byCustomer(\.get\((…|"\w")\))?$/,
   dictionary: /^shop\.byKey$/,
   stack: /^latest$/,
   queue: /^shop\.queue\.head$/,

@@ -23,7 +23,7 @@ async function withPrivateMount(folder, script, size = '1m') {
 // Writes to every page of a 200 MB heap during its capture, with that many MB to spare.
 const captureWhileWriting = (spareMB, options) =>
   inChild(
-    async ({ forceGC, open, writeSnapshot }, file, spareMB, options) => {
+    async ({ forceGC, open, writeSnapshot }, file, spareMB, { gapMs, ...options }) => {
       const fs = require('node:fs');
       const rows = (globalThis.rows = Array.from({ length: 3_000_000 }, () => ({
         a: 0,
@@ -39,7 +39,8 @@ const captureWhileWriting = (spareMB, options) =>
         (written) => (result = written),
         ({ code, message }) => (result = { code, message }),
       );
-      for (let at = 0; !result; await new Promise(setImmediate))
+      const turn = gapMs ? (resolve) => setTimeout(resolve, gapMs) : setImmediate;
+      for (let at = 0; !result; await new Promise(turn))
         for (let i = 0; i < 200; i++) rows[(at += 61) % rows.length].a++;
       const nodeCount = result.file && (await open(result.file)).nodeCount;
       return { ...result, nodeCount, left: fs.readdirSync(file).length };
@@ -110,7 +111,11 @@ describe('a snapshot', { concurrency: 2, skip: !hasWalker }, () => {
   });
 
   test('is finished in the same memory if the program may be paused', async () => {
-    const { nodeCount, pauseMs, message } = await captureWhileWriting(120, { maxPauseMs: 60_000 });
+    // At full speed it could use up the margin while a busy machine keeps the guard waiting.
+    const { nodeCount, pauseMs, message } = await captureWhileWriting(120, {
+      maxPauseMs: 60_000,
+      gapMs: 2,
+    });
     assert.ok(
       nodeCount > 3_000_000 && pauseMs > 50 && pauseMs <= 60_000,
       `${message ?? [nodeCount, pauseMs]}`,

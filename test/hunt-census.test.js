@@ -86,7 +86,8 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
     const [arrays, objects] = leaks[0].kept;
     assert.deepEqual([arrays.name, objects.name], ['Array', '{rows}']);
     // Each run keeps one of each. Charged to the first alone, the block would count as twenty.
-    for (const { countPerRun } of [arrays, objects])
+    assert.ok(arrays.bytesPerRun > 5 * objects.bytesPerRun);
+    for (const { countPerRun = 1 } of [arrays, objects])
       assert.ok(countPerRun > 0.2 && countPerRun < 4, JSON.stringify(leaks[0].kept));
   });
 

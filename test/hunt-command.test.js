@@ -62,7 +62,7 @@ describe('heapline hunt', { concurrency: 3 }, () => {
     [
       'vue-ssr/server.mjs',
       '/article/{{i}}',
-      /LEAK: [^]*1\. theme\.dep\.subs keeps[^]*Your line +examples[^]*watch\(theme[^]*@vue\/reactivity@3[^]*createStore +examples/,
+      /LEAK: [^]*1\. theme\.dep\.subs \(chain of prevSub\) keeps[^]*Your line +examples[^]*watch\(theme[^]*@vue\/reactivity@3[^]*createStore +examples/,
     ],
   ]) {
     test(`finds the leak in ${example}, and none once it is fixed`, async () => {

@@ -42,7 +42,7 @@ async function runSuite(runner, env, ownCode) {
 
 describe("what keeps each file's modules", { skip: !hasWalker, concurrency: 2 }, () => {
   for (const [runner, leak, holder] of [
-    ['Jest', 'patch', /readdirSync$/],
+    ['Jest', 'patch', /readdirSync( \(chain of original\))?$/],
     ['Jest', 'timer', /^timerListMap/],
     ['Vitest', 'listener', /resize$/],
   ])

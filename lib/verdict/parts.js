@@ -1,7 +1,7 @@
 'use strict';
 // Judges the parts of memory and the counts of resources, and weighs them against the holders.
 const { sum } = require('../groups.js');
-const { greatestFall, totalRate } = require('./curve.js');
+const { greatestFall, slopeOf, totalRate } = require('./curve.js');
 const { plainLevel } = require('./holders.js');
 const { JUDGE, PARTS } = require('./policy.js');
 const { trendOf } = require('./trend.js');
@@ -90,14 +90,28 @@ function compareWithBuffers(leaks, buffersRate) {
 function judgeParts(parts, causes) {
   const heapLeaks = causes.filter(({ status, excuse }) => status === 'leak' && !excuse);
   const hasLeak = heapLeaks.length > 0;
+  const threads = parts.some(
+    (part) => part.name === 'threads' && trendOfPart(part)?.status === 'leak',
+  );
   const judged = parts.flatMap((part) => {
+    // RSS is too noisy to prove a leak, but threads that leak are known to take it.
+    if (threads && part.name === 'unexplained')
+      return {
+        ...part,
+        isProven: true,
+        rate: slopeOf(part.points),
+        climbs: slopeOf(part.points) > 0,
+      };
     const trend = trendOfPart(part);
     const minRise = isResource(part)
       ? 2 * part.minBytes
       : Math.max(part.minBytes, PARTS.unsteadyBytes);
     const isNotable =
       trend?.status === 'leak' || (trend?.status === 'open' && trend.grownBytes >= minRise);
-    return trend && isNotable ? { ...part, rate: trend.rate, climbs: trend.status === 'leak' } : [];
+    const isProven = part.isProven && part.name !== 'unexplained';
+    return trend && isNotable
+      ? { ...part, isProven, rate: trend.rate, climbs: trend.status === 'leak' }
+      : [];
   });
   const growing = judged.filter(({ climbs }) => climbs);
   const rateOf = (/** @type {Part['name']} */ name) =>
@@ -110,7 +124,6 @@ function judgeParts(parts, causes) {
   // A holder that does not count, or has yet to be judged, stands for what its objects own.
   const isSpokenFor = !hasLeak && stillGrowing.some(({ ownsNative }) => ownsNative);
   const minRate = (hasLeak ? JUDGE.outsideShare : JUDGE.overheadShare) * totalRate(stillGrowing);
-  const threads = rateOf('threads') > 0;
   /** @param {(typeof judged)[0]} part */
   function counts(part) {
     if (part.isIgnored || ['heap', 'buffers', 'fragmentation'].includes(part.name)) return false;
@@ -121,10 +134,8 @@ function judgeParts(parts, causes) {
     return !isSpokenFor && (isResource(part) || part.rate > minRate);
   }
   const counted = judged.filter(counts);
-  // RSS is too noisy to prove a leak, unless threads are known to take it.
   const leaks = counted.filter(
-    ({ name, climbs, isProven }) =>
-      climbs && (name === 'unexplained' ? threads : isProven || (hasLeak && isResource({ name }))),
+    (part) => part.climbs && (part.isProven || (hasLeak && isResource(part))),
   );
   /** @type {(part: PartGrowth) => PartGrowth} */
   const plain = ({ name, rate }) => ({ name, rate });

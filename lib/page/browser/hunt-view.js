@@ -246,7 +246,7 @@ function routeView(route, unit) {
       figuresOf(route, unit),
     ),
     ...leaks.map((leak, at) => searchable(leakView(leak, at, unit))),
-    !leaks[0]?.curve &&
+    route.curve.length > 1 &&
       section('Growth', curveView(route.curve, unit, 'Memory without its garbage')),
     route.flames && section('Native memory that was not freed', ...flameGraph(route.flames)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
