@@ -123,7 +123,9 @@ function judgeParts(parts, causes) {
   );
   // A holder that does not count, or has yet to be judged, stands for what its objects own.
   const isSpokenFor = !hasLeak && stillGrowing.some(({ ownsNative }) => ownsNative);
-  const minRate = (hasLeak ? JUDGE.outsideShare : JUDGE.overheadShare) * totalRate(stillGrowing);
+  // V8 keeps notes on pages and a table of keys with malloc, so that grows with a cache that is filling too.
+  const heapRate = slopeOf(parts.find(({ name }) => name === 'heap')?.points ?? []);
+  const minRate = JUDGE.outsideShare * Math.max(hasLeak ? totalRate(stillGrowing) : 0, heapRate);
   /** @param {(typeof judged)[0]} part */
   function counts(part) {
     if (part.isIgnored || ['heap', 'buffers', 'fragmentation'].includes(part.name)) return false;
@@ -140,12 +142,7 @@ function judgeParts(parts, causes) {
   /** @type {(part: PartGrowth) => PartGrowth} */
   const plain = ({ name, rate }) => ({ name, rate });
   return {
-    growing: growing
-      .filter(
-        ({ name, rate }) =>
-          name !== 'native' || rate > JUDGE.overheadShare * totalRate(stillGrowing),
-      )
-      .map(plain),
+    growing: growing.filter(({ name, rate }) => name !== 'native' || rate > minRate).map(plain),
     leaks: [
       ...leaks.map(plain),
       ...(hasLeak && ownerlessRate > 0 ? [plain({ name: 'buffers', rate: ownerlessRate })] : []),

@@ -33,7 +33,7 @@ const JUDGE = {
   notableBytes: 32 * KB,
   /** V8 takes up to this share of a growing heap from malloc, for its notes on each page. */
   overheadShare: 0.03,
-  /** Growth outside the heap is part of a leak from this share of its rate on. */
+  /** Growth outside the heap counts from this share of the heap's growth on. */
   outsideShare: 0.2,
 };
 

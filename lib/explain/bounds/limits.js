@@ -71,7 +71,7 @@ function projectLimit(readings, span, wraps) {
     : readings;
   const [before, { count, limit }] = sided.slice(-2);
   const { minLimit, nearShare } = BOUNDS.reached;
-  if (Math.max(limit, before.count) < minLimit) return undefined;
+  if (Math.max(limit, wraps ? 0 : before.count) < minLimit) return undefined;
   /** @type {(earlier: Reading, later: Reading) => boolean} */
   const wasEmptied = (earlier, later) =>
     earlier.count > limit / 2 && earlier.count <= limit && later.count < earlier.count / 2;

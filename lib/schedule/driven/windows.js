@@ -154,6 +154,8 @@ function wantsAnotherWindow(seen, budget, windowMs) {
     elapsedMs + workMs * DRIVEN.stretch + windowMs < DRIVEN.shareOfBudget * budget.maxMs;
   return (
     (windows < JUDGE.parts.confirmed && leaks[0].row.stack.length === 0) ||
+    // The last keys of a memo add too little to show in the total.
+    (windows === 1 && leaks[0].trend.isSlowing && leaks[0].claims.at(-1)?.doubt === 'some') ||
     open.some(({ rate }) => rate > (isQuick ? DRIVEN.faintRate / 2 : leaks[0].rate))
   );
 }
