@@ -76,7 +76,9 @@ function limitOf(claims, { trend, rate, grewUntil, at, allGrownBytes, heapRoomBy
   // gets there once without freeing anything.
   const lapSpan = Math.min(due, first.limit.lapSpan ?? due);
   const grownSpan = grewUntil - (stretch[0].at > due ? stretch[0].at : due - lapSpan);
-  return { ...bound, state: grownSpan > DRIVEN.stretch * lapSpan ? 'broken' : 'promised' };
+  if (grownSpan > DRIVEN.stretch * lapSpan) return { ...bound, state: 'broken' };
+  // A lap that has ended was a chance to keep the promise, so the next one is no excuse.
+  return { ...bound, state: first.limit.wraps && due <= at ? 'unsure' : 'promised' };
 }
 
 /**

@@ -188,7 +188,9 @@ class Case {
       return {
         status: 'leak',
         over,
-        isSlowing: isSlowing(cohorts.survivors()),
+        isSlowing:
+          isSlowing(cohorts.survivors()) ||
+          (!hasYoung && lateShareOf(this.whole.gains()) < 1 / JUDGE.maxSlowdown),
         ...(hasYoung && { rate: survivorRate }),
       };
     const isLevel = Math.max(-gain, gain + this.#noiseOfRecorded(cohorts)) < expected / 2;

@@ -30,7 +30,7 @@ const isLeak = ({ status }) => status === 'leak';
  * @param {Finding} finding
  */
 const isInDoubt = ({ status, bound, trend, intakeRate = 0 }) =>
-  status === 'leak' && !bound && JUDGE.maxSlowdown * trend.rate >= intakeRate;
+  status === 'leak' && !bound && (trend.isSlowing || JUDGE.maxSlowdown * trend.rate >= intakeRate);
 
 /**
  * Reads the code of the holders that have not been read yet, and again where a limit has been passed.
@@ -143,14 +143,19 @@ function* runOn(seen, budget, windowMs) {
  */
 function* waitOn(seen, budget) {
   const startMs = seen.elapsedMs;
-  const mostMs = Math.min(DRIVEN.doubtMs - seen.waitedMs, (budget.maxMs - startMs) / 3);
-  const isWorthIt = () =>
-    growing(seen, budget).some((one) => isInDoubt(one) && one.claims.at(-1)?.hasTimer);
-  if (!isWorthIt()) return 0;
+  const swept = () =>
+    growing(seen, budget).filter((one) => isLeak(one) && !one.bound && one.claims.at(-1)?.hasTimer);
+  if (swept().length === 0) return 0;
+  const mostMs = Math.min(
+    DRIVEN.doubtMs - seen.waitedMs,
+    (budget.maxMs - startMs) / 3,
+    // If most entries have gone, the others may only have been too young for that sweep.
+    swept().some(isInDoubt) ? Infinity : DRIVEN.stretch * seen.waitedMs,
+  );
   while (seen.elapsedMs - startMs + DRIVEN.cheapMs < mostMs) {
     yield { do: 'wait', ms: DRIVEN.cheapMs };
     yield { do: 'measure' };
-    if (!isWorthIt()) return seen.elapsedMs - startMs;
+    if (swept().length === 0) return seen.elapsedMs - startMs;
   }
   return 0;
 }
