@@ -1,6 +1,6 @@
 # Builds src/core, which needs neither V8 nor Node, for Catch2, the sanitizers and the fuzzer.
 # binding.gyp builds the addon.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 project(heapline LANGUAGES CXX)
 
 option(HEAPLINE_SANITIZE "Build with ASan and UBSan" OFF)
@@ -41,6 +41,13 @@ endif()
 include_third_party(json)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/core/*.cpp)
 add_library(heapline_core STATIC ${core_sources})
+# Each folder is compiled as one file, as for the addon. See scripts/gyp-inputs.js.
+set_target_properties(heapline_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source ${core_sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(group ${folder} NAME)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(heapline_core PUBLIC src)
 target_link_libraries(heapline_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -41,8 +41,8 @@ function runtimeFlags(env) {
 
 function fingerprint() {
   const hash = createHash('sha256').update(`${process.env.CXXFLAGS}`);
-  const generator = path.join(__dirname, 'platform-words.js');
-  for (const file of [gypFile, generator, ...filesIn(path.join(root, 'src')).sort()]) {
+  const generators = ['gyp-inputs.js', 'platform-words.js'].map((name) => path.join(__dirname, name));
+  for (const file of [gypFile, ...generators, ...filesIn(path.join(root, 'src')).sort()]) {
     hash.update(file === gypFile ? '' : path.relative(root, file)).update(fs.readFileSync(file));
   }
   return hash.digest('hex');

@@ -57,8 +57,15 @@ for (const engine of ENGINES)
         ['onePath', 'twoPaths'].map((name) => leakOf(name, engine)),
       );
       assert.equal(alone.dragsAlong.path.at(-1).edge, 'page');
-      assert.equal(/Cutting the last step/.test(alone.text), engine === 'v8', alone.text);
-      assert.doesNotMatch(twice.text, /Cutting the last step/);
+      assert.match(alone.text, /Cutting the last step/);
+      assert.equal(twice.dragsAlong, undefined, twice.text);
+    });
+
+    test('holders that keep the same objects by different ways are one leak, which needs both cuts', async () => {
+      const { holder, freesBytes, sharedWith, text } = await leakOf('together', engine);
+      assert.deepEqual([holder, sharedWith[0].holder].sort(), ['requests', 'responses'], text);
+      assert.ok(freesBytes < sharedWith[0].freesTogetherBytes / 5, text);
+      assert.match(text, /Shared +Emptying it frees .* Together with re\w+,/);
     });
 
     test('a chain is named by its link, which the path shows', async () => {

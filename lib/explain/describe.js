@@ -1,6 +1,7 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
 const { sum } = require('../groups.js');
+const { sharerRows } = require('../results/held-row.js');
 const { attempt } = require('../source/attempt.js');
 const { readMakingOfReceiver } = require('../source/call-site.js');
 const { findDeclaredAt } = require('../source/declarations.js');
@@ -160,6 +161,10 @@ function describeLeak(reading, callers, sources) {
     ...holderFields(holder),
     alsoHeldBy: alsoHeldByParts.map(spellHolder),
     alsoHeldByParts,
+    ...(row.sharedWith?.length && {
+      freesBytes: Number(row.freesBytes),
+      sharedWith: sharerRows(sources, row.sharedWith),
+    }),
     kind: clues.kind,
     path,
     curve: trend.curve.map(({ at, bytes }) => ({ runs: at, bytes })),

@@ -254,7 +254,7 @@ class History {
         minFactor,
         row,
         span: trend.span,
-        sharesWith: chosen[row.sharesWith]?.holder.id,
+        sharesWith: row.sharesWith.flatMap((other) => chosen[other]?.holder.id ?? []),
         claims: [],
         isGrowing: trend.status !== 'bounded' && !trend.isSlight,
         contents: await ask([heap], 'contents', { id: row.holderId }),

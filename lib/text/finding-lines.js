@@ -59,7 +59,7 @@ function describeDragged({ through, share, isTried }) {
   const what = `About ${Math.round(share * 100)}% of the bytes hang from ${DRAGGED_THROUGH[through]}.`;
   return isTried
     ? `${what} Cutting the last step here frees them: ${DRAGGED_REMEDY[through]}.`
-    : `${what} Other references may keep them too: that could not be tried on a census.`;
+    : `${what} Other references may keep them too: that was not tried.`;
 }
 
 /**
@@ -76,6 +76,10 @@ const describeFrees = ({ freesBytes, sharedWith = [] }) =>
             `${at === 0 ? 'Together with' : 'With'} ${clip(holder, 60)}${at === 0 ? ', which shares its objects,' : ' too,'} that is ${bytes(freesTogetherBytes)}.`,
         ),
       ].join(' ');
+
+/** @param {import('../types').Leak} leak Without those that `describeFrees` names. */
+const otherHolders = ({ alsoHeldBy, sharedWith = [] }) =>
+  alsoHeldBy.filter((name) => !sharedWith.some(({ holder }) => holder === name));
 
 /**
  * How long it takes until the heap is full, unless other memory runs out first.
@@ -135,5 +139,6 @@ module.exports = {
   linesOfHolder,
   linesOfLeak,
   noteOnSharedWork,
+  otherHolders,
   spanUntilFull,
 };

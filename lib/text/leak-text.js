@@ -16,6 +16,7 @@ const {
   describeThread,
   heapOf,
   linesOfLeak,
+  otherHolders,
   spanUntilFull,
 } = require('./finding-lines.js');
 const {
@@ -71,11 +72,12 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
   const facts = [
     ...lines.splice(0, leak.callSite ? 1 : 0),
     ['Advice', wrapBesideLabel(leak.advice)],
+    ['Shared', wrapBesideLabel(describeFrees(leak))],
     ['Parts', wrapBesideLabel(describeParts(leak, unit) ?? '')],
     factOfDragged(leak.dragsAlong, paint),
     ['Package', leak.package && printable(describePackage(leak.package))],
     ...lines,
-    ['Also in', leak.alsoHeldBy.map((holder) => clip(holder, 90)).join('\n')],
+    ['Also in', otherHolders(leak).map((holder) => clip(holder, 90)).join('\n')],
     leak.thread?.threadId
       ? ['Worker', describeThread(leak.thread)]
       : ['Process', leak.thread && String(leak.thread.pid)],

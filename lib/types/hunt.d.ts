@@ -59,7 +59,8 @@ export interface NativeFrame {
   offset: number;
 }
 
-export interface Leak extends Held {
+/** It has `freesBytes` and `sharedWith` if other holders have to let go too. */
+export interface Leak extends Held, Partial<Omit<Frees, 'entries'>> {
   /** All that it costs: the heap, Buffers, native memory and threads. */
   bytesPerRun: number;
   /** The part of `bytesPerRun` that is outside the heap. */

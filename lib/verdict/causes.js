@@ -12,7 +12,7 @@
  */
 
 /** @type {(a: Holder, b: Holder) => boolean} */
-const keepTheSame = (a, b) => a.sharesWith === b.id || b.sharesWith === a.id;
+const keepTheSame = (a, b) => Boolean(a.sharesWith?.includes(b.id) || b.sharesWith?.includes(a.id));
 
 /** @type {(first: Holder, second: Holder) => boolean} */
 function haveOneCause(first, second) {
@@ -60,4 +60,4 @@ function joinCauses(findings) {
   return causes.sort((a, b) => b.rate - a.rate);
 }
 
-module.exports = { joinCauses };
+module.exports = { joinCauses, keepTheSame };

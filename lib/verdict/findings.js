@@ -1,6 +1,7 @@
 'use strict';
 // What each holder's growth is: its trend, weighed against later measurements and against its code.
 const { boundOf, promisedLifetime } = require('./bounds.js');
+const { keepTheSame } = require('./causes.js');
 const { hasLevels, judgeOf } = require('./holders.js');
 const { FOLLOWED } = require('./policy.js');
 const { outdatedIn, withCurveOfTotal } = require('./totals.js');
@@ -49,10 +50,11 @@ function withCausesOfDeath(findings, looks) {
  * object, or the function that fills the one goes on to fill the other.
  * @type {(holder: Holder, other: Holder) => boolean}
  */
-function isFilledWith({ id, row, owner, sharesWith, claims }, other) {
+function isFilledWith(holder, other) {
+  const { row, owner, claims } = holder;
   const isBeside = row.holder.segments.length > 0 && row.parentId === other.row.parentId;
   // A list's links and an array of numbers have no code of their own that could be read.
-  if (row.isChain && (sharesWith === other.id || other.sharesWith === id)) return true;
+  if (row.isChain && keepTheSame(holder, other)) return true;
   if (isBeside && (row.isChain ? owner : !row.itemClass)) return true;
   const filler = row.stack.find(({ file }) => file === row.script);
   const hasOneFiller = other.row.stack.some(

@@ -2,7 +2,7 @@
 // `at` is how far the work has got, in the report's unit: runs, requests or seconds.
 // A `span` is an amount of that, and a `rate` is bytes for each unit of it.
 import type { HeavyLink } from '../source/dragged.js';
-import type { RecordedStep } from '../source/path-names.js';
+import type { RecordedHolder, RecordedStep } from '../source/path-names.js';
 import type { Specimen } from '../source/shapes.js';
 import type { Frame, HolderParts, MemoryPart } from '../types';
 
@@ -72,7 +72,9 @@ export interface Row {
     origin: Frame | null;
   }[];
   itemClass: string;
-  sharesWith: number;
+  freesBytes?: number | null;
+  sharedWith?: (RecordedHolder & { freesTogetherBytes: number })[];
+  sharesWith: number[];
   stack: Frame[];
   specimen: Specimen | null;
   heavyLinks?: HeavyLink[];
@@ -128,8 +130,8 @@ export interface Holder {
   row: Row;
   /** The work that the row's figures are for. */
   span: number;
-  /** Another holder that keeps the same objects. */
-  sharesWith?: number;
+  /** Other holders that were shown to keep the same objects. */
+  sharesWith?: number[];
   /** The name of the package whose code it is. Missing for the program's own. */
   owner?: string;
   /** Why it does not count, whatever it does. */

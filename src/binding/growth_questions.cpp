@@ -37,7 +37,9 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
             {"stack", stackRows(row.stack)},
             {"specimen", row.specimen ? specimenRow(after, *row.specimen) : Json()},
             {"heavyLinks", heavyLinkRows(after, row.heavyLinks)},
-            {"sharesWith", row.sharesWith == kNone ? -1 : int64_t{row.sharesWith}}};
+            {"freesBytes", row.freesBytes ? Json(*row.freesBytes) : Json()},
+            {"sharedWith", sharerRows(after, row.sharers)},
+            {"sharesWith", row.sharesWith}};
   });
 }
 

@@ -115,23 +115,26 @@ Json pathTo(const Question& asked) {
 
 Json suspects(const Question& asked) {
   const HeapPaths paths = asked.paths();
-  return mapRows(findSuspects(paths, asked.limit(), asked.progress), [&](const Suspect& suspect) {
-    Json row = itemRow(asked.heap, suspect.node);
-    row["holder"] = holderRow(suspect.holder);
+  const auto found = findSuspects({paths, asked.progress}, asked.limit());
+  std::vector<Claim> claims;
+  claims.reserve(found.size());
+  for (const Suspect& suspect : found) claims.push_back({suspect.holder, suspect.bytes});
+  const auto trials = trialsOf(paths, claims, asked.progress);
+  return mapRows(found, [&](const Suspect& suspect) {
+    const Node node = paths.ownerOf(suspect.holder.node);
+    Json row = itemRow(asked.heap, node);
+    row["holder"] = holderRow(nameHolder(paths, node, false));
     row["heldBytes"] = suspect.bytes;
     row["heldCount"] = suspect.count;
     row["share"] =
         static_cast<double>(suspect.bytes) / static_cast<double>(asked.heap.retainedBytes[kRoot]);
-    row["path"] = pathRows(asked.heap, foldedPath(paths, suspect.node));
-    if (suspect.entries) row["entries"] = *suspect.entries;
-    if (!suspect.freesBytes) return row;
-    row["freesBytes"] = *suspect.freesBytes;
-    row["sharedWith"] = mapRows(suspect.sharers, [&](const Sharer& sharer) -> Json {
-      return {{"holder", holderRow(sharer.holder)},
-              {"holderId", asked.heap.graph.nodeId[sharer.node]},
-              {"path", pathRows(asked.heap, foldedPath(paths, sharer.node))},
-              {"freesTogetherBytes", sharer.freesTogetherBytes}};
-    });
+    row["path"] = pathRows(asked.heap, foldedPath(paths, node));
+    if (const auto entries = countEntries(paths.graph, node); entries && !suspect.holder.isChain)
+      row["entries"] = *entries;
+    if (const auto& trial = trials[&suspect - found.data()]) {
+      row["freesBytes"] = trial->freesBytes;
+      row["sharedWith"] = sharerRows(asked.heap, nameSharers(paths, *trial));
+    }
     return row;
   });
 }
@@ -168,7 +171,13 @@ Json waste(const Question& asked) {
 }
 
 Json contents(const Question& asked) {
-  const Contents found = describeContents(asked.paths(), asked.node());
+  const HeapPaths paths = asked.paths();
+  Contents found = describeContents(paths, asked.node());
+  if (asked.arguments.value("triesLinks", false)) {
+    const Claim claim{{asked.node(), false}, 0, found.heavyLinks};
+    if (const auto trial = trialsOf(paths, {&claim, 1}, asked.progress).front())
+      noteFreedShares(paths, *trial, found.heavyLinks);
+  }
   return {{"entry", found.entry ? specimenRow(asked.heap, *found.entry) : Json()},
           {"function", found.function ? frameRow(*found.function) : Json()},
           {"heavyLinks", heavyLinkRows(asked.heap, found.heavyLinks)}};

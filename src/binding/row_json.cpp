@@ -82,4 +82,13 @@ Json heavyLinkRows(const Heap& heap, const std::vector<HeavyLink>& links) {
   });
 }
 
+Json sharerRows(const Heap& heap, const std::vector<NamedSharer>& sharers) {
+  return mapRows(sharers, [&](const NamedSharer& sharer) -> Json {
+    return {{"holder", holderRow(sharer.holder)},
+            {"holderId", sharer.path.empty() ? 0 : heap.graph.nodeId[sharer.path.back().node]},
+            {"path", pathRows(heap, sharer.path)},
+            {"freesTogetherBytes", sharer.freesTogetherBytes}};
+  });
+}
+
 }  // namespace heapline

@@ -3,8 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/analysis/holders/contents.h"
-#include "core/analysis/holders/holder_name.h"
+#include "core/analysis/holders/trials.h"
 
 namespace heapline {
 
@@ -26,5 +25,6 @@ Json mapRows(const Items& items, Convert convert) {
   for (const auto& item : items) rows.push_back(convert(item));
   return rows;
 }
+Json sharerRows(const Heap& heap, const std::vector<NamedSharer>& sharers);
 
 }  // namespace heapline

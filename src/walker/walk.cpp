@@ -1,6 +1,5 @@
 #include "walker/walk.h"
 
-#include "core/format/snapshot_writer.h"
 #include "walker/census/census_graph.h"
 #include "walker/census/script_texts.h"
 #include "walker/mark/self_check.h"
@@ -32,9 +31,8 @@ void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* re
 }
 
 void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink) {
-  Progress progress;
   walk(handover, nullptr, [&](GraphView& graph) {
-    heapline::writeSnapshot(takeCensus(graph, order), sink, progress);
+    takeCensus(graph, order, sink);
     if (!order.scriptFolder.empty()) saveScriptTexts(graph.heap, std::string(order.scriptFolder));
   });
   sink.finish();

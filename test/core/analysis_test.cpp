@@ -3,6 +3,7 @@
 #include "core/analysis/allocations/allocations.h"
 #include "core/analysis/classes/classes.h"
 #include "core/analysis/growth/diff.h"
+#include "core/analysis/holders/holder_name.h"
 #include "core/analysis/holders/suspects.h"
 #include "core/analysis/own_objects.h"
 #include "heap_builder.h"
@@ -156,12 +157,12 @@ TEST_CASE("a very deep list and a very wide array are no special cases") {
   const auto heap = builder.build();
   CHECK(edgesTo(*heap, last) == " deep next×200000 ");
   Progress progress;
-  const std::vector<Suspect> suspects =
-      findSuspects({*heap, heap->readablePaths(progress)}, 5, progress);
+  const HeapPaths paths(*heap, heap->readablePaths(progress));
+  const std::vector<Suspect> suspects = findSuspects({paths, progress}, 5);
   REQUIRE(suspects.size() == 2);
-  CHECK(isGlobalNamed(suspects[0].holder, "deep"));
+  CHECK(isGlobalNamed(nameHolder(paths, suspects[0].holder.node, false), "deep"));
   CHECK(suspects[0].bytes == uint64_t{32} * (kCount + 1));
-  CHECK(isGlobalNamed(suspects[1].holder, "wide"));
+  CHECK(isGlobalNamed(nameHolder(paths, suspects[1].holder.node, false), "wide"));
 }
 
 TEST_CASE("a part of a concatenated string is named as the whole") {

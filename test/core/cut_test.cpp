@@ -3,7 +3,9 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "core/analysis/holders/snapshot_cutter.h"
 #include "core/analysis/holders/suspects.h"
+#include "core/analysis/holders/trials.h"
 #include "heap_builder.h"
 
 namespace heapline {
@@ -19,26 +21,24 @@ uint64_t reachedBytes(const HeapGraph& graph, const std::vector<Reference>& cut)
     isReached[node] = true;
     bytes += graph.nodeBytes[node];
     for (const Edge edge : graph.edges(node)) {
-      if (graph.edgeType[edge] != EdgeType::kWeak &&
-          std::ranges::count(cut, edge, &Reference::edge) == 0)
+      const auto isIt = [&](Reference one) {
+        return one.source == node && (one.target == kNone || one.target == graph.edgeTarget[edge]);
+      };
+      if (graph.edgeType[edge] != EdgeType::kWeak && std::ranges::none_of(cut, isIt))
         open.push_back(graph.edgeTarget[edge]);
     }
   }
   return bytes;
 }
 
-uint64_t freedWithout(const Heap& heap, std::string_view property) {
-  std::vector<Reference> cut;
-  for (const Edge edge : heap.graph.edges(kGlobal)) {
-    if (heap.graph.edgeText(edge) == property) cut.push_back({kGlobal, edge});
-  }
+std::vector<uint64_t> freedBy(const Heap& heap, const std::vector<Cut>& cuts) {
   Progress progress;
-  return bytesFreedBy({heap, heap.readablePaths(progress)}, cut);
+  return snapshotCutter({heap, heap.readablePaths(progress)})(cuts, {});
 }
 
 }  // namespace
 
-TEST_CASE("a cut frees what a whole new marking would not reach") {
+TEST_CASE("each of several cuts frees what a whole new marking would not reach") {
   std::mt19937 random(GENERATE(range(0U, 200U)));
   HeapBuilder builder;
   const uint32_t count = 2 + random() % 40;
@@ -48,15 +48,19 @@ TEST_CASE("a cut frees what a whole new marking would not reach") {
                  random() % 8 == 0 ? EdgeType::kWeak : EdgeType::kProperty, "field",
                  kGlobal + random() % (count + 1));
   const auto heap = builder.build();
-  std::vector<Reference> cut;
-  for (const Node node : heap->graph.nodes()) {
-    for (const Edge edge : heap->graph.edges(node)) {
-      if (node != kRoot && random() % 6 == 0) cut.push_back({node, edge});
+  const HeapGraph& graph = heap->graph;
+  std::vector<Cut> cuts(kMaxCuts);
+  std::vector<uint64_t> expected;
+  for (Cut& cut : cuts) {
+    for (Node node = kGlobal; node < graph.nodeCount(); node++) {
+      if (random() % 20 == 0) cut.references.push_back({node});
+      for (const Edge edge : graph.edges(node)) {
+        if (random() % 8 == 0) cut.references.push_back({node, graph.edgeTarget[edge]});
+      }
     }
+    expected.push_back(reachedBytes(graph, {}) - reachedBytes(graph, cut.references));
   }
-  Progress progress;
-  CHECK(bytesFreedBy({*heap, heap->readablePaths(progress)}, cut) ==
-        reachedBytes(heap->graph, {}) - reachedBytes(heap->graph, cut));
+  CHECK(freedBy(*heap, cuts) == expected);
 }
 
 TEST_CASE("a WeakMap's value goes with either its key or its table") {
@@ -69,8 +73,8 @@ TEST_CASE("a WeakMap's value goes with either its key or its table") {
     builder.internal(
         end, "1 / part of key (Key @5) -> value (Value @11) pair in WeakMap (table @901)", value);
   const auto heap = builder.build();
-  CHECK(freedWithout(*heap, "key") == 1001);
-  CHECK(freedWithout(*heap, "map") == 1110);
+  CHECK(freedBy(*heap, {Cut{{{kGlobal, key}}}, Cut{{{kGlobal, map}}}}) ==
+        std::vector<uint64_t>{1001, 1110});
 }
 
 TEST_CASE("three holders of the same objects free them only together") {
@@ -85,13 +89,16 @@ TEST_CASE("three holders of the same objects free them only together") {
   }
   const auto heap = builder.build();
   Progress progress;
-  const auto suspects = findSuspects({*heap, heap->readablePaths(progress)}, 5, progress);
+  const HeapPaths paths(*heap, heap->readablePaths(progress));
+  const auto suspects = findSuspects({paths, progress}, 5);
   REQUIRE(suspects.size() == 1);
-  CHECK(suspects[0].entries == kCount);
-  CHECK(suspects[0].freesBytes == 0);
-  REQUIRE(suspects[0].sharers.size() == 2);
-  CHECK(suspects[0].sharers[0].freesTogetherBytes == 0);
-  CHECK(suspects[0].sharers[1].freesTogetherBytes == uint64_t{1000} * kCount);
+  CHECK(countEntries(heap->graph, suspects[0].holder.node) == kCount);
+  const Claim claim{suspects[0].holder, suspects[0].bytes};
+  const Trial trial = tryClaims(paths, {&claim, 1}, snapshotCutter(paths), progress).front();
+  CHECK(trial.freesBytes == 0);
+  REQUIRE(trial.sharers.size() == 2);
+  CHECK(trial.sharers[0].freesTogetherBytes == 0);
+  CHECK(trial.sharers[1].freesTogetherBytes == uint64_t{1000} * kCount);
 }
 
 }  // namespace heapline

@@ -146,7 +146,7 @@ class SimulatedHolder {
       key: this.name,
       holderId: this.name,
       parentId: `of ${this.name}`,
-      sharesWith: -1,
+      sharesWith: [],
     };
     return {
       ...ids,

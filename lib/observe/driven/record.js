@@ -227,7 +227,8 @@ class Record {
       return holder;
     });
     holders.forEach((holder, at) => {
-      if (holder) holder.sharesWith = holders[labelled[at].row.sharesWith]?.id ?? holder.sharesWith;
+      const ids = labelled[at].row.sharesWith.flatMap((other) => holders[other]?.id ?? []);
+      if (holder && ids.length > 0) holder.sharesWith = ids;
     });
     if (this.hasReadCode)
       levels.set(OWN_ID, plainLevel((levels.get(OWN_ID)?.bytes ?? 0) + this.#jumpAfter(start)));

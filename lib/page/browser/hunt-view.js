@@ -8,6 +8,7 @@ const {
   describeThread,
   heapOf,
   linesOfLeak,
+  otherHolders,
   spanUntilFull,
 } = require('../../text/finding-lines.js');
 const {
@@ -144,6 +145,7 @@ function leakView(leak, at, unit) {
       leak.package && h('span.tag', null, describePackage(leak.package)),
     ),
     leak.advice && h('p.advice', null, leak.advice),
+    leak.sharedWith && h('p', null, describeFrees(leak)),
     parts && h('p', null, `${parts}.`),
     linesView(linesOfLeak(leak), leak.dragsAlong),
     leak.path.length + stack.length + nativeStack.length > 0 &&
@@ -155,7 +157,7 @@ function leakView(leak, at, unit) {
           fact(
             'Held by',
             pathView(fromLastVariable(leak.path)),
-            leak.alsoHeldBy.map((holder) =>
+            otherHolders(leak).map((holder) =>
               h('p.quiet', null, 'Also in ', h('code', null, holder)),
             ),
           ),

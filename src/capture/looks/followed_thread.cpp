@@ -13,7 +13,7 @@ namespace {
 // A batch program can allocate a gigabyte in a second. At this interval, sampling then takes some
 // 4% of its time.
 constexpr uint64_t kSamplingInterval = 524'288;
-constexpr double kReadingWaitMs = 50;
+constexpr double kJournalWaitMs = 50;
 // Once the heap has a quarter of its limit, the samples are read again each time that it grows by a
 // tenth. So the census at the limit has recent ones.
 constexpr uint64_t kNearLimitOneIn = 4;
@@ -144,7 +144,7 @@ void FollowedThread::profileNative(Shared& shared) {
     thread->observed_.askForCollection();
   };
   try {
-    if (shared.mailbox->call(begin, kReadingWaitMs) && !shared.settings.isWorker)
+    if (shared.mailbox->call(begin, kJournalWaitMs) && !shared.settings.isWorker)
       shared.journal.add("native", {{"profile", read ? nativeProfileRow(read()) : nullptr}});
   } catch (const std::exception&) {
     return;  // The thread has ended.
@@ -159,7 +159,7 @@ void FollowedThread::takeReading(const std::shared_ptr<Shared>& shared) {
           FollowedThread* thread = ofThisThread();
           if (thread != nullptr && !thread->isOver_) reading = thread->observed_.read();
         },
-        kReadingWaitMs);
+        kJournalWaitMs);
     if (hasAnswered && !reading) return;
   } catch (const std::exception&) {
     return;  // The thread has ended.

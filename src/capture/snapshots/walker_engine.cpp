@@ -22,11 +22,11 @@ using walker::load;
 // The walker needs a twenty-fifth of the heap's size. Its mark bits take a fortieth, and the rest
 // is for WeakMaps' entries and for caches.
 constexpr uint64_t kOwnShareOfHeap = 25;
-constexpr uint64_t kCensusShareOfSmallObjects = 4;  // With objects of 32 bytes.
+constexpr uint64_t kCensusShareOfSmallObjects = 3;  // 10 bytes for an object of 32.
 constexpr uint64_t kFixedBytes = uint64_t{3} << 20U;
 constexpr uint64_t kVocabularyBytes = uint64_t{8} << 20U;
 // A running program can make the kernel copy a few megabytes between two checks.
-constexpr uint64_t kReserveBytes = uint64_t{32} << 20U;
+constexpr uint64_t kWalkReserveBytes = uint64_t{32} << 20U;
 constexpr uint64_t kReserveWhilePausedBytes = uint64_t{8} << 20U;
 
 // Every kind of handle is the address of a slot, and V8 has no call that gives it.
@@ -68,7 +68,7 @@ class WalkerEngine final : public Engine {
                                  : 0;
     return {.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
                            censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
-            .reserveBytes = kReserveBytes,
+            .reserveBytes = kWalkReserveBytes,
             .reserveWhilePausedBytes = kReserveWhilePausedBytes};
   }
 

@@ -36,7 +36,8 @@ std::string ropeText(const HeapGraph& graph, Node rope) {
 
 Heap::Heap(HeapGraph source, Progress& progress) : graph(std::move(source)), weakMapPairs(graph) {
   // The future's destructor waits, so the other thread never outlives these members.
-  auto others = std::async(std::launch::async, [&] {
+  // A census is small, and may be in a forked child that can start no thread.
+  auto others = std::async(graph.isCensus() ? std::launch::deferred : std::launch::async, [&] {
     distances = computeDistances(graph, weakMapPairs, progress);
     shallowBytes = computeShallowSizes(graph, progress);
     classes = buildClassIndex(graph, progress);

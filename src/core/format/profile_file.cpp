@@ -85,7 +85,7 @@ std::vector<SampledInterval> readIntervals(const json& rows) {
   return intervals;
 }
 
-SamplingNotes readNotes(const json& source) {
+SamplingNotes readSamplingNotes(const json& source) {
   checkNotesVersion(static_cast<int64_t>(readAmount(source.at("version"))));
   const json& collected = source.at("includeCollected");
   if (!collected.is_boolean() && collected != "minor" && collected != "major")
@@ -115,7 +115,7 @@ AllocationProfile parseProfile(const ProfileText& text) try {
     }
   }
   profile.hasNotes = !text.notes.empty();
-  if (profile.hasNotes) profile.notes = readNotes(json::parse(text.notes));
+  if (profile.hasNotes) profile.notes = readSamplingNotes(json::parse(text.notes));
   return profile;
 } catch (const json::exception& error) {
   failAsCorrupt("it is not a whole sampling profile (" + shorten(error.what(), 200) + ")");

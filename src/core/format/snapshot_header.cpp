@@ -7,6 +7,10 @@
 #include "core/format/json_cursor.h"
 
 namespace heapline {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial::Sharer, holder, keeper, freesTogetherBytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, holder, freesBytes, sharers, freedShareOfLink)
+
 namespace {
 
 using nlohmann::json;
@@ -37,6 +41,7 @@ CaptureNotes readNotes(const json& source) {
   notes.idEpoch = source.at("idEpoch").get<std::string>();
   notes.isSourceMapped = source.value("sourceMapped", false);
   notes.isFromWalker = source.value("engine", "v8") == "walker";
+  notes.trials = source.value("trials", std::vector<Trial>());
   if (!notes.isTimeline) return notes;
   for (const json& interval : source.at("intervals")) {
     IntervalNote& note = notes.intervals.emplace_back();
@@ -115,6 +120,7 @@ std::string serializeNotes(const CaptureNotes& notes) {
               {"idEpoch", notes.idEpoch}};
   if (notes.isSourceMapped) out["sourceMapped"] = true;
   if (notes.isFromWalker) out["engine"] = "walker";
+  if (!notes.trials.empty()) out["trials"] = notes.trials;
   if (notes.isTimeline) out["intervals"] = json::array();
   for (const IntervalNote& note : notes.intervals) {
     json interval = {{"allocatedBytes", note.allocatedBytes},

@@ -18,8 +18,8 @@ class Writer {
   Writer(const HeapGraph& graph, ByteSink& sink, Progress& progress)
       : graph_(graph), sink_(sink), progress_(progress) {}
 
-  void write() {
-    writeHeader();
+  void write(const std::optional<CaptureNotes>& notes) {
+    writeHeader(notes);
     begin("nodes");
     for (const Node node : graph_.nodes()) {
       const uint32_t call =
@@ -50,9 +50,9 @@ class Writer {
   }
 
  private:
-  void writeHeader() {
+  void writeHeader(const std::optional<CaptureNotes>& notes) {
     pending_ = R"({"snapshot":{)";
-    if (graph_.notes) pending_ += R"("heapline":)" + serializeNotes(*graph_.notes) + ",";
+    if (notes) pending_ += R"("heapline":)" + serializeNotes(*notes) + ",";
     pending_ += R"("meta":)" + serializeMeta(graph_.nodeTypeNames, true) + R"(,"node_count":)" +
                 std::to_string(graph_.nodeCount()) + R"(,"edge_count":)" +
                 std::to_string(graph_.edgeCount()) + R"(,"trace_function_count":)" +
@@ -126,7 +126,12 @@ class Writer {
 }  // namespace
 
 void writeSnapshot(const HeapGraph& graph, ByteSink& sink, Progress& progress) {
-  Writer(graph, sink, progress).write();
+  writeSnapshot(graph, graph.notes, sink, progress);
+}
+
+void writeSnapshot(const HeapGraph& graph, const std::optional<CaptureNotes>& notes, ByteSink& sink,
+                   Progress& progress) {
+  Writer(graph, sink, progress).write(notes);
 }
 
 }  // namespace heapline

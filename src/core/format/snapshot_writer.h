@@ -10,5 +10,8 @@ namespace heapline {
 
 // Does not finish the sink.
 void writeSnapshot(const HeapGraph& graph, ByteSink& sink, Progress& progress);
+// With other notes than the graph's own.
+void writeSnapshot(const HeapGraph& graph, const std::optional<CaptureNotes>& notes, ByteSink& sink,
+                   Progress& progress);
 
 }  // namespace heapline

@@ -54,14 +54,17 @@ WeakMapPairs::WeakMapPairs(const HeapGraph& graph)
     }
   }
   if (pairs_.empty()) return;
-  std::unordered_map<ObjectId, Node> tables;
-  for (const auto& [name, pair] : pairs_) tables.emplace(pair.tableId, kNone);
+  std::unordered_map<ObjectId, Node> byId;
+  for (const auto& [name, pair] : pairs_) byId.emplace(pair.tableId, kNone);
   for (Node node = 0; node < graph.nodeCount(); node++) {
     if (graph.nodeType[node] != NodeType::kArray) continue;
-    if (const auto table = tables.find(graph.nodeId[node]); table != tables.end())
+    if (const auto table = byId.find(graph.nodeId[node]); table != byId.end())
       table->second = node;
   }
-  for (auto& [name, pair] : pairs_) pair.table = tables.at(pair.tableId);
+  for (auto& [name, pair] : pairs_) pair.table = byId.at(pair.tableId);
+  for (const auto [id, table] : byId) {
+    if (table != kNone) tables.push_back(table);
+  }
 }
 
 RetainingEdges::RetainingEdges(const HeapGraph& graph, const WeakMapPairs& pairs,

@@ -39,6 +39,8 @@ class WeakMapPairs {
     return pair != nullptr && pair->tableId == graph_.nodeId[source];
   }
 
+  std::vector<Node> tables;  // Those that have a pair.
+
  private:
   const HeapGraph& graph_;
   Column<uint8_t> isPairName_;

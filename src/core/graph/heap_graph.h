@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -165,6 +166,20 @@ constexpr const char* kNumbers = "numbers";
 constexpr const char* kHiddenKey = "…";
 constexpr uint32_t kHiddenIndex = UINT32_MAX;  // No element of an array can have it.
 
+// What cuts have shown about one holder. See analysis/holders/trials.h.
+struct Trial {
+  // Another holder that keeps much of the same.
+  struct Sharer {
+    ObjectId holder;
+    ObjectId keeper;              // One of its objects that refers to those of the first.
+    uint64_t freesTogetherBytes;  // With the first, and with the sharers before this one.
+  };
+  ObjectId holder = 0;
+  uint64_t freesBytes = 0;
+  std::vector<Sharer> sharers;
+  std::map<uint64_t, double> freedShareOfLink;
+};
+
 // The `heapline` key of a file's header.
 struct CaptureNotes {
   bool isTimeline = false;
@@ -172,6 +187,7 @@ struct CaptureNotes {
   std::vector<IntervalNote> intervals;
   bool isSourceMapped = false;  // Its stacks are in the original source already.
   bool isFromWalker = false;    // Its ids are positions, which no other file shares.
+  std::vector<Trial> trials = {};  // Only a census has them.
 };
 
 // Counts from `first` up to `last`, in a range-based for.

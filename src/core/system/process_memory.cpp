@@ -36,7 +36,7 @@ constexpr int kRestAfterFork = 4;
 constexpr int kRestAfterStall = 1000;
 constexpr unsigned kLongestChildSeconds = 10;
 
-struct Figures {
+struct MallocFigures {
   ProcessMemory memory;
   Clock::time_point readAt;
   Clock::duration took;
@@ -65,7 +65,7 @@ Clock::duration timeOnProcessor() {
   return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
 }
 
-Figures readHere() {
+MallocFigures readHere() {
   ProcessMemory memory;
   const Clock::duration before = timeOnProcessor();
   if (!readMallinfo<size_t>("mallinfo2", memory)) readMallinfo<unsigned>("mallinfo", memory);
@@ -73,9 +73,9 @@ Figures readHere() {
 }
 
 // V8 keeps its pages from children, so this fork copies little more than malloc's page tables.
-std::optional<Figures> readInChild() {
-  const SharedMemory shared(sizeof(std::optional<Figures>));
-  auto& figures = *new (shared.data()) std::optional<Figures>();
+std::optional<MallocFigures> readInChild() {
+  const SharedMemory shared(sizeof(std::optional<MallocFigures>));
+  auto& figures = *new (shared.data()) std::optional<MallocFigures>();
   // The program's handlers must not run in the child: they would write to the program's loop.
   sigset_t signals;
   sigset_t before;
@@ -100,17 +100,17 @@ std::optional<Figures> readInChild() {
 ProcessMemory readMalloc(MallocReading how, uint64_t anonymousBytes) {
   if (how == MallocReading::kAtOnce) return readHere().memory;
   static auto* const mutex = new std::mutex();  // A thread can be reading while the process exits.
-  static std::optional<Figures> last;
+  static std::optional<MallocFigures> last;
   const std::scoped_lock lock(*mutex);
   const bool isQuick = last ? last->took < kQuick : anonymousBytes < kSmallProcessBytes;
   const auto isRested = [&](int factor) {
     return !last || Clock::now() - last->readAt > factor * last->took;
   };
-  std::optional<Figures> now;
+  std::optional<MallocFigures> now;
   if (!isQuick && how == MallocReading::kAside && isRested(kRestAfterFork)) now = readInChild();
   if (!now && (isQuick || isRested(kRestAfterStall))) now = readHere();
   if (now) last = now;
-  return last.value_or(Figures()).memory;
+  return last.value_or(MallocFigures()).memory;
 }
 #endif
 

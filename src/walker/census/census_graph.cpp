@@ -3,10 +3,12 @@
 #include <unordered_set>
 
 #include "core/analysis/paths/links.h"
+#include "core/format/snapshot_writer.h"
 #include "core/graph/graph_builder.h"
 #include "walker/census/census_choice.h"
 #include "walker/census/census_gauges.h"
 #include "walker/census/census_names.h"
+#include "walker/census/census_trials.h"
 #include "walker/graph/heap_text.h"
 
 namespace heapline::walker {
@@ -44,6 +46,12 @@ class CensusBuilder {
                     .idEpoch = kCensusEpoch,
                     .intervals = std::vector<IntervalNote>(census.ticks.size() - 1)};
     return census;
+  }
+
+  [[nodiscard]] std::vector<Trial> tryClaimsOn(const Heap& census) const {
+    std::vector<Node> objectOfNode(census.graph.nodeCount(), kNone);
+    for (const auto& [node, shown] : shown_) objectOfNode[shown.position] = node;
+    return tryCensus(census, objectOfNode, graph_, tree_, order_);
   }
 
  private:
@@ -329,7 +337,7 @@ class CensusBuilder {
   // bytes are in the strong roots' total too.
   void addKeptInternals() {
     std::map<Node, uint64_t> bytesByKeeper;
-    for (auto [internal, keeper] : tree_.cuts) {
+    for (auto [internal, keeper] : tree_.internals) {
       while (keeper >= kFirstHeapNode && !isChosen_[keeper]) keeper = tree_.parentOf(keeper);
       if (keeper >= kFirstHeapNode && choice_.objects[keeper].isNew &&
           tree_.rankOf(internal) == PathRank::kInternal)
@@ -356,9 +364,14 @@ class CensusBuilder {
 
 }  // namespace
 
-HeapGraph takeCensus(GraphView& graph, const CensusOrder& order) {
+void takeCensus(GraphView& graph, const CensusOrder& order, ByteSink& sink) {
   if (order.out != nullptr) order.out->count = 0;
-  return CensusBuilder(graph, order).build();
+  Progress progress;
+  CensusBuilder builder(graph, order);
+  const Heap census(builder.build(), progress);
+  CaptureNotes notes = census.graph.notes.value();
+  notes.trials = builder.tryClaimsOn(census);
+  heapline::writeSnapshot(census.graph, notes, sink, progress);
 }
 
 }  // namespace heapline::walker

@@ -172,7 +172,7 @@ void HolderTree::visit(Word object, PathRank rank) {
       return;
     const PathRank offered = std::max(rank, rankOfEdge(subject, type, name, target));
     if (offered == PathRank::kInternal && rank != offered) {
-      if (offered < rankOf(child)) cuts.push_back({child, node});
+      if (offered < rankOf(child)) internals.push_back({child, node});
       return offer(target, {nodeOfGroup(RootGroup::kStrong), offered, isCertain(node)});
     }
     offer(target, offerFrom(node, offered));

@@ -39,11 +39,11 @@ class HolderTree {
   std::vector<Word> tops;
   // One of V8's own objects that was hung from the strong roots, and the object through which it
   // was really reached.
-  struct Cut {
+  struct Internal {
     Node internal;
     Node referrer;
   };
-  std::deque<Cut> cuts;
+  std::deque<Internal> internals;
   // Each ArrayBuffer with the bytes of its contents. Only for a census that stands alone.
   std::deque<std::pair<Node, uint64_t>> buffers;
 

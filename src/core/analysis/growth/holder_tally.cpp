@@ -10,6 +10,7 @@ namespace heapline {
 namespace {
 
 constexpr size_t kMaxKeptClasses = 5;
+constexpr size_t kMostTried = 8;
 // Chance moves a count from this many samples by less than a quarter, 19 times in 20.
 constexpr uint32_t kMinSamplesForCount = 64;
 constexpr uint32_t kGuessedOneIn = 8;
@@ -148,22 +149,34 @@ std::optional<Specimen> Items::findSpecimen(const HolderTally& tally, uint32_t c
   return item == kNone ? std::nullopt : std::optional(describeSpecimen(heap_, item));
 }
 
-uint32_t Items::findSharer(const HolderTally& tally, uint32_t at,
-                           const std::function<uint32_t(Node)>& tallyOf) const {
-  const HeapGraph& graph = heap_.graph;
-  const Node holder = tally.holder.holder;
-  const Node table = graph.internalTarget(holder, "table");
-  std::map<uint32_t, uint64_t> entries;
-  uint64_t total = 0;
-  for (const Edge edge : graph.edges(table == kNone ? holder : table)) {
-    const Node target = graph.edgeTarget[edge];
-    if (itemOf_[target] != target || graph.edgeType[edge] == EdgeType::kWeak) continue;
-    total++;
-    // Two leaks can well share a string, such as a request's id.
-    if (tallyOf(target) != at && !isText(graph.nodeType[target])) entries[tallyOf(target)]++;
+void Items::tryLargest(std::span<HolderTally> tallies, const std::function<uint32_t(Node)>& tallyOf,
+                       const Progress& progress) const {
+  std::vector<Claim> claims;
+  std::vector<LeakEvidence*> tried;
+  for (HolderTally& tally : tallies) {
+    const HolderGrowth& holder = tally.holder;
+    if (holder.bytesDelta <= 0 || holder.isInternal || claims.size() == kMostTried) continue;
+    claims.push_back({{holder.holder, holder.isChain},
+                      static_cast<uint64_t>(holder.bytesDelta),
+                      tally.evidence.heavyLinks});
+    tried.push_back(&tally.evidence);
   }
-  const uint32_t other = keyOfLargest(entries, kNone);
-  return other != kNone && entries[other] * 5 >= total * 2 ? other : kNone;
+  const auto positionOf = [&](const Trial::Sharer& sharer) {
+    const auto same = std::ranges::find(tallies, sharer.holder, [](const HolderTally& tally) {
+      return tally.evidence.holderId;
+    });
+    return same != tallies.end() ? static_cast<uint32_t>(same - tallies.begin())
+                                 : tallyOf(heap_.nodeWithId(sharer.keeper));
+  };
+  auto evidence = tried.begin();
+  for (const std::optional<Trial>& trial : trialsOf(paths_, claims, progress)) {
+    LeakEvidence& one = **evidence++;
+    if (!trial) continue;
+    noteFreedShares(paths_, *trial, one.heavyLinks);
+    one.freesBytes = trial->freesBytes;
+    one.sharers = nameSharers(paths_, *trial);
+    for (const Trial::Sharer& sharer : trial->sharers) one.sharesWith.push_back(positionOf(sharer));
+  }
 }
 
 void Items::describe(HolderTally& tally) const {

@@ -60,12 +60,12 @@ class Items {
   // A parent has to come before its children.
   void add(Node node, HolderTally& tally);
 
-  // These two are for when all nodes have been added.
+  // For when all nodes have been added.
   void describe(HolderTally& tally) const;
-  // Finds a second holder of the same objects. Returns the position of the other tally to which at
-  // least two fifths of this holder's items were charged, or kNone. `at` is this tally's position.
-  [[nodiscard]] uint32_t findSharer(const HolderTally& tally, uint32_t at,
-                                    const std::function<uint32_t(Node)>& tallyOf) const;
+  // Then tries the claims about the first few that have grown. `tallyOf` gives the position of the
+  // tally that a node was charged to, or kNone.
+  void tryLargest(std::span<HolderTally> tallies, const std::function<uint32_t(Node)>& tallyOf,
+                  const Progress& progress) const;
 
  private:
   [[nodiscard]] Stack programStack(uint32_t call) const;

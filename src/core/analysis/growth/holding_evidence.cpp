@@ -89,19 +89,18 @@ class Explainer {
     }
   }
 
-  std::vector<LeakEvidence> explain() {
+  std::vector<LeakEvidence> explain(const Progress& progress) {
     chooseHolders();
     countItems();
-    std::vector<LeakEvidence> found;
-    for (uint32_t at = 0; at < tallies_.size(); at++) {
-      HolderTally& tally = tallies_[at];
+    for (HolderTally& tally : tallies_) {
       scaleClasses(tally);
       if (paths_.graph.isCensus()) preferLinks(paths_.heap, tally);
       items_.describe(tally);
-      tally.evidence.sharesWith =
-          items_.findSharer(tally, at, [&](Node node) { return tallyOf(node); });
-      found.push_back(std::move(tally.evidence));
     }
+    items_.tryLargest(tallies_, [&](Node node) { return tallyOf(node); }, progress);
+    std::vector<LeakEvidence> found;
+    found.reserve(tallies_.size());
+    for (HolderTally& tally : tallies_) found.push_back(std::move(tally.evidence));
     return found;
   }
 
@@ -204,7 +203,7 @@ class Explainer {
 
 std::vector<LeakEvidence> gatherHoldingEvidence(const HeapPaths& paths, const HoldingQuery& query,
                                                 const Progress& progress) {
-  return Explainer(paths, query, progress).explain();
+  return Explainer(paths, query, progress).explain(progress);
 }
 
 }  // namespace heapline

@@ -8,8 +8,8 @@
 namespace heapline {
 namespace {
 
-constexpr size_t kMaxHolders = 32;
-constexpr int64_t kMinBytes = 1024;
+constexpr size_t kMaxGrown = 32;
+constexpr int64_t kMinChangeBytes = 1024;
 // Holders that have not grown, and have many new objects all the same.
 constexpr size_t kMaxTurningOver = 6;
 constexpr uint64_t kMinTurnoverBytes = 16'384;
@@ -29,9 +29,9 @@ class Gatherer {
     size_t turningOver = 0;
     for (const HolderGrowth& holder : holders) {
       const bool hasShrunkMost =
-          holder.bytesDelta <= -kMinBytes && tallyOfHolder_.size() + kMaxShrunk >= holders.size();
-      const bool isWanted = holder.bytesDelta >= kMinBytes
-                                ? tallies_.size() < kMaxHolders
+          holder.bytesDelta <= -kMinChangeBytes && tallyOfHolder_.size() + kMaxShrunk >= holders.size();
+      const bool isWanted = holder.bytesDelta >= kMinChangeBytes
+                                ? tallies_.size() < kMaxGrown
                                 : hasShrunkMost || (holder.bornBytes >= kMinTurnoverBytes &&
                                                     turningOver++ < kMaxTurningOver);
       tallyOfHolder_.push_back(isWanted ? static_cast<uint32_t>(tallies_.size()) : kNone);
@@ -39,20 +39,18 @@ class Gatherer {
     }
   }
 
-  std::vector<LeakEvidence> gather() {
+  std::vector<LeakEvidence> gather(const Progress& progress) {
     for (HolderTally& tally : tallies_)
       tally.evidence.itemsByInterval.resize(after_.timeline.size());
     countBorn();
     countDead();
     if (samplingInterval_ > 0) estimateFromSamples(after_, tallies_);
+    for (HolderTally& tally : tallies_) items_.describe(tally);
+    items_.tryLargest(tallies_, [&](Node node) { return tallyOfBorn(node); }, progress);
     std::vector<LeakEvidence> found;
     std::vector<uint32_t> positions;
-    for (uint32_t at = 0; at < tallies_.size(); at++) {
-      HolderTally& tally = tallies_[at];
-      items_.describe(tally);
+    for (HolderTally& tally : tallies_) {
       tally.evidence.isNew = match_.inBefore[tally.holder.holder] == kNone;
-      tally.evidence.sharesWith =
-          items_.findSharer(tally, at, [&](Node node) { return tallyOfBorn(node); });
       // The hunt's own async functions keep whatever the program chains to their context.
       const LeakEvidence& evidence = tally.evidence;
       const bool isOwn = evidence.script.starts_with(ownFolder_) &&
@@ -61,7 +59,7 @@ class Gatherer {
       if (!isOwn) found.push_back(std::move(tally.evidence));
     }
     for (LeakEvidence& evidence : found) {
-      if (evidence.sharesWith != kNone) evidence.sharesWith = positions[evidence.sharesWith];
+      for (uint32_t& at : evidence.sharesWith) at = at == kNone ? kNone : positions[at];
     }
     return found;
   }
@@ -130,7 +128,7 @@ class Gatherer {
 
 std::vector<LeakEvidence> gatherLeakEvidence(const Heap& before, const Heap& after,
                                              const EvidenceQuery& query, Progress& progress) {
-  return Gatherer(before, after, query, progress).gather();
+  return Gatherer(before, after, query, progress).gather(progress);
 }
 
 }  // namespace heapline

@@ -9,6 +9,7 @@
 #include "core/analysis/holders/contents.h"
 #include "core/analysis/holders/holder_name.h"
 #include "core/analysis/holders/specimen.h"
+#include "core/analysis/holders/trials.h"
 
 namespace heapline {
 
@@ -47,8 +48,10 @@ struct LeakEvidence {
   Stack stack;
   std::optional<Specimen> specimen;  // An item that this stack made.
   std::vector<HeavyLink> heavyLinks;
-  // Another holder, by position, that keeps the same items.
-  uint32_t sharesWith = kNone;
+  // If emptying it was tried.
+  std::optional<uint64_t> freesBytes;
+  std::vector<NamedSharer> sharers;
+  std::vector<uint32_t> sharesWith;  // For each of those, the position of its own row, or kNone.
 };
 
 struct EvidenceQuery {

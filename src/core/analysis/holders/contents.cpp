@@ -6,8 +6,6 @@
 #include <numbers>
 #include <utility>
 
-#include "core/analysis/holders/cut.h"
-
 namespace heapline {
 namespace {
 
@@ -47,8 +45,7 @@ std::vector<Node> sampleOf(const std::vector<Node>& all) {
 
 class Survey {
  public:
-  Survey(const HeapPaths& paths, Node holder)
-      : paths_(paths), graph_(paths.graph), holder_(holder) {
+  Survey(const HeapPaths& paths, Node holder) : paths_(paths), graph_(paths.graph) {
     entries_ = heldDirectlyBy(holder);
     if (wrapsItsKind(holder, holder, kMaxWrapDepth) ||
         std::ranges::any_of(entries_, [&](Node held) { return isNextLink(holder, held); }))
@@ -171,31 +168,6 @@ class Survey {
            graph_.name(node) == "AsyncContextFrame";
   }
 
-  // Cuts the reference that leads to the example, and all like it below the holder.
-  [[nodiscard]] std::optional<double> tryCutting(Node example) const {
-    if (!canBeCut(graph_)) return std::nullopt;
-    const auto signOf = [&](Node node) {
-      return std::pair(hashKind(graph_, node),
-                       isScope(graph_, node) ? graph_.internalTarget(node, "scope_info") : kNone);
-    };
-    const auto sign = signOf(paths_.tree.parent[example]);
-    const Edge model = paths_.tree.via[example];
-    std::vector<Reference> references;
-    uint64_t bytes = 0;
-    for (std::vector<Node> open{holder_}; !open.empty();) {
-      const Node node = open.back();
-      open.pop_back();
-      bytes += graph_.nodeBytes[node];
-      for (const Edge edge : graph_.edges(node)) {
-        if (graph_.edgeType[edge] == graph_.edgeType[model] &&
-            graph_.edgeText(edge) == graph_.edgeText(model) && signOf(node) == sign)
-          references.push_back({node, edge});
-      }
-      forEachChild(node, [&](Node child) { open.push_back(child); });
-    }
-    return static_cast<double>(bytesFreedBy(paths_, references)) / static_cast<double>(bytes);
-  }
-
   [[nodiscard]] std::vector<HeavyLink> heavyLinks() const {
     const auto shareOf = [&](const Branch& branch) {
       return static_cast<double>(branch.bytes) / static_cast<double>(total_);
@@ -210,8 +182,7 @@ class Survey {
     std::vector<HeavyLink> links;
     for (size_t at = 0; at < std::min(heavy.size(), kMaxHeavyLinks); at++)
       links.push_back({shareOf(heavy[at]), heavy[at].entries,
-                       stepsBetween(paths_, heavy[at].entry, heavy[at].example),
-                       tryCutting(heavy[at].example)});
+                       stepsBetween(paths_, heavy[at].entry, heavy[at].example)});
     if (contexts_.size() > 1) {
       const auto [entry, context] = contexts_[contexts_.size() / 2];
       links.push_back({static_cast<double>(contexts_.size()) / static_cast<double>(weighed_),
@@ -223,7 +194,6 @@ class Survey {
 
   const HeapPaths& paths_;
   const HeapGraph& graph_;
-  const Node holder_;
   std::vector<Node> entries_;
   std::vector<Branch> branches_;  // Each after its parent.
   std::map<std::pair<uint32_t, uint64_t>, uint32_t> positions_;

@@ -1,5 +1,5 @@
 // What a holder's entries typically are, and through which references they keep most of their
-// bytes. It looks at a hundred or so of the entries, and then tries each such reference.
+// bytes. It looks at a hundred or so of the entries.
 #pragma once
 
 #include <optional>
@@ -16,7 +16,7 @@ struct HeavyLink {
   double share;            // Of the entries' bytes. For a `vm` context, of the entries.
   uint32_t entries;        // How many of the examined entries have such a reference.
   std::vector<Step> path;  // From one entry to what the reference leads to.
-  // Of the holder's bytes, by cutting it in every entry. Unknown in a census.
+  // Of the holder's bytes, by cutting it in every entry. See trials.h.
   std::optional<double> freedShare = std::nullopt;
 };
 

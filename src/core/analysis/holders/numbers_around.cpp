@@ -5,7 +5,6 @@
 #include "core/analysis/paths/links.h"
 
 namespace heapline {
-namespace {
 
 std::map<std::string, std::string> numbersOf(const HeapGraph& graph, Node node) {
   std::map<std::string, std::string> numbers;
@@ -16,8 +15,6 @@ std::map<std::string, std::string> numbersOf(const HeapGraph& graph, Node node) 
   }
   return numbers;
 }
-
-}  // namespace
 
 std::map<Node, NumberedObject> findNumbersAround(const HeapGraph& graph,
                                                  std::span<const Node> objects) {

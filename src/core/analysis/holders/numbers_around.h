@@ -21,4 +21,7 @@ struct NumberedObject {
 std::map<Node, NumberedObject> findNumbersAround(const HeapGraph& graph,
                                                  std::span<const Node> objects);
 
+// Those of one object, by name.
+std::map<std::string, std::string> numbersOf(const HeapGraph& graph, Node node);
+
 }  // namespace heapline

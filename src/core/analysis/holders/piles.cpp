@@ -32,4 +32,11 @@ Piles::Piles(const HeapPaths& paths, const Places& places,
   }
 }
 
+Holder PiledHeap::holderOf(uint32_t pile) const {
+  const Node top = piles.all[pile].top;
+  // Weight that belongs to other piles must not pull the holder away from this one.
+  const uint64_t below = piles.weights.below(top);
+  return findHolder(paths, piles.weights, top, piles.all[pile].bytes >= below - below / 5);
+}
+
 }  // namespace heapline

@@ -29,4 +29,17 @@ struct Piles {
   Weights weights;
 };
 
+// A heap with its places and piles. O(nodes).
+struct PiledHeap {
+  PiledHeap(const HeapPaths& ownPaths, const Progress& progress)
+      : paths(ownPaths), places(paths, progress), piles(paths, places) {}
+
+  [[nodiscard]] uint32_t pileOf(Node node) const { return piles.ofPlace[places.ofNode[node]]; }
+  [[nodiscard]] Holder holderOf(uint32_t pile) const;
+
+  const HeapPaths paths;
+  const Places places;
+  const Piles piles;
+};
+
 }  // namespace heapline

@@ -79,9 +79,9 @@ bool isOversized(uint64_t capacity, uint64_t entries) {
   return capacity >= kMinOversizedSlots && capacity > kMaxNormalSlotsPerEntry * entries;
 }
 
-class Finder {
+class StoreFinder {
  public:
-  explicit Finder(const Search& search)
+  explicit StoreFinder(const Search& search)
       : search_(search),
         graph_(search.graph),
         layout_(search.layout),
@@ -166,6 +166,6 @@ class Finder {
 
 }  // namespace
 
-std::vector<Waste> findOversizedStores(const Search& search) { return Finder(search).run(); }
+std::vector<Waste> findOversizedStores(const Search& search) { return StoreFinder(search).run(); }
 
 }  // namespace heapline::waste
