@@ -41,7 +41,9 @@ function runtimeFlags(env) {
 
 function fingerprint() {
   const hash = createHash('sha256').update(`${process.env.CXXFLAGS}`);
-  const generators = ['gyp-inputs.js', 'platform-words.js'].map((name) => path.join(__dirname, name));
+  const generators = ['gyp-inputs.js', 'platform-words.js'].map((name) =>
+    path.join(__dirname, name),
+  );
   for (const file of [gypFile, ...generators, ...filesIn(path.join(root, 'src')).sort()]) {
     hash.update(file === gypFile ? '' : path.relative(root, file)).update(fs.readFileSync(file));
   }

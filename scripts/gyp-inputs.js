@@ -63,7 +63,8 @@ function writeUnits(files, folder) {
     const file = path.join(folder, `${unit.replaceAll('/', '-')}.cpp`);
     const text = own.map((name) => `#include "${name}"\n`).join('');
     // make goes by the time of the last change.
-    if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) fs.writeFileSync(file, text);
+    if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text)
+      fs.writeFileSync(file, text);
     return file;
   });
 }

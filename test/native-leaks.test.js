@@ -44,6 +44,19 @@ describe('a hunt on native memory', options, () => {
   ])
     test(title, async () => void assertLeaks(await huntWork(name), ...leaks));
 
+  test('names the addon that pins Buffers, and the call, and does not advise closing them', async () => {
+    const report = await huntWork('pinned');
+    assertLeaks(report, [
+      'Buffer (pinned by native-leaks-plain.node)',
+      'pinned',
+      undefined,
+      /fixture::pin/,
+    ]);
+    assertNear(report.bytesPerRun, 3400, 600);
+    assert.equal(report.leaks[0].kind, 'pinned');
+    assert.doesNotMatch(report.leaks[0].advice, /close/i);
+  });
+
   test("counts an addon's Buffers once", async () => {
     const report = await huntWork('buffers');
     assertLeaks(report, ['kept', 'buffers', 20_000, /makeBuffer/]);

@@ -10,6 +10,7 @@ const { cli, hasWalker, inChild, node, resultOf, root, scratch } = require('./su
 
 const ENGINES = ['v8', ...(hasWalker ? ['walker'] : [])];
 const FIXTURE = path.join(root, 'test/fixtures/proofs.js');
+const LINES = fs.readFileSync(FIXTURE, 'utf8').split('\n');
 
 async function leakOf(name, engine) {
   const report = resultOf(await node([FIXTURE, name], { env: { HEAPLINE_ENGINE: engine } }));
@@ -75,6 +76,18 @@ for (const engine of ENGINES)
       assert.equal(store, undefined, 'The statement that moves the head does not make it longer.');
     });
 
+    test("a chain's line is the one that leaves its head set", async () => {
+      const { callSite, store, text } = await leakOf('unbalanced', engine);
+      assert.match(LINES[store.line - 1], /active = this;/, text);
+      assert.equal(callSite.line, store.line, text);
+    });
+
+    test('small Buffers count once, and as outside the heap', async () => {
+      const { bytesPerRun, externalBytesPerRun, text } = await leakOf('smallBuffers', engine);
+      assertNear(externalBytesPerRun, 2000, 200, text);
+      assertNear(bytesPerRun, 2500, 300, text);
+    });
+
     test('a WeakMap has its own name', async () => {
       assert.equal((await leakOf('weakMap', engine)).holder, 'readersOf.get(settings)');
     });
@@ -90,9 +103,8 @@ for (const engine of ENGINES)
 
     test('the line to change is the call of subscribe, and not the statement inside it', async () => {
       const { callSite, store } = await leakOf('subscription', engine);
-      const lines = fs.readFileSync(FIXTURE, 'utf8').split('\n');
-      assert.match(lines[callSite.line - 1], /prices\.subscribe/);
-      assert.match(lines[store.line - 1], /subscribers\.add/);
+      assert.match(LINES[callSite.line - 1], /prices\.subscribe/);
+      assert.match(LINES[store.line - 1], /subscribers\.add/);
     });
 
     test('counts are right or absent, and the classes add up to no more than the leak', async () => {

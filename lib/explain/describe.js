@@ -11,7 +11,7 @@ const { restoreClassName } = require('../source/path-names.js');
 const { SiteFinder } = require('../source/site.js');
 const { adviceText } = require('../text/advice-text.js');
 const { holderFields, spellHolder } = require('../text/holder-text.js');
-const { keepsWhatItIsGiven, kindOf } = require('../source/structures.js');
+const { keepsWhatItIsGiven, kindOf, nodeCallOf } = require('../source/structures.js');
 const { originalHolder } = require('./original-holder.js');
 const { patternOf } = require('./patterns.js');
 const { joinSymptoms } = require('./symptoms.js');
@@ -94,8 +94,11 @@ function ownerOf({ clues, script, lines }, callers) {
     return packageAt(lines.site);
   const filler = callers?.giver ?? lines.store ?? lines.stack.find(isProgram);
   const isNodes = script.startsWith('node:');
-  if (isNodes && !keepsWhatItIsGiven(clues)) return packageOf(script);
-  if (isNodes) return filler ? packageAt(filler) : packageOf(script);
+  if (clues.kind === 'pinned') return nodeCallOf(clues) ? packageOf('node:') : undefined;
+  if (isNodes) {
+    const isUsersDoing = filler && !packageAt(filler) && keepsWhatItIsGiven(clues);
+    return isUsersDoing ? undefined : (packageAt(filler) ?? packageOf(script));
+  }
   const isFieldOfUsers =
     !keepsWhatItIsGiven(clues) && clues.holder.segments.every(({ kind }) => kind === 'property');
   return packageOf(script) ?? packageAt(isFieldOfUsers ? lines.declaredAt : filler);
@@ -150,10 +153,13 @@ function describeLeak(reading, callers, sources) {
   const owner = ownerOf(reading, callers);
   const isUsersStore = callSite && callSite.file === store?.file && callSite.line === store.line;
   const library =
-    owner && !isUsersStore && (owner.name !== 'node' || !callSite) ? owner.name : undefined;
-  const alsoHeldByParts = others
-    .map((other) => originalHolder(sources, other.row).holder)
-    .filter((other) => spellHolder(other) !== spellHolder(holder));
+    owner && !isUsersStore && (owner.name !== 'node' || !callSite || pattern === 'pinned')
+      ? owner.name
+      : undefined;
+  // The path to one holder can differ from window to window.
+  const alsoHeldByParts = [...new Map(others.map(({ row }) => [row.holderId, row])).values()].map(
+    (other) => originalHolder(sources, other).holder,
+  );
   const leak = {
     bytesPerRun,
     ...amountsOf(cause, sources),
@@ -173,7 +179,7 @@ function describeLeak(reading, callers, sources) {
     ...(callSite && { callSite }),
     ...(owner && { package: owner }),
     advice: adviceText({
-      pattern,
+      pattern: callers?.isLeftSet && pattern === 'chain' ? 'leftSet' : pattern,
       bound: cause.bound,
       drops: trend.turnsOver ? 'seen' : cause.claims.at(-1)?.mayDrop ? 'inCode' : undefined,
       library,

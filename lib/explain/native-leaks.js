@@ -5,8 +5,9 @@ const { groupBy, sum } = require('../groups.js');
 const { attempt } = require('../source/attempt.js');
 const { readNativeCall } = require('../source/native-call.js');
 const { isProgram, packageOf } = require('../source/packages.js');
+const { adviceText } = require('../text/advice-text.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
-const { OWNS_NATIVE, nativeAdvice } = require('../text/native-text.js');
+const { OWNS_NATIVE, moduleName, nativeAdvice } = require('../text/native-text.js');
 const { PART_WORDS, RESOURCE_WORDS } = require('../text/parts.js');
 const { shareOut } = require('./native-shares.js');
 const { addonFrameOf, nativeSources } = require('../observe/native-sources.js');
@@ -17,6 +18,9 @@ const { lineOfOpenings } = require('./tracing/callers.js');
 /** @typedef {import('./native-shares.js').Share} Share */
 /** @typedef {import('../source/sources.js').Sources} Sources */
 /** @typedef {ReturnType<typeof readNativeCall>} Caller */
+
+const PINS =
+  /^(?:napi_create_reference|v8impl::Reference|v8::.*(?:GlobalizeReference|GlobalHandles))/;
 
 /** @param {Share[]} shares */
 function totalOf(shares) {
@@ -73,6 +77,33 @@ function withCallThatGrows(leak, growth, sources) {
   if (!callSite) return leak;
   const isBetter = call !== undefined || !leak.callSite;
   return { ...leak, stack: stack.map(sources.frame), ...(isBetter && { callSite }) };
+}
+
+/**
+ * Names the addon that pins a leak's objects. Each strong reference takes a little memory, and so
+ * has native samples.
+ * @param {Leak} leak
+ * @param {Source[]} found
+ * @param {Sources} sources
+ * @returns {Leak}
+ */
+function withAddonThatPins(leak, found, sources) {
+  const source = found.find(
+    ({ nativeStack }) =>
+      addonFrameOf(nativeStack) && nativeStack.some(({ symbol }) => PINS.test(symbol)),
+  );
+  const addon = source && addonFrameOf(source.nativeStack);
+  if (!addon) return leak;
+  const { callSite, call } = callerOf(sources, source);
+  const [owner, name] = [packageOf(addon.module), moduleName(addon)];
+  return {
+    ...leak,
+    ...holderFields({ ...leak.holderParts, segments: [{ kind: 'pinnedBy', name }] }),
+    nativeStack: source.nativeStack,
+    ...(callSite && { callSite }),
+    ...(owner && { package: owner }),
+    advice: adviceText({ pattern: 'pinned', library: owner?.name ?? name, call }),
+  };
 }
 
 /**
@@ -157,13 +188,11 @@ function withNativeLeaks(decision, described, { series, openings = [] } = {}, so
     ({ owner }) => owner,
   );
   return [
-    ...holders.map((one) =>
-      charge(
-        one.pattern === 'wasm' ? withCallThatGrows(one.leak, wasm, sources) : one.leak,
-        byOwner.get(one) ?? [],
-        one.reportedRate,
-      ),
-    ),
+    ...holders.map((one) => {
+      const leak = charge(one.leak, byOwner.get(one) ?? [], one.reportedRate);
+      if (one.pattern === 'pinned') return withAddonThatPins(leak, found, sources);
+      return one.pattern === 'wasm' ? withCallThatGrows(leak, wasm, sources) : leak;
+    }),
     ...leaksWithoutHolder(byOwner.get(undefined) ?? [], sources, openings),
   ];
 }

@@ -1,6 +1,7 @@
 'use strict';
 // Whether the objects that a holder keeps own what a native stack took. No heap says so, and so it
 // is told from their classes and from the JavaScript that both stacks go through.
+const { isPinned } = require('../source/structures.js');
 const { isProgram } = require('../text/whose-code.js');
 
 /** @typedef {import('../types').Frame} Frame */
@@ -51,7 +52,7 @@ function isOwnedBy({ kept = [], stack, path }, source, hasAddonsBuffers = false)
     isOfConstructor ||
     // A census may have no sample of the entries, and so not know their classes.
     (isMadeThere && (isOfSameCall || kept.length === 0 || hasAddonsBuffers)) ||
-    (hasWrappers && (!caller || isMadeThere || stack.length === 0))
+    ((hasWrappers || isPinned({ path })) && (!caller || isMadeThere || stack.length === 0))
   );
 }
 

@@ -3,6 +3,7 @@
 // one finding, under the holder that is nearest to the cause.
 const { sum } = require('../groups.js');
 const { isWeakTable } = require('../source/structures.js');
+const { spellHolder } = require('../text/holder-text.js');
 
 /**
  * @typedef {object} Described
@@ -15,11 +16,17 @@ const { isWeakTable } = require('../source/structures.js');
 /** @param {Described} one It has grown without any new entry, or any code that is known to add to it. */
 const isUntraceable = ({ leak }) => leak.stack.length === 0 && !leak.callSite;
 
+/** @param {import('../types').Leak} leak Equal for one holder that is filled by one line. */
+const signOf = ({ holder, callSite, site }) =>
+  JSON.stringify([holder, (callSite ?? site)?.file, (callSite ?? site)?.line]);
+
 /** @type {(cause: Described, other: Described) => boolean} */
 function explains(cause, other) {
   const [a, b] = [cause.leak.callSite, other.leak.callSite];
   if (cause.isCallSiteSeen && other.isCallSiteSeen)
     return a?.file === b?.file && a?.line === b?.line && a?.column === b?.column;
+  // Each socket has its own list of listeners, and the paths to them differ.
+  if (cause.leak.site && signOf(cause.leak) === signOf(other.leak)) return true;
   // Each AsyncLocalStorage makes every live promise and socket larger, by a property of its own.
   if (cause.pattern === 'asyncStorage') return isUntraceable(other);
   // A WebAssembly memory grows with the objects that its JavaScript wrapper keeps, so a leak in the
@@ -60,20 +67,23 @@ function withWasmFirst(group) {
  */
 function asOne([cause, ...symptoms]) {
   const leaks = [cause, ...symptoms].map(({ leak }) => leak);
-  /** @type {<T>(own: (leak: import('../types').Leak) => T, others: (leak: import('../types').Leak) => T[]) => T[]} */
-  const gather = (own, others) => leaks.flatMap((leak) => [own(leak), ...others(leak)]).slice(1);
+  const others = leaks
+    .flatMap(({ holderParts, alsoHeldByParts }) => [holderParts, ...alsoHeldByParts])
+    .filter((parts) => spellHolder(parts) !== cause.leak.holder);
+  const byName = new Map(others.map((parts) => [spellHolder(parts), parts]));
+  const sameName = leaks.filter(({ holder }) => holder === cause.leak.holder);
+  const scale = sum(sameName.map((one) => one.bytesPerRun)) / cause.leak.bytesPerRun || 1;
   const leak = {
     ...cause.leak,
     bytesPerRun: sum(leaks.map((one) => one.bytesPerRun)),
     externalBytesPerRun: sum(leaks.map((one) => one.externalBytesPerRun)),
-    alsoHeldBy: gather(
-      (one) => one.holder,
-      (one) => one.alsoHeldBy,
-    ),
-    alsoHeldByParts: gather(
-      (one) => one.holderParts,
-      (one) => one.alsoHeldByParts,
-    ),
+    alsoHeldBy: [...byName.keys()],
+    alsoHeldByParts: [...byName.values()],
+    kept: cause.leak.kept.map(({ name, countPerRun, bytesPerRun }) => ({
+      name,
+      ...(countPerRun !== undefined && { countPerRun: scale * countPerRun }),
+      bytesPerRun: scale * bytesPerRun,
+    })),
   };
   // What Node keeps for a Worker has no names that would help.
   return {
@@ -97,4 +107,4 @@ function joinSymptoms(described) {
   return groups.map(withWasmFirst).map(asOne);
 }
 
-module.exports = { joinSymptoms };
+module.exports = { joinSymptoms, signOf };

@@ -46,6 +46,7 @@ async function writeUp(means, { tracedFrames, cacheStack, unit, file }) {
     hasStrings: settings.strings,
     ...(file && { file }),
   };
+  for (const leak of report.leaks) leak.nodeVersion = process.versions.node;
   if (threadId) for (const leak of report.leaks) leak.thread = { pid: process.pid, threadId };
   return inWordsOf(report, 'run');
 }

@@ -29,8 +29,11 @@ function joinReports(reports, whole) {
   );
   const leaks = reports.flatMap((one) => one.leaks).sort((a, b) => b.bytesPerRun - a.bytesPerRun);
   // The Node that reads a heap need not be the one that had it.
-  for (const { leaks: own, node = whole.observed && 'unknown' } of reports)
-    for (const leak of own) if (node && leak.package?.name === 'node') leak.package.version = node;
+  for (const { leaks: own, node } of whole.observed ? reports : [])
+    for (const leak of own) {
+      if (node) leak.nodeVersion = node;
+      if (leak.package?.name === 'node') leak.package.version = node ?? 'unknown';
+    }
   const untilLimit = reports.flatMap((one) => one.runsUntilHeapLimit ?? []);
   const growth = { ...worst.growth };
   for (const part of /** @type {(keyof typeof growth)[]} */ (Object.keys(growth)))

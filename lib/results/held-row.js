@@ -44,7 +44,11 @@ async function heldRowWithLines(heap, row, holderId, job) {
   const { sources } = insideOf(heap);
   // A list of V8's roots holds unrelated objects, so no line of code explains it.
   if (row.path.at(-1)?.type === 'synthetic') return heldRow(sources, row);
-  const contents = await ask([heap], 'contents', { id: holderId, triesLinks: true, signal: job.signal });
+  const contents = await ask([heap], 'contents', {
+    id: holderId,
+    triesLinks: true,
+    signal: job.signal,
+  });
   const recorded = { ...row, holderId, script: '', stack: [] };
   return attempt(
     () => {

@@ -4,6 +4,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { codedError } = require('../errors.js');
+const { signOf } = require('../explain/symptoms.js');
 const { groupBy } = require('../groups.js');
 const { emptyReport, joinReports } = require('../report/join.js');
 const { Sources } = require('../source/sources.js');
@@ -100,8 +101,7 @@ async function judgeAll(journals, ending, means) {
 function dropRepeats(reports) {
   const alike = groupBy(
     reports.flatMap(({ leaks }) => leaks).sort((a, b) => b.bytesPerRun - a.bytesPerRun),
-    ({ holder, callSite, site }) =>
-      JSON.stringify([holder, (callSite ?? site)?.file, (callSite ?? site)?.line]),
+    signOf,
   );
   for (const [first, ...others] of alike.values()) {
     const elsewhere = reports.filter(

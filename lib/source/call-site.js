@@ -4,6 +4,7 @@
 const { originsOf } = require('./flow.js');
 const { isProgram, isUsersFrame } = require('./packages.js');
 const { functionOf, placeOf, startOfFunction } = require('./places.js');
+const { nodeCallOf } = require('./structures.js');
 const {
   calleeOf,
   calledName,
@@ -139,7 +140,8 @@ function subscriptionsOf(sources, { made, stores }) {
  * @param {FoundCode} code
  * @returns {CallSite}
  */
-function readCallSite(sources, { stack, kind, holderNames = [] }, { made, stores }) {
+function readCallSite(sources, clues, { made, stores }) {
+  const { stack, kind, holderNames = [] } = clues;
   /** @type {(candidates: Code[], isProven: boolean) => CallSite | undefined} */
   const onlyOne = (candidates, isProven) => {
     const found =
@@ -154,7 +156,12 @@ function readCallSite(sources, { stack, kind, holderNames = [] }, { made, stores
   // A call whose result is used may only wrap the object, for another to keep.
   const isResultDropped = (/** @type {Code} */ { node }) => isUnused(node);
   const handed = made ? takersOf(sources, calls, made) : [];
+  const pinning = kind === 'pinned' && nodeCallOf(clues)?.replace(/.*\./, '');
   const given =
+    onlyOne(
+      calls.filter(({ node }) => calledName(node) === pinning),
+      true,
+    ) ??
     onlyOne(takers, true) ??
     onlyOne(subscriptionsOf(sources, { made, stores }), true) ??
     onlyOne(handed.filter(isResultDropped), false);

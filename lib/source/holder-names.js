@@ -2,7 +2,7 @@
 // Gives a holder a name that the user can search for. The addon names it after the nearest variable
 // or class. If that is anonymous or inside a library, an earlier name on the retaining path is put
 // before it, as in `currency → listeners`.
-const { handleClassOf, kindOf, linksOf, nodeCallOf } = require('./structures.js');
+const { handleClassOf, isPinned, kindOf, linksOf, nodeCallOf } = require('./structures.js');
 const { isUsersFrame } = require('./packages.js');
 const { firstNamedStep, restoreHolder } = require('./path-names.js');
 const { originalNameOf } = require('./variables.js');
@@ -178,13 +178,23 @@ function fromUsersVariable(sources, named, { path }) {
 }
 
 /**
- * An object that Node itself keeps alive is named by its class, and by the call that made it.
+ * An object that Node or an addon keeps alive is named by its class, and by the call that made it.
  * @param {Named} named
  * @param {Row} row
  * @returns {Named | undefined}
  */
 function fromNodesCall({ holder, path }, row) {
   const [handleClass, call] = [handleClassOf(row), nodeCallOf(row)];
+  if (isPinned(row)) {
+    const { type, name } = path[path.length - 1];
+    /** @type {HolderParts['root']} */
+    const root = { kind: 'object', name: type === 'closure' ? 'Function' : name };
+    return {
+      holder: { ...holder, root, segments: [{ kind: 'pinnedBy', name: call }] },
+      path,
+      from: -1,
+    };
+  }
   if (!handleClass && !call) return undefined;
   /** @type {HolderParts} */
   const held = handleClass ? { ...holder, root: { kind: 'object', name: handleClass } } : holder;

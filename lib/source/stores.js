@@ -188,4 +188,16 @@ function findStores(sources, holder, functions) {
   return isHandedOn ? [] : stores.filter(({ node }) => enclosingFunction(node).parent);
 }
 
-module.exports = { findStores, isForAnotherHolder, storeThrough, withAliases };
+/**
+ * The statements in functions that give a holder's variable a new value.
+ * @param {import('./sources.js').Sources} sources
+ * @param {Holder} holder
+ * @returns {Code[]}
+ */
+const findAssignments = (sources, holder) =>
+  usesOf(sources, holder, [])
+    .filter(({ node }) => node.name && node.parent.operator === '=' && node.parent.left === node)
+    .filter(({ node }) => enclosingFunction(node).parent)
+    .map(({ script, node }) => ({ script, node: node.parent }));
+
+module.exports = { findAssignments, findStores, isForAnotherHolder, storeThrough, withAliases };

@@ -1,6 +1,7 @@
 'use strict';
 // What is known about the structures of V8, Node and test runners. A match improves the wording and
 // the advice. In a hunt from inside a test, the runner's own records are left out of the verdict.
+const { isProgram } = require('../text/whose-code.js');
 
 /** @typedef {import('../types').HolderParts} HolderParts */
 /** @typedef {{ holder: HolderParts, path: import('../types').Step[], itemClass: string, isChain: boolean }} Structure */
@@ -20,6 +21,9 @@ const EVENTS = '_events';
 const REGISTRIES = /^node:(events|timers|internal\/(event_target|timers|streams\/readable))$/;
 /** What Node's open handles hang from. */
 const HANDLE_LISTS = /^(?:\((?:root|.* handles)\)|C\+\+ roots|Environment|CleanupQueue)$/;
+/** Classes that are no handles. If such a list has one, native code has a strong reference to it. */
+const PINNED_CLASS = /^(?:Object|Array|Promise|Buffer|\w*ArrayBuffer|\w+\d+\w*Array|\{.*)$/;
+const STRONG_REFERENCES = /^\((?:Global|Traced) handles\)$/;
 const WORKER = { file: 'node:internal/worker', name: 'Worker' };
 /** Before Node 24, the list of every AsyncLocalStorage that has been used. */
 const ASYNC_STORAGES = 'storageList';
@@ -47,8 +51,17 @@ const isMock = ({ holder: { root, segments }, path }) =>
   (segments.some(({ kind }) => kind === 'weakMapValue') ||
     [root, ...segments, ...path].some(({ name = '' }) => /mock|state/i.test(name)));
 
+/** @param {{ path: import('./path-names.js').RecordedStep[] }} structure */
+function isPinned({ path }) {
+  const [list, item] = path.slice(-2);
+  if (!item || !STRONG_REFERENCES.test(list.name)) return false;
+  const isPlain = PINNED_CLASS.test(item.name) || (item.origin && isProgram(item.origin));
+  return item.type === 'closure' || (item.type === 'object' && Boolean(isPlain));
+}
+
 /** @type {[import('../types').LeakKind, (structure: Structure) => boolean][]} The first match counts. */
 const KINDS = [
+  ['pinned', isPinned],
   ['timer', ({ holder }) => holder.container === 'Timeout'],
   [
     'timer',
@@ -142,7 +155,7 @@ const keepsForOthers = (structure) => ['listener', 'timer'].includes(kindOf(stru
 
 /** @param {Structure} structure Whether it is of a kind that no code limits to a number of entries. */
 const isNeverBounded = (structure) =>
-  ['listener', 'timer', 'promise', 'handle', 'mock'].includes(kindOf(structure)) ||
+  ['listener', 'timer', 'promise', 'handle', 'pinned', 'mock'].includes(kindOf(structure)) ||
   structure.holder.container === 'FinalizationRegistry';
 
 /** @param {string} script */
@@ -164,7 +177,7 @@ const isVmContext = ({ name }) => name.startsWith(NATIVE_CONTEXT);
  * @param {Pick<Structure, 'holder' | 'path'> & { kept?: { name: string }[] }} structure
  */
 function handleClassOf({ holder, path, kept = [] }) {
-  if (!HANDLE_LISTS.test(holder.root.name)) return undefined;
+  if (!HANDLE_LISTS.test(holder.root.name) || isPinned({ path })) return undefined;
   const last = path.slice(-1).filter(({ type }) => type === 'object' || type === 'native');
   return [...last, ...kept]
     .map(({ name }) => name.replace(/^Node \/ /, ''))
@@ -184,9 +197,13 @@ function nodeCallOf({ holder, path, stack = [] }) {
   }
   const isNodes =
     Object.values(TIMER_LISTS).includes(holder.root.name) ||
-    kindOf({ holder, path, itemClass: '', isChain: false }) === 'handle';
+    kindOf({ holder, path, itemClass: '', isChain: false }) === 'handle' ||
+    // A Buffer that Node has made for the program can be pinned by anyone.
+    (isPinned({ path }) &&
+      path.at(-1)?.origin?.file === called.file &&
+      path.at(-1)?.type === 'closure');
   // Timers are made by global functions, and the rest by those of a module.
-  const module = /^node:(?!timers)(\w+)$/.exec(called.file)?.[1];
+  const module = /^node:(?:internal\/)?(?!timers)(\w+)$/.exec(called.file)?.[1];
   const name = called.functionName.replace(/.*\./, '');
   return isNodes && name ? [module, name].filter(Boolean).join('.') : undefined;
 }
@@ -218,6 +235,7 @@ module.exports = {
   isModuleCache,
   isMostlyCompiled,
   isOnStack,
+  isPinned,
   isSessionStore,
   isV8sOwn,
   isVmContext,

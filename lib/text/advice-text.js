@@ -6,7 +6,7 @@ const { bytes, count, duration } = require('./units.js');
 /**
  * @typedef {import('../types').LeakKind | 'worker' | 'asyncStorage' | 'wasm' | 'finalizationRegistry'
  *   | 'promiseRace' | 'promiseRecursion' | 'prototypeChain' | 'cache' | 'callbacks' | 'dictionary'
- *   | 'moduleCache' | 'sessions'} Pattern
+ *   | 'moduleCache' | 'sessions' | 'leftSet'} Pattern
  */
 /**
  * @typedef {object} Facts
@@ -83,6 +83,10 @@ const ADVICE = {
     'Each new object is linked to the ones before it, so none of them can be freed.',
     'Unlink or unsubscribe each one when its work ends.',
   ],
+  leftSet: [
+    'A variable that is set for a while and then restored is left set, and each new object links to the one left in it.',
+    'Make sure that it is restored in order, also after an error, and with no await in between.',
+  ],
   prototypeChain: [
     'Each new object inherits from the one before it, so the newest keeps all the others.',
     'Do not make the next one inside the last.',
@@ -90,6 +94,10 @@ const ADVICE = {
   handle: [
     'Node keeps each of these until it is closed.',
     'Close or destroy each one when the work ends, also after an error.',
+  ],
+  pinned: [
+    'Native code has a strong reference to each of these, and never releases it.',
+    'Look for a call that does in the addon that they are passed to.',
   ],
   worker: [
     'A new Worker thread is started each time, and none of them ends.',
@@ -118,11 +126,17 @@ const CALLERS_CHANGE = new Set([
   'wasm',
   'mock',
   'prototypeChain',
+  'leftSet',
   'moduleCache',
   'sessions',
 ]);
 /** Those in which the library's code is at fault, whatever its caller does. */
 const LIBRARYS_CHANGE = new Set(['finalizationRegistry', 'promiseRecursion', 'promiseRace']);
+/** @type {Partial<Record<Pattern, string>>} What its caller can do about a library's leak. */
+const CALLERS_REMEDY = {
+  cache: 'pass it no key or option that differs each time',
+  pinned: 'release them by its own means, or do without that call',
+};
 /** @type {Partial<Record<Pattern, string>>} */
 const UNDOING = {
   listener: 'Remove the listener',
@@ -141,12 +155,10 @@ function libraryRemedy({ pattern, library, call, isLibrarysAlone }, change) {
   if (LIBRARYS_CHANGE.has(pattern))
     return `The fix is in ${library}: ${change[0].toLowerCase()}${change.slice(1)}`;
   if (isLibrarysAlone) return `None of your code is on the way to it, so ${upgrade}`;
-  if (!call) return `${library} does that, so ${upgrade}`;
+  if (!call) return `${library} adds them, so ${upgrade}`;
   const remedy =
-    pattern === 'cache'
-      ? 'pass it no key or option that differs each time'
-      : 'undo that call when the work ends or make it just once';
-  return `${library} does that for each ${call} in your code: ${remedy}, and if you cannot, try its latest version.`;
+    CALLERS_REMEDY[pattern] ?? 'undo that call when the work ends or make it just once';
+  return `${library} adds them for each ${call} in your code: ${remedy}, and if you cannot, try its latest version.`;
 }
 
 /**

@@ -100,9 +100,10 @@ function spanUntilFull({ runsUntilHeapLimit, leaks, bytesPerRun }) {
 const heapOf = ({ thread }, all) =>
   thread ? describeThread(thread) : all.some((one) => one.thread) ? 'main thread' : '';
 
-/** @param {{ name: string, version: string }} owner */
-const describePackage = ({ name, version }) =>
-  version === 'unknown' ? name : `${name}@${version}`;
+/** @type {(owner: { name: string, version: string }, nodeVersion?: string) => string} */
+const describePackage = ({ name, version }, nodeVersion) =>
+  (version === 'unknown' ? name : `${name}@${version}`) +
+  (nodeVersion && name !== 'node' ? `, on Node ${nodeVersion}` : '');
 
 /** @param {{ pid: number, threadId: number }} thread */
 const describeThread = ({ pid, threadId }) =>

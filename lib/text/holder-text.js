@@ -23,6 +23,8 @@ function withSegment(owner, { kind, name = '' }) {
       return `${owner} → ${name}`;
     case 'madeBy':
       return `${owner} (from ${name})`;
+    case 'pinnedBy':
+      return `${owner} (pinned by ${name || 'native code'})`;
     case 'weakMapValue':
       // A minified name says less than none.
       return `${name.length > 2 ? name : 'weakMap'}.get(${owner})`;

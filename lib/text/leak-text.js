@@ -75,9 +75,14 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
     ['Shared', wrapBesideLabel(describeFrees(leak))],
     ['Parts', wrapBesideLabel(describeParts(leak, unit) ?? '')],
     factOfDragged(leak.dragsAlong, paint),
-    ['Package', leak.package && printable(describePackage(leak.package))],
+    ['Package', leak.package && printable(describePackage(leak.package, leak.nodeVersion))],
     ...lines,
-    ['Also in', otherHolders(leak).map((holder) => clip(holder, 90)).join('\n')],
+    [
+      'Also in',
+      otherHolders(leak)
+        .map((holder) => clip(holder, 90))
+        .join('\n'),
+    ],
     leak.thread?.threadId
       ? ['Worker', describeThread(leak.thread)]
       : ['Process', leak.thread && String(leak.thread.pid)],

@@ -46,6 +46,7 @@ export type LeakKind =
   | 'string'
   | 'chain'
   | 'handle'
+  | 'pinned'
   | 'native'
   | 'code'
   | 'object';
@@ -102,6 +103,8 @@ export interface Leak extends Held, Partial<Omit<Frees, 'entries'>> {
   thread?: { pid: number; threadId: number };
   /** Empty if none fits. */
   advice: string;
+  /** Of the process that has it. A series of snapshots does not tell. */
+  nodeVersion?: string;
 }
 
 /** What the `…PerRun` figures are per. In a series of snapshots without times, a run is the step from one to the next. */

@@ -121,6 +121,7 @@ export interface HolderParts {
   segments: {
     /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key.
      * `leadsTo` passes over what code has no word for, to the next variable or class.
+     * `pinnedBy` names the addon, or the function of Node's, that has a strong reference to each.
      * `madeBy` comes last, and names the function of Node's that made the entries. So does `chain`,
      * which names the link that repeats. A `mapValue` can be named by its key, and a `weakMapValue` by its WeakMap. */
     kind:
@@ -133,6 +134,7 @@ export interface HolderParts {
       | 'withheld'
       | 'leadsTo'
       | 'madeBy'
+      | 'pinnedBy'
       | 'chain';
     name?: string;
     /** The name is a dictionary's key: data, and not a name from the code. */

@@ -33,8 +33,9 @@ const { isAsyncStorageList, nodeCallOf } = require('../../source/structures.js')
  * @property {boolean} isAsync The user's line, if there is one, is not on the stack that was
  *   running.
  * @property {boolean} isLibrarysAlone The whole stack was seen, and none of it is the user's.
- * @property {boolean} isWatched The additions were seen through the holder's own methods, so
+ * @property {boolean} isWatched The additions were seen through the holder's own methods or its variable, so
  *   `store` is what really adds to it.
+ * @property {boolean} isLeftSet The variable that has a chain's head was set, and not restored.
  * @property {import('../../types').CodePlace} [store] Missing if that is Node's code.
  * @property {Omit<Frame, 'functionName'>} [giver] The innermost place on the stack that is not Node's.
  */
@@ -111,7 +112,7 @@ function evidenceIn(sources, subject, { additions, points, gained, hasGoneOn, is
   /** @param {import('./points.js').Point['role']} role */
   const byValuesAt = (role) => byValues.filter(({ point }) => points[Number(point)].role === role);
   // If the holder gained entries, and none at these points, then they are not what adds to it.
-  const atStores = gained > 0 ? [] : byValuesAt('store');
+  const atStores = gained > 0 && !points[0].isOfHead ? [] : byValuesAt('store');
   if (atStores.length > 0)
     return { stayed: atStores, isProof: atStores.every((one) => one.hasValues) };
   return {
@@ -228,7 +229,8 @@ function judgeTrace(sources, subject, trace) {
   const isItsOwnWork =
     !isAsync || (stack.earlier.some((one) => one === frame) && stack.waiting.some(isUsersFrame));
   const giver = stack.calls.find(isProgram);
-  const isWatched = isClear && !trace.points && !trace.isOfResources;
+  const isWatched =
+    isClear && (trace.points ? Boolean(trace.points[0].isOfHead) : !trace.isOfResources);
   const store = isWatched ? storeIn(sources, stack.calls) : undefined;
   const { callSite, call } =
     (frame && isLikeliest && callSiteOf(sources, frame, isProof && isClear && isItsOwnWork)) || {};
@@ -239,6 +241,7 @@ function judgeTrace(sources, subject, trace) {
     isClear,
     isAsync,
     isWatched,
+    isLeftSet: isClear && Boolean(trace.points?.[0].isOfHead),
     isLibrarysAlone: isClear && !frame && !stack.isCutOff,
     ...(callSite && { callSite }),
     ...(call && (!callee || isProgram(callee)) && { call }),

@@ -4,6 +4,7 @@ const { takersOf } = require('../../source/call-site.js');
 const { findChanges, scriptsAround } = require('../../source/changes.js');
 const { isProgram, isUsersFrame, packageOf } = require('../../source/packages.js');
 const { functionOf } = require('../../source/places.js');
+const { findAssignments } = require('../../source/stores.js');
 const { calledName, enclosingFunction, isFunction, ownNodes } = require('../../source/syntax.js');
 
 /** @typedef {import('../../source/syntax.js').AstNode} AstNode */
@@ -78,6 +79,16 @@ function storePoint(store, role) {
 }
 
 /**
+ * @param {Code} assignment To the variable that has a chain's head.
+ * @returns {Point}
+ */
+const headPoint = (assignment) => ({
+  ...storePoint(assignment, 'store'),
+  values: [`() => ${assignment.node.left.name}`],
+  isOfHead: true,
+});
+
+/**
  * @param {import('../../source/sources.js').Sources} sources
  * @param {import('./call-sites.js').Subject} subject
  * @returns {Point[]}
@@ -104,6 +115,9 @@ function makerPoints(sources, { clues, script, code: { made } }) {
  */
 function choosePoints(sources, subject) {
   const { clues, code } = subject;
+  // A variable that is set and restored, as for "the current scope", leaks when it is left set.
+  const assignments = clues.kind === 'chain' ? findAssignments(sources, clues) : [];
+  if (assignments.length > 1) return assignments.slice(0, MAX_STORES).map(headPoint);
   const known = new Set(code.stores.map(({ node }) => node));
   const namesakes = findChanges(sources, clues, scriptsAround(sources, clues))
     .changes.filter(({ effect, node }) => effect === 'adds' && !known.has(node))

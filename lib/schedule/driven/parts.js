@@ -1,6 +1,6 @@
 'use strict';
 // Further rounds for the parts of memory that no look at the heap shows, if they grew in the screen.
-const { isOneBuffer } = require('../../source/structures.js');
+const { isOneBuffer, isPinned } = require('../../source/structures.js');
 const { floorsOf, totalRate } = require('../../verdict/curve.js');
 const { isResource, trendOfPart } = require('../../verdict/parts.js');
 const { BOUNDS, DRIVEN, JUDGE, PARTS } = require('../../verdict/policy.js');
@@ -73,7 +73,9 @@ function* readParts(seen, whole) {
   }
   const suspects = [...doubts(), ...partLeaks.filter(({ name }) => name !== 'cached')];
   const ofOneBuffer = leaks.filter(({ row }) => isOneBuffer(row));
-  if (!budget.native && !seen.isMallocSilent && suspects.length + ofOneBuffer.length === 0) return;
+  const needsStacks =
+    suspects.length + ofOneBuffer.length > 0 || leaks.some(({ row }) => isPinned(row));
+  if (!budget.native && !seen.isMallocSilent && !needsStacks) return;
   const rate = totalRate([...suspects.filter((part) => !isResource(part)), ...ofOneBuffer]);
   // Beside a leak, the rounds only have to give its samples. Otherwise they double the work, in which
   // a pool would level off, and a vector would double again.

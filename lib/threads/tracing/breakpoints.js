@@ -19,6 +19,8 @@ const { inspectorSession } = require('../inspector.js');
  * @property {Position} bodyEnd The end of the function that it is in.
  * @property {string[]} values Variables that the callback is to get.
  * @property {string} [key] The variable that has the name of the property being set.
+ * @property {boolean} [isOfHead] It sets the variable that has a chain's head. Its one value is a
+ *   function that reads that.
  */
 /** @typedef {Point & { enter: (values: unknown[], key: unknown) => void, leave: () => void }} WatchedPoint */
 

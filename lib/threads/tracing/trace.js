@@ -6,6 +6,7 @@ const { native } = require('../../native/load.js');
 const { now } = require('../../native/loop.js');
 const { Breakpoints } = require('./breakpoints.js');
 const { entriesOf, watchAdditions, watchGain } = require('./entries.js');
+const { HeadWatch } = require('./head.js');
 const { signatureOfEntry, usualSignatureOf } = require('./likeness.js');
 const { StackReader } = require('./stacks.js');
 
@@ -69,6 +70,8 @@ class HolderTrace {
    * @type {Map<number, () => void>}
    */
   #open = new Map();
+  /** @type {HeadWatch | undefined} */
+  #head;
 
   /**
    * @param {unknown} holder
@@ -151,6 +154,19 @@ class HolderTrace {
     });
   }
 
+  /**
+   * @param {number} point
+   * @param {() => unknown} readHead
+   */
+  enterHead(point, readHead) {
+    if (this.#isCutShort) return;
+    this.#head ??= new HeadWatch((stack, value) =>
+      this.#note({ point, stack, values: [new WeakRef(value)] }),
+    );
+    this.#isCutShort = now() > this.#endMs;
+    this.#head.noteWrite(this.#stacks.read(), readHead);
+  }
+
   /** @param {number} point */
   leave(point) {
     this.#open.get(point)?.();
@@ -215,7 +231,10 @@ function startTrace({ holders, followsAsync, ms }) {
     for (const [index, point] of points?.entries() ?? [])
       watched.push({
         ...point,
-        enter: (stored, key) => trace.enter(index, stored, key),
+        enter: (stored, key) =>
+          point.isOfHead
+            ? trace.enterHead(index, /** @type {any} */ (stored[0]))
+            : trace.enter(index, stored, key),
         leave: () => trace.leave(index),
       });
   }

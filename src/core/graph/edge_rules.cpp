@@ -58,8 +58,7 @@ WeakMapPairs::WeakMapPairs(const HeapGraph& graph)
   for (const auto& [name, pair] : pairs_) byId.emplace(pair.tableId, kNone);
   for (Node node = 0; node < graph.nodeCount(); node++) {
     if (graph.nodeType[node] != NodeType::kArray) continue;
-    if (const auto table = byId.find(graph.nodeId[node]); table != byId.end())
-      table->second = node;
+    if (const auto table = byId.find(graph.nodeId[node]); table != byId.end()) table->second = node;
   }
   for (auto& [name, pair] : pairs_) pair.table = byId.at(pair.tableId);
   for (const auto [id, table] : byId) {

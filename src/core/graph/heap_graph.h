@@ -156,6 +156,8 @@ constexpr const char* kKeptInternals = "kept internals";
 // In a census, a weak edge from a sampled object to a node with the size of the allocation that was
 // sampled, if that was larger: optimized code allocates several objects as one block.
 constexpr const char* kSampledBlock = "sampled block";
+// In a census, a weak edge from a total to the part of it that is the contents of Buffers.
+constexpr const char* kFoldedContents = "folded contents";
 // In a census that stands alone (see walker/census/census_order.h), the names of two weak edges
 // from an object. The first leads to a node with the bytes of its storage that are not in use. The
 // second leads to a node that has a weak edge for each of its numbers. See
@@ -185,8 +187,8 @@ struct CaptureNotes {
   bool isTimeline = false;
   std::string idEpoch;  // Object ids can be compared only within one epoch.
   std::vector<IntervalNote> intervals;
-  bool isSourceMapped = false;  // Its stacks are in the original source already.
-  bool isFromWalker = false;    // Its ids are positions, which no other file shares.
+  bool isSourceMapped = false;     // Its stacks are in the original source already.
+  bool isFromWalker = false;       // Its ids are positions, which no other file shares.
   std::vector<Trial> trials = {};  // Only a census has them.
 };
 

@@ -36,7 +36,7 @@ class CensusBuilder {
     for (const auto& [node, chosen] : choice_.objects) addEdges(node, chosen);
     attachLoose();
     addScripts();
-    addSmallContents();
+    addUpSmallContents();
     addTotals();
     addKeptInternals();
     if (order_.out != nullptr) order_.out->nextId = choice_.nextId;
@@ -59,6 +59,7 @@ class CensusBuilder {
     Node position;
     uint64_t restBytes;  // What hangs from it and has no node yet.
     bool isAttached = false;
+    uint64_t contentsBytes = 0;  // Of the Buffers that are folded into it.
   };
 
   [[nodiscard]] Traces tracesOf(const AllocationProfile& profile) const {
@@ -246,14 +247,12 @@ class CensusBuilder {
   }
 
   // Buffers that are too small to be shown have their contents outside the heap all the same.
-  void addSmallContents() {
-    std::map<Node, uint64_t> bytesByOwner;
+  void addUpSmallContents() {
     for (auto [node, bytes] : tree_.buffers) {
-      if (shown_.contains(node)) continue;
+      if (isChosen_[node]) continue;
       while (!shown_.contains(node)) node = tree_.parentOf(node);
-      if (node >= kFirstHeapNode && isChosen_[node]) bytesByOwner[node] += bytes;
+      shown_[node].contentsBytes += bytes;
     }
-    for (const auto [owner, bytes] : bytesByOwner) addContents(shown_[owner], bytes);
   }
 
   // The keys of an object's hidden class tell which literal made it.
@@ -325,11 +324,13 @@ class CensusBuilder {
 
   void addTotals() {
     for (const auto& [node, shown] : shown_) {
-      if (shown.restBytes > 0)
-        out_.addEdge(shown.position, 0,
-                     out_.addNode({NodeType::kHidden, "system / Entries", choice_.takeId(false),
-                                   shown.restBytes}),
-                     EdgeType::kHidden);
+      Node total = shown.position;
+      if (shown.restBytes > 0) {
+        total = out_.addNode(
+            {NodeType::kHidden, "system / Entries", choice_.takeId(false), shown.restBytes});
+        out_.addEdge(shown.position, 0, total, EdgeType::kHidden);
+      }
+      if (shown.contentsBytes > 0) addFigure(total, kFoldedContents, shown.contentsBytes);
     }
   }
 

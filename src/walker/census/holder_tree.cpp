@@ -160,7 +160,7 @@ void HolderTree::visit(Word object, PathRank rank) {
   const Subject subject = graph_.subject(object);
   const auto store = subject.type.kind == Kind::kArrayBuffer ? stores_.of(object) : std::nullopt;
   setWords(node, (ownBytes(subject) + (store && store->isNew ? store->bytes : 0)) / kWordBytes);
-  if (standsAlone_ && store && store->isNew) buffers.emplace_back(node, store->bytes);
+  if (store && store->isNew) buffers.emplace_back(node, store->bytes);
   if (parent_[node] < kFirstHeapNode) tops.push_back(object);
 
   graph_.forEachEdge<EdgeNames::kLeftOut>(subject, [&](EdgeType type, uint32_t name, Word target) {

@@ -44,7 +44,7 @@ class HolderTree {
     Node referrer;
   };
   std::deque<Internal> internals;
-  // Each ArrayBuffer with the bytes of its contents. Only for a census that stands alone.
+  // Each ArrayBuffer with the bytes of its contents.
   std::deque<std::pair<Node, uint64_t>> buffers;
 
  private:

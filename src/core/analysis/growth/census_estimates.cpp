@@ -137,7 +137,7 @@ void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes
   for (const Node mate : findBlockMates(paths, sampled, tally.holder)) {
     const uint64_t bytes = paths.graph.nodeBytes[mate];
     if (bytes > left) {
-      tooLarge = tooLarge.value_or(mate);
+      if (mate != paths.tree.parent[sampled]) tooLarge = tooLarge.value_or(mate);
     } else if (bytes > 0) {
       left -= bytes;
       tally.countClass(paths, mate, blocks);
@@ -146,6 +146,7 @@ void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes
   }
   // A census gives a small object the bytes of all that hangs from it, which can be more than the
   // block had. Otherwise the rest was garbage, or cannot be seen.
+  if (left > 0 && tooLarge) tally.samplesOfClass[paths.heap.classes.nameOf(*tooLarge)].guessed++;
   if (left > 0)
     tally.countClass(paths, tooLarge.value_or(sampled), tooLarge ? blocks : 0,
                      blocks * static_cast<double>(left));

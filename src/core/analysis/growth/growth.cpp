@@ -100,6 +100,11 @@ uint64_t censusFigure(const HeapGraph& graph, Node node, std::string_view name) 
   return 0;
 }
 
+uint64_t externalBytesOf(const HeapGraph& graph, Node node) {
+  if (graph.nodeType[node] == NodeType::kNative) return graph.nodeBytes[node];
+  return graph.isCensus() ? censusFigure(graph, node, kFoldedContents) : 0;
+}
+
 // All the slots of one place.
 struct Growth::Group {
   uint64_t key = 0;
@@ -112,9 +117,10 @@ struct Growth::Group {
   int64_t externalBytesDelta = 0;
   uint64_t bornBytes = 0;
 
-  void charge(NodeType type, int64_t bytes) {
-    bytesDelta += bytes;
-    if (type == NodeType::kNative) externalBytesDelta += bytes;
+  // `sign` is -1 for an object that is gone.
+  void charge(const HeapGraph& graph, Node node, int64_t sign) {
+    bytesDelta += sign * static_cast<int64_t>(graph.nodeBytes[node]);
+    externalBytesDelta += sign * static_cast<int64_t>(externalBytesOf(graph, node));
   }
 };
 
@@ -203,12 +209,13 @@ void Growth::chargeBorn(const IdMatch& match, const GrowthOptions& options, cons
   SlotFinder finder(pathsAfter());
   for (const Node node : treeAfter_.order) {
     const Node earlier = match.inBefore[node];
-    const auto bytes = static_cast<int64_t>(after_.graph.nodeBytes[node]);
     if (earlier != kNone) {
       // V8 can trim an object in place, and a native one can grow.
-      const int64_t change = bytes - static_cast<int64_t>(before_.graph.nodeBytes[earlier]);
-      if (change != 0 && node != kRoot)
-        slots[slots.open(finder.slotOf(node))].charge(after_.graph.nodeType[node], change);
+      if (after_.graph.nodeBytes[node] != before_.graph.nodeBytes[earlier] && node != kRoot) {
+        Group& slot = slots[slots.open(finder.slotOf(node))];
+        slot.charge(after_.graph, node, 1);
+        slot.charge(before_.graph, earlier, -1);
+      }
       continue;
     }
     const uint32_t inherited = groupOfBorn_[treeAfter_.parent[node]];
@@ -218,7 +225,7 @@ void Growth::chargeBorn(const IdMatch& match, const GrowthOptions& options, cons
         (slot.entry == kNone || weights.below(node) > weights.below(slot.entry)))
       slot.entry = node;
     slot.countDelta += isStorage(after_.graph, node) ? 0 : 1;
-    slot.charge(after_.graph.nodeType[node], bytes);
+    slot.charge(after_.graph, node, 1);
     slot.bornBytes += newBytes(after_.graph, node, options);
   }
 }
@@ -239,7 +246,7 @@ void Growth::chargeDead(const IdMatch& match, Groups& slots) {
     }
     Group& slot = slots[groupOfDead_[node]];
     slot.countDelta -= isStorage(before_.graph, node) ? 0 : 1;
-    slot.charge(before_.graph.nodeType[node], -static_cast<int64_t>(before_.graph.nodeBytes[node]));
+    slot.charge(before_.graph, node, -1);
   }
 }
 

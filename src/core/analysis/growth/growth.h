@@ -42,6 +42,9 @@ double birthsOf(const HeapGraph& graph, Node node, double samplingInterval);
 // The bytes that a census has noted on an object under one of the names in heap_graph.h, or 0.
 uint64_t censusFigure(const HeapGraph& graph, Node node, std::string_view name);
 
+// The part of the node's bytes that is outside V8's heap.
+uint64_t externalBytesOf(const HeapGraph& graph, Node node);
+
 class Growth {
  public:
   // O(edges).

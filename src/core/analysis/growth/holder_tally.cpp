@@ -162,9 +162,8 @@ void Items::tryLargest(std::span<HolderTally> tallies, const std::function<uint3
     tried.push_back(&tally.evidence);
   }
   const auto positionOf = [&](const Trial::Sharer& sharer) {
-    const auto same = std::ranges::find(tallies, sharer.holder, [](const HolderTally& tally) {
-      return tally.evidence.holderId;
-    });
+    const auto same = std::ranges::find(
+        tallies, sharer.holder, [](const HolderTally& tally) { return tally.evidence.holderId; });
     return same != tallies.end() ? static_cast<uint32_t>(same - tallies.begin())
                                  : tallyOf(heap_.nodeWithId(sharer.keeper));
   };

@@ -97,7 +97,8 @@ class Explainer {
       if (paths_.graph.isCensus()) preferLinks(paths_.heap, tally);
       items_.describe(tally);
     }
-    items_.tryLargest(tallies_, [&](Node node) { return tallyOf(node); }, progress);
+    items_.tryLargest(
+        tallies_, [&](Node node) { return tallyOf(node); }, progress);
     std::vector<LeakEvidence> found;
     found.reserve(tallies_.size());
     for (HolderTally& tally : tallies_) found.push_back(std::move(tally.evidence));

@@ -114,10 +114,9 @@ void Holdings::weigh(const HeapPaths& paths, double samplingInterval,
     totalBytes += bytes;
     const bool isStore = graph.nodeType[node] == NodeType::kArray;
     if (place == holding.top) holding.storeBytes += isStore ? graph.nodeBytes[node] : -unused;
-    if (graph.nodeType[node] == NodeType::kNative) {
-      holding.externalBytes += bytes;
-      externalBytes += bytes;
-    }
+    const uint64_t outside = externalBytesOf(graph, node);
+    holding.externalBytes += outside;
+    externalBytes += outside;
     const ObjectId id = graph.nodeId[node];
     if (isOnHeap(id)) lastId = std::max(lastId, id);
     const auto age = samplingInterval > 0 ? ageInCensus(graph, id) : ageAmong(earlierLastIds, id);

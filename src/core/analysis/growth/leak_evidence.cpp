@@ -28,8 +28,8 @@ class Gatherer {
     const std::vector<HolderGrowth>& holders = growth_.holders();
     size_t turningOver = 0;
     for (const HolderGrowth& holder : holders) {
-      const bool hasShrunkMost =
-          holder.bytesDelta <= -kMinChangeBytes && tallyOfHolder_.size() + kMaxShrunk >= holders.size();
+      const bool hasShrunkMost = holder.bytesDelta <= -kMinChangeBytes &&
+                                 tallyOfHolder_.size() + kMaxShrunk >= holders.size();
       const bool isWanted = holder.bytesDelta >= kMinChangeBytes
                                 ? tallies_.size() < kMaxGrown
                                 : hasShrunkMost || (holder.bornBytes >= kMinTurnoverBytes &&
@@ -46,7 +46,8 @@ class Gatherer {
     countDead();
     if (samplingInterval_ > 0) estimateFromSamples(after_, tallies_);
     for (HolderTally& tally : tallies_) items_.describe(tally);
-    items_.tryLargest(tallies_, [&](Node node) { return tallyOfBorn(node); }, progress);
+    items_.tryLargest(
+        tallies_, [&](Node node) { return tallyOfBorn(node); }, progress);
     std::vector<LeakEvidence> found;
     std::vector<uint32_t> positions;
     for (HolderTally& tally : tallies_) {

@@ -15,7 +15,8 @@ constexpr uint64_t kMinSuspectOneIn = 50;
 constexpr size_t kMaxCandidates = 64;
 
 uint64_t entriesInCensus(const HeapGraph& graph, Node holder) {
-  const std::string text = numbersOf(graph, holder)[graph.name(holder) == "Array" ? "length" : "size"];
+  const std::string text =
+      numbersOf(graph, holder)[graph.name(holder) == "Array" ? "length" : "size"];
   uint64_t entries = 0;
   std::from_chars(text.data(), text.data() + text.size(), entries);
   return entries;
@@ -57,7 +58,8 @@ std::vector<Suspect> findSuspects(const PiledHeap& heap, size_t limit) {
   for (uint32_t pile = 0; pile < piles.size(); pile++) {
     if (piles[pile].bytes >= minBytes / 2) candidates.push_back(pile);
   }
-  std::ranges::stable_sort(candidates, std::greater(), [&](uint32_t at) { return piles[at].bytes; });
+  std::ranges::stable_sort(candidates, std::greater(),
+                           [&](uint32_t at) { return piles[at].bytes; });
   candidates.resize(std::min(candidates.size(), kMaxCandidates));
 
   std::vector<Suspect> found;

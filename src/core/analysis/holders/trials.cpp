@@ -161,8 +161,8 @@ std::vector<std::optional<Trial>> trialsOf(const HeapPaths& paths, std::span<con
   const std::vector<Trial>& made = paths.graph.notes.value().trials;
   std::vector<std::optional<Trial>> trials;
   for (const Claim& claim : claims) {
-    const auto found = std::ranges::find(
-        made, paths.graph.nodeId[paths.ownerOf(claim.holder.node)], &Trial::holder);
+    const auto found = std::ranges::find(made, paths.graph.nodeId[paths.ownerOf(claim.holder.node)],
+                                         &Trial::holder);
     trials.push_back(found == made.end() ? std::nullopt : std::optional(*found));
   }
   return trials;

@@ -1,5 +1,5 @@
-// Chooses the cuts (cut.h) that test what a report would say about a holder: what emptying it frees,
-// who else keeps the same objects, and what one reference in each entry drags along.
+// Chooses the cuts (cut.h) that test what a report would say about a holder: what emptying it
+// frees, who else keeps the same objects, and what one reference in each entry drags along.
 #pragma once
 
 #include "core/analysis/holders/contents.h"
