@@ -155,8 +155,10 @@ class SiteFinder {
     }
     const store = stores.length === 1 ? placeOf(this.#sources, stores[0]) : undefined;
     const code = { made: exact && fitting[0], stores };
+    const caller = readCallSite(this.#sources, clues, code);
     const isStoreSure =
-      code.made !== undefined && takersOf(this.#sources, stores, code.made).length > 0;
+      Boolean(caller.isGivenObject && caller.callSite?.exact) ||
+      (code.made !== undefined && takersOf(this.#sources, stores, code.made).length > 0);
     // Of several statements that add to the holder, the one nearest to the stack is only a guess.
     const isStoreShown =
       store?.isSure && (isStoreSure || findStores(this.#sources, clues, []).length <= 1);
@@ -165,7 +167,7 @@ class SiteFinder {
       ...(site && { site }),
       ...(isStoreShown && { store: { ...store.where, exact: isStoreSure } }),
     };
-    return { lines, code, caller: readCallSite(this.#sources, clues, code) };
+    return { lines, code, caller };
   }
 }
 

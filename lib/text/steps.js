@@ -1,7 +1,7 @@
 'use strict';
 // The wording of a path's steps. The report page uses this file too.
 const { clip } = require('./printable.js');
-const { count, counted, nounOf } = require('./units.js');
+const { count, counted, period } = require('./units.js');
 
 /** @typedef {import('../types').Step} Step */
 
@@ -45,9 +45,8 @@ const describeRepeat = ({ steps, times }) =>
  */
 function describeCount(perRun, unit) {
   if (!perRun || perRun < 0) return '';
-  return perRun <= 2 / 3
-    ? `1 in ${counted(1 / perRun, nounOf(unit))}`
-    : `${count(perRun)} per ${nounOf(unit)}`;
+  const [amount, noun] = unit === 'hourly' ? [3600 * perRun, 'hour'] : [perRun, unit];
+  return amount <= 2 / 3 ? `1 in ${counted(1 / amount, noun)}` : `${count(amount)} ${period(unit)}`;
 }
 
 /**
