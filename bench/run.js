@@ -6,6 +6,7 @@ const os = require('node:os');
 const DEFAULT = ['sampling', 'tracking', 'engine'];
 const ON_REQUEST = [
   'engine-scale',
+  'inspect',
   'verdicts',
   'hunts',
   'hunt-apps',

@@ -1,18 +1,14 @@
 'use strict';
 // For Jest and Vitest: expect.extend(require('heapline/matchers'))
-const { checkRetention, failureOf } = require('./hunt/assertions.js');
+const { checkRetention, failureOf, failureText } = require('./hunt/assertions.js');
 const { findLeaks } = require('./hunt/find-leaks.js');
-const { formatReport } = require('./text/leak-text.js');
 
 /** @type {typeof import('./types/matchers').toLeak} */
 async function toLeak(run, options) {
   const report = await findLeaks(run, options);
   // Returning would let either `toLeak` or `not.toLeak` pass on no evidence.
   if (report.verdict === 'inconclusive') throw failureOf(report);
-  return {
-    pass: report.verdict === 'leak',
-    message: () => formatReport(report, { colour: false }),
-  };
+  return { pass: report.verdict === 'leak', message: () => failureText(report) };
 }
 
 /** @type {typeof import('./types/matchers').toRetainAtMost} */

@@ -49,6 +49,11 @@ const is = {
     'a string or a RegExp',
     (value) => typeof value === 'string' || typeof value?.exec === 'function',
   ),
+  /** @type {Rule<number | undefined>} */
+  limit: rule(
+    'a whole number of at least 0, or Infinity',
+    (value) => value === Infinity || (Number.isSafeInteger(value) && value >= 0),
+  ),
   /** @type {Rule<string | URL | undefined>} */
   path: rule('a path or a file: URL', (value) =>
     typeof value === 'string' ? value !== '' && !value.includes('\0') : value?.protocol === 'file:',

@@ -42,6 +42,8 @@ const CLOSE_TO_V8 = [
   'native-sampler',
   'walker',
   'walker-oracle',
+  'inspect',
+  'snapshot-ids',
   'heap-limit',
   'tracing',
 ];

@@ -10,7 +10,7 @@ const { hasWalker, node, resultOf } = require('./support/process.js');
 const { projectOf } = require('./support/project.js');
 
 const IN_SHOPKIT = { package: 'shopkit' };
-const UNDO = /each subscribe\w*\(\) in your code: undo that call/;
+const UNDO = /each subscribe\w*\(\) in your code: reuse or end what that call makes/;
 // Unless a case says otherwise, its line is exact, and no package is named. A `right` one may or
 // may not be exact.
 const CASES = {

@@ -41,4 +41,4 @@ function releaseIds() {
   native.releaseIds();
 }
 
-module.exports = { writeSnapshot, releaseIds, writeHeap, orderFrom };
+module.exports = { POLL_MS, writeSnapshot, releaseIds, writeHeap, orderFrom };

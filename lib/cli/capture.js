@@ -1,76 +1,10 @@
 'use strict';
-const fs = require('node:fs');
 const { Option } = require('commander');
-const { checkDescriptors } = require('../attach/checks.js');
-const { checkReachable, childOf, isSharedWith, pathThrough } = require('../attach/proc.js');
-const { askProcess } = require('../attach/control-client.js');
-const { codedError, isCoded } = require('../errors.js');
+const { request, requestAll } = require('../attach/capture-requests.js');
+const { codedError } = require('../errors.js');
 const { printable } = require('../text/printable.js');
 const { attachAll, withAttachFlags } = require('./attach.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
-
-/** @typedef {{ pid: number, threadId: number, file: string, engine?: string, engineReason?: string, deleted?: string[], code: string, message: string }} Result */
-
-/**
- * @param {number} pid
- * @param {string} file As that process knows it.
- */
-const asWeKnowIt = (pid, file) =>
-  file && !isSharedWith(pid, file) && fs.existsSync(pathThrough(pid, file))
-    ? pathThrough(pid, file)
-    : file;
-
-/**
- * @param {number} pid
- * @param {string} line
- * @param {AbortSignal} signal
- * @returns {Promise<Result[]>} Its threads' and its cluster workers'. Its main thread's is last.
- */
-async function request(pid, line, signal) {
-  const notArmed = codedError(
-    'NOT_ARMED',
-    `Process ${pid} is not armed, or was armed by another user, and was left alone. Add --attach, or start it with \`node -r heapline/register\`.`,
-  );
-  checkReachable(pid, 'NOT_ARMED');
-  const text = (await askProcess(pid, line, signal))?.toString();
-  if (!text) checkDescriptors(pid);
-  if (text === undefined) throw notArmed;
-  if (text === '')
-    throw codedError(
-      'CAPTURE_FAILED',
-      `Process ${pid} ended before its capture was done. Its stderr may say why.`,
-    );
-  /** @type {{ followers: number[], results: Result[] }} */
-  const { followers, results } = JSON.parse(text);
-  if (results.length === 0) throw notArmed;
-  const others = await requestAll(
-    followers.map((follower) => childOf(pid, follower)),
-    line,
-    (worker) =>
-      request(worker, line, signal).catch((error) =>
-        isCoded(error, 'NOT_ARMED') ? [] : Promise.reject(error),
-      ),
-  );
-  return [
-    ...others,
-    ...results
-      .map((result) => ({ ...result, pid, file: asWeKnowIt(pid, result.file) }))
-      .sort((a, b) => b.threadId - a.threadId),
-  ];
-}
-
-/**
- * Snapshots go one by one, to spare memory. Recordings would take too long that way.
- * @param {number[]} pids
- * @param {string} line
- * @param {(pid: number) => Promise<Result[]>} ask
- */
-async function requestAll(pids, line, ask) {
-  if (!line.startsWith('snapshot')) return (await Promise.all(pids.map(ask))).flat();
-  const results = [];
-  for (const pid of pids) results.push(...(await ask(pid)));
-  return results;
-}
 
 /** @param {import('commander').Command} program */
 function addTo(program) {

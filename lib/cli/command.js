@@ -20,27 +20,59 @@ const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
  * @property {{ signal: AbortSignal, onProgress: (progress: import('../types').ProgressReport) => void }} job
  * @property {import('../text/terminal.js').Palette} paint
  * @property {string[] | false | undefined} sourceMaps
+ * @property {typeof import('../types').open} [open] In place of the usual one.
+ * @property {boolean} [refusesData] No report may be read that can have the program's data.
  * @property {{ notes: string[] }[]} opened The files that the command has opened. Their notes on
  *   source maps are printed at the end.
  */
 /** @typedef {{ data: unknown, text: () => string, status?: number }} Outcome */
 
+/**
+ * `heapline mcp` runs commands as its children.
+ * @param {import('./mcp/child.js').News} news
+ */
+function tellParent(news) {
+  if (process.connected) process.send?.({ heapline: news }, () => {});
+}
+
 /** @param {unknown} error */
-function reportFailure(error) {
+function describeFailure(error) {
   const isExpected = isCoded(error) || (error instanceof Error && 'syscall' in error);
   const text = isExpected || !(error instanceof Error) ? messageOf(error) : String(error.stack);
   const [first, ...rest] = text.split('\n').map(printable);
-  console.error(
-    [`heapline: ${first}${isCoded(error) ? ` [${error.code}]` : ''}`, ...rest].join('\n'),
-  );
+  return [`heapline: ${first}${isCoded(error) ? ` [${error.code}]` : ''}`, ...rest].join('\n');
+}
+
+/** @param {unknown} error */
+function reportFailure(error) {
+  const failure = describeFailure(error);
+  console.error(failure);
+  tellParent({ failure });
   process.exitCode = EXIT.failed;
 }
 
 /** @param {string} text */
 function show(text) {
+  if (text) tellParent({ progress: text });
   if (process.stderr.isTTY)
     process.stderr.write(`\r\x1b[K${clip(text, (process.stderr.columns || 80) - 1)}`);
 }
+
+/** @type {(signal: AbortSignal, show: Context['show']) => Context} */
+const contextOf = (signal, show) => ({
+  signal,
+  divertSignals() {},
+  isJson: false,
+  show,
+  job: {
+    signal,
+    onProgress: ({ phase, fraction }) =>
+      show(fraction > 0 ? `${phase} ${Math.round(fraction * 100)}%` : phase),
+  },
+  sourceMaps: undefined,
+  opened: [],
+  paint: palette(wantsColour(process.stdout)),
+});
 
 /**
  * Gives a command its action and --json, and handles its signals, output, errors and exit status.
@@ -57,28 +89,21 @@ function act(command, perform) {
     /** @type {Parameters<Context['divertSignals']>[0]} */
     let diverted;
     for (const name of STOP_SIGNALS) process.on(name, () => (diverted ?? stop)(name));
-    /** @type {Context['job']} */
-    const job = {
-      signal,
-      onProgress: ({ phase, fraction }) =>
-        show(fraction > 0 ? `${phase} ${Math.round(fraction * 100)}%` : phase),
-    };
     const { json, sourceMaps, ...options } = command.opts();
-    /** @type {Context['opened']} */
-    const opened = [];
+    const context = {
+      ...contextOf(signal, show),
+      divertSignals: (/** @type {typeof diverted} */ handler) => (diverted = handler),
+      isJson: Boolean(json),
+      sourceMaps,
+    };
     try {
-      const outcome = await perform(command.processedArgs, options, {
-        signal,
-        divertSignals: (handler) => (diverted = handler),
-        isJson: Boolean(json),
-        show,
-        job,
-        sourceMaps,
-        opened,
-        paint: palette(wantsColour(process.stdout)),
-      }).finally(() => show(''));
-      console.log(json ? printableJson(outcome.data) : outcome.text());
-      for (const note of new Set(opened.flatMap((file) => file.notes)))
+      const outcome = await perform(command.processedArgs, options, context).finally(() =>
+        show(''),
+      );
+      console.log(
+        json ? printableJson(outcome.data, process.stdout.isTTY ? 2 : 0) : outcome.text(),
+      );
+      for (const note of new Set(context.opened.flatMap((file) => file.notes)))
         console.error(`Note: ${printable(note)}`);
       process.exitCode = outcome.status ?? EXIT.fine;
     } catch (error) {
@@ -126,4 +151,14 @@ const withSourceMaps = (command) =>
     )
     .option('--no-source-maps', 'show the code as it ran');
 
-module.exports = { EXIT, act, parse, withSourceMaps, reportFailure };
+module.exports = {
+  EXIT,
+  STOP_SIGNALS,
+  act,
+  contextOf,
+  describeFailure,
+  parse,
+  reportFailure,
+  tellParent,
+  withSourceMaps,
+};

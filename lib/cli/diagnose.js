@@ -6,10 +6,11 @@ const { counted, duration, rate } = require('../text/units.js');
 const { attachAll, withAttachFlags } = require('./attach.js');
 const { act, parse, withSourceMaps } = require('./command.js');
 const {
-  checkPageWritable,
+  checkOutputs,
   verdictOutcome,
   withIgnore,
   withNative,
+  withSnapshot,
 } = require('./verdict-output.js');
 
 /**
@@ -28,17 +29,17 @@ function progressText({ elapsedMs, looks, isLooking, growing }, forMs) {
 async function perform([pid], flags, context) {
   const { for: forMs, children, timeout, strings = false, ignore = [] } = flags;
   const sourceMaps = mapFolders(context.sourceMaps);
-  checkPageWritable(flags);
+  checkOutputs(flags);
   const { processes, failures } = await attachAll(
     pid,
-    { children, timeout, renews: true, needsFolder: false },
+    { children, timeout, renews: true, needsFolder: Boolean(flags.snapshot) },
     context,
   );
   const pids = processes.map((one) => one.pid);
   console.error(
     `heapline: observing process${pids.length > 1 ? 'es' : ''} ${pids.join(', ')} for up to ${duration(forMs)}.`,
   );
-  const report = await require('../diagnose/diagnose.js').diagnose(processes, {
+  let report = await require('../diagnose/diagnose.js').diagnose(processes, {
     forMs,
     timeoutMs: timeout,
     strings,
@@ -49,6 +50,11 @@ async function perform([pid], flags, context) {
     signal: context.signal,
     onProgress: (progress) => context.show(progressText(progress, forMs)),
   });
+  if (flags.snapshot) {
+    context.show('taking a snapshot');
+    const order = { file: flags.snapshot, pid: pids[0], strings, signal: context.signal };
+    report = await require('../diagnose/keep-snapshot.js').withSnapshotKept(report, order);
+  }
   return verdictOutcome(report, flags, () => reportText(report, context.paint));
 }
 
@@ -63,7 +69,7 @@ function addTo(program) {
     .option('--for <time>', 'the longest to observe it: as in 90s or 10m', parse.duration, 120_000)
     .option('--html <file>', 'also write the report as a page')
     .option('--strings', "show the program's data: dictionaries' keys");
-  act(withSourceMaps(withAttachFlags(withNative(withIgnore(command)))), perform);
+  act(withSourceMaps(withAttachFlags(withSnapshot(withNative(withIgnore(command))))), perform);
 }
 
 module.exports = { addTo };

@@ -4,13 +4,14 @@
 const path = require('node:path');
 const { Command } = require('commander');
 const { version } = require('../../package.json');
-const { EXIT, reportFailure } = require('./command.js');
+const { EXIT, reportFailure, tellParent } = require('./command.js');
 
 const COMMANDS = [
   'hunt',
   'diagnose',
   'run',
   'summary',
+  'inspect',
   'retainers',
   'diff',
   'report',
@@ -19,6 +20,7 @@ const COMMANDS = [
   'attach',
   'capture',
   'redact',
+  'mcp',
   'build',
 ];
 
@@ -30,8 +32,14 @@ async function main() {
     .version(version)
     .configureOutput({
       // A URL or a header can have a password in it.
-      outputError: (text, write) =>
-        write(text.replace(/(--(?:url|header) <[^>]*>' argument) '[^]*' (?=is invalid)/, '$1 ')),
+      outputError(text, write) {
+        const failure = text.replace(
+          /(--(?:url|header) <[^>]*>' argument) '[^]*' (?=is invalid)/,
+          '$1 ',
+        );
+        write(failure);
+        tellParent({ failure });
+      },
     })
     .showHelpAfterError('(add --help for usage)')
     .addHelpText(

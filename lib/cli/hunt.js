@@ -10,10 +10,11 @@ const { routesText } = require('../text/routes-text.js');
 const { counted } = require('../text/units.js');
 const { act, parse, withSourceMaps } = require('./command.js');
 const {
-  checkPageWritable,
+  checkOutputs,
   verdictOutcome,
   withIgnore,
   withNative,
+  withSnapshot,
 } = require('./verdict-output.js');
 
 /** Clients that hang up mostly wait. A scenario's steps may depend on each other. */
@@ -92,7 +93,7 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
   const scenario = flags.scenario && fs.realpathSync(flags.scenario);
   const concurrency =
     flags.concurrency ?? CONCURRENCY[scenario ? 'scenario' : flags.abort ? 'aborts' : 'requests'];
-  checkPageWritable(flags);
+  checkOutputs(flags);
   /** @type {import('../server/hunts.js').Plan} */
   const plan = {
     command,
@@ -119,6 +120,7 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
       mapLocations: flags.mapLocations,
       file: flags.file,
     },
+    snapshot: flags.snapshot,
     labelOf: flags.strings ? String : labelsFor(groups.flat().map(({ url }) => url)),
     startTimeoutMs: flags.startTimeout,
     signal,
@@ -224,7 +226,7 @@ function addTo(program) {
       30_000,
     )
     .option('--request-timeout <time>', 'how long one request may take', parse.duration, 30_000);
-  act(withSourceMaps(withNative(withIgnore(command))), perform);
+  act(withSourceMaps(withSnapshot(withNative(withIgnore(command)))), perform);
 }
 
 module.exports = { addTo };

@@ -6,8 +6,11 @@ const { codedError, isCoded } = require('../errors.js');
  * @param {string} file
  * @param {import('./command.js').Context} context
  */
-async function openAny(file, { job, sourceMaps, opened }) {
-  const result = await require('../results/open.js').open(file, { ...job, sourceMaps });
+async function openAny(
+  file,
+  { job, sourceMaps, opened, open = require('../results/open.js').open },
+) {
+  const result = await open(file, { ...job, sourceMaps });
   opened.push(result);
   return result;
 }
@@ -43,11 +46,17 @@ async function openProfile(file, context) {
  * It may also be a report that was stored as JSON.
  * @param {string} file
  * @param {import('./command.js').Context} context
+ * @returns {Promise<import('../types').Opened | import('../types').LeakReport>}
  */
 const openOrRead = (file, context) =>
   openAny(file, context).catch((error) => {
     if (!isCoded(error, 'WRONG_FORMAT')) throw error;
-    const stored = require('../page/stored-report.js').readStoredReport(file);
+    const stored = require('../report/stored.js').readStoredReport(file);
+    if (stored && stored.hasStrings !== false && context.refusesData)
+      throw codedError(
+        'INVALID_OPTION',
+        `${file} may have the program's data. Make it anew without --strings, or start heapline mcp with --strings.`,
+      );
     return stored ?? Promise.reject(error);
   });
 

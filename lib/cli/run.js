@@ -2,18 +2,13 @@
 const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
 const { EXIT, act, withSourceMaps } = require('./command.js');
-const {
-  checkPageWritable,
-  verdictOutcome,
-  withIgnore,
-  withNative,
-} = require('./verdict-output.js');
+const { checkOutputs, verdictOutcome, withIgnore, withNative } = require('./verdict-output.js');
 
 /** @type {Parameters<typeof act>[1]} */
 async function perform([command], flags, context) {
   const { signal, divertSignals, isJson, show, paint } = context;
   const sourceMaps = mapFolders(context.sourceMaps);
-  checkPageWritable(flags);
+  checkOutputs(flags);
   const report = await require('../run/run.js').run(command, {
     ignore: flags.ignore ?? [],
     native: Boolean(flags.native),

@@ -9,6 +9,15 @@ const { openAny } = require('./inputs.js');
 /** @typedef {{ filter?: string, from?: number, to?: number, top?: number, objects?: boolean }} Options */
 
 const DEFAULT_ROWS = 15;
+const BREAKDOWN_ROWS = 5;
+
+/**
+ * @param {import('../types').Heap} heap
+ * @param {import('../types').Suspect} suspect
+ * @param {import('../types').JobOptions} job
+ */
+const breakdownOf = (heap, { id }, job) =>
+  heap.select(`@${id}`).breakdown({ limit: BREAKDOWN_ROWS, ...job });
 
 /**
  * @param {import('../types').Profile & Partial<import('../types').SampledRecording>} profile
@@ -36,14 +45,16 @@ function summarizeProfile(profile, { filter = '', from, to, top = 10 }) {
 
 /**
  * @param {import('../types').Heap} heap
+ * @param {string} file
  * @param {Options} options
  * @param {import('./command.js').Context} context
  * @returns {Promise<import('./command.js').Outcome>}
  */
-async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, paint }) {
+async function summarizeHeap(heap, file, { filter, from, to, top, objects }, { job, paint }) {
   const range = { fromMs: from, toMs: to, ...job };
   const { kind, nodeCount, edgeCount, totalBytes } = heap;
-  const located = (await heap.classes({ filter, locations: true, ...range })).slice(0, top);
+  const all = await heap.classes({ filter, locations: true, ...range });
+  const located = all.slice(0, top ?? DEFAULT_ROWS);
   const classes = located.map(({ location, ...row }) => row);
   const isNarrowed = filter !== undefined || from !== undefined || to !== undefined;
   /** @type {import('../text/heap-text.js').HeapSummary} */
@@ -54,8 +65,11 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
     totalBytes,
     suspects: await heap.suspects(job),
     waste: await heap.waste({ limit: top, ...job }),
+    classCount: all.length,
     classes,
   };
+  const [first] = data.suspects;
+  if (first) data.breakdown = await breakdownOf(heap, first, job);
   if (objects || filter !== undefined) {
     const lists = await Promise.all(
       classes.slice(0, 3).map(({ key }) => heap.instances({ classKey: key, limit: 5, ...range })),
@@ -68,18 +82,23 @@ async function summarizeHeap(heap, { filter, from, to, top, objects }, { job, pa
       .timeline()
       .filter(({ startMs, endMs }) => endMs > (from ?? 0) && startMs < (to ?? Infinity));
     data.hasGreyBars = recording.hasGreyBars;
-    if (heap.hasStacks) data.allocations = await recording.allocations({ ...range, limit: top });
+    if (heap.hasStacks)
+      data.allocations = await recording.allocations({ ...range, limit: top ?? DEFAULT_ROWS });
   }
   const shown = { ...data, classes: located };
   return {
     data,
     text: () =>
-      formatHeapSummary(
-        isNarrowed ? { ...shown, suspects: [], waste: [] } : shown,
-        top ?? DEFAULT_ROWS,
-        paint,
-      ),
+      formatHeapSummary(isNarrowed ? { ...shown, suspects: [], waste: [] } : shown, file, paint),
   };
+}
+
+/** @type {(args: string[], options: Options, context: import('./command.js').Context) => Promise<import('./command.js').Outcome>} */
+async function summarize([file], options, context) {
+  const opened = await openAny(file, context);
+  return opened.kind === 'profile'
+    ? summarizeProfile(opened, options)
+    : summarizeHeap(opened, file, options, context);
 }
 
 /** @param {import('commander').Command} program */
@@ -97,14 +116,9 @@ function addTo(program) {
       parse.duration,
     )
     .option('--to <time>', 'only objects born until this time', parse.duration)
-    .option('--top <count>', 'how many rows to show', parse.count)
+    .option('--top <count>', 'how many rows to show (default: 15)', parse.count)
     .option('--objects', 'also list the largest objects of the first classes, with their ids');
-  act(withSourceMaps(command), async ([file], options, context) => {
-    const opened = await openAny(file, context);
-    return opened.kind === 'profile'
-      ? summarizeProfile(opened, options)
-      : summarizeHeap(opened, options, context);
-  });
+  act(withSourceMaps(command), summarize);
 }
 
-module.exports = { addTo };
+module.exports = { addTo, summarize };

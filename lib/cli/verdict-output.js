@@ -3,9 +3,11 @@
 const path = require('node:path');
 const { InvalidArgumentError } = require('commander');
 const { checkNotACapture } = require('../not-a-capture.js');
+const { toStored } = require('../report/stored.js');
+const { annotationsOf } = require('../text/annotations.js');
 const { EXIT, parse } = require('./command.js');
 
-/** @typedef {{ html?: string, strings?: boolean }} PageFlags */
+/** @typedef {{ html?: string, snapshot?: string, strings?: boolean }} PageFlags */
 
 /** @type {typeof parse.list} */
 function parseIgnored(text, earlier) {
@@ -26,8 +28,16 @@ const withIgnore = (command) =>
 const withNative = (command) =>
   command.option('--native', 'sample native memory even if it does not seem to grow');
 
-/** @param {PageFlags} flags An unwritable page should fail before the work, not after. */
-function checkPageWritable({ html }) {
+/** @param {import('commander').Command} command */
+const withSnapshot = (command) =>
+  command.option(
+    '--snapshot <path>',
+    'then keep a snapshot in this file or folder, for `heapline inspect`',
+  );
+
+/** @param {PageFlags} flags An unwritable file should fail before the work, not after. */
+function checkOutputs({ html, snapshot }) {
+  if (snapshot) require('../capture/output.js').planOutput('snapshot', { file: snapshot });
   if (!html) return;
   checkNotACapture(html);
   require('../native/load.js').native.checkWritable({ file: path.resolve(html), gzip: false });
@@ -42,7 +52,11 @@ function checkPageWritable({ html }) {
 async function verdictOutcome(data, { html, strings }, text) {
   if (html) await require('../page/write-report.js').writeReport(data, html, { strings });
   const status = { clean: EXIT.fine, leak: EXIT.found, inconclusive: EXIT.inconclusive };
-  return { data, status: status[data.verdict], text };
+  return {
+    data: toStored(data),
+    status: status[data.verdict],
+    text: () => text() + annotationsOf(data),
+  };
 }
 
-module.exports = { checkPageWritable, verdictOutcome, withIgnore, withNative };
+module.exports = { checkOutputs, verdictOutcome, withIgnore, withNative, withSnapshot };

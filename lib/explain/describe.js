@@ -1,17 +1,16 @@
 'use strict';
 // Turns a cause into a leak as the report has it.
-const { sum } = require('../groups.js');
 const { sharerRows } = require('../results/held-row.js');
 const { attempt } = require('../source/attempt.js');
 const { readMakingOfReceiver } = require('../source/call-site.js');
 const { findDeclaredAt } = require('../source/declarations.js');
 const { findDragged } = require('../source/dragged.js');
 const { isProgram, isUsersFrame, packageOf } = require('../source/packages.js');
-const { restoreClassName } = require('../source/path-names.js');
 const { SiteFinder } = require('../source/site.js');
 const { adviceText } = require('../text/advice-text.js');
 const { holderFields, spellHolder } = require('../text/holder-text.js');
 const { keepsWhatItIsGiven, kindOf, nodeCallOf } = require('../source/structures.js');
+const { amountsOf } = require('./amounts.js');
 const { originalHolder } = require('./original-holder.js');
 const { patternOf } = require('./patterns.js');
 const { joinSymptoms } = require('./symptoms.js');
@@ -102,30 +101,6 @@ function ownerOf({ clues, script, lines }, callers) {
   const isFieldOfUsers =
     !keepsWhatItIsGiven(clues) && clues.holder.segments.every(({ kind }) => kind === 'property');
   return packageOf(script) ?? packageAt(isFieldOfUsers ? lines.declaredAt : filler);
-}
-
-/**
- * @param {Cause} cause
- * @param {Sources} sources
- * @returns {Pick<Leak, 'kept' | 'externalBytesPerRun'>}
- */
-function amountsOf({ row, others, span, trend, rate }, sources) {
-  // The rate smooths out the steps in which storage grows, and the classes should add up to it.
-  const ownRate = others.reduce((left, other) => left - other.rate, rate);
-  const scale = ownRate / Math.max(1, row.bytesDelta, sum(row.kept.map(({ bytes }) => bytes)));
-  // Where most entries are dropped, the row has young ones too, and those are no part of the leak.
-  const countScale = trend.survivorRate > 0 && scale * span < 1 / 2 ? scale : 1 / span;
-  const externalRate =
-    row.externalBytesDelta * countScale +
-    sum(others.map((other) => other.row.externalBytesDelta / other.span));
-  return {
-    externalBytesPerRun: Math.min(rate, Math.max(0, externalRate)),
-    kept: row.kept.map(({ name, origin, count, isCountSure, bytes }) => ({
-      name: restoreClassName(sources, name, origin),
-      ...(isCountSure && { countPerRun: count * countScale }),
-      bytesPerRun: bytes * scale,
-    })),
-  };
 }
 
 /**

@@ -7,6 +7,7 @@ const { codedError } = require('../errors.js');
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
 const { withoutData } = require('../privacy/without-data.js');
 const { wordsOf } = require('../results/questions.js');
+const { annotationsOf } = require('../text/annotations.js');
 const { formatReport } = require('../text/leak-text.js');
 const { formatPath } = require('../text/path-text.js');
 const { clip } = require('../text/printable.js');
@@ -28,10 +29,13 @@ const isLimit = is.either(
 );
 
 /** @param {import('../types').LeakReport} report */
+const failureText = (report) => formatReport(report, { colour: false }) + annotationsOf(report);
+
+/** @param {import('../types').LeakReport} report */
 function failureOf(report) {
   const error = codedError(
     report.verdict === 'leak' ? 'LEAK' : 'INCONCLUSIVE',
-    formatReport(report, { colour: false }),
+    failureText(report),
   );
   // Hidden, or runners would print all of it below the message.
   return Object.defineProperty(error, 'report', { value: report });
@@ -80,7 +84,7 @@ async function checkInstances(fn, { instancesOf, count: most }, { warmup, runs, 
       const [{ id }] = await recording.instances({ classKey: classes[0].key, fromMs: 0, limit: 1 });
       const path = await recording.pathTo(id);
       const shown = strings ? path : withoutData(path, await wordsOf(recording));
-      message += ` One is kept by:\n${indent(formatPath(shown, palette(false)))}`;
+      message += ` One is kept by:\n${indent(formatPath(shown, palette(false), false))}`;
     }
     return { isWithin: survivors <= most, message };
   } finally {
@@ -113,4 +117,4 @@ async function assertRetainsAtMost(fn, limit, options) {
   if (!isWithin) throw codedError('RETAINED', message);
 }
 
-module.exports = { assertNoLeak, assertRetainsAtMost, checkRetention, failureOf };
+module.exports = { assertNoLeak, assertRetainsAtMost, checkRetention, failureOf, failureText };

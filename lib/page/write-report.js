@@ -5,6 +5,7 @@ const { compareProfiles } = require('../budget/compare.js');
 const { JOB_RULES } = require('../native/job.js');
 const { checkArgument, checkOptions, is, rule, toPath } = require('../options.js');
 const { withoutData } = require('../privacy/without-data.js');
+const { fromStored, isWholeReport } = require('../report/stored.js');
 const { diff, heapsBehind } = require('../results/diff.js');
 const { isTimeline } = require('../text/intervals.js');
 const { profileOfNativeSamples } = require('../results/native-profile.js');
@@ -23,7 +24,6 @@ const { renderDocument } = require('./document.js');
 const { heapData } = require('./heap-data.js');
 const { intervalsData } = require('./intervals-data.js');
 const { flameData, profileData } = require('./profile-data.js');
-const { isWholeReport } = require('./stored-report.js');
 
 /** @typedef {import('./page').PageContent} PageContent */
 
@@ -99,7 +99,8 @@ const isSubject = rule(
 );
 
 /** @type {typeof import('../types').writeReport} */
-async function writeReport(subject, file, options) {
+async function writeReport(given, file, options) {
+  const subject = fromStored(given);
   checkArgument('writeReport', 'subject', subject, isSubject);
   checkArgument('writeReport', 'file', file, is.path);
   const { strings, ...job } = checkOptions('writeReport', options, {

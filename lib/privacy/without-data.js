@@ -55,9 +55,9 @@ class Filter {
   /** @param {string} name DevTools names a plain object by its keys: `{id, "a key"}`. */
   #className(name) {
     if (!name.startsWith('{')) return this.#words.node(name);
-    return name.replace(SHAPE_KEY, (key) =>
-      this.#words.has(key.replace(/^"|"$/g, '')) ? key : HIDDEN,
-    );
+    return name
+      .replace(SHAPE_KEY, (key) => (this.#words.has(key.replace(/^"|"$/g, '')) ? key : HIDDEN))
+      .replace(/…(?:, …)+,? ?(}?)/g, (all, end) => (end || !/, $/.test(all) ? '…}' : '…, '));
   }
 
   /** @param {string} name */

@@ -7,13 +7,12 @@ const { nameHolder } = require('../source/holder-names.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
 const { noteOnMissingStack } = require('../text/native-text.js');
 const { PART_WORDS } = require('../text/parts.js');
+const { REPORT_VERSION } = require('./stored.js');
 
 /** @typedef {import('../source/sources.js').Sources} Sources */
 /** @typedef {import('../verdict/verdict.js').Decision} Decision */
 /** @typedef {import('../types').LeakReport} LeakReport */
 
-/** Of a report that is stored as JSON. See docs/files.md. */
-const REPORT_VERSION = 1;
 /** The patterns in which nothing could be evicting entries. */
 const NEVER_A_CACHE = new Set(['worker', 'asyncStorage', 'finalizationRegistry', 'prototypeChain']);
 const MAX_NATIVE_SAMPLES = 100;
@@ -180,4 +179,4 @@ function assembleReport(decision, facts, sources) {
   };
 }
 
-module.exports = { REPORT_VERSION, assembleReport, nameOf };
+module.exports = { assembleReport, nameOf };

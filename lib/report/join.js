@@ -1,6 +1,6 @@
 'use strict';
 // One report for several threads or processes.
-const { REPORT_VERSION } = require('./assemble.js');
+const { REPORT_VERSION } = require('./stored.js');
 const { sum } = require('../groups.js');
 const { inWordsOf } = require('../text/reason-text.js');
 

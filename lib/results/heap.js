@@ -27,8 +27,7 @@ const { wasteRow } = require('./waste.js');
  */
 
 const RANGE_RULES = { fromMs: is.number(-Infinity), toMs: is.number(-Infinity), ...JOB_RULES };
-const isLimit = is.either(is.integer(0), is.oneOf([Infinity]));
-const LIST_RULES = { limit: withDefault(isLimit, 100), ...JOB_RULES };
+const LIST_RULES = { limit: withDefault(is.limit, 100), ...JOB_RULES };
 const isId = is.integer(0, 2 ** 32 - 1);
 /** @type {import('../options.js').Rule<Frame | undefined>} */
 const isFrame = rule(
@@ -91,7 +90,7 @@ class Heap {
     const rules = {
       classKey: is.string,
       frame: isFrame,
-      limit: withDefault(isLimit, 100),
+      limit: withDefault(is.limit, 100),
       ...RANGE_RULES,
     };
     const { frame, ...rest } = checkOptions('heap.instances', options, rules);
@@ -135,7 +134,7 @@ class Heap {
 
   /** @type {PublicHeap['suspects']} */
   async suspects(options) {
-    const rules = { limit: withDefault(isLimit, 5), ...JOB_RULES };
+    const rules = { limit: withDefault(is.limit, 5), ...JOB_RULES };
     const job = checkOptions('heap.suspects', options, rules);
     const suspects = [];
     for (const row of await ask([this], 'suspects', job))
@@ -146,9 +145,14 @@ class Heap {
     return suspects;
   }
 
+  /** @type {PublicHeap['select']} */
+  select(selector) {
+    return new (require('./selection.js').Selection)(this, { selector, filters: [] });
+  }
+
   /** @type {PublicHeap['waste']} */
   async waste(options) {
-    const rules = { limit: withDefault(isLimit, 10), ...JOB_RULES };
+    const rules = { limit: withDefault(is.limit, 10), ...JOB_RULES };
     /** @type {import('./waste.js').RecordedWaste[]} */
     const rows = await ask([this], 'waste', {
       ...checkOptions('heap.waste', options, rules),
@@ -174,4 +178,4 @@ class Heap {
   }
 }
 
-module.exports = { Heap, isLimit, RANGE_RULES };
+module.exports = { Heap, RANGE_RULES };

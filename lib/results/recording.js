@@ -1,8 +1,8 @@
 'use strict';
 // An allocation timeline: a heap whose objects have a time of birth, and usually a stack.
 const { OWN_FOLDER } = require('../native/own-folder.js');
-const { checkOptions, withDefault } = require('../options.js');
-const { Heap, RANGE_RULES, isLimit } = require('./heap.js');
+const { checkOptions, is, withDefault } = require('../options.js');
+const { Heap, RANGE_RULES } = require('./heap.js');
 const { ask, insideOf } = require('./questions.js');
 
 /** @typedef {import('../types').Recording} PublicRecording */
@@ -28,7 +28,7 @@ class Recording extends Heap {
   /** @type {PublicRecording['allocations']} */
   async allocations(options) {
     const checked = checkOptions('recording.allocations', options, {
-      limit: isLimit,
+      limit: is.limit,
       ...RANGE_RULES,
     });
     /** @type {StackRow[]} */
@@ -39,7 +39,7 @@ class Recording extends Heap {
   /** @type {PublicRecording['stacks']} */
   async stacks(options) {
     const checked = checkOptions('recording.stacks', options, {
-      limit: withDefault(isLimit, 100),
+      limit: withDefault(is.limit, 100),
       ...RANGE_RULES,
     });
     /** @type {StackRow[]} */

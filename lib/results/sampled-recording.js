@@ -1,10 +1,10 @@
 'use strict';
 // A sampling profile that is also a timeline: its samples are numbered, and each interval has the
 // number of its last sample.
-const { checkOptions, withDefault } = require('../options.js');
+const { checkOptions, is, withDefault } = require('../options.js');
 const { countWhile } = require('../sorted.js');
 const { chargedFrame, stackOf } = require('./call-tree.js');
-const { RANGE_RULES, isLimit } = require('./heap.js');
+const { RANGE_RULES } = require('./heap.js');
 const { Profile, contentsOf } = require('./profile.js');
 
 /** @typedef {import('../types').SampledRecording} PublicRecording */
@@ -91,7 +91,7 @@ class SampledRecording extends Profile {
   /** @type {PublicRecording['allocations']} */
   async allocations(options) {
     const checked = checkOptions('recording.allocations', options, {
-      limit: isLimit,
+      limit: is.limit,
       ...RANGE_RULES,
     });
     return this.#rank(checked, chargedFrame).map(([frame, total]) => ({ ...frame, ...total }));
@@ -100,7 +100,7 @@ class SampledRecording extends Profile {
   /** @type {PublicRecording['stacks']} */
   async stacks(options) {
     const checked = checkOptions('recording.stacks', options, {
-      limit: withDefault(isLimit, 100),
+      limit: withDefault(is.limit, 100),
       ...RANGE_RULES,
     });
     return this.#rank(checked, (call) => call).map(([call, total]) => ({

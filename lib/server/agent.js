@@ -41,6 +41,7 @@ function start(address, port) {
       const thread = require('../threads/own-thread.js').ownThread(undefined);
       return (await require('../observe/driven/measure.js').measureThread(thread)).bytes;
     },
+    snapshot: (order) => require('../hunt/keep-snapshot.js').keepSnapshot(order),
     served: () => served,
     processorMs() {
       const { user, system } = process.cpuUsage();

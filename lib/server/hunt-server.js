@@ -4,7 +4,7 @@
 const { once } = require('node:events');
 const { codedError, isCoded, throwIfAborted } = require('../errors.js');
 const { urlWithoutData } = require('../privacy/urls.js');
-const { noteOnSharedWork } = require('../text/finding-lines.js');
+const { noteOnNoSnapshot, noteOnSharedWork } = require('../text/finding-lines.js');
 const { withOtherThread } = require('../hunt/write-up.js');
 const { BusyProcesses } = require('./busy-processes.js');
 const { HUNG_UP } = require('./outcomes.js');
@@ -20,6 +20,7 @@ const { RunningServer } = require('./running-server.js');
  * @property {boolean} [isHttp2] Otherwise the kind of server that listens decides.
  * @property {import('../types').Unit} unit
  * @property {import('../types').HuntOptions} options Plain data.
+ * @property {string} [snapshot] A file or a folder, to keep one afterwards.
  * @property {number} startTimeoutMs
  * @property {AbortSignal} signal
  * @property {(progress: import('../types').HuntProgress) => void} onProgress
@@ -81,6 +82,22 @@ async function huntInProcesses(server, { options, unit }) {
 }
 
 /**
+ * @param {ServerReport} report It is not lost if the snapshot fails.
+ * @param {Agent} agent
+ * @param {Plan} plan
+ * @returns {Promise<ServerReport>}
+ */
+async function withSnapshot(report, { channel }, { snapshot: file, options: { strings } }) {
+  const threadId = report.leaks[0]?.thread?.threadId;
+  try {
+    return { ...report, snapshotFile: await channel.call('snapshot', { file, strings, threadId }) };
+  } catch (error) {
+    if (!isCoded(error)) throw error;
+    return { ...report, notes: [...report.notes, noteOnNoSnapshot(error)] };
+  }
+}
+
+/**
  * Starts the server, hunts, and stops the server.
  * @template {Workload} Some
  * @param {Plan} plan
@@ -110,7 +127,7 @@ async function huntServer(plan, createWorkload, afterwards) {
       traffic: { ...sent, received, endedEarly: statuses[HUNG_UP] ?? 0, endedInAnswer },
     };
     await afterwards?.(whole, workload, () => leaking.channel.call('measure'));
-    return whole;
+    return plan.snapshot ? withSnapshot(whole, leaking, plan) : whole;
   }
   const done = new AbortController();
   try {

@@ -45,6 +45,7 @@ function planOne(plan, { subject, unit, url = plan.setting.url, number, options 
     unit,
     setting: { ...plan.setting, url },
     options: own,
+    snapshot: evidenceFile(plan.snapshot, number),
     onProgress: (progress) => plan.onProgress(subject, progress),
   };
 }

@@ -44,6 +44,13 @@ function isMakingOf(node, name) {
   return isField || /^(New|Call|Object|Array|Logical)Expression$|Literal$/.test(value.type);
 }
 
+/** @param {AstNode} node */
+function isInBranch(node) {
+  for (let outer = node.parent; outer && !/Function/.test(outer.type); outer = outer.parent)
+    if (/^(IfStatement|ConditionalExpression|SwitchCase)$/.test(outer.type)) return true;
+  return false;
+}
+
 /**
  * Where a property is set: in the class of its object, in the literal that made that, or in just
  * one place in the scripts around.
@@ -59,14 +66,15 @@ function makingOf(sources, { name, owner, literal, scripts }) {
     : literal;
   const all = search(home ? [home.script] : scripts, name, (node) => isMakingOf(node, name));
   if (!home) return all.length === 1 && name.length > 2 ? all[0] : undefined;
-  return all
+  const inHome = all
     .filter(({ node }) => home.node.start <= node.start && node.end <= home.node.end)
     .filter(({ node }) =>
       made
         ? node.object?.type === 'ThisExpression' || node.type === 'PropertyDefinition'
         : node.parent === home.node,
     )
-    .sort((a, b) => a.node.start - b.node.start)[0];
+    .sort((a, b) => a.node.start - b.node.start);
+  return inHome.length === 1 ? inHome[0] : inHome.find(({ node }) => !isInBranch(node));
 }
 
 /**

@@ -156,9 +156,8 @@ function libraryRemedy({ pattern, library, call, isLibrarysAlone }, change) {
     return `The fix is in ${library}: ${change[0].toLowerCase()}${change.slice(1)}`;
   if (isLibrarysAlone) return `None of your code is on the way to it, so ${upgrade}`;
   if (!call) return `${library} adds them, so ${upgrade}`;
-  const remedy =
-    CALLERS_REMEDY[pattern] ?? 'undo that call when the work ends or make it just once';
-  return `${library} adds them for each ${call} in your code: ${remedy}, and if you cannot, try its latest version.`;
+  const remedy = CALLERS_REMEDY[pattern] ?? 'reuse or end what that call makes';
+  return `${library} adds them for each ${call} in your code: ${remedy} if you can, and otherwise try its latest version.`;
 }
 
 /**

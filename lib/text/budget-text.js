@@ -2,6 +2,7 @@
 // A budget's result and a comparison of profiles, for a terminal or as Markdown.
 const { checkArgument, checkOptions, is, rule, withDefault } = require('../options.js');
 const { BUILT_INS_NOTE, bySizeOfChange, differenceOf } = require('./change-text.js');
+const { markdownTable, markdownText } = require('./markdown.js');
 const { clip, printable } = require('./printable.js');
 const { palette, place, shortPath, table, wantsColour } = require('./terminal.js');
 const { bytes, counted, describeChange, signed } = require('./units.js');
@@ -57,10 +58,6 @@ const formatComparison = (comparison, maxRows = MAX_ROWS) =>
     '\n',
   );
 
-/** @param {string} text */
-const markdownText = (text) =>
-  text.replace(/[\\`*_[\]<>|&~$@#!]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-
 const isResult = rule(
   'a result of checkBudget()',
   (value) => Array.isArray(value?.failures) && Array.isArray(value.functions),
@@ -88,16 +85,11 @@ function formatBudget(result, options) {
     exceeded: failures.map(({ message }) => printable(message)),
   }[status];
   if (format === 'markdown') {
-    const rows = [
-      HEADER,
-      ['--:', '--:', '--:', '--', '--', '--'],
-      ...rowsOf(result, MAX_ROWS).map((row) => row.map(markdownText)),
-    ];
     const body =
       status === 'written'
         ? []
         : [
-            rows.map((row) => `| ${row.join(' | ')} |`).join('\n'),
+            markdownTable([HEADER, ...rowsOf(result, MAX_ROWS)], 'rrrlll'),
             ...footnotesOf(result).map(markdownText),
           ];
     return [`### ${title}`, ...lines.map(markdownText), ...body].join('\n\n');

@@ -47,10 +47,11 @@ const factsOfLines = (lines, paint) =>
     formatCode(where, paint, { remark, contextLines: at === 0 ? 2 : 0 }),
   ]);
 
-/** @type {(dragged: import('../types').Dragged | undefined, paint: Palette) => Fact} */
-const factOfDragged = (dragged, paint) => [
+/** @type {(dragged: import('../types').Dragged | undefined, paint: Palette, hasIds?: boolean) => Fact} */
+const factOfDragged = (dragged, paint, hasIds) => [
   'Drags',
-  dragged && `${wrapBesideLabel(describeDragged(dragged))}\n${formatPath(dragged.path, paint)}`,
+  dragged &&
+    `${wrapBesideLabel(describeDragged(dragged))}\n${formatPath(dragged.path, paint, hasIds)}`,
 ];
 
 /**

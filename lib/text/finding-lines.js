@@ -66,16 +66,16 @@ function describeDragged({ through, share, isTried }) {
  * What emptying a holder frees, and with which others it would free more.
  * @param {Partial<import('../types').Frees>} row
  */
-const describeFrees = ({ freesBytes, sharedWith = [] }) =>
-  freesBytes === undefined
-    ? ''
-    : [
-        `Emptying it frees ${bytes(freesBytes)}.`,
-        ...sharedWith.map(
-          ({ holder, freesTogetherBytes }, at) =>
-            `${at === 0 ? 'Together with' : 'With'} ${clip(holder, 60)}${at === 0 ? ', which shares its objects,' : ' too,'} that is ${bytes(freesTogetherBytes)}.`,
-        ),
-      ].join(' ');
+function describeFrees({ freesBytes, sharedWith = [] }) {
+  if (freesBytes === undefined) return '';
+  const alone = `Emptying it frees ${bytes(freesBytes)}.`;
+  const last = sharedWith.at(-1);
+  if (!last) return alone;
+  const names = new Intl.ListFormat('en-GB').format(
+    sharedWith.map(({ holder }) => clip(holder, 60)),
+  );
+  return `${alone} Together with ${names}, which ${sharedWith.length > 1 ? 'share' : 'shares'} its objects, that is ${bytes(last.freesTogetherBytes)}.`;
+}
 
 /** @param {import('../types').Leak} leak Without those that `describeFrees` names. */
 const otherHolders = ({ alsoHeldBy, sharedWith = [] }) =>
@@ -116,6 +116,9 @@ const describeThread = ({ pid, threadId }) =>
 const noteOnSharedWork = (alike, { pid, threadId }) =>
   `${alike} ${threadId > 0 ? 'Workers' : 'processes'} run this script and share the work. The rate is that of ${threadId > 0 ? `thread ${threadId}` : `process ${pid}`} alone.`;
 
+/** @param {Error} error */
+const noteOnNoSnapshot = ({ message }) => `No snapshot was kept. ${message}`;
+
 /**
  * @param {Pick<import('../types').LeakReport, 'growth' | 'verdict'>} report
  * @param {string} unit
@@ -139,6 +142,7 @@ module.exports = {
   heapOf,
   linesOfHolder,
   linesOfLeak,
+  noteOnNoSnapshot,
   noteOnSharedWork,
   otherHolders,
   spanUntilFull,

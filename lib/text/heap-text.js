@@ -7,8 +7,9 @@ const {
   separateClasses,
   totalDeltaOf,
 } = require('./change-text.js');
-const { formatHolder, wrap } = require('./facts-text.js');
+const { formatFacts, formatHolder, wrap } = require('./facts-text.js');
 const { describeFrees } = require('./finding-lines.js');
+const { entriesIn, formatBreakdown, inspectCommand } = require('./inspection-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { describeEdge, describeItem } = require('./steps.js');
 const { clip } = require('./printable.js');
@@ -24,6 +25,8 @@ const { formatWaste } = require('./waste-text.js');
  * @typedef {Pick<import('../types').Heap, 'kind' | 'nodeCount' | 'edgeCount' | 'totalBytes'> & {
  *   suspects: import('../types').Suspect[],
  *   waste: import('../types').Waste[],
+ *   breakdown?: import('../types').Breakdown,
+ *   classCount: number,
  *   classes: import('../types').ClassRow[],
  *   objects?: Item[],
  *   timeline?: import('../types').Interval[],
@@ -75,7 +78,7 @@ const itemList = (items) =>
 
 /**
  * @param {HeapSummary} summary
- * @param {number} top
+ * @param {string} file
  * @param {Palette} paint
  */
 function formatHeapSummary(
@@ -84,6 +87,7 @@ function formatHeapSummary(
     nodeCount,
     totalBytes,
     suspects,
+    breakdown,
     waste,
     classes,
     objects,
@@ -91,33 +95,38 @@ function formatHeapSummary(
     hasGreyBars,
     allocations,
   },
-  top,
+  file,
   paint,
 ) {
-  const piles = suspects.map((row) => {
+  const piles = suspects.map((row, at) => {
     const { holder, heldBytes, heldCount, share, entries } = row;
-    const amount = entries
-      ? `${count(entries)} ${entries === 1 ? 'entry' : 'entries'}`
-      : counted(heldCount, 'object');
-    return `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${amount}, ${Math.round(share * 100)}% of the heap\n${indent(`${wrap(describeFrees(row))}\n${formatHolder(row, paint)}`)}`;
+    const amount = entries ? entriesIn(entries) : counted(heldCount, 'object');
+    const details = [wrap(describeFrees(row)), formatHolder(row, paint)];
+    if (at === 0 && breakdown)
+      details.push(
+        formatFacts(
+          [
+            ['Made of', formatBreakdown(breakdown)],
+            ['Inside', inspectCommand(file, holder)],
+          ],
+          paint,
+        ),
+      );
+    return `${paint.bold(clip(holder, 100))} holds ${bytes(heldBytes)} in ${amount}, ${Math.round(share * 100)}% of the heap\n${indent(details.join('\n'))}`;
   });
-  const classRows = classes
-    .slice(0, top)
-    .map((row) => [
-      bytes(row.retainedBytes),
-      bytes(row.selfBytes),
-      count(row.count),
-      describeDistance(row.distance),
-      describeClass(row),
-    ]);
-  const functionRows = allocations
-    ?.slice(0, top)
-    .map((row) => [
-      bytes(row.liveBytes),
-      count(row.liveCount),
-      clip(row.functionName, 48),
-      place(row),
-    ]);
+  const classRows = classes.map((row) => [
+    bytes(row.retainedBytes),
+    bytes(row.selfBytes),
+    count(row.count),
+    describeDistance(row.distance),
+    describeClass(row),
+  ]);
+  const functionRows = allocations?.map((row) => [
+    bytes(row.liveBytes),
+    count(row.liveCount),
+    clip(row.functionName, 48),
+    place(row),
+  ]);
   const lostGrey = hasGreyBars
     ? ''
     : '\nheapline did not record this file, so what was collected is not in it.';

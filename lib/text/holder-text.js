@@ -1,5 +1,5 @@
 'use strict';
-// Spells a holder as code would: `activityLog.entries`. Nothing reads such a spelling back.
+// Spells a holder as code would: `activityLog.entries`. lib/results/selector.js reads it back.
 
 /** @typedef {import('../types').HolderParts} HolderParts */
 

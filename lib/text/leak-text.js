@@ -19,6 +19,7 @@ const {
   otherHolders,
   spanUntilFull,
 } = require('./finding-lines.js');
+const { inspectCommand } = require('./inspection-text.js');
 const {
   describeCost,
   describeParts,
@@ -62,10 +63,10 @@ function formatMakers(stack, paint) {
 /**
  * @param {Leak} leak
  * @param {number} at
- * @param {{ unit: string, hasStacks: boolean }} wording
+ * @param {{ unit: string, hasStacks: boolean, hasIds: boolean }} wording
  * @param {Palette} paint
  */
-function formatLeak(leak, at, { unit, hasStacks }, paint) {
+function formatLeak(leak, at, { unit, hasStacks, hasIds }, paint) {
   const kept = leak.kept.filter((row) => row.bytesPerRun >= leak.kept[0].bytesPerRun / 50);
   const lines = factsOfLines(linesOfLeak(leak), paint);
   /** @type {import('./facts-text.js').Fact[]} */
@@ -74,7 +75,7 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
     ['Advice', wrapBesideLabel(leak.advice)],
     ['Shared', wrapBesideLabel(describeFrees(leak))],
     ['Parts', wrapBesideLabel(describeParts(leak, unit) ?? '')],
-    factOfDragged(leak.dragsAlong, paint),
+    factOfDragged(leak.dragsAlong, paint, hasIds),
     ['Package', leak.package && printable(describePackage(leak.package, leak.nodeVersion))],
     ...lines,
     [
@@ -86,7 +87,7 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
     leak.thread?.threadId
       ? ['Worker', describeThread(leak.thread)]
       : ['Process', leak.thread && String(leak.thread.pid)],
-    ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint)],
+    ['Path', leak.path.length > 0 && formatPath(fromLastVariable(leak.path), paint, hasIds)],
     [
       'Keeps',
       kept.length > 0 &&
@@ -125,6 +126,23 @@ function formatLeak(leak, at, { unit, hasStacks }, paint) {
 
 /**
  * @param {import('../types').LeakReport} report
+ * @returns {string[]}
+ */
+function howToLookInside(report) {
+  const { snapshotFile: snapshot, file, observed, leaks, largest = [] } = report;
+  const subject = leaks.length > 0 ? leaks.find(({ path }) => path.length > 0) : largest[0];
+  const heap = snapshot ?? (observed?.kind === 'series' ? observed.files.at(-1) : file);
+  if (heap && subject && (snapshot || !subject.thread))
+    return [`To look inside: ${inspectCommand(shortPath(heap), subject.holder)}`];
+  if (snapshot) return [`A snapshot: ${shortPath(snapshot)}`];
+  const canKeepOne = observed?.kind === 'process' || 'traffic' in report;
+  return canKeepOne && subject && leaks.length > 0
+    ? ['To look inside with `heapline inspect`, add --snapshot FILE.']
+    : [];
+}
+
+/**
+ * @param {import('../types').LeakReport} report
  * @param {Palette} paint
  * @param {{ isRepeated?: boolean }} [options] Its leaks have just been shown for another route.
  */
@@ -152,7 +170,12 @@ function reportText(report, paint, { isRepeated } = {}) {
     ...leaks.map((leak, at) =>
       isRepeated
         ? `${at + 1}. ${paint.bold(clip(leak.holder, 160))}, as above`
-        : formatLeak(leak, at, { unit, hasStacks }, paint),
+        : formatLeak(
+            leak,
+            at,
+            { unit, hasStacks, hasIds: !hasStacks || Boolean(file && !leak.thread) },
+            paint,
+          ),
     ),
   ];
   if (excused.length > 0) {
@@ -180,7 +203,7 @@ function reportText(report, paint, { isRepeated } = {}) {
   }
   sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);
-  return sections.join('\n\n');
+  return [...sections, ...howToLookInside(report)].join('\n\n');
 }
 
 const isReport = rule(

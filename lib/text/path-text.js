@@ -10,13 +10,14 @@ const { counted } = require('./units.js');
 /**
  * @param {Step[]} path
  * @param {import('./terminal.js').Palette} paint
+ * @param {boolean} [hasIds] The user has the file in which they can be looked up.
  */
-function formatPath(path, paint) {
+function formatPath(path, paint, hasIds = true) {
   if (path.length === 0)
     return 'Only weak references lead here, so the next collection can free it.';
   const lines = path.flatMap((step, at) => {
     if (at < path.length - 1 && isPlumbing(step)) return [];
-    const target = `${describeItem(step)} ${paint.dim(`@${step.id}`)}`;
+    const target = describeItem(step) + (hasIds ? ` ${paint.dim(`@${step.id}`)}` : '');
     const { repeat, skipped } = step;
     const repeated = repeat && `  (${describeRepeat(repeat)})`;
     const line = (at === 0 ? target : `└ ${describeEdge(step)} → ${target}`) + (repeated ?? '');

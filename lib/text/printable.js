@@ -20,9 +20,10 @@ const printable = (text) =>
 /**
  * JSON.stringify escapes only the control characters below a space.
  * @param {unknown} value
+ * @param {number} indentation
  */
-const printableJson = (value) =>
-  JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+const printableJson = (value, indentation) =>
+  JSON.stringify(value, null, indentation).split('\n').map(printable).join('\n');
 
 /**
  * @param {string} text

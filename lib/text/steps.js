@@ -46,7 +46,9 @@ const describeRepeat = ({ steps, times }) =>
 function describeCount(perRun, unit) {
   if (!perRun || perRun < 0) return '';
   const [amount, noun] = unit === 'hourly' ? [3600 * perRun, 'hour'] : [perRun, unit];
-  return amount <= 2 / 3 ? `1 in ${counted(1 / amount, noun)}` : `${count(amount)} ${period(unit)}`;
+  return amount <= 2 / 3
+    ? `1 in ${counted(1 / amount, noun)}`
+    : `${count(Number(amount.toPrecision(3)))} ${period(unit)}`;
 }
 
 /**

@@ -5,6 +5,7 @@ const v8 = require('node:v8');
 const { PARTS, memoryBreakdown } = require('../capture/breakdown.js');
 const { makeKnownObjects } = require('../capture/known-objects.js');
 const { heapRoomBytes, usedBytes } = require('../capture/memory.js');
+const { POLL_MS, orderFrom } = require('../capture/snapshot.js');
 const { isCoded } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
@@ -96,6 +97,13 @@ module.exports = {
     const order = { forks: false, force: true, engine: 'v8', ...(tracker && { tracker }) };
     // Without a fork it is finished at once, and asking for the outcome throws if it failed.
     native.pollSnapshot(native.startSnapshot({ file, gzip: false }, order));
+  },
+
+  /** @param {import('../native/binding').Output} output */
+  writeSnapshot(output) {
+    const pending = native.startSnapshot(output, orderFrom('heapline hunt', {}));
+    const never = new Int32Array(new SharedArrayBuffer(4));
+    while (!native.pollSnapshot(pending)) Atomics.wait(never, 0, 0, POLL_MS);
   },
 
   canTakeCensus: () => native.canFork() && native.canTakeCensus(censusOrder()),

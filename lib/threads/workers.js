@@ -60,7 +60,7 @@ class WorkerThread {
     const { result, exceptionDetails } = await this.post(
       'Runtime.evaluate',
       { expression, includeCommandLineAPI: true, returnByValue: true, objectGroup: 'heapline' },
-      /^(writeHeap|takeCensus)$/.test(name) ? ANSWER_MS.capture : ANSWER_MS.call,
+      /^(writeHeap|writeSnapshot|takeCensus)$/.test(name) ? ANSWER_MS.capture : ANSWER_MS.call,
     );
     if (exceptionDetails) throw this.#failure(String(result.description).split('\n')[0]);
     return result.value;
@@ -101,6 +101,13 @@ class Workers {
 
   get alive() {
     return [...this.#bySession.values()];
+  }
+
+  /** @param {number} threadId Workers are announced a moment after this object is made. */
+  async withId(threadId) {
+    const find = () => this.alive.find((one) => one.threadId === threadId);
+    for (const endMs = now() + ANSWER_MS.call; !find() && now() < endMs;) await delay(1);
+    return find();
   }
 
   close() {

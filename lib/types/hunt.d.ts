@@ -80,7 +80,7 @@ export interface Leak extends Held, Partial<Omit<Frees, 'entries'>> {
   kind: LeakKind;
   /** Root first, ending at one leaked object. */
   path: Step[];
-  /** By class, largest first. A count is left out if it would rest on too few samples. */
+  /** By class, largest first. A count is left out if it would rest on samples. */
   kept: { name: string; countPerRun?: number; bytesPerRun: number }[];
   /** The holder's size at each look. In a hunt, it is counted from the first. */
   curve?: LeakReport['curve'];
@@ -172,7 +172,6 @@ export type Observed =
       diedAtHeapLimit: { pid: number; threadId: number }[];
     };
 
-/** What it frees is known in a series. A census has too few references to tell. */
 export interface LargeHolder extends Held, Partial<Frees> {
   bytes: number;
   /** Of its heap, from 0 to 1. */
@@ -217,6 +216,35 @@ export interface LeakReport {
   hasStrings?: boolean;
   /** The timeline kept as evidence. */
   file?: string;
+  /** With `--snapshot`: of the thread that leaks, taken after the verdict. Its ids are not those of the paths here. */
+  snapshotFile?: string;
+}
+
+export interface ComparedLeak {
+  holder: string;
+  /** The route, in a hunt on a server. */
+  url?: string;
+  /** The first of its lines. */
+  where?: Frame;
+}
+
+/** What `heapline diff before.json after.json --json` prints. */
+export interface FixProof {
+  /** `hourly` rates are per second too. */
+  units: { before: string; after: string };
+  verdictAfter: LeakReport['verdict'];
+  fixed: (ComparedLeak & {
+    beforeBytesPerRun: number;
+    afterBytesPerRun: 0;
+    detectableBytesPerRun: number;
+  })[];
+  remaining: (ComparedLeak & { beforeBytesPerRun: number; afterBytesPerRun: number })[];
+  added: (ComparedLeak & { afterBytesPerRun: number })[];
+  /** The later report does not have them, but might have missed them. */
+  unproven: (ComparedLeak & {
+    beforeBytesPerRun: number;
+    because: 'notHunted' | 'inconclusive' | 'excused' | 'otherWork' | 'tooShort';
+  })[];
 }
 
 export type Run = (i: number) => unknown;

@@ -1,3 +1,4 @@
+import type { Selection } from './selection';
 import type { Waste } from './waste';
 
 /** A function, by the place where it starts. `file` is empty for V8's built-ins. */
@@ -159,7 +160,7 @@ export interface Dragged {
   share: number;
   /** From one entry. */
   path: Step[];
-  /** Cutting the path's last step in every entry was tried, and frees that share. A census cannot try it. */
+  /** Cutting the path's last step in every entry was tried, and frees that share. */
   isTried?: boolean;
 }
 
@@ -240,6 +241,8 @@ export interface Heap {
   pathTo(id: number, options?: JobOptions): Promise<Step[]>;
   /** Where memory piles up. Default limit 5. */
   suspects(options?: ListOptions): Promise<Suspect[]>;
+  /** A holder as reports spell it, with `[*]` for its entries and `.name` for a field; or `class:Order`; or `@123`. */
+  select(selector: string): Selection;
   /** Memory that is no leak, but that a fix would save. Largest first. Default limit 10. */
   waste(options?: ListOptions): Promise<Waste[]>;
   /** Frees the native memory now, rather than when the object is collected. */

@@ -50,6 +50,7 @@ export interface Traffic {
   isIdle?: boolean;
 }
 
+/** In `--json`, its leaks have only `holder`, `holderParts`, `kind` and `bytesPerRun`, if they are in the whole report's `leaks` too. */
 export interface RouteReport extends LeakReport {
   /** The first, if several were hunted together. */
   url: string;

@@ -29,6 +29,8 @@ function belongsTo(cause, finding) {
   if (finding.status === 'bounded' || finding.isOutdated) return false;
   const arePromised = [cause, finding].map(({ status }) => status === 'promised');
   if (cause.status !== 'leak' && arePromised.includes(false)) return false;
+  // One that has entries of its own would keep them without the other, so they share no excuse.
+  if (cause.excuse !== finding.excuse && cause.row.itemClass && finding.row.itemClass) return false;
   // A holder that is excused or has a bound goes only with those that keep the very same objects.
   const isAlike = cause.excuse === finding.excuse && arePromised[0] === arePromised[1];
   return [cause, ...cause.others].some((one) =>

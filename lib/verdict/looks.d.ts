@@ -71,6 +71,7 @@ export interface Row {
     bytes: number;
     origin: Frame | null;
   }[];
+  classes?: { name: string; count: number; bytes: number }[];
   itemClass: string;
   freesBytes?: number | null;
   sharedWith?: (RecordedHolder & { freesTogetherBytes: number })[];

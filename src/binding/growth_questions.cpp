@@ -15,6 +15,9 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
               {"bytes", kept.bytes},
               {"origin", kept.origin ? frameRow(*kept.origin) : Json()}};
     };
+    const auto classRow = [](const Trial::Class& one) -> Json {
+      return {{"name", one.name}, {"count", one.count}, {"bytes", one.bytes}};
+    };
     return {{"key", std::to_string(row.key)},
             {"holder", holderRow(row.holder)},
             {"script", row.script},
@@ -33,6 +36,7 @@ Json evidenceRows(const Heap& after, const std::vector<LeakEvidence>& found) {
             {"storeBytesAfter", row.storeBytesAfter},
             {"largestStoreBytes", row.largestStoreBytes},
             {"kept", mapRows(row.kept, keptRow)},
+            {"classes", mapRows(row.classes, classRow)},
             {"itemClass", row.itemClass},
             {"stack", stackRows(row.stack)},
             {"specimen", row.specimen ? specimenRow(after, *row.specimen) : Json()},

@@ -40,5 +40,8 @@ Json leakEvidence(const Question& asked);
 Json holdings(const Question& asked);
 Json holdingEvidence(const Question& asked);
 Json numbersAround(const Question& asked);
+// And these in inspect_questions.cpp.
+Json inspect(const Question& asked);
+Json namedHolders(const Question& asked);
 
 }  // namespace heapline

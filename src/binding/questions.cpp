@@ -207,6 +207,8 @@ std::string answerJson(const std::vector<std::shared_ptr<const Heap>>& heaps,
       {"holdingEvidence", holdingEvidence},
       {"numbersAround", numbersAround},
       {"allocations", allocations},
+      {"inspect", inspect},
+      {"namedHolders", namedHolders},
   };
   progress.report("analysing", 0);
   return dump(answers.at(question)({heaps, *heaps.at(0), Json::parse(arguments), progress}));

@@ -24,9 +24,9 @@ void walk(const Handover& handover, Redaction* redaction, Write write) {
 
 }  // namespace
 
-void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* redaction,
-              ByteSink& sink) {
-  walk(handover, redaction, [&](GraphView& graph) { writeSnapshot(graph, notes, sink); });
+void walkHeap(const Handover& handover, const CaptureNotes& notes, const IdOrder& ids,
+              Redaction* redaction, ByteSink& sink) {
+  walk(handover, redaction, [&](GraphView& graph) { writeSnapshot(graph, notes, ids, sink); });
   sink.finish();
 }
 

@@ -6,13 +6,14 @@
 #include "walker/census/census_order.h"
 #include "walker/graph/names.h"
 #include "walker/handover.h"
+#include "walker/snapshot/snapshot_ids.h"
 
 namespace heapline::walker {
 
 // Each writes a file and finishes the sink, or throws kFailedCheck. Much of the process's memory is
 // gone afterwards, so it can only exit. `redaction` may be null.
-void walkHeap(const Handover& handover, const CaptureNotes& notes, Redaction* redaction,
-              ByteSink& sink);
+void walkHeap(const Handover& handover, const CaptureNotes& notes, const IdOrder& ids,
+              Redaction* redaction, ByteSink& sink);
 void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink);
 
 }  // namespace heapline::walker

@@ -28,7 +28,7 @@ constexpr double kStuckAfterMs = 2000;
 constexpr double kGiveUpAfterMs = 3600 * 1000;
 constexpr auto kWatchEvery = std::chrono::milliseconds(2);
 constexpr unsigned kOrphanCheckSeconds = 30;
-constexpr double kLongestLetGoMs = 50;
+constexpr double kLongestLetGoMs = 250;
 constexpr auto kAskToLetGoEvery = std::chrono::microseconds(50);
 
 const char* fileToAbandon = nullptr;

@@ -14,7 +14,8 @@ class Engine {
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual const char* name() const = 0;
-  [[nodiscard]] virtual Needs estimate(const HeapSizes& heap) const = 0;
+  // Comes before each attempt.
+  virtual Needs plan(const HeapSizes& heap) = 0;
   // The child's nice value. If the program's own is higher, the child keeps that.
   [[nodiscard]] virtual int niceness() const = 0;
   // Whether the child runs V8's collector. See pool_parking.h.

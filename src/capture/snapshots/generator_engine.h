@@ -15,7 +15,7 @@ class GeneratorEngine final : public Engine {
       : mailbox_(mailbox), order_(order) {}
 
   [[nodiscard]] const char* name() const override { return "v8"; }
-  [[nodiscard]] Needs estimate(const HeapSizes& heap) const override;
+  Needs plan(const HeapSizes& heap) override;
   // At 10 the child gets a tenth of a busy core. At 19 it would get a seventieth, and so hold its
   // memory seven times as long.
   [[nodiscard]] int niceness() const override { return 10; }

@@ -83,7 +83,7 @@ class RetryingSnapshot {
 
   void writeInPlace() {
     const HeapSizes heap = measure();
-    const Needs needs = generator_.estimate(heap);
+    const Needs needs = generator_.plan(heap);
     const auto turn = takeTurn(heap, needs);
     const auto sink = openDestination(prepareDestination(heap, needs, true));
     mailbox_->callSoon([&] {
@@ -135,7 +135,7 @@ class RetryingSnapshot {
     // This comes before the turn is taken, because it throws if the thread is blocked, and a
     // blocked thread must not keep other processes waiting.
     const HeapSizes heap = measure();
-    const Needs needs = engine().estimate(heap);
+    const Needs needs = engine().plan(heap);
     const auto turn = takeTurn(heap, needs);
     const bool canPause = mailbox_->isOnOwnThread() || options_.maxPauseMs > 0;
     return attemptFork(*mailbox_, order_, engine(), prepareDestination(heap, needs, canPause),

@@ -23,6 +23,7 @@ using walker::load;
 // is for WeakMaps' entries and for caches.
 constexpr uint64_t kOwnShareOfHeap = 25;
 constexpr uint64_t kCensusShareOfSmallObjects = 3;  // 10 bytes for an object of 32.
+constexpr uint64_t kSmallObjectBytes = 32, kSmallestObjectBytes = 16;
 constexpr uint64_t kFixedBytes = uint64_t{3} << 20U;
 constexpr uint64_t kVocabularyBytes = uint64_t{8} << 20U;
 // A running program can make the kernel copy a few megabytes between two checks.
@@ -62,14 +63,33 @@ class WalkerEngine final : public Engine {
   [[nodiscard]] int niceness() const override { return 0; }
   [[nodiscard]] bool collects() const override { return false; }
 
-  [[nodiscard]] Needs estimate(const HeapSizes& heap) const override {
+  Needs plan(const HeapSizes& heap) override {
     const uint64_t censusBytes =
         order_.census != nullptr ? heap.smallBytes / kCensusShareOfSmallObjects + kVocabularyBytes
                                  : 0;
-    return {.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
-                           censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
-            .reserveBytes = kWalkReserveBytes,
-            .reserveWhilePausedBytes = kReserveWhilePausedBytes};
+    Needs needs{.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
+                               censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
+                .reserveBytes = kWalkReserveBytes,
+                .reserveWhilePausedBytes = kReserveWhilePausedBytes};
+    if (order_.census == nullptr) planIds(heap, needs);
+    return needs;
+  }
+
+  // Ids by path make the walk longer, so they also need room for the pages that get copied
+  // meanwhile.
+  void planIds(const HeapSizes& heap, Needs& needs) {
+    const uint64_t idBytes = heap.smallBytes / kSmallObjectBytes * walker::IdOrder::kBytesPerObject;
+    const auto free = readHeadroom(order_.options, 0);
+    ids_.followsPaths =
+        !free || free->bytes > needs.memoryBytes + needs.reserveBytes + idBytes + heap.bytes() / 2;
+    if (ids_.followsPaths) needs.memoryBytes += idBytes;
+    static std::atomic<uint64_t> usedSpares = std::hash<std::string>()(uniqueName()) >> 8U;
+    ids_.firstSpare =
+        usedSpares.fetch_add(heap.bytes() / kSmallestObjectBytes) % walker::IdOrder::kSpareIds;
+    if (!order_.destination.knownCode) return;
+    // One for the process, so that its files can be compared.
+    static const walker::Pseudonyms secret;
+    ids_.secret = &secret;
   }
 
   // This runs in the child, and asks nothing of V8 but to make handles, which takes no lock and no
@@ -117,13 +137,14 @@ class WalkerEngine final : public Engine {
     }
     std::optional<walker::Redaction> redaction;
     if (order_.destination.knownCode) redaction = {platformWords(), {}};
-    walker::walkHeap(handover, {.idEpoch = uniqueName(), .isFromWalker = true},
+    walker::walkHeap(handover, {.idEpoch = uniqueName(), .isFromWalker = true}, ids_,
                      redaction ? &*redaction : nullptr, sink);
     return false;
   }
 
  private:
   const SnapshotOrder& order_;
+  walker::IdOrder ids_;
   const walker::Postmortem& constants_ = walker::Postmortem::ofThisProcess();
 };
 

@@ -136,6 +136,12 @@ void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
   if (verb == "snapshot" || verb == "profile" || verb == "timeline") {
     capture(threads_, {verb, number, strings}, "request",
             [this, reply](const auto& results) { reply(replyText(followers_, results), nullptr); });
+  } else if (verb == "thread") {  // A snapshot of that thread alone.
+    std::vector<SharedThread> threads = threads_;
+    std::erase_if(threads,
+                  [&](const SharedThread& one) { return one->threadId != request.number; });
+    capture(threads, {"snapshot", 0, strings}, "request",
+            [reply](const auto& results) { reply(replyText({}, results), nullptr); });
   } else if (verb == "status") {
     reply(statusText(threads_), nullptr);
   } else if (verb == "observe") {

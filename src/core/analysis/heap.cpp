@@ -10,27 +10,6 @@ namespace heapline {
 namespace {
 
 constexpr size_t kMaxNameBytes = 160;
-constexpr int kMaxRopeSteps = 1000;
-
-// A concatenated string is a tree whose leaves hold the text. It can be millions deep on the left,
-// and then its start is not worth the walk.
-std::string ropeText(const HeapGraph& graph, Node rope) {
-  std::string text;
-  std::vector<Node> pending{rope};
-  for (int step = 0; step < kMaxRopeSteps && !pending.empty() && text.size() <= kMaxNameBytes;
-       step++) {
-    const Node node = pending.back();
-    pending.pop_back();
-    if (node == kNone) continue;
-    if (graph.nodeType[node] != NodeType::kConsString) {
-      text += graph.name(node);
-      continue;
-    }
-    pending.push_back(graph.internalTarget(node, "second"));
-    pending.push_back(graph.internalTarget(node, "first"));
-  }
-  return text.empty() ? std::string(graph.name(rope)) : text;
-}
 
 }  // namespace
 
@@ -70,10 +49,17 @@ const ScriptIndex& Heap::scripts() const {
   return *scripts_;
 }
 
+const Values& Heap::values() const {
+  const std::scoped_lock lock(valuesMutex_);
+  if (!values_) values_.emplace(graph);
+  return *values_;
+}
+
 std::string Heap::nameOf(Node node) const {
   const NodeType type = graph.nodeType[node];
   if (type == NodeType::kObject) return classes.nameOf(node);
-  if (type == NodeType::kConsString) return shorten(ropeText(graph, node), kMaxNameBytes);
+  if (type == NodeType::kConsString)
+    return shorten(values().textOf(node).value_or(std::string(graph.name(node))), kMaxNameBytes);
   std::string name = shorten(graph.name(node), kMaxNameBytes);
   if (!classes.isDetached.empty() && classes.isDetached[node]) return "Detached " + name;
   if (!name.empty() || isText(type)) return name;

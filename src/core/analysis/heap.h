@@ -9,6 +9,7 @@
 
 #include "core/analysis/allocations/timeline.h"
 #include "core/analysis/classes/class_index.h"
+#include "core/analysis/inspect/values.h"
 #include "core/analysis/paths/path_tree.h"
 #include "core/analysis/scripts.h"
 #include "core/graph/dominators.h"
@@ -31,9 +32,10 @@ class Heap {
     return {graph, backingStores, range};
   }
 
-  // These two are built when first asked for.
+  // These are built when first asked for.
   const PathTree& readablePaths(Progress& progress) const;
   const ScriptIndex& scripts() const;
+  const Values& values() const;
 
   const HeapGraph graph;
   const WeakMapPairs weakMapPairs;
@@ -49,6 +51,8 @@ class Heap {
  private:
   mutable std::mutex scriptsMutex_;
   mutable std::optional<ScriptIndex> scripts_;
+  mutable std::mutex valuesMutex_;
+  mutable std::optional<Values> values_;
   mutable std::mutex pathsMutex_;
   mutable std::optional<PathTree> paths_;
 };

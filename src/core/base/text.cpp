@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 namespace heapline {
 namespace {
@@ -65,6 +67,14 @@ std::string quote(std::string_view text) {
     }
   }
   return quoted + '"';
+}
+
+std::string spellNumber(double number) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
+  if (std::abs(number) < 0x1p53 && number == std::trunc(number))
+    return std::to_string(static_cast<int64_t>(number));
+  return nlohmann::json(number).dump();
 }
 
 bool isDigits(std::string_view text) {

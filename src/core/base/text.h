@@ -28,6 +28,9 @@ std::string shorten(std::string_view text, size_t maxBytes);
 // The text as a JSON string, quotes included.
 std::string quote(std::string_view text);
 
+// As JavaScript does, but for the exponent of a very large or very small one.
+std::string spellNumber(double number);
+
 bool isDigits(std::string_view text);
 // Whether the text has nothing but ASCII letters, digits, and the extras.
 bool hasOnly(std::string_view text, std::string_view extras);

@@ -9,6 +9,7 @@
 #include "core/format/snapshot_tables.h"
 #include "core/format/snapshot_writer.h"
 #include "core/format/text_encoding.h"
+#include "core/graph/scalars.h"
 
 namespace heapline {
 namespace {
@@ -59,7 +60,9 @@ class FileReader {
       if (!values.empty()) tables_->addRows(table, {values.begin(), values.size()});
     }
     earlyTables_.clear();
-    return tables_->finish(std::move(strings_), traceTree_);
+    HeapGraph graph = tables_->finish(std::move(strings_), traceTree_);
+    graph.scalars = std::move(scalars_);
+    return graph;
   }
 
  private:
@@ -101,6 +104,12 @@ class FileReader {
       tables_.emplace(parseSnapshotHeader(json_.captureValue()), json_.maxBytes());
     } else if (key == "strings") {
       readStrings();
+    } else if (key == kScalarsKey) {
+      json_.expect('[');
+      json_.readIntegers(1, [&](auto values) {
+        std::ranges::transform(values, scalars_.extend(values.size()),
+                               [](uint64_t value) { return static_cast<uint32_t>(value); });
+      });
     } else if (key == "trace_tree") {
       readTraceTree();
     } else if (key == "head") {
@@ -166,6 +175,7 @@ class FileReader {
   std::optional<SnapshotTables> tables_;
   std::map<Table, Column<uint64_t>> earlyTables_;
   StringTable strings_;
+  Column<uint32_t> scalars_;
   NestedIntegers traceTree_;
   ProfileText profile_;
 };

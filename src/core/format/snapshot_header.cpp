@@ -9,7 +9,8 @@
 namespace heapline {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial::Sharer, holder, keeper, freesTogetherBytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, holder, freesBytes, sharers, freedShareOfLink)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial::Class, name, count, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, holder, freesBytes, sharers, freedShareOfLink, classes)
 
 namespace {
 

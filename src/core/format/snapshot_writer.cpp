@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/format/snapshot_header.h"
+#include "core/graph/scalars.h"
 
 namespace heapline {
 namespace {
@@ -40,6 +41,8 @@ class Writer {
     begin("locations");
     for (const Location& at : graph_.locations)
       row({at.node * kNodeFields, at.scriptId, at.line, at.column});
+    if (!graph_.scalars.empty()) begin(kScalarsKey);
+    for (const uint32_t number : graph_.scalars) row({number});
     begin("strings");
     for (StringId id = 0; id < graph_.strings.size(); id++) text(graph_.strings[id]);
     for (const Frame& frame : graph_.traces.frames) {

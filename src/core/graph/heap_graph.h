@@ -176,10 +176,16 @@ struct Trial {
     ObjectId keeper;              // One of its objects that refers to those of the first.
     uint64_t freesTogetherBytes;  // With the first, and with the sharers before this one.
   };
+  struct Class {
+    std::string name;  // Empty for all the others.
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+  };
   ObjectId holder = 0;
   uint64_t freesBytes = 0;
   std::vector<Sharer> sharers;
   std::map<uint64_t, double> freedShareOfLink;
+  std::vector<Class> classes;  // Of all that hangs from it. Only in a census, if it has samples.
 };
 
 // The `heapline` key of a file's header.
@@ -188,7 +194,7 @@ struct CaptureNotes {
   std::string idEpoch;  // Object ids can be compared only within one epoch.
   std::vector<IntervalNote> intervals;
   bool isSourceMapped = false;     // Its stacks are in the original source already.
-  bool isFromWalker = false;       // Its ids are positions, which no other file shares.
+  bool isFromWalker = false;       // Its ids follow from paths, and say nothing of an object's age.
   std::vector<Trial> trials = {};  // Only a census has them.
 };
 
@@ -222,6 +228,7 @@ struct HeapGraph {
   StringTable strings;
   std::vector<std::string> nodeTypeNames = knownNodeTypeNames();
   Column<Location> locations;  // Sorted by node.
+  Column<uint32_t> scalars;    // See scalars.h. Only the walker's files have any.
   Traces traces;
   std::vector<Tick> ticks;
   std::optional<CaptureNotes> notes;

@@ -7,6 +7,7 @@
 
 #include "walker/census/census_names.h"
 #include "walker/graph/graph_view.h"
+#include "walker/layout/collections.h"
 
 namespace heapline::walker {
 
@@ -33,13 +34,13 @@ class CensusGauges {
   std::vector<NamedNumber> numbersOf(Word object);
 
  private:
-  [[nodiscard]] Filling filling(Word store, Word entries, uint64_t bytesPerEntry) const;
+  [[nodiscard]] Filling filling(Word store, uint64_t count, uint64_t bytesPerEntry) const;
   [[nodiscard]] std::optional<Filling> fillingOfCollection(const Subject& subject) const;
 
   GraphView& graph_;
   const LiveHeap& heap_;
   const CensusNames& names_;
-  const int arrayType_, mapType_, setType_;
+  const Collections collections_;
   std::unordered_map<Word, uint32_t> seenOfKind_;
 };
 

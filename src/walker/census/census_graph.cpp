@@ -51,7 +51,7 @@ class CensusBuilder {
   [[nodiscard]] std::vector<Trial> tryClaimsOn(const Heap& census) const {
     std::vector<Node> objectOfNode(census.graph.nodeCount(), kNone);
     for (const auto& [node, shown] : shown_) objectOfNode[shown.position] = node;
-    return tryCensus(census, objectOfNode, graph_, tree_, order_);
+    return tryCensus(census, objectOfNode, graph_, tree_, names_, order_);
   }
 
  private:
@@ -344,7 +344,7 @@ class CensusBuilder {
           tree_.rankOf(internal) == PathRank::kInternal)
         bytesByKeeper[keeper] += tree_.bytesFrom(internal);
     }
-    for (const auto [keeper, bytes] : bytesByKeeper)
+    for (const auto& [keeper, bytes] : bytesByKeeper)
       addFigure(shown_[keeper].position, kKeptInternals, bytes);
   }
 

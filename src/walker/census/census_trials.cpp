@@ -5,6 +5,7 @@
 #include "core/analysis/growth/growth.h"
 #include "core/analysis/holders/suspects.h"
 #include "core/analysis/holders/trials.h"
+#include "walker/census/census_classes.h"
 
 namespace heapline::walker {
 namespace {
@@ -13,96 +14,6 @@ constexpr size_t kMostLarge = 5;
 constexpr size_t kMostGrowing = 6;
 constexpr size_t kMostWithLinks = 3;
 constexpr uint32_t kMinSamples = 3;
-
-// See Cutting in cut.h.
-class LiveGraph {
- public:
-  LiveGraph(GraphView& graph, const HolderTree& tree)
-      : graph_(graph), heap_(graph.heap), tree_(tree) {
-    for (const auto [internal, referrer] : tree.internals) referrers_.emplace(internal, referrer);
-  }
-
-  [[nodiscard]] Node nodeCount() const { return heap_.live.endOfNodes(); }
-  // Code and hidden classes go with the object through which they were really reached.
-  [[nodiscard]] Node parentOf(Node node) const {
-    const Node parent = tree_.parentOf(node);
-    const auto found =
-        parent == nodeOfGroup(RootGroup::kStrong) ? referrers_.find(node) : referrers_.end();
-    return found == referrers_.end() ? parent : found->second;
-  }
-  uint64_t bytesOf(Node node) {
-    const Subject subject = subjectOf(node);
-    return subject.type.kind == Kind::kArrayBuffer ? tree_.bytesFrom(node)
-                                                   : tree_.ownBytes(subject);
-  }
-  uint64_t shapeOf(Node node) {
-    if (node < kFirstHeapNode) return 0;
-    const Subject subject = subjectOf(node);
-    return subject.type.kind == Kind::kContext ? field(subject.object, offset::kScopeInfo)
-                                               : graph_.nameOf(subject).name;
-  }
-  [[nodiscard]] std::vector<Node> weakTables() const {
-    std::vector<Node> tables;
-    heap_.forEach(Kind::kWeakMapTable,
-                  [&](Word table) { tables.push_back(heap_.live.nodeOf(table)); });
-    return tables;
-  }
-
-  template <typename Visit>
-  void forEachLive(Visit visit) {
-    Node node = nodeOfGroup(RootGroup::kStrong);
-    while (node < kFirstHeapNode) visit(node++);
-    heap_.forEach([&](Word object) {
-      latest_ = {node, object};
-      if (tree_.rankOf(node) != PathRank::kUnreached) visit(node);
-      node++;
-    });
-  }
-
-  template <typename Visit>
-  void forEachStrongEdge(Node source, Visit visit) {
-    if (source < kFirstHeapNode) {
-      for (size_t at = 0; at < kRootGroupNames.size(); at++) {
-        if (nodeOfGroup(static_cast<RootGroup>(at)) != source) continue;
-        for (const Word root : heap_.roots.in(static_cast<RootGroup>(at)))
-          visit(EdgeEnd{nodeOf(root)});
-      }
-      return;
-    }
-    const Subject subject = subjectOf(source);
-    graph_.forEachEdge<EdgeNames::kLeftOut>(subject, [&](EdgeType type, uint32_t name, Word word) {
-      if (type == EdgeType::kWeak) return;
-      visit(type == EdgeType::kInternal && graph_.names.isPair(name)
-                ? EdgeEnd{nodeOf(word), name, subject.type.kind == Kind::kWeakMapTable}
-                : EdgeEnd{nodeOf(word)});
-    });
-  }
-
-  template <typename Visit>
-  void forEachNamedEdge(Node source, Visit visit) {
-    if (source < kFirstHeapNode) return;
-    graph_.forEachEdge<EdgeNames::kGiven>(subjectOf(source),
-                                          [&](EdgeType type, uint32_t name, Word word) {
-                                            if (!isNumbered(type)) visit(nodeOf(word), name + 1);
-                                          });
-  }
-
- private:
-  [[nodiscard]] Node nodeOf(Word word) const {
-    return isStrong(word) ? heap_.live.nodeOf(word) : kRoot;
-  }
-  // Finding an object by its number is slow, and most questions are about the latest.
-  Subject subjectOf(Node node) {
-    if (latest_.first != node) latest_ = {node, heap_.live.objectOf(node)};
-    return graph_.subject(latest_.second);
-  }
-
-  GraphView& graph_;
-  const LiveHeap& heap_;
-  const HolderTree& tree_;
-  std::unordered_map<Node, Node> referrers_;
-  std::pair<Node, Word> latest_{kNone, 0};
-};
 
 // Takes cuts in the census's terms, and answers in them.
 Cutter cutterFor(std::span<const Node> objectOfNode, LiveGraph& live, const HolderTree& tree) {
@@ -160,13 +71,18 @@ std::vector<Claim> findGrowing(const PiledHeap& heap, double samplingInterval) {
 }  // namespace
 
 std::vector<Trial> tryCensus(const Heap& census, std::span<const Node> objectOfNode,
-                             GraphView& graph, const HolderTree& tree, const CensusOrder& order) {
+                             GraphView& graph, const HolderTree& tree, const CensusNames& names,
+                             const CensusOrder& order) {
   Progress progress;
   const HeapPaths paths(census, census.readablePaths(progress));
   const PiledHeap piled(paths, progress);
   std::vector<Claim> claims;
   if (!order.profile.samples.empty())
     claims = findGrowing(piled, static_cast<double>(order.profile.notes.interval));
+  std::vector<Node> growing;
+  growing.reserve(claims.size());
+  for (const Claim& claim : claims)
+    growing.push_back(objectOfNode[paths.ownerOf(claim.holder.node)]);
   for (const Suspect& suspect : findSuspects(piled, order.standsAlone() ? kMostLarge : 0)) {
     const auto isKnown = [&](const Claim& claim) {
       return paths.ownerOf(claim.holder.node) == paths.ownerOf(suspect.holder.node);
@@ -180,7 +96,12 @@ std::vector<Trial> tryCensus(const Heap& census, std::span<const Node> objectOfN
     claims[at].links = links[at];
   }
   LiveGraph live(graph, tree);
-  return tryClaims(paths, claims, cutterFor(objectOfNode, live, tree), progress);
+  std::vector<Trial> trials =
+      tryClaims(paths, claims, cutterFor(objectOfNode, live, tree), progress);
+  if (growing.empty()) return trials;
+  auto classes = countClassesBelow(growing, live, graph, names);
+  for (size_t at = 0; at < classes.size(); at++) trials[at].classes = std::move(classes[at]);
+  return trials;
 }
 
 }  // namespace heapline::walker

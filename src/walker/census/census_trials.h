@@ -3,12 +3,14 @@
 #pragma once
 
 #include "core/analysis/heap.h"
+#include "walker/census/census_names.h"
 #include "walker/census/holder_tree.h"
 
 namespace heapline::walker {
 
 // `objectOfNode` has the tree's node for each of the census's, or kNone for a total or a label.
 std::vector<Trial> tryCensus(const Heap& census, std::span<const Node> objectOfNode,
-                             GraphView& graph, const HolderTree& tree, const CensusOrder& order);
+                             GraphView& graph, const HolderTree& tree, const CensusNames& names,
+                             const CensusOrder& order);
 
 }  // namespace heapline::walker

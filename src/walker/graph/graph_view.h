@@ -26,9 +26,8 @@ struct NodeName {
 // The nodes before this one are the root, "(GC roots)", and one for each RootGroup.
 constexpr Node kFirstHeapNode = 2 + kRootGroupNames.size();
 
-// What DevTools shows as @id. It is an object's rank by address, so it means nothing in another
-// file.
-constexpr uint64_t idOf(Node node) { return 2 * uint64_t{node} + 1; }
+// What DevTools shows as @id. Those of objects on the heap are odd.
+constexpr uint64_t idOf(uint32_t number) { return 2 * uint64_t{number} + 1; }
 
 // Counting edges is quicker without working out their names.
 enum class EdgeNames : bool { kLeftOut, kGiven };
@@ -61,6 +60,9 @@ class GraphView {
 
   // Where a closure's function, or an object's constructor, starts.
   SourcePosition positionOf(Word object);
+
+  // Valid until the next question about another object.
+  const Shape& shapeOf(Word object) { return shapes_.of(object); }
 
   // See Variables::of.
   const std::vector<StringId>& variablesOf(Word context) { return variables_.of(context); }

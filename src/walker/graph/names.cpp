@@ -31,7 +31,7 @@ void Names::endFixedNames(size_t arraySlots, size_t pairs) {
 }
 
 std::string Names::redacted(std::string_view text) const {
-  return text.empty() ? "" : "redacted_" + std::to_string(redaction_->pseudonyms.of(text));
+  return text.empty() ? "" : "redacted_" + std::to_string(pseudonymOf(text));
 }
 
 std::string Names::spellPair(ObjectId table) {

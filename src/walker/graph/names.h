@@ -46,6 +46,9 @@ class Names {
   StringId ofScript(Word string);
 
   [[nodiscard]] bool isRedacting() const { return redaction_ != nullptr; }
+  [[nodiscard]] uint64_t pseudonymOf(std::string_view text) const {
+    return redaction_->pseudonyms.of(text);
+  }
   [[nodiscard]] std::string redacted(std::string_view text) const;
 
   [[nodiscard]] const std::deque<std::string>& interned() const { return interned_; }

@@ -22,22 +22,26 @@ const Shape& Shapes::find(Word object) {
   shape.map = mapOf(object);
   if (!MapView{shape.map}.isOfDictionary()) addProperties(shape);
   addClass(shape, object);
-  cachedBytes_ += sizeof shape + shape.properties.capacity() * sizeof(Shape::Property);
+  cachedBytes_ += sizeof shape + (shape.properties.capacity() + shape.numbers.capacity()) *
+                                     sizeof(Shape::Property);
   return shape;
 }
 
 void Shapes::addProperties(Shape& shape) {
   shape.properties.reserve(MapView{shape.map}.propertyCount());
+  uint32_t count = 0;
   forEachPropertySlot(heap_, {shape.map}, [&](PropertySlot slot) {
-    if (slot.isNumber) return;
+    const uint32_t position = count++;
+    if (slot.isNumber) return shape.numbers.push_back({slot, names_.ofKey(slot.key), position});
     if (slot.place == PropertySlot::Place::kInObject)
       shape.propertyWords.set(slot.offset / kWordBytes);
     if (slot.place != PropertySlot::Place::kInMap)
-      return shape.properties.push_back({slot, names_.ofKey(slot.key)});
+      return shape.properties.push_back({slot, names_.ofKey(slot.key), position});
     forEachPartOfProperty(heap_, slot.sharedValue, [&](const char* prefix, Word part) {
       slot.sharedValue = part;
       shape.properties.push_back(
-          {slot, prefix == nullptr ? names_.ofKey(slot.key) : names_.ofAccessor(prefix, slot.key)});
+          {slot, prefix == nullptr ? names_.ofKey(slot.key) : names_.ofAccessor(prefix, slot.key),
+           position});
     });
   });
 }

@@ -22,12 +22,14 @@ struct Shape {
   struct Property {
     PropertySlot slot;
     StringId name;
+    uint32_t position;  // Among all the properties.
   };
 
   Word map = 0;
   ObjectClass objectClass;
   bool mayHaveOwnTag = false;        // An object's own Symbol.toStringTag would overrule the class.
   std::vector<Property> properties;  // Those that can refer to an object. None for a dictionary.
+  std::vector<Property> numbers;     // Those that cannot.
   std::bitset<256> propertyWords;    // Of those in the object itself.
 };
 

@@ -61,6 +61,7 @@ struct Layout {
   bool classesGoByNameProperty;     // In this V8's own snapshots, rather than by their name in the
                                     // source.
   bool countsExternalStringsBytes;  // As this V8's own snapshots do.
+  bool datesHaveRawTime;            // Rather than a small integer or a boxed number.
 };
 
 constexpr std::array<Layout, 4> kLayouts{{
@@ -84,6 +85,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .asyncContextPrecedesRoots = false,
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
+        .datesHaveRawTime = false,
     },
     {
         .v8Version = "12.4.",  // Node 22
@@ -105,6 +107,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .asyncContextPrecedesRoots = true,
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
+        .datesHaveRawTime = false,
     },
     {
         .v8Version = "13.6.",  // Node 24
@@ -126,6 +129,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .asyncContextPrecedesRoots = true,
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = true,
+        .datesHaveRawTime = true,
     },
     {
         .v8Version = "14.6.",  // Node 26
@@ -147,6 +151,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .asyncContextPrecedesRoots = true,
         .classesGoByNameProperty = true,
         .countsExternalStringsBytes = true,
+        .datesHaveRawTime = true,
     },
 }};
 

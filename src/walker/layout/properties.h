@@ -90,29 +90,34 @@ inline Word ownProperty(const LiveHeap& heap, Word object, Word key) {
   return found;
 }
 
+// Calls visit(index, value) for each element, if the object keeps them in a dictionary.
+template <typename Visit>
+void forEachSparseElement(const LiveHeap& heap, Word object, Visit&& visit) {
+  constexpr size_t kFirstEntry = 4;
+  const Word store = field(object, offset::kElements);
+  if (!heap.is(store, Kind::kHashTable) || !MapView{mapOf(object)}.hasSparseElements()) return;
+  for (size_t at = kFirstEntry; at + 2 < lengthOf(store); at += 3) {
+    const Word index = itemOf(store, at);
+    const Word value = itemOf(store, at + 1);
+    if (isSmallInteger(index)) visit(static_cast<uint32_t>(integerOf(index)), value);
+    if (heap.is(index, Kind::kNumber))
+      visit(static_cast<uint32_t>(field<double>(index, offset::kNumberValue)), value);
+  }
+}
+
 // Calls visit(index, value) for each element that is an object.
 template <typename Visit>
 void forEachElement(const LiveHeap& heap, Word object, Visit&& visit) {
   const Word store = field(object, offset::kElements);
   if (store == heap.emptyArray || !heap.live.has(store)) return;
-  const Kind kind = heap.reader.kindOf(store);
-  if (kind == Kind::kFixedArray) {
-    const Word hole = heap.values.hole;
-    for (size_t at = 0, length = lengthOf(store); at < length; at++) {
-      const Word value = itemOf(store, at);
-      if (isStrong(value) && value != hole) visit(static_cast<uint32_t>(at), value);
-    }
-  } else if (kind == Kind::kHashTable && MapView{mapOf(object)}.hasSparseElements()) {
-    constexpr size_t kFirstEntry = 4;
-    for (size_t at = kFirstEntry; at + 2 < lengthOf(store); at += 3) {
-      const Word index = itemOf(store, at);
-      const Word value = itemOf(store, at + 1);
-      if (!isStrong(value)) continue;
-      if (isSmallInteger(index)) visit(static_cast<uint32_t>(integerOf(index)), value);
-      if (heap.is(index, Kind::kNumber))
-        visit(static_cast<uint32_t>(field<double>(index, offset::kNumberValue)), value);
-    }
-  }
+  const Word hole = heap.values.hole;
+  const auto visitObject = [&](uint32_t index, Word value) {
+    if (isStrong(value) && value != hole) visit(index, value);
+  };
+  if (heap.reader.kindOf(store) != Kind::kFixedArray)
+    return forEachSparseElement(heap, object, visitObject);
+  for (size_t at = 0, length = lengthOf(store); at < length; at++)
+    visitObject(static_cast<uint32_t>(at), itemOf(store, at));
 }
 
 }  // namespace heapline::walker

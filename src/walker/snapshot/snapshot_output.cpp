@@ -4,9 +4,11 @@
 
 #include "core/base/text.h"
 #include "core/format/snapshot_header.h"
+#include "core/graph/scalars.h"
 #include "walker/failed_check.h"
 #include "walker/layout/backing_stores.h"
 #include "walker/snapshot/json_output.h"
+#include "walker/snapshot/scalar_output.h"
 #include "walker/snapshot/string_output.h"
 
 namespace heapline::walker {
@@ -18,8 +20,8 @@ constexpr size_t kMaxCountDigits = 12;
 
 class Writer {
  public:
-  Writer(GraphView& graph, ByteSink& sink)
-      : graph_(graph), heap_(graph.heap), sink_(sink), out_(sink) {
+  Writer(GraphView& graph, const IdOrder& ids, ByteSink& sink)
+      : graph_(graph), heap_(graph.heap), ids_(graph, ids), sink_(sink), out_(sink) {
     for (size_t group = 0; group < roots_.size(); group++) findRoots(group);
   }
 
@@ -36,8 +38,10 @@ class Writer {
     out_.write(
         "],\n\"trace_function_infos\":[],\n\"trace_tree\":[],\n\"samples\":[],\n\"locations\":[");
     writeLocations();
+    out_.write("],\n" + quote(kScalarsKey) + ":[");
+    writeScalars(graph_, out_);
     out_.write("],\n\"strings\":[");
-    writeStrings(graph_, out_);
+    writeStrings(graph_, ids_, out_);
     out_.write("]}\n");
     out_.flush();
     if (!isCountedFirst) sink_.overwrite(start.size(), padded(edgeCount));
@@ -107,9 +111,9 @@ class Writer {
     out_.write(std::to_string(static_cast<int>(NodeType::kSynthetic)) + ",0,1,0," +
                std::to_string(1 + globals_.size()) + ",0");
     Node node = kGcRoots;
-    writeNode(synthetic("(GC roots)"), idOf(node++), 0, roots_.size());
+    writeNode(synthetic("(GC roots)"), ids_.of(node++), 0, roots_.size());
     for (size_t group = 0; group < roots_.size(); group++)
-      writeNode(synthetic(kRootGroupNames[group]), idOf(node++), 0, roots_[group]);
+      writeNode(synthetic(kRootGroupNames[group]), ids_.of(node++), 0, roots_[group]);
 
     uint64_t edgeCount = countRootEdges();
     StringId text = names.firstText();
@@ -123,7 +127,7 @@ class Writer {
       const Kind kind = subject.type.kind;
       const uint64_t edges = countEdges(subject, counted);
       writeNode(hasOwnText(kind) ? NodeName{NodeType::kString, text} : graph_.nameOf(subject),
-                idOf(node++), subject.extent.bytes + bytesOutside(subject), edges);
+                ids_.of(node++), subject.extent.bytes + bytesOutside(subject), edges);
       text += hasTextEntry(kind) ? 1 : 0;
       edgeCount += edges;
     });
@@ -133,7 +137,7 @@ class Writer {
     BackingStores stores(heap_);
     heap_.forEach(Kind::kArrayBuffer, [&](Word buffer) {
       if (const auto store = stores.of(buffer); store && store->isNew)
-        writeNode(storeName, 2 * uint64_t{store->number} + 2, store->bytes, 0);
+        writeNode(storeName, ids_.of(heap_.live.nodeOf(buffer)) + 1, store->bytes, 0);
     });
     return edgeCount;
   }
@@ -202,6 +206,7 @@ class Writer {
 
   GraphView& graph_;
   const LiveHeap& heap_;
+  const SnapshotIds ids_;
   ByteSink& sink_;
   JsonOutput out_;
   std::array<uint64_t, kRootGroupNames.size()> roots_{};  // How many of each group are objects.
@@ -210,8 +215,9 @@ class Writer {
 
 }  // namespace
 
-void writeSnapshot(GraphView& graph, const CaptureNotes& notes, ByteSink& sink) {
-  Writer(graph, sink).write(notes);
+void writeSnapshot(GraphView& graph, const CaptureNotes& notes, const IdOrder& ids,
+                   ByteSink& sink) {
+  Writer(graph, ids, sink).write(notes);
 }
 
 }  // namespace heapline::walker

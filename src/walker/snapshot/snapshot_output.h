@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/format/byte_stream.h"
-#include "walker/graph/graph_view.h"
+#include "walker/snapshot/snapshot_ids.h"
 
 namespace heapline::walker {
 
 // Does not finish the sink.
-void writeSnapshot(GraphView& graph, const CaptureNotes& notes, ByteSink& sink);
+void writeSnapshot(GraphView& graph, const CaptureNotes& notes, const IdOrder& ids, ByteSink& sink);
 
 }  // namespace heapline::walker

@@ -37,7 +37,8 @@ void writeTexts(const GraphView& graph, JsonOutput& out) {
 //   1 / part of key (Request @5) -> value (Object @7) pair in WeakMap (table @9)
 class PairNames {
  public:
-  PairNames(GraphView& graph, JsonOutput& out) : graph_(graph), heap_(graph.heap), out_(out) {}
+  PairNames(GraphView& graph, const SnapshotIds& ids, JsonOutput& out)
+      : graph_(graph), heap_(graph.heap), ids_(ids), out_(out) {}
 
   void write(WeakPair pair) {
     if (!table_.contains(pair.slot)) {
@@ -67,12 +68,13 @@ class PairNames {
 
   void writeId(Word object, std::string_view after) {
     out_.write(" @");
-    out_.advanceTo(putNumber(out_.cursor(), idOf(heap_.live.nodeOf(object))));
+    out_.advanceTo(putNumber(out_.cursor(), ids_.of(heap_.live.nodeOf(object))));
     out_.write(after);
   }
 
   GraphView& graph_;
   const LiveHeap& heap_;
+  const SnapshotIds& ids_;
   JsonOutput& out_;
   const std::vector<std::string> typeNames_ = knownNodeTypeNames();
   std::unordered_map<StringId, std::string> quotedClasses_;
@@ -81,13 +83,13 @@ class PairNames {
 
 }  // namespace
 
-void writeStrings(GraphView& graph, JsonOutput& out) {
+void writeStrings(GraphView& graph, const SnapshotIds& ids, JsonOutput& out) {
   const Names& names = graph.names;
   out.write(quote(names.interned()[0]));
   for (size_t at = 1; at < names.fixedCount(); at++) writeString(out, names.interned()[at]);
   writeSlotNames(names, out);
   writeTexts(graph, out);
-  PairNames pairNames(graph, out);
+  PairNames pairNames(graph, ids, out);
   for (uint32_t at = 0; at < graph.pairs.size(); at++) {
     graph.pairs.fetch(at + WeakPairs::kFetchAhead);
     pairNames.write(graph.pairs[at]);

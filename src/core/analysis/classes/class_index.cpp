@@ -81,11 +81,7 @@ class IndexBuilder {
   void classifyByName() {
     std::vector<ClassId> ofType;
     for (const std::string& type : graph_.nodeTypeNames) {
-      const std::map<std::string, std::string> special{{"hidden", "(system)"},
-                                                       {"code", "(compiled code)"},
-                                                       {"closure", "Function"},
-                                                       {"regexp", "RegExp"}};
-      const std::string name = special.contains(type) ? special.at(type) : "(" + type + ")";
+      const std::string name = classOfType(type);
       ofType.push_back(add(name, "," + name));
     }
     // Class 0 belongs to a node type and never to a name, so here it can mean "not yet".
@@ -143,6 +139,14 @@ class IndexBuilder {
 };
 
 }  // namespace
+
+std::string classOfType(const std::string& type) {
+  const std::map<std::string, std::string> special{{"hidden", "(system)"},
+                                                   {"code", "(compiled code)"},
+                                                   {"closure", "Function"},
+                                                   {"regexp", "RegExp"}};
+  return special.contains(type) ? special.at(type) : "(" + type + ")";
+}
 
 ClassIndex buildClassIndex(const HeapGraph& graph, const Progress& progress) {
   return IndexBuilder(graph, progress).build();

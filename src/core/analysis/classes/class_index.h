@@ -27,6 +27,9 @@ struct ClassIndex {
   [[nodiscard]] const std::string& nameOf(Node node) const { return classes[ofNode[node]].name; }
 };
 
+// The class of the nodes that go by their type, and not by their name.
+std::string classOfType(const std::string& type);
+
 ClassIndex buildClassIndex(const HeapGraph& graph, const Progress& progress);
 
 }  // namespace heapline

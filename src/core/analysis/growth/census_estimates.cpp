@@ -94,7 +94,7 @@ void chargeInternals(const Heap& after, HolderTally& tally, std::span<HolderTall
     owed -= taken;
     tally.holder.bytesDelta += taken;
     evidence.bornBytes += taken;
-    tally.classes["(system)"].bytes += taken;
+    tally.classes["(compiled code)"].bytes += taken;
   }
 }
 
@@ -141,12 +141,10 @@ void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes
     } else if (bytes > 0) {
       left -= bytes;
       tally.countClass(paths, mate, blocks);
-      if (mate != sampled) tally.samplesOfClass[paths.heap.classes.nameOf(mate)].guessed++;
     }
   }
   // A census gives a small object the bytes of all that hangs from it, which can be more than the
   // block had. Otherwise the rest was garbage, or cannot be seen.
-  if (left > 0 && tooLarge) tally.samplesOfClass[paths.heap.classes.nameOf(*tooLarge)].guessed++;
   if (left > 0)
     tally.countClass(paths, tooLarge.value_or(sampled), tooLarge ? blocks : 0,
                      blocks * static_cast<double>(left));

@@ -11,9 +11,6 @@ namespace {
 
 constexpr size_t kMaxKeptClasses = 5;
 constexpr size_t kMostTried = 8;
-// Chance moves a count from this many samples by less than a quarter, 19 times in 20.
-constexpr uint32_t kMinSamplesForCount = 64;
-constexpr uint32_t kGuessedOneIn = 8;
 
 template <typename Map>
 auto keyOfLargest(const Map& totals, typename Map::key_type none) {
@@ -45,12 +42,6 @@ void HolderTally::countClass(const HeapPaths& paths, Node node, double objects, 
   kept.bytes += bytes;
 }
 
-bool HolderTally::hasSureCount(std::string_view name) const {
-  const auto found = samplesOfClass.find(name);
-  return found != samplesOfClass.end() && found->second.own >= kMinSamplesForCount &&
-         found->second.guessed * kGuessedOneIn <= found->second.own;
-}
-
 double Items::birthsAt(Node node) const {
   // A buffer's contents are not sampled, but the buffer is.
   const bool isContents = heap_.graph.nodeType[node] == NodeType::kNative;
@@ -60,8 +51,6 @@ double Items::birthsAt(Node node) const {
 void Items::countClasses(Node node, HolderTally& tally) const {
   const uint64_t blockBytes =
       samplingInterval_ > 0 ? censusFigure(heap_.graph, node, kSampledBlock) : 0;
-  if (samplingInterval_ > 0 && birthsAt(node) > 0)
-    tally.samplesOfClass[heap_.classes.nameOf(node)].own++;
   if (blockBytes > 0) {
     countSampledBlock(paths_, node, blockBytes, samplingInterval_, tally);
   } else {
@@ -173,6 +162,7 @@ void Items::tryLargest(std::span<HolderTally> tallies, const std::function<uint3
     if (!trial) continue;
     noteFreedShares(paths_, *trial, one.heavyLinks);
     one.freesBytes = trial->freesBytes;
+    one.classes = trial->classes;
     one.sharers = nameSharers(paths_, *trial);
     for (const Trial::Sharer& sharer : trial->sharers) one.sharesWith.push_back(positionOf(sharer));
   }
@@ -206,8 +196,8 @@ void Items::describe(HolderTally& tally) const {
     evidence.heavyLinks = describeContents(paths_, holder.holder).heavyLinks;
   for (const auto& [name, kept] : tally.classes) {
     if (kept.bytes > 0)
-      evidence.kept.push_back({std::string(name), kept.count, kept.bytes, kept.origin,
-                               samplingInterval_ == 0 || tally.hasSureCount(name)});
+      evidence.kept.push_back(
+          {std::string(name), kept.count, kept.bytes, kept.origin, samplingInterval_ == 0});
   }
   std::stable_sort(evidence.kept.begin(), evidence.kept.end(),
                    [](const KeptClass& a, const KeptClass& b) { return a.bytes > b.bytes; });

@@ -17,9 +17,6 @@ struct HolderTally {
   }
   void countClass(const HeapPaths& paths, Node node, double objects, double allBytes);
 
-  // Whether a census has enough samples of the class to tell their number.
-  [[nodiscard]] bool hasSureCount(std::string_view name) const;
-
   HolderGrowth holder;
   LeakEvidence evidence;
   std::map<std::string_view, KeptClass> classes;
@@ -28,12 +25,6 @@ struct HolderTally {
   std::map<uint32_t, uint64_t> bytesOfCall;  // Of all that was born, in case no item has a stack.
   std::map<ClassId, uint64_t> bytesOfItemClass;
   std::unordered_map<ClassId, Node> firstOfItemClass;
-
-  struct Samples {
-    uint32_t own = 0;
-    uint32_t guessed = 0;  // Taken to be in one block with a sampled object.
-  };
-  std::map<std::string_view, Samples> samplesOfClass;
 
   // Only in a census, for each item that it shows.
   std::map<Node, uint64_t> bytesOfItem;

@@ -43,7 +43,8 @@ struct LeakEvidence {
   uint64_t storeBytesAfter = 0;
   uint64_t largestStoreBytes = 0;
 
-  std::vector<KeptClass> kept;  // Net, largest first.
+  std::vector<KeptClass> kept;        // Net, largest first.
+  std::vector<Trial::Class> classes;  // Of all that it has, if a census has counted them.
   std::string itemClass;
   Stack stack;
   std::optional<Specimen> specimen;  // An item that this stack made.

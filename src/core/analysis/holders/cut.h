@@ -16,6 +16,7 @@
 namespace heapline {
 
 constexpr size_t kMaxCuts = 16;
+using CutBits = uint16_t;
 
 // All the edges from one object to another.
 struct Reference {
@@ -44,8 +45,26 @@ struct EdgeEnd {
   bool isFromTable = false;
 };
 
+// Gives each object its ancestors' bits too.
+template <typename Graph>
+void passDown(Graph& graph, Column<CutBits>& bits) {
+  std::vector<bool> isDone(graph.nodeCount());
+  isDone[kRoot] = true;
+  std::vector<std::pair<Node, Node>> way;
+  for (Node node = 0; node < graph.nodeCount(); node++) {
+    for (Node at = node; !isDone[at]; at = way.back().second) {
+      isDone[at] = true;
+      way.emplace_back(at, graph.parentOf(at));
+    }
+    for (; !way.empty(); way.pop_back()) {
+      if (const CutBits above = bits[way.back().second]) bits[way.back().first] |= above;
+    }
+  }
+}
+
 // A Graph has a tree of paths that spans all that is alive, and these methods:
 //   nodeCount(), parentOf(node), bytesOf(node), shapeOf(node), weakTables()
+//   isDeep(node), if its parent in the tree stands for some ancestor
 //   forEachLive(visit(node))
 //   forEachStrongEdge(node, visit(EdgeEnd))
 //   forEachNamedEdge(node, visit(target, a hash of the name))
@@ -85,7 +104,7 @@ class Cutting {
   }
 
  private:
-  using Bits = uint16_t;
+  using Bits = CutBits;
   using Totals = std::array<uint64_t, kMaxCuts>;
   struct CutReference {
     Node source;
@@ -135,7 +154,7 @@ class Cutting {
       doubts_[cuts_[at].below] |= model.cut;
     }
     if (models.empty()) return;
-    passDoubtsDown();
+    passDown(graph_, doubts_);
     graph_.forEachLive([&](Node source) {
       for (const Model& model : models) {
         if ((doubts_[source] & model.cut) == 0 || graph_.shapeOf(source) != model.shape) continue;
@@ -147,31 +166,22 @@ class Cutting {
     doubts_ = Column<Bits>(graph_.nodeCount());
   }
 
-  void passDoubtsDown() {
-    std::vector<bool> isDone(graph_.nodeCount());
-    isDone[kRoot] = true;
-    std::vector<std::pair<Node, Node>> way;
-    for (Node node = 0; node < graph_.nodeCount(); node++) {
-      for (Node at = node; !isDone[at]; at = way.back().second) {
-        isDone[at] = true;
-        way.emplace_back(at, graph_.parentOf(at));
-      }
-      for (; !way.empty(); way.pop_back()) {
-        if (const Bits above = doubts_[way.back().second]) doubts_[way.back().first] |= above;
-      }
-    }
-  }
-
   void doubtWhatHangs() {
+    std::unordered_map<Node, Bits> ofDeep;  // By their parent.
     for (size_t at = 0; at < references_.size(); at++) {
       const Node source = references_[at].source;
       if (at > 0 && references_[at - 1].source == source) continue;
       graph_.forEachStrongEdge(source, [&](const EdgeEnd& end) {
         if (graph_.parentOf(end.target) == source)
           doubts_[end.target] |= cutsOf(source, end.target);
+        if (graph_.isDeep(end.target))
+          ofDeep[graph_.parentOf(end.target)] |= cutsOf(source, end.target);
       });
     }
-    passDoubtsDown();
+    for (Node node = 0; !ofDeep.empty() && node < graph_.nodeCount(); node++) {
+      if (graph_.isDeep(node)) doubts_[node] |= ofDeep[graph_.parentOf(node)];
+    }
+    passDown(graph_, doubts_);
     // A WeakMap's value hangs from its key in the tree, but goes with its table too.
     bool hasMore = false;
     for (const Node table : graph_.weakTables()) {
@@ -182,7 +192,7 @@ class Cutting {
         hasMore = true;
       });
     }
-    if (hasMore) passDoubtsDown();
+    if (hasMore) passDown(graph_, doubts_);
   }
 
   void keepTargetsOf(Node source, Totals& kept) {

@@ -14,18 +14,6 @@ using Kind = Segment::Kind;
 constexpr size_t kMaxSegments = 5;
 constexpr size_t kMaxNameBytes = 60;
 
-Segment segmentOfProperty(const Link& link) {
-  constexpr std::string_view kSymbol = "<symbol ";
-  const bool isKey = link.kind == Link::Kind::kEntry;
-  if (link.name == kHiddenKey) return {Kind::kWithheld};
-  if (!link.name.starts_with(kSymbol))
-    return {Kind::kProperty, shorten(link.name, kMaxNameBytes), isKey};
-  const auto description = link.name.substr(kSymbol.size(), link.name.size() - kSymbol.size() - 1);
-  // V8 keeps a private field under a symbol.
-  return {description.starts_with('#') ? Kind::kProperty : Kind::kSymbol,
-          shorten(description, kMaxNameBytes), isKey};
-}
-
 // The key in the slot before a Map's value, if that is a short text.
 Segment segmentOfMapValue(const HeapPaths& paths, Node value) {
   const HeapGraph& graph = paths.graph;
@@ -94,6 +82,18 @@ bool isLinkOfTimers(const Segment& segment) {
 }
 
 }  // namespace
+
+Segment segmentOfProperty(const Link& link) {
+  constexpr std::string_view kSymbol = "<symbol ";
+  const bool isKey = link.kind == Link::Kind::kEntry;
+  if (link.name == kHiddenKey) return {Kind::kWithheld};
+  if (!link.name.starts_with(kSymbol))
+    return {Kind::kProperty, shorten(link.name, kMaxNameBytes), isKey};
+  const auto description = link.name.substr(kSymbol.size(), link.name.size() - kSymbol.size() - 1);
+  // V8 keeps a private field under a symbol.
+  return {description.starts_with('#') ? Kind::kProperty : Kind::kSymbol,
+          shorten(description, kMaxNameBytes), isKey};
+}
 
 HolderName nameHolder(const HeapPaths& paths, Node node, bool isOneOfMany) {
   HolderName name;

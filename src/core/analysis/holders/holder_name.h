@@ -42,6 +42,8 @@ struct HolderName {
   auto operator<=>(const HolderName&) const = default;
 };
 
+HolderName::Segment segmentOfProperty(const Link& link);
+
 // With `isOneOfMany`, indexes and keys become kAnyEntry.
 HolderName nameHolder(const HeapPaths& paths, Node node, bool isOneOfMany);
 

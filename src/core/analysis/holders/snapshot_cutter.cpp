@@ -10,6 +10,7 @@ class SnapshotGraph {
 
   [[nodiscard]] Node nodeCount() const { return graph_.nodeCount(); }
   [[nodiscard]] Node parentOf(Node node) const { return tree_.parent[node]; }
+  [[nodiscard]] static bool isDeep(Node /*node*/) { return false; }
   [[nodiscard]] uint64_t bytesOf(Node node) const { return graph_.nodeBytes[node]; }
   [[nodiscard]] const std::vector<Node>& weakTables() const { return pairs_.tables; }
   [[nodiscard]] uint64_t shapeOf(Node node) const {

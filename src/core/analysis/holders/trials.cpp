@@ -8,7 +8,7 @@
 namespace heapline {
 namespace {
 
-constexpr size_t kMaxSharers = 3;
+constexpr size_t kMaxSharers = 7;
 // Less than this part of a claim's bytes is not worth a word.
 constexpr uint64_t kNotableOneIn = 5;
 

@@ -4,7 +4,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/analysis/inspect/values.h"
+#include "core/analysis/paths/links.h"
 #include "core/base/text.h"
+#include "core/base/unique_name.h"
 #include "core/graph/edge_rules.h"
 
 namespace heapline {
@@ -52,6 +55,9 @@ class Redactor {
       if (uses[node] == Use::kScript) vocabulary_.addScript(std::string(graph_.name(node)));
     }
     for (const Frame& frame : graph_.traces.frames) vocabulary_.addScript(frame.file);
+    Column<uint32_t> scalars = redactedScalars();
+    // The walker's ids are hashes of paths, from which a short key could be guessed.
+    if (graph_.notes && graph_.notes->isFromWalker) renumber();
     for (const Node node : graph_.nodes()) {
       progress_.poll(node);
       redactEdges(node);
@@ -60,6 +66,7 @@ class Redactor {
     for (Frame& frame : graph_.traces.frames) redactFrame(frame, vocabulary_);
     if (graph_.notes) redactLabels(graph_.notes->intervals);
     graph_.strings = std::move(strings_);
+    graph_.scalars = std::move(scalars);
   }
 
  private:
@@ -102,9 +109,62 @@ class Redactor {
     if (const auto kept = keep(graph_.strings[id], use)) return known = intern(*kept);
     if (use != Use::kValue) return known = replace(id, Use::kValue);
     // The walker writes a text once for each string that has it.
-    const StringId first = firstWithText_.try_emplace(graph_.strings[id], id).first->second;
-    if (first != id) return known = replace(first, use);
-    return known = strings_.add(kRedacted + ("_" + std::to_string(id + 1000)));
+    Pseudonym& same = pseudonymOf(graph_.strings[id]);
+    if (same.text == 0) same.text = strings_.add(kRedacted + ("_" + std::to_string(same.number)));
+    return known = same.text;
+  }
+
+  struct Pseudonym {
+    uint64_t number;
+    StringId text = 0;
+  };
+  Pseudonym& pseudonymOf(std::string_view text) {
+    return pseudonyms_.try_emplace(hashText(text), Pseudonym{pseudonyms_.size() + 1000})
+        .first->second;
+  }
+
+  // Numbers are hidden. A string that is made of others gets the pseudonym of its whole text.
+  Column<uint32_t> redactedScalars() {
+    const Values values(graph_);
+    Column<uint32_t> out;
+    const auto put = [&](uint32_t number) { out.push(number); };
+    Node latest = 0;
+    const auto add = [&](Node node, const Scalar& one) {
+      if (node != latest || out.empty())
+        Scalar{{}, Scalar::Key::kNextNode, node - latest}.encode(put);
+      latest = node;
+      one.encode(put);
+    };
+    for (const Node node : graph_.nodes()) {
+      if (isText(graph_.nodeType[node])) {
+        const auto text =
+            graph_.nodeType[node] == NodeType::kString ? std::nullopt : values.textOf(node);
+        if (text)
+          add(node, {Scalar::Kind::kDouble,
+                     {},
+                     Scalar::kPseudonym,
+                     0,
+                     static_cast<double>(pseudonymOf(*text).number)});
+        continue;
+      }
+      values.forEachScalar(node, [&](Scalar one) {
+        if (one.kind == Scalar::Kind::kInteger || one.kind == Scalar::Kind::kDouble)
+          one = {Scalar::Kind::kConstant, one.key, one.position, one.name, Scalar::kHiddenNumber};
+        one.name = one.key == Scalar::Key::kName ? replace(one.name, Use::kProperty) : kHiddenIndex;
+        add(node, one);
+      });
+    }
+    return out;
+  }
+
+  // Into a range that another file is unlikely to have, so that DevTools pairs nothing wrongly.
+  void renumber() {
+    const uint64_t room = (uint64_t{1} << 31U) - graph_.nodeCount();
+    const uint64_t first = hashText(uniqueName()) % room;
+    for (const Node node : graph_.nodes()) {
+      const uint64_t number = node + (graph_.nodeType[node] == NodeType::kSynthetic ? 0 : first);
+      graph_.nodeId[node] = static_cast<ObjectId>(2 * number + graph_.nodeId[node] % 2);
+    }
   }
 
   StringId intern(const std::string& text) {
@@ -137,10 +197,11 @@ class Redactor {
         // the two edges of a pair have the same name.
         const size_t number =
             pairNumbers_.try_emplace(pair->identity, pairNumbers_.size()).first->second;
-        name = intern("1 / part of key (redacted @" + std::to_string(number) +
-                      ") -> value (redacted @" +
-                      std::to_string(graph_.nodeId[graph_.edgeTarget[edge]]) +
-                      ") pair in WeakMap (table @" + std::to_string(pair->tableId) + ")");
+        name = intern(
+            "1 / part of key (redacted @" + std::to_string(number) + ") -> value (redacted @" +
+            std::to_string(graph_.nodeId[graph_.edgeTarget[edge]]) + ") pair in WeakMap (table @" +
+            std::to_string(pair->table == kNone ? pair->tableId : graph_.nodeId[pair->table]) +
+            ")");
       } else if (hasKeys && type == EdgeType::kInternal && isDigits(graph_.edgeText(edge))) {
         name = intern(std::to_string(elements++));
       } else {
@@ -160,7 +221,7 @@ class Redactor {
       withKeys_;                   // Objects with scattered elements, and the arrays behind them.
   Column<StringId> replacements_;  // By old string and use.
   std::unordered_map<std::string, StringId> interned_;
-  std::unordered_map<std::string_view, StringId> firstWithText_;
+  std::unordered_map<uint64_t, Pseudonym> pseudonyms_;  // By the hash of their text.
   std::unordered_map<std::string_view, size_t> pairNumbers_;
 };
 
