@@ -7,8 +7,6 @@ const { cleanFrames } = require('../privacy/without-data.js');
 const { ask } = require('../results/questions.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { noteOnSharedWork } = require('../text/finding-lines.js');
-const { counted } = require('../text/units.js');
-const { decideHunt } = require('../schedule/driven/terms.js');
 const { huntSchedule, suspectWorkers } = require('../schedule/driven/hunt.js');
 const { windows: windowsSchedule } = require('../schedule/driven/windows.js');
 const { withHuntLock } = require('./lock.js');
@@ -60,17 +58,7 @@ async function huntIn(
     workers,
   });
   try {
-    const notes = await probe
-      .follow(steps(seen, { ...settings, needsWindow: Boolean(output) }))
-      .then(
-        () => [],
-        (error) => {
-          // The leak itself may be what makes a run throw, as when a chain overflows the stack.
-          if (!isCoded(error, 'RUN_FAILED') || decideHunt(seen, settings).verdict !== 'leak')
-            throw error;
-          return [`A run threw after ${counted(seen.at, 'run')}, which ended the hunt early.`];
-        },
-      );
+    await probe.follow(steps(seen, { ...settings, needsWindow: Boolean(output) }));
     const { latest } = windows;
     const sources = await probe.sources();
     const tracedFrames = latest ? await ask([latest], 'frames', {}) : [];
@@ -79,7 +67,6 @@ async function huntIn(
       { thread, pacer, sources, settings },
       { tracedFrames, cacheStack: probe.cacheStack, unit, file },
     );
-    report.notes.push(...notes);
     if (windows.words) cleanFrames(report.leaks, windows.words);
     if (output && file && latest && settings.mapLocations) {
       const opened = /** @type {import('../types').Opened} */ (latest);

@@ -1,6 +1,7 @@
 'use strict';
 // Reports give a holder its original names, while the heap has those of the built code.
 const { nameHolder } = require('../source/holder-names.js');
+const { Sources } = require('../source/sources.js');
 const { spellHolder } = require('../text/holder-text.js');
 const { ask, insideOf } = require('./questions.js');
 
@@ -12,7 +13,7 @@ const MOST = { restored: 100, read: 10 };
 
 /**
  * The variables and classes on the way to the largest holders that a source map renames.
- * @param {import('../source/sources.js').Sources} sources
+ * @param {Sources} sources
  * @param {Row[]} rows
  * @returns {Map<string, { start: Step, name: string }>} By the original name.
  */
@@ -36,7 +37,7 @@ class BuiltNames {
   #renamed;
 
   /**
-   * @param {import('../source/sources.js').Sources} sources
+   * @param {Sources} sources
    * @param {Row[]} rows
    */
   constructor(sources, rows) {
@@ -89,7 +90,8 @@ async function builtNamesOf(heap, job) {
   const names =
     byHeap.get(heap) ??
     new BuiltNames(
-      insideOf(heap).sources,
+      // The notes on these scripts' maps would be about files that the answer does not show.
+      new Sources(insideOf(heap).sourceMaps),
       await ask([heap], 'namedHolders', { limit: MOST.restored, ...job }),
     );
   byHeap.set(heap, names);

@@ -48,6 +48,7 @@ class Heap {
     setInside(this, {
       handle,
       sources,
+      sourceMaps,
       toFrame: (data.sourceMapped ? new Sources(false) : sources).frame,
     });
     this.kind = data.kind;

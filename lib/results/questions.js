@@ -11,6 +11,7 @@ const { Words } = require('../privacy/words.js');
  * @typedef {object} Inside
  * @property {import('../native/binding').Handle<'heap'>} handle
  * @property {import('../source/sources.js').Sources} sources
+ * @property {string[] | false} sourceMaps
  * @property {(recorded: import('../types').Frame) => import('../types').Frame} toFrame For its
  *   stacks.
  * @property {boolean} [isClosed]

@@ -64,13 +64,16 @@ function describeDragged({ through, share, isTried }) {
 
 /**
  * What emptying a holder frees, and with which others it would free more.
- * @param {Partial<import('../types').Frees>} row
+ * @param {Partial<import('../types').Frees> & { heldBytes?: number, bytes?: number, curve?: { bytes: number }[] }} row
  */
-function describeFrees({ freesBytes, sharedWith = [] }) {
+function describeFrees({ freesBytes, sharedWith = [], ...row }) {
   if (freesBytes === undefined) return '';
   const alone = `Emptying it frees ${bytes(freesBytes)}.`;
   const last = sharedWith.at(-1);
   if (!last) return alone;
+  const wholeBytes = row.heldBytes ?? row.bytes ?? row.curve?.at(-1)?.bytes ?? 0;
+  if (last.freesTogetherBytes < wholeBytes / 2)
+    return `Emptying it frees only ${bytes(freesBytes)}, since many other holders keep its objects too.`;
   const names = new Intl.ListFormat('en-GB').format(
     sharedWith.map(({ holder }) => clip(holder, 60)),
   );
@@ -78,8 +81,8 @@ function describeFrees({ freesBytes, sharedWith = [] }) {
 }
 
 /** @param {import('../types').Leak} leak Without those that `describeFrees` names. */
-const otherHolders = ({ alsoHeldBy, sharedWith = [] }) =>
-  alsoHeldBy.filter((name) => !sharedWith.some(({ holder }) => holder === name));
+const otherHolders = (leak) =>
+  leak.alsoHeldBy.filter((name) => !describeFrees(leak).includes(` ${clip(name, 60)}`));
 
 /**
  * How long it takes until the heap is full, unless other memory runs out first.

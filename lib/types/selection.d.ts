@@ -18,7 +18,7 @@ export interface Group {
   /** Of `keys`: their common beginning, which is empty for all the rest, or their kind in brackets. */
   value: HeapValue;
   count: number;
-  /** What its members retain, each by itself. */
+  /** Of all that hangs from its members by its most readable path. */
   bytes: number;
   /** Of `groupBy`: the value as util.inspect prints it, or `(no such field)`. */
   text?: string;

@@ -49,6 +49,19 @@ const ScriptIndex& Heap::scripts() const {
   return *scripts_;
 }
 
+const Column<uint64_t>& Heap::heldBytes(Progress& progress) const {
+  const PathTree& tree = readablePaths(progress);
+  const std::scoped_lock lock(pathsMutex_);
+  if (!heldBytes_.empty()) return heldBytes_;
+  heldBytes_ = Column<uint64_t>(graph.nodeCount());
+  for (size_t at = tree.order.size(); at-- > 1;) {
+    const Node node = tree.order[at];
+    heldBytes_[node] += graph.nodeBytes[node];
+    if (tree.rank[node] != PathRank::kInternal) heldBytes_[tree.parent[node]] += heldBytes_[node];
+  }
+  return heldBytes_;
+}
+
 const Values& Heap::values() const {
   const std::scoped_lock lock(valuesMutex_);
   if (!values_) values_.emplace(graph);

@@ -34,6 +34,9 @@ class Heap {
 
   // These are built when first asked for.
   const PathTree& readablePaths(Progress& progress) const;
+  // By node: its own bytes, and those of the program's objects whose readable paths lead through
+  // it.
+  const Column<uint64_t>& heldBytes(Progress& progress) const;
   const ScriptIndex& scripts() const;
   const Values& values() const;
 
@@ -55,6 +58,7 @@ class Heap {
   mutable std::optional<Values> values_;
   mutable std::mutex pathsMutex_;
   mutable std::optional<PathTree> paths_;
+  mutable Column<uint64_t> heldBytes_;
 };
 
 }  // namespace heapline

@@ -108,7 +108,7 @@ class GroupsByName {
 
 std::vector<ValueGroup> groupByField(const Selector& selector, const Selection& selection,
                                      std::span<const SelectorStep> path) {
-  const std::vector<uint64_t> bytes = bytesOfItems(selector.heap, selection);
+  const std::vector<uint64_t> bytes = selector.bytesOfItems(selection);
   std::vector<ValueGroup> groups;
   std::unordered_map<std::string, size_t> positions;
   for (size_t at = 0; at < bytes.size(); at++) {
@@ -134,7 +134,7 @@ std::vector<ValueGroup> groupByField(const Selector& selector, const Selection& 
 
 std::vector<NamedGroup> groupByKeys(const Selector& selector, const Selection& selection) {
   const Heap& heap = selector.heap;
-  const std::vector<uint64_t> bytes = bytesOfItems(heap, selection);
+  const std::vector<uint64_t> bytes = selector.bytesOfItems(selection);
   std::vector<TextKey> texts;
   std::map<std::string, NamedGroup> byKind;
   for (size_t at = 0; at < bytes.size(); at++) {

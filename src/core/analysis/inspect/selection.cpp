@@ -41,10 +41,10 @@ Selection globalsOf(const HeapGraph& graph) {
   return globals;
 }
 
-uint64_t weightOf(const Heap& heap, const Selection& selection) {
+uint64_t weightOf(const Column<uint64_t>& heldBytes, const Selection& selection) {
   uint64_t bytes = selection.failedStep ? 0 : 1 + selection.items.size();
   for (const Selected& item : selection.items)
-    bytes += item.value.node == kNone ? 0 : heap.retainedBytes[item.value.node];
+    bytes += item.value.node == kNone ? 0 : heldBytes[item.value.node];
   return bytes;
 }
 
@@ -109,7 +109,7 @@ Selection Selector::fromName(std::span<const SelectorStep> steps) const {
   const auto consider = [&](Selection start) {
     const Node first = start.items.empty() ? kNone : start.items[0].value.node;
     Selection found = through(std::move(start), path, 1);
-    candidates.push_back({weightOf(heap, found), first, std::move(found)});
+    candidates.push_back({weightOf(heldBytes_, found), first, std::move(found)});
   };
   for (Selection& variable : variablesNamed(steps[0].name)) consider(std::move(variable));
   // A class has a variable too, but a report that names it means its objects.
@@ -134,7 +134,7 @@ Selection Selector::fromName(std::span<const SelectorStep> steps) const {
     return none;
   }
   const auto sizeOf = [&](const Candidate& one) {
-    return std::pair(one.bytes, one.first == kNone ? 0 : heap.retainedBytes[one.first]);
+    return std::pair(one.bytes, one.first == kNone ? 0 : heldBytes_[one.first]);
   };
   std::ranges::stable_sort(candidates, std::greater(), sizeOf);
   std::vector<Node> namesakes;
@@ -291,27 +291,18 @@ Selection Selector::entriesOf(Selection selection) const {
   return entries;
 }
 
-std::vector<uint64_t> bytesOfItems(const Heap& heap, const Selection& selection) {
-  constexpr uint32_t kNoItem = kNone;
-  // By node, from 1: the item that is it, or else the nearest that dominates it. 0 until known.
+std::vector<uint64_t> Selector::bytesOfItems(const Selection& selection) const {
+  const PathTree& tree = heap.readablePaths(progress_);
+  // By node: 1 + the position of the item that it is, or that it hangs from.
   Column<uint32_t> itemOf(heap.graph.nodeCount());
-  std::vector<uint64_t> bytes(selection.items.size());
-  for (uint32_t at = 0; at < bytes.size(); at++) {
-    const Node node = selection.items[at].value.node;
-    if (node == kNone || itemOf[node] != 0) continue;
-    itemOf[node] = at + 1;
-    bytes[at] = heap.retainedBytes[node];
+  for (auto at = static_cast<uint32_t>(selection.items.size()); at > 0; at--) {
+    if (const Node node = selection.items[at - 1].value.node; node != kNone) itemOf[node] = at;
   }
-  if (itemOf[kRoot] == 0) itemOf[kRoot] = kNoItem;
-  const Column<Node>& parent = heap.dominators.parent;
-  for (uint32_t at = 0; at < bytes.size(); at++) {
-    const Node node = selection.items[at].value.node;
-    if (node == kNone || node == kRoot || itemOf[node] != at + 1) continue;
-    Node known = parent[node];
-    while (itemOf[known] == 0) known = parent[known];
-    for (Node above = parent[node]; above != known; above = parent[above])
-      itemOf[above] = itemOf[known];
-    if (itemOf[known] != kNoItem) bytes[itemOf[known] - 1] -= heap.retainedBytes[node];
+  std::vector<uint64_t> bytes(selection.items.size());
+  for (const Node node : tree.order) {
+    if (itemOf[node] == 0 && tree.rank[node] != PathRank::kInternal)
+      itemOf[node] = itemOf[tree.parent[node]];
+    if (itemOf[node] != 0) bytes[itemOf[node] - 1] += heap.graph.nodeBytes[node];
   }
   return bytes;
 }

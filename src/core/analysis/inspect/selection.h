@@ -39,7 +39,7 @@ struct Selected : Member {
 struct Selection {
   std::vector<Selected> items = {};  // An object can be there several times.
   uint64_t unlisted = 0;             // Further entries: numbers that the file does not have.
-  // If it starts with a name: about what it retains before any filter, and the values of other
+  // If it starts with a name: about what it holds before any filter, and the values of other
   // variables with that name, largest first.
   uint64_t namedBytes = 0;
   std::vector<Node> namesakes = {};
@@ -51,7 +51,10 @@ struct Selection {
 class Selector {
  public:
   Selector(const Heap& ownHeap, Progress& progress)
-      : heap(ownHeap), values(heap.values()), progress_(progress) {}
+      : heap(ownHeap),
+        values(heap.values()),
+        progress_(progress),
+        heldBytes_(heap.heldBytes(progress)) {}
 
   // O(edges).
   [[nodiscard]] Selection select(std::span<const SelectorStep> steps) const;
@@ -61,6 +64,8 @@ class Selector {
   [[nodiscard]] Selection entriesOf(Selection selection) const;
   // A single container stands for its entries.
   [[nodiscard]] Selection openedUp(Selection selection) const;
+  // For each item, what it holds without what another of them does. An object's second place has 0.
+  [[nodiscard]] std::vector<uint64_t> bytesOfItems(const Selection& selection) const;
 
   const Heap& heap;
   const Values& values;
@@ -76,10 +81,7 @@ class Selector {
   void addLinks(Node head, std::string_view link, Selection& to) const;
 
   Progress& progress_;
+  const Column<uint64_t>& heldBytes_;
 };
-
-// For each selected object, the bytes that it retains without those that another of them does.
-// They are in the order of the items, and an object's second place has 0.
-std::vector<uint64_t> bytesOfItems(const Heap& heap, const Selection& selection);
 
 }  // namespace heapline
