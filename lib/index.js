@@ -25,6 +25,8 @@ const lazy = (name, load) =>
 const findLeaks = lazy('findLeaks', () => require('./hunt/find-leaks.js'));
 const assertNoLeak = lazy('assertNoLeak', () => require('./hunt/assertions.js'));
 const assertRetainsAtMost = lazy('assertRetainsAtMost', () => require('./hunt/assertions.js'));
+const measurePeak = lazy('measurePeak', () => require('./hunt/measure-peak.js'));
+const assertPeakAtMost = lazy('assertPeakAtMost', () => require('./hunt/measure-peak.js'));
 const checkBudget = lazy('checkBudget', () => require('./budget/check.js'));
 const assertBudget = lazy('assertBudget', () => require('./budget/check.js'));
 const compareProfiles = lazy('compareProfiles', () => require('./budget/compare.js'));
@@ -53,6 +55,8 @@ module.exports = {
   findLeaks,
   assertNoLeak,
   assertRetainsAtMost,
+  measurePeak,
+  assertPeakAtMost,
   checkBudget,
   assertBudget,
   compareProfiles,

@@ -2,6 +2,7 @@
 // For Jest and Vitest: expect.extend(require('heapline/matchers'))
 const { checkRetention, failureOf, failureText } = require('./hunt/assertions.js');
 const { findLeaks } = require('./hunt/find-leaks.js');
+const { checkPeak } = require('./hunt/measure-peak.js');
 
 /** @type {typeof import('./types/matchers').toLeak} */
 async function toLeak(run, options) {
@@ -17,7 +18,13 @@ async function toRetainAtMost(fn, limit, options) {
   return { pass: isWithin, message: () => message };
 }
 
-module.exports = { toLeak, toRetainAtMost };
+/** @type {typeof import('./types/matchers').toPeakAtMost} */
+async function toPeakAtMost(fn, bytes, options) {
+  const { isWithin, message } = await checkPeak('toPeakAtMost', fn, bytes, options);
+  return { pass: isWithin, message: () => message };
+}
+
+module.exports = { toLeak, toPeakAtMost, toRetainAtMost };
 // Babel would otherwise give `import * as matchers` a `default`, which Jest refuses as a matcher.
 Object.defineProperties(module.exports, {
   __esModule: { value: true },

@@ -3,7 +3,7 @@
 const os = require('node:os');
 const { InvalidArgumentError } = require('commander');
 const { isCoded, messageOf } = require('../errors.js');
-const { parseDuration } = require('../text/amounts.js');
+const { parseBytes, parseDuration } = require('../text/amounts.js');
 const { clip, printable, printableJson } = require('../text/printable.js');
 const { palette, wantsColour } = require('../text/terminal.js');
 
@@ -136,6 +136,13 @@ const parse = {
     if (ms === undefined)
       throw new InvalidArgumentError('Expected a time, such as 500ms, 30s or 2m.');
     return ms;
+  },
+  /** @param {string} text A bare number is more likely megabytes by mistake than so few bytes. */
+  bytes(text) {
+    const amount = parseBytes(text);
+    if (amount === undefined || amount < 2 ** 20)
+      throw new InvalidArgumentError('Expected a size of at least 1MB, such as 500MB or 2GB.');
+    return amount;
   },
   /** @type {(text: string, earlier: string[] | undefined) => string[]} */
   list: (text, earlier = []) => [...earlier, text],

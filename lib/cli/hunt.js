@@ -121,6 +121,7 @@ async function perform([command], flags, { signal, show, paint, sourceMaps }) {
       file: flags.file,
     },
     snapshot: flags.snapshot,
+    memoryLimitBytes: flags.memoryLimit,
     labelOf: flags.strings ? String : labelsFor(groups.flat().map(({ url }) => url)),
     startTimeoutMs: flags.startTimeout,
     signal,
@@ -211,6 +212,11 @@ function addTo(program) {
       '--tolerate <bytes>',
       'leaks of up to this many bytes per request count as clean',
       parse.number,
+    )
+    .option(
+      '--memory-limit <size>',
+      "say how many requests at once this allows, as in 512MB (default: the heap's limit)",
+      parse.bytes,
     )
     .option('--file <path>', 'keep a timeline for DevTools in this file or folder')
     .option('--map-locations', "write that timeline's stacks with their original names and places")

@@ -1,7 +1,7 @@
 'use strict';
 const { mapFolders } = require('../source/sources.js');
 const { reportText } = require('../text/leak-text.js');
-const { EXIT, act, withSourceMaps } = require('./command.js');
+const { EXIT, act, parse, withSourceMaps } = require('./command.js');
 const { checkOutputs, verdictOutcome, withIgnore, withNative } = require('./verdict-output.js');
 
 /** @type {Parameters<typeof act>[1]} */
@@ -15,6 +15,8 @@ async function perform([command], flags, context) {
     strings: Boolean(flags.strings),
     sourceMaps,
     keepsStdout: isJson,
+    dir: flags.dir,
+    maxPeakBytes: flags.maxPeak,
     signal,
     divertSignals,
     onProgress: (done, threads) => show(`reading thread ${done + 1} of ${threads}`),
@@ -22,7 +24,11 @@ async function perform([command], flags, context) {
   // The command's own output stands right above.
   const outcome = await verdictOutcome(report, flags, () => `\n${reportText(report, paint)}`);
   const hasFailed = report.observed?.kind === 'command' && report.observed.exitCode !== 0;
-  return hasFailed && outcome.status === EXIT.fine ? { ...outcome, status: EXIT.failed } : outcome;
+  const { bytes = 0, limitBytes } = report.peak ?? {};
+  // With a limit, growth below it is no failure.
+  const isGated = limitBytes !== undefined && (bytes > limitBytes || report.verdict === 'leak');
+  const status = isGated ? (bytes > limitBytes ? EXIT.found : EXIT.fine) : outcome.status;
+  return { ...outcome, status: hasFailed && status === EXIT.fine ? EXIT.failed : status };
 }
 
 /** @param {import('commander').Command} program */
@@ -32,6 +38,8 @@ function addTo(program) {
     .description('run a script, a job, a build or a test suite to its end, and report what grew')
     .usage('[options] -- <command...>')
     .argument('<command...>', 'such as: node import.js data.csv')
+    .option('--max-peak <size>', 'exit with 1 if it ever holds more, as in 500MB', parse.bytes)
+    .option('--dir <folder>', 'keep its record there, for `heapline summary` after a kill')
     .option('--html <file>', 'also write the report as a page')
     .option(
       '--strings',

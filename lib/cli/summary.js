@@ -1,5 +1,8 @@
 'use strict';
+const fs = require('node:fs');
 const { codedError } = require('../errors.js');
+const { mapFolders } = require('../source/sources.js');
+const { formatRecords } = require('../text/peak-text.js');
 const { formatHeapSummary } = require('../text/heap-text.js');
 const { formatProfile } = require('../text/profile-text.js');
 const { formatTimeline } = require('../text/timeline-text.js');
@@ -95,6 +98,14 @@ async function summarizeHeap(heap, file, { filter, from, to, top, objects }, { j
 
 /** @type {(args: string[], options: Options, context: import('./command.js').Context) => Promise<import('./command.js').Outcome>} */
 async function summarize([file], options, context) {
+  if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
+    const how = { sourceMaps: mapFolders(context.sourceMaps), signal: context.signal };
+    const records = await require('../run/read-records.js').readRecords(file, how);
+    return {
+      data: { kind: 'records', peak: records[0].peak, records },
+      text: () => formatRecords(records, context.paint),
+    };
+  }
   const opened = await openAny(file, context);
   return opened.kind === 'profile'
     ? summarizeProfile(opened, options)
@@ -108,7 +119,7 @@ function addTo(program) {
     .description(
       'where memory piles up, what is wasted, the classes, the timeline and the top allocators',
     )
-    .argument('<file>', 'a .heapsnapshot, .heaptimeline or .heapprofile')
+    .argument('<file>', 'a .heapsnapshot, .heaptimeline or .heapprofile, or the folder of a record')
     .option('--filter <text>', 'only classes or functions with this in their name')
     .option(
       '--from <time>',

@@ -129,6 +129,7 @@ async function diagnose(
         break;
       dueMs = nextLookMs({ startMs: lookStartMs, tookMs: lookMs, number: looks }, forMs);
     }
+    for (const one of processes) await one.readPeaks();
   } finally {
     for (const one of processes) one.end();
   }

@@ -10,12 +10,14 @@ const { load } = require('../results/open.js');
 const { sum } = require('../groups.js');
 const { liveTerms } = require('../schedule/live.js');
 const { LateWorkers } = require('./late-workers.js');
+const { ThreadPeak } = require('./peak.js');
 const { Target } = require('./target.js');
 
 /**
  * @typedef {object} ObservedThread
  * @property {number} threadId
  * @property {History} history
+ * @property {ThreadPeak} peak
  * @property {number} [joinedAtMs] For a Worker that started after the observation had begun.
  * @property {import('../observe/readings.js').ThreadMemory} [memory] As last read.
  * @property {boolean} [isBlocked] In native code, at the last reading.
@@ -30,6 +32,7 @@ const LEAST_LIFE_MS = 1000;
 const newThread = (threadId) => ({
   threadId,
   history: new History(),
+  peak: new ThreadPeak(),
   largest: [],
 });
 
@@ -38,6 +41,7 @@ class ObservedProcess {
   #target;
   #signal;
   #timeoutMs;
+  #rssBytes = 0;
   /** @type {ObservedThread[]} Without those that have ended. */
   threads = [];
   /** @type {import('../observe/readings.js').Reading[]} */
@@ -131,6 +135,7 @@ class ObservedProcess {
   readMemory = () =>
     this.#unlessLost(async () => {
       const reading = await this.#target.readMemory();
+      this.#rssBytes = reading.rssBytes;
       const byId = new Map(reading.threads.map(({ threadId, memory }) => [threadId, memory]));
       // As a process exits, its main thread goes first.
       if (this.threads.some(({ threadId }) => threadId === 0 && !byId.has(0)))
@@ -180,6 +185,11 @@ class ObservedProcess {
     try {
       const facts = { at: head.atMs / 1000, work: head.allocatedBytes };
       await history.add(heap, { ...facts, samplingInterval: head.samplingInterval }, job);
+      const { heapBytes = 0, externalBytes = 0 } = thread.memory ?? {};
+      thread.peak.addLook(
+        { body, samplingInterval: head.samplingInterval },
+        { weight: history.weight, usedBytes: heapBytes + externalBytes, rssBytes: this.#rssBytes },
+      );
       await history.explain(heap, liveTerms(history.looks, history.minBytes), job);
       thread.largest = await findLargest(heap, job);
     } finally {
@@ -210,6 +220,17 @@ class ObservedProcess {
     if (!this.isSamplingNative) return;
     const { atMs, profile } = await this.#target.readNativeProfile();
     if (profile) this.native.add(atMs / 1000, profile);
+  }
+
+  async readPeaks() {
+    for (const { peak, threadId } of this.threads)
+      await this.#unlessLost(() =>
+        peak.addOwnLooks(() => this.#target.readPeak(threadId), this.threads.length === 1),
+      ).catch((error) =>
+        isCoded(error, 'NOT_ARMED') || isCoded(error, 'CAPTURE_FAILED')
+          ? undefined
+          : Promise.reject(error),
+      );
   }
 
   end() {

@@ -90,7 +90,13 @@ async function reportOn(processes, judged, { sources, strings, ...effort }) {
       because.code === 'still' || (because.code === 'unsettled' && !because.holderParts),
   );
   const doubt = isInDoubt ? doubtOfClean(processes, effort) : undefined;
+  const [highest] = judged.toSorted(
+    (a, b) => Number(b.thread.peak.height?.bytes) - Number(a.thread.peak.height?.bytes),
+  );
+  const peak = await highest.thread.peak.describe(sources);
+  const thread = { pid: highest.process.pid, threadId: highest.thread.threadId };
   return joinReports(reports, {
+    ...(peak && { peak: judged.length > 1 ? { ...peak, thread } : peak }),
     ...(doubt && { verdict: 'inconclusive', because: doubt }),
     unit: 'second',
     elapsedMs: Math.round(effort.elapsedMs),

@@ -87,6 +87,13 @@ class Target {
    */
   takeCensus = (threadId) => this.#ask(`census ${threadId}\n`);
 
+  /**
+   * It ends the search for a peak.
+   * @param {number} threadId
+   * @returns {Promise<{ head: { looks: import('../observe/peak.js').PeakLook[], isPending: boolean, samplingInterval: number }, body: Buffer }>}
+   */
+  readPeak = (threadId) => this.#ask(`peak ${threadId}\n`);
+
   end() {
     this.#lease?.destroy();
   }

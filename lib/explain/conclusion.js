@@ -38,7 +38,7 @@ async function claimsOn(sources, holder) {
  * @returns {Promise<Decision>}
  */
 async function conclude(seen, terms, { sources, ignore }) {
-  const { withLocalName } = require('./locals.js');
+  const { withLocalName } = require('../source/locals.js');
   const rows = seen.holders.map(({ row }) =>
     attempt(
       () => withLocalName(sources, row),

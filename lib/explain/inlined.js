@@ -82,7 +82,7 @@ function restoredStack(sources, clues, ownFunction) {
 
 /**
  * @param {Sources} sources
- * @param {import('../observe/history.js').SeenHolder} holder
+ * @param {Pick<import('../observe/history.js').SeenHolder, 'row' | 'contents' | 'keeper'>} holder
  * @returns {Pick<import('../verdict/looks').Row, 'stack' | 'specimen'>}
  */
 function restoreInlined(sources, { row, contents, keeper }) {

@@ -71,7 +71,14 @@ export interface Binding {
   acknowledgeNow(descriptor: number): void;
   follow(settings: object): void;
   finishFollowing(): void;
+  stopRecord(): void;
   setFollowers(...pids: number[]): void;
+
+  startPeak(order: SnapshotOrder | undefined, sampler: number | undefined): void;
+  readPeak(): void;
+  finishPeak():
+    | { looks: Json; first?: Handle<'pipe'>; best?: Handle<'pipe'>; samplingInterval: number }
+    | undefined;
 
   startWatch(interval: number, stackDepth: number, inlining: boolean, ownFolder: string): void;
   readWatch(): Json;

@@ -8,6 +8,7 @@ const { isOnStack } = require('../source/structures.js');
 const { hasLevels, judgeOf } = require('../verdict/holders.js');
 const { BOUNDS, JUDGE, LIVE } = require('../verdict/policy.js');
 const { findMembers } = require('./members.js');
+const { weightOf } = require('./peak.js');
 const { withIds } = require('./tracks.js');
 
 /** @typedef {import('../verdict/looks').Row} Row */
@@ -68,6 +69,8 @@ class History {
   /** @type {Named[]} At the latest look. */
   #named = [];
   #ids = 0;
+  /** @type {import('./peak.js').Weight} Of the latest look. */
+  weight = { liveBytes: 0, holdings: [] };
   /** @type {number[]} The highest id in each snapshot, as far back as they share their ids. */
   #lastIds = [];
 
@@ -105,12 +108,13 @@ class History {
     job,
   ) {
     const earlierLastIds = sharesIds ? this.#lastIds : [];
-    /** @type {{ holdings: Holding[], totalBytes: number, externalBytes: number, lastId: number }} */
-    const { holdings, lastId, ...totals } = await ask([heap], 'holdings', {
+    /** @type {{ holdings: Holding[], liveBytes: number, totalBytes: number, externalBytes: number, lastId: number }} */
+    const { holdings, lastId, liveBytes, ...totals } = await ask([heap], 'holdings', {
       samplingInterval,
       earlierLastIds,
       ...job,
     });
+    this.weight = weightOf(liveBytes, holdings);
     this.#lastIds = [...earlierLastIds, lastId];
     const earlierLooks =
       samplingInterval > 0 ? Number(heap.timeline?.().length) - 1 : earlierLastIds.length;

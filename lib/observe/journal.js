@@ -8,12 +8,14 @@ const { throwIfAborted } = require('../errors.js');
 const { toFile } = require('../source/disk.js');
 
 /** @typedef {import('./readings.js').ThreadMemory} ThreadMemory */
-/** @typedef {{ kind: 'start', atMs: number, pid: number, threadId: number, node: string }} Start */
+/** @typedef {import('./peak.js').PeakLook} PeakLook */
+/** @typedef {{ kind: 'start', atMs: number, pid: number, threadId: number, node: string, startedAtMs: number }} Start */
 /** @typedef {{ kind: 'reading', memory: ThreadMemory } & import('./readings.js').ProcessMemory} Reading */
 /**
  * A census is noted when its child is forked. `writer` is that child's process id, and the file
- * appears only if the child succeeds.
- * @typedef {{ kind: 'census', atMs: number, number: number, samplingInterval: number, memory: ThreadMemory, file: string, writer: number }} Census
+ * appears only if the child succeeds. One that was taken for a peak has the number of that `look`.
+ * Whoever opens it first notes its `weight`.
+ * @typedef {{ kind: 'census', atMs: number, number: number, samplingInterval: number, memory: ThreadMemory, file: string, writer: number, look?: number, weight?: import('./peak.js').Weight }} Census
  */
 /**
  * Only a main thread has these.
@@ -24,10 +26,10 @@ const { toFile } = require('../source/disk.js');
  * failed.
  * @typedef {{ kind: 'refusal' | 'failure', atMs: number, message: string }} Problem
  */
-/** @typedef {Start | Reading | Census | Native | Problem | { kind: 'limit' | 'exit', atMs: number }} Event */
+/** @typedef {Start | Reading | Census | Native | Problem | ({ kind: 'peak', atMs: number } & PeakLook) | { kind: 'limit' | 'exit', atMs: number }} Event */
 /**
  * @typedef {Omit<Start, 'kind' | 'atMs'> & {
- *   readings: Reading[], censuses: Census[], natives: Native[], problem?: string,
+ *   readings: Reading[], censuses: Census[], natives: Native[], peakLooks: PeakLook[], problem?: string,
  *   isRefused: boolean, endMs: number, exitMs: number, hasDiedAtLimit: boolean, isRunning: boolean,
  * }} Journal `exitMs` is Infinity if it was killed, or still runs.
  */
@@ -81,6 +83,10 @@ async function readJournal(file, signal) {
     pid: start.pid,
     threadId: start.threadId,
     node: start.node,
+    startedAtMs: start.startedAtMs,
+    peakLooks: [...new Map(all('peak').map((one) => [one.look, one])).values()].sort(
+      (a, b) => a.look - b.look,
+    ),
     readings,
     censuses,
     natives: all('native'),

@@ -1,6 +1,7 @@
 'use strict';
 // Reports give a holder its original names, while the heap has those of the built code.
 const { nameHolder } = require('../source/holder-names.js');
+const { withLocalName } = require('../source/locals.js');
 const { Sources } = require('../source/sources.js');
 const { spellHolder } = require('../text/holder-text.js');
 const { ask, insideOf } = require('./questions.js');
@@ -71,7 +72,9 @@ class BuiltNames {
    */
   fromHolderId(selector) {
     for (const row of this.#rows.slice(0, MOST.read)) {
-      const name = spellHolder(nameHolder(this.#sources, row, { readsCode: true }).holder);
+      const name = spellHolder(
+        nameHolder(this.#sources, withLocalName(this.#sources, row), { readsCode: true }).holder,
+      );
       const rest = selector.slice(name.length);
       if (selector.startsWith(name) && /^($|[.[])/.test(rest)) return `@${row.holderId}${rest}`;
     }

@@ -41,6 +41,7 @@ async function heldRowWithLines(heap, row, holderId, job) {
   const { findDeclaredAt } = require('../source/declarations.js');
   const { findDragged } = require('../source/dragged.js');
   const { findEntrySite } = require('../source/entry-site.js');
+  const { withLocalName } = require('../source/locals.js');
   const { sources } = insideOf(heap);
   // A list of V8's roots holds unrelated objects, so no line of code explains it.
   if (row.path.at(-1)?.type === 'synthetic') return heldRow(sources, row);
@@ -49,9 +50,9 @@ async function heldRowWithLines(heap, row, holderId, job) {
     triesLinks: true,
     signal: job.signal,
   });
-  const recorded = { ...row, holderId, script: '', stack: [] };
   return attempt(
     () => {
+      const recorded = withLocalName(sources, { ...row, holderId, script: '', stack: [] });
       const named = nameHolder(sources, recorded, { readsCode: true });
       const { holder, path } = named;
       const kind = kindOf({ ...row, itemClass: contents.entry?.name ?? '', isChain: false });

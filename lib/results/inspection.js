@@ -95,7 +95,7 @@ async function askAbout(heap, { selector, filters }, { path, ...wishes }) {
   const built = await builtNamesOf(heap, { signal: wishes.signal });
   const translated = built.translate(steps);
   if (translated) answer = await answerTo(translated);
-  const byId = answer.failed && steps.length > 1 && built.fromHolderId(selector.trim());
+  const byId = answer.failed && built.fromHolderId(selector.trim());
   if (byId) answer = await answerTo(parseSelector(byId));
   if (!answer.failed) return answer;
   const names = [...answer.names, ...(answer.failedStep === 0 ? built.originals : [])];

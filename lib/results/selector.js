@@ -41,7 +41,7 @@ const ACCESSES = [
   rule(String.raw`\.get\((${TEXT}|-?[\d.]+)\)`, 'key', unquote),
   rule(String.raw` *(?:→|->) *(${NAME})`, 'leadsTo'),
   rule(String.raw` \(chain of ([^)]+)\)`, 'links'),
-  rule(String.raw` \((?:from|pinned by) (?:[^()]|\([^()]*\))*\)`),
+  rule(String.raw` \((?:from|in|pinned by) (?:[^()]|\([^()]*\))*\)`),
   rule(String.raw`\.((?:(?!->)[^\s.[\]()→])+)`, 'field'),
 ];
 /** `names.get(user)` is what a WeakMap keeps for `user`. */

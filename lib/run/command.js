@@ -51,14 +51,25 @@ async function runCommand([program, ...args], { settings, keepsStdout, divertSig
     stdio: ['inherit', keepsStdout ? 2 : 'inherit', 'inherit'],
   });
   const signals = passSignalsTo(child);
-  divertSignals(signals.pass);
+  let isInterrupted = false;
+  divertSignals((name) => {
+    isInterrupted = true;
+    void signals.pass(name);
+  });
   if (child.pid) void strays.watch(child.pid);
   try {
     const [status, signal] = /** @type {[number | null, string | null]} */ (
       await once(child, 'exit')
     );
     const unfollowed = strays.stop(status === 0);
-    return { pid: Number(child.pid), status, signal, unfollowed, notes: strays.notes };
+    return {
+      pid: Number(child.pid),
+      status,
+      signal,
+      isInterrupted,
+      unfollowed,
+      notes: strays.notes,
+    };
   } catch (error) {
     throw codedError(
       'COMMAND_FAILED',

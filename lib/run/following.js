@@ -2,6 +2,7 @@
 // How a thread begins its journal, whether heapline was preloaded into it or attached to it.
 const fs = require('node:fs');
 const path = require('node:path');
+const { threadId } = require('node:worker_threads');
 const { OWN_FOLDER } = require('../native/own-folder.js');
 
 /** @typedef {{ folder: string, native: boolean, strings: boolean }} RunSettings */
@@ -17,6 +18,28 @@ const stemFor = (folder, pid) => path.join(folder, `${process.hrtime.bigint()}-$
 const addEvent = (stem, event) =>
   fs.appendFileSync(`${stem}.journal`, `${JSON.stringify(event)}\n`);
 
+/** @type {(stem: string, thread: { pid: number, threadId: number, node: string }) => void} */
+const addStart = (stem, thread) =>
+  addEvent(stem, { kind: 'start', atMs: 0, startedAtMs: Date.now(), ...thread });
+
+/**
+ * Follows the calling thread.
+ * @param {string} stem
+ * @param {object} settings
+ */
+function follow(stem, settings) {
+  const { OLD_SPACE_MB } = require('../capture/heap-limit.js');
+  const { orderFor } = require('../capture/snapshot-options.js');
+  const { native } = require('../native/load.js');
+  native.follow({
+    ...orderFor('heapline run', { engine: 'walker' }, { canFork: native.canFork() }),
+    stem,
+    threadId,
+    oldSpaceMb: OLD_SPACE_MB,
+    ...settings,
+  });
+}
+
 /**
  * What the addon's `follow` needs to know of the command.
  * @param {RunSettings} settings
@@ -28,4 +51,4 @@ const followSettings = ({ folder, native, strings }) => ({
   strings,
 });
 
-module.exports = { addEvent, followSettings, stemFor };
+module.exports = { addEvent, addStart, follow, followSettings, stemFor };

@@ -123,6 +123,7 @@ async function judgeThread(journal, isAlone, means) {
       const { atMs, memory, number, samplingInterval } = census;
       const facts = { at: atMs / 1000, work: memory.allocatedBytes, number, samplingInterval };
       await history.add(heap, facts, job);
+      census.weight = history.weight;
       const fromEnd = censuses.length - 1 - at;
       const isFatal = journal.hasDiedAtLimit && fromEnd === 0;
       const terms = followedTerms(history.latest, {

@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { isMainThread, threadId } = require('node:worker_threads');
 const { enter } = require('../preload/enter.js');
-const { addEvent, followSettings, stemFor } = require('./following.js');
+const { addEvent, addStart, follow, followSettings, stemFor } = require('./following.js');
 
 /** Enough for two launchers, the program and its first workers. */
 const FIRST_THREADS = 6;
@@ -20,39 +20,18 @@ const isAmongFirst = (folder) =>
     fs.mkdirSync(path.join(folder, `first-${slot}`), { recursive: true }),
   );
 
-/**
- * @param {string} stem
- * @param {import('./following.js').RunSettings} settings
- */
-function follow(stem, settings) {
-  const { OLD_SPACE_MB } = require('../capture/heap-limit.js');
-  const { orderFor } = require('../capture/snapshot-options.js');
-  const { native } = require('../native/load.js');
-  native.follow({
-    ...orderFor('heapline run', { engine: 'walker' }, { canFork: native.canFork() }),
-    ...followSettings(settings),
-    stem,
-    threadId,
-    oldSpaceMb: OLD_SPACE_MB,
-    isAmongFirst: isAmongFirst(settings.folder),
-    isPooled: process.send !== undefined,
-  });
-  // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.
-  if (isMainThread) process.on('exit', native.finishFollowing);
-}
-
 /** @param {import('./following.js').RunSettings} settings */
 function begin(settings) {
   const stem = `${stemFor(settings.folder, process.pid)}-${threadId}`;
-  addEvent(stem, {
-    kind: 'start',
-    atMs: 0,
-    pid: process.pid,
-    threadId,
-    node: process.versions.node,
-  });
+  addStart(stem, { pid: process.pid, threadId, node: process.versions.node });
   try {
-    follow(stem, settings);
+    follow(stem, {
+      ...followSettings(settings),
+      isAmongFirst: isAmongFirst(settings.folder),
+      isPooled: process.send !== undefined,
+    });
+    // A Worker's end is not the process's, and a child that nobody waits for would stay a zombie.
+    if (isMainThread) process.on('exit', require('../native/load.js').native.finishFollowing);
   } catch (error) {
     addEvent(stem, { kind: 'refusal', atMs: 0, message: require('../errors.js').messageOf(error) });
   }

@@ -1,8 +1,6 @@
 'use strict';
 // Follows a command to its end, and reports on all of its threads and processes.
-const fs = require('node:fs');
 const os = require('node:os');
-const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { signOf } = require('../explain/symptoms.js');
 const { groupBy } = require('../groups.js');
@@ -17,7 +15,10 @@ const {
 const { FOLLOWED, LIVE } = require('../verdict/policy.js');
 const { runCommand } = require('./command.js');
 const { readJournals, savedScripts } = require('../observe/journal.js');
+const { withEndOfJob } = require('./gate.js');
 const { judgeThread } = require('./judge.js');
+const { peakOf } = require('./peak.js');
+const { newRecord, pruneRecords, removeRecord } = require('./records.js');
 
 /** @typedef {import('../observe/journal.js').Journal} Journal */
 /** @typedef {import('../types').LeakReport} LeakReport */
@@ -27,6 +28,8 @@ const { judgeThread } = require('./judge.js');
  * @property {string[]} ignore
  * @property {string[] | false} sourceMaps
  * @property {boolean} keepsStdout
+ * @property {string} [dir] Where its record stays.
+ * @property {number} [maxPeakBytes]
  * @property {boolean} native Sample native memory from the start.
  * @property {boolean} strings Show the program's data: keys, and the command's arguments.
  * @property {AbortSignal} signal
@@ -119,11 +122,10 @@ function dropRepeats(reports) {
  * @returns {Promise<LeakReport>}
  */
 async function run(command, options) {
-  // Only its owner can enter it.
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'heapline-run-'));
-  // A process that outlives the command may be adding a file just then.
-  const remove = () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  process.on('exit', remove);
+  const { dir, maxPeakBytes } = options;
+  const folder = newRecord(dir ?? os.tmpdir());
+  if (dir) pruneRecords(dir);
+  else process.on('exit', () => removeRecord(folder));
   const { native, strings } = options;
   const startMs = performance.now();
   const ending = await runCommand(command, { ...options, settings: { folder, native, strings } });
@@ -141,7 +143,8 @@ async function run(command, options) {
   dropRepeats(reports);
   const doubt =
     reports.every(({ verdict }) => verdict === 'clean') && doubtOfClean(journals, ending);
-  return joinReports(reports.length > 0 ? reports : [emptyReport()], {
+  const peak = await peakOf(journals, { sources, signal: options.signal });
+  const report = joinReports(reports.length > 0 ? reports : [emptyReport()], {
     ...(doubt && { verdict: 'inconclusive', because: doubt }),
     unit: 'second',
     elapsedMs,
@@ -156,12 +159,16 @@ async function run(command, options) {
         .map(({ pid, threadId }) => ({ pid, threadId })),
     },
     hasStrings: strings,
+    ...(peak && { peak }),
     notes: [
       ...ending.unfollowed.map(noteOnUnfollowed),
       ...ending.notes,
       ...notesOnThreads(journals),
     ],
   });
+  const endsByItself =
+    !ending.signal && !ending.isInterrupted && !journals.some((one) => one.hasDiedAtLimit);
+  return withEndOfJob(report, { endsByItself, maxPeakBytes });
 }
 
 module.exports = { run };

@@ -9,7 +9,7 @@ const { isNode } = require('../attach/family.js');
 const { allProcesses, argumentsOf, readProc, statusOf } = require('../attach/proc.js');
 const { isCoded } = require('../errors.js');
 const { native } = require('../native/load.js');
-const { addEvent, followSettings, stemFor } = require('./following.js');
+const { addStart, followSettings, stemFor } = require('./following.js');
 
 /**
  * @typedef {object} Stray
@@ -162,8 +162,7 @@ class Strays {
         { pid, task: { call: 'follow', settings, followed }, timeoutMs: VISIT_MS },
         this.#over.signal,
       );
-      for (const threadId of threadIds)
-        addEvent(`${stem}-${threadId}`, { kind: 'start', atMs: 0, pid, threadId, node });
+      for (const threadId of threadIds) addStart(`${stem}-${threadId}`, { pid, threadId, node });
       followed.push(...threadIds);
       this.notes.push(...notes);
       stray.problem =

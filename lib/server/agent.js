@@ -41,6 +41,11 @@ function start(address, port) {
       const thread = require('../threads/own-thread.js').ownThread(undefined);
       return (await require('../observe/driven/measure.js').measureThread(thread)).bytes;
     },
+    weighRequests: (order) =>
+      require('./request-cost.js').weighRequests(
+        (count) => /** @type {Channel} */ (channel).call('send', count),
+        order,
+      ),
     snapshot: (order) => require('../hunt/keep-snapshot.js').keepSnapshot(order),
     served: () => served,
     processorMs() {

@@ -21,6 +21,7 @@ const { RunningServer } = require('./running-server.js');
  * @property {import('../types').Unit} unit
  * @property {import('../types').HuntOptions} options Plain data.
  * @property {string} [snapshot] A file or a folder, to keep one afterwards.
+ * @property {number} [memoryLimitBytes]
  * @property {number} startTimeoutMs
  * @property {AbortSignal} signal
  * @property {(progress: import('../types').HuntProgress) => void} onProgress
@@ -82,6 +83,27 @@ async function huntInProcesses(server, { options, unit }) {
 }
 
 /**
+ * Somebody else's load does not come one request at a time.
+ * @param {LeakReport} report
+ * @param {Agent} listener
+ * @param {Workload} workload
+ * @param {Plan} plan
+ */
+async function costOfRequests({ excused, elapsedMs, runs }, { channel }, workload, plan) {
+  const { concurrency = 1, strings, sourceMaps, maxRuns } = plan.options;
+  if (workload.isExternal) return {};
+  const order = {
+    excused,
+    elapsedMs,
+    concurrency,
+    strings,
+    sourceMaps,
+    limitBytes: plan.memoryLimitBytes,
+  };
+  return channel.call('weighRequests', { ...order, runs, maxRuns });
+}
+
+/**
  * @param {ServerReport} report It is not lost if the snapshot fails.
  * @param {Agent} agent
  * @param {Plan} plan
@@ -118,10 +140,12 @@ async function huntServer(plan, createWorkload, afterwards) {
     throwIfAborted(signal);
     workload = createWorkload({ ...setting, server, isHttp2: speaksHttp2(plan, listener) });
     const { report, leaking } = await huntInProcesses(server, plan);
+    const cost = await costOfRequests(report, listener, workload, plan);
     const { notes = [], ...sent } = await workload.finish();
     const { started: received, statuses, endedInAnswer } = await server.served();
     const whole = {
       ...report,
+      ...cost,
       notes: [...report.notes, ...notes],
       pid: listener.pid,
       traffic: { ...sent, received, endedEarly: statuses[HUNG_UP] ?? 0, endedInAnswer },

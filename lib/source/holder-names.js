@@ -225,6 +225,24 @@ function withLink(named, { isChain = false, itemClass = '' }) {
 }
 
 /**
+ * What only a function's frame holds goes by that function.
+ * @param {Sources} sources
+ * @param {Named} named
+ * @param {Row} row
+ * @returns {Named | undefined}
+ */
+function inFunction(sources, named, { path }) {
+  const frame = path.findLast((step) => step.localOf)?.localOf;
+  const name = frame && sources.frame(frame).functionName;
+  if (!name || name.startsWith('(')) return undefined;
+  const { holder } = named;
+  return {
+    ...named,
+    holder: { ...holder, segments: [...holder.segments, { kind: 'localOf', name }] },
+  };
+}
+
+/**
  * @param {Sources} sources
  * @param {Row} row
  * @param {{ readsCode: boolean }} options `readsCode` allows parsing scripts, which is needed to
@@ -235,7 +253,7 @@ function nameHolder(sources, row, { readsCode }) {
   const restored = { ...restoreHolder(sources, row), from: firstNamedStep(row) };
   const ofNode = fromNodesCall(restored, row);
   if (ofNode) return ofNode;
-  const named = withLink(fromNearestName(restored, row), row);
+  const named = withLink(inFunction(sources, restored, row) ?? fromNearestName(restored, row), row);
   if (!readsCode) return named;
   const own = fromUsersVariable(sources, named, row);
   if (!isWasmMemory(sources, row)) return own;

@@ -4,7 +4,7 @@ const { restoreVariableName } = require('./variables.js');
 
 /** @typedef {import('../types').Step} Step */
 /** @typedef {import('./sources.js').Sources} Sources */
-/** @typedef {Step & { origin?: import('../types').Frame, variable?: import('./variables.js').VariableHint }} RecordedStep */
+/** @typedef {Step & { origin?: import('../types').Frame, variable?: import('./variables.js').VariableHint, runningIn?: import('../types').Frame[], localOf?: import('../types').Frame }} RecordedStep */
 /** @typedef {{ holder: import('../types').HolderParts, path: RecordedStep[], holderId?: number }} RecordedHolder */
 
 /**
@@ -25,7 +25,7 @@ const restoreClassName = (sources, name, origin) =>
  * @returns {Step[]}
  */
 const restorePath = (sources, path) =>
-  path.map(({ origin, variable, ...step }) => {
+  path.map(({ origin, variable, runningIn: _, localOf: _localOf, ...step }) => {
     const script = variable && sources.script(variable.seenFrom.file);
     // Mapping a frame discards a stale source map, before any name is read from it.
     if (script && !variable.isExport) sources.frame(variable.seenFrom);

@@ -12,6 +12,9 @@ const { findVariables } = require('./variables.js');
 /** @typedef {Code & { values: AstNode[] }} Store */
 /** @typedef {import('./path-names.js').RecordedHolder & { kind: import('../types').LeakKind }} Holder */
 
+/** A value that is passed to a general helper would lead through all of a large program. */
+const MOST_ALIASES = 200;
+
 /** @type {Record<string, ((call: AstNode) => boolean) | undefined>} */
 const CALLS_BY_KIND = {
   listener: (call) => effectOfCall(call) === 'listens',
@@ -98,6 +101,7 @@ function registrations(functions, registers, holder) {
 function withAliases(sources, uses) {
   const found = new Map(uses.map(({ script, node }) => [node, script]));
   for (const [node, script] of found) {
+    if (found.size > uses.length + MOST_ALIASES) break;
     const { parent } = node;
     const position = parent.arguments?.indexOf(node) ?? -1;
     const callee = position < 0 ? undefined : targetOf(sources, { script, node: parent });

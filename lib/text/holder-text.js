@@ -21,6 +21,8 @@ function withSegment(owner, { kind, name = '' }) {
   switch (kind) {
     case 'leadsTo':
       return `${owner} → ${name}`;
+    case 'localOf':
+      return `${owner} (in ${name})`;
     case 'madeBy':
       return `${owner} (from ${name})`;
     case 'pinnedBy':

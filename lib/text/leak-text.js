@@ -28,6 +28,8 @@ const {
   withoutPlumbing,
 } = require('./native-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
+const { peakInBrief, peakInFull } = require('./peak-text.js');
+const { describeRequest, isAboutPeak, isOverLimit, isWellAbove } = require('./peak-words.js');
 const { inWordsOf } = require('./reason-text.js');
 const { describeCount, fromLastVariable } = require('./steps.js');
 const { clip, printable } = require('./printable.js');
@@ -148,7 +150,8 @@ function howToLookInside(report) {
  */
 function reportText(report, paint, { isRepeated } = {}) {
   // A report that was stored by the first release has no notes.
-  const { notes = [], observed, largest = [] } = report;
+  const { notes = [], observed, peak } = report;
+  const largest = isAboutPeak(report) ? [] : (report.largest ?? []);
   const unit = unitOf(report);
   const { verdict, reason, bytesPerRun, leaks, excused, file } = inWordsOf(
     report,
@@ -166,7 +169,7 @@ function reportText(report, paint, { isRepeated } = {}) {
     : `\nAt this rate the heap reaches its limit in about ${until}.`;
   const hasStacks = observed?.kind !== 'series';
   const sections = [
-    `${paint.bold(headline)}${until ? outlook : ''}\n${wrap(reason)}`,
+    `${paint.bold(isOverLimit(report) ? paint.red('OVER THE LIMIT') : headline)}${until ? outlook : ''}\n${wrap(reason)}`,
     ...leaks.map((leak, at) =>
       isRepeated
         ? `${at + 1}. ${paint.bold(clip(leak.holder, 160))}, as above`
@@ -178,6 +181,9 @@ function reportText(report, paint, { isRepeated } = {}) {
           ),
     ),
   ];
+  if (peak && isAboutPeak(report)) sections.push(peakInFull(peak, paint));
+  else if (peak && (isWellAbove(report) || peak.limitBytes)) sections.push(peakInBrief(peak));
+  if (describeRequest(report)) sections.push(wrap(describeRequest(report)));
   if (excused.length > 0) {
     const rows = excused
       .slice(0, MAX_EXCUSED)
@@ -188,7 +194,7 @@ function reportText(report, paint, { isRepeated } = {}) {
       ]);
     sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
   }
-  if (observed) sections.push(wrap(describeGrowth(report, unit)));
+  if (observed && !isAboutPeak(report)) sections.push(wrap(describeGrowth(report, unit)));
   if (largest.length > 0) {
     // Each share is of its own thread's heap.
     const rows = largest.map((one) => [

@@ -143,7 +143,9 @@ function reasonText(report, unit) {
         : lookGroundsText(report, unitOf(report)),
     ...remarksOnPromise(report),
     ...(observed ? [] : remarksOnTraffic(report)),
-    ...remarksOnParts(report, observed ? unitOf(report) : unit),
+    ...(/^(accumulates|withinPeak)$/.test(report.because.code)
+      ? []
+      : remarksOnParts(report, observed ? unitOf(report) : unit)),
   ].join(' ');
 }
 

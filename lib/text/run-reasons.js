@@ -29,8 +29,12 @@ function deathText({ diedAtHeapLimit: [first, ...others], pids }) {
 }
 
 /** @param {LeakReport} report */
-function findingText({ because, detectableBytesPerRun, elapsedMs, leaks, curve }) {
+function findingText({ because, detectableBytesPerRun, elapsedMs, leaks, curve, peak }) {
   switch (because.code) {
+    case 'accumulates':
+      return `It held more as it went on. A job may have to, so that is not known to be a leak.${peak?.limitBytes ? '' : ' To make this a check, pass --max-peak.'}`;
+    case 'withinPeak':
+      return 'It held more as it went on, and kept within its limit.';
     case 'growing':
       if (because.isThreat)
         return because.mayBeCache

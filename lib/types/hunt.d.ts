@@ -1,4 +1,5 @@
 import type { FileOptions, HeapDeltaOptions, MappingOptions } from './capture';
+import type { Peak, RequestCost } from './peak';
 import type { CodePlace, Dragged, Frame, Frees, Held, HolderParts, Step } from './results';
 import type { MemoryPart } from './watch';
 
@@ -132,6 +133,8 @@ export type Because =
   /** The process had too little traffic. At its pace, `neededMs` would do, unless that is null. */
   | { code: 'quiet'; allocatedBytes: number; neededMs: number | null }
   | { code: 'ended' }
+  /** A job held more as it went on, and then ended. With `--max-peak`, it kept within that. */
+  | { code: 'accumulates' | 'withinPeak' }
   /** A process or a Worker ran that could not be followed. The notes name it. */
   | { code: 'unfollowed' }
   /** The requests did not run the code that was meant. The route's `traffic` says why. */
@@ -212,6 +215,10 @@ export interface LeakReport {
   observed?: Observed;
   /** What fills the heap already, whether or not it grows. Largest first. */
   largest?: LargeHolder[];
+  /** Of `run`, `diagnose` and a hunt on a server. */
+  peak?: Peak;
+  /** Of a hunt on a server. */
+  request?: RequestCost;
   /** False if it has none of the program's data. */
   hasStrings?: boolean;
   /** The timeline kept as evidence. */

@@ -4,6 +4,7 @@ export * from './results';
 export * from './selection';
 export * from './waste';
 export * from './hunt';
+export * from './peak';
 export * from './server';
 export * from './reports';
 export * from './watch';

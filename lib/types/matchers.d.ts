@@ -1,4 +1,4 @@
-import type { RetentionOptions, HuntOptions, RetentionLimit, Run } from './index';
+import type { PeakOptions, RetentionOptions, HuntOptions, RetentionLimit, Run } from './index';
 
 type MatcherResult = Promise<{ pass: boolean; message: () => string }>;
 
@@ -7,8 +7,14 @@ export interface HeaplineMatchers {
   toLeak(options?: HuntOptions): Promise<void>;
   /** A number of bytes, or `{ instancesOf, count }`. */
   toRetainAtMost(limit: RetentionLimit, options?: RetentionOptions): Promise<void>;
+  toPeakAtMost(bytes: number, options?: PeakOptions): Promise<void>;
 }
 
+export function toPeakAtMost(
+  fn: () => unknown,
+  bytes: number,
+  options?: PeakOptions,
+): MatcherResult;
 export function toLeak(run: Run, options?: HuntOptions): MatcherResult;
 export function toRetainAtMost(
   fn: Run,

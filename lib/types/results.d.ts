@@ -123,6 +123,7 @@ export interface HolderParts {
     /** `anyEntry` and `mapValue` stand for many entries. A page has `withheld` in place of a key.
      * `leadsTo` passes over what code has no word for, to the next variable or class.
      * `pinnedBy` names the addon, or the function of Node's, that has a strong reference to each.
+     * `localOf` names the running or waiting function that has it.
      * `madeBy` comes last, and names the function of Node's that made the entries. So does `chain`,
      * which names the link that repeats. A `mapValue` can be named by its key, and a `weakMapValue` by its WeakMap. */
     kind:
@@ -134,6 +135,7 @@ export interface HolderParts {
       | 'weakMapValue'
       | 'withheld'
       | 'leadsTo'
+      | 'localOf'
       | 'madeBy'
       | 'pinnedBy'
       | 'chain';

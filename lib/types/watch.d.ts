@@ -41,6 +41,8 @@ export interface WatchOptions extends SourceOptions {
   interval?: number;
   /** Default 12. */
   stackDepth?: number;
+  /** Where the record of its peaks stays, if the process is killed. Default: HEAPLINE_DIR, or none. */
+  dir?: string | URL | false;
   /** False keeps V8 from inlining, for exact stacks. Default true. */
   inlining?: boolean;
   /** False never forks. Then a leak has a stack but no holder, and waits for a major collection. Default true. */

@@ -160,6 +160,18 @@ const FOLLOWED = {
   fatalShare: 1 / 5,
 };
 
+/** The most that a program holds at one time. */
+const PEAK = {
+  /** V8's compiler and collector take less than both of these from malloc. In a test the first is an eighth. */
+  minNativeBytes: 32 * MB,
+  nativeShare: 1 / 4,
+  /** A look that finds this much less than the one before has still come before the fall. */
+  sameShare: 0.03,
+  /** A smaller holder does not explain a peak. */
+  holderShare: 0.05,
+  mostHolders: 4,
+};
+
 /** The watcher. Its times are counted in readings, which are 10 seconds apart by default. */
 const WATCHED = {
   readings: {
@@ -179,4 +191,4 @@ const WATCHED = {
   muchWorse: 3,
 };
 
-module.exports = { JUDGE, BOUNDS, DRIVEN, PARTS, LIVE, FOLLOWED, WATCHED };
+module.exports = { JUDGE, BOUNDS, DRIVEN, PARTS, LIVE, FOLLOWED, PEAK, WATCHED };

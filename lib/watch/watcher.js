@@ -35,6 +35,7 @@ const WATCH_RULES = {
   inlining: withDefault(is.boolean, true),
   census: withDefault(is.boolean, true),
   snapshot: is.either(isOff, is.path),
+  dir: is.either(isOff, is.path),
   strings: withDefault(is.boolean, false),
   redact: is.boolean,
   ...SOURCE_RULES,
@@ -79,6 +80,7 @@ class Watcher extends EventEmitter {
   /** Why the last census failed, if it did. Until one succeeds, the samples alone have to do. */
   #censusError = '';
   #allocatedBytes = 0;
+  #endRecord = () => {};
   /** @type {NodeJS.Timeout | undefined} Undefined once it has stopped. */
   #timer;
   /** Findings are told in order, and snapshots taken one at a time. */
@@ -87,11 +89,14 @@ class Watcher extends EventEmitter {
   /** @param {unknown} options */
   constructor(options) {
     super();
-    const { snapshot, sourceMaps, strings, redact, ...settings } = checkOptions(
-      'watch',
-      options,
-      WATCH_RULES,
-    );
+    const {
+      snapshot,
+      dir = process.env.HEAPLINE_DIR,
+      sourceMaps,
+      strings,
+      redact,
+      ...settings
+    } = checkOptions('watch', options, WATCH_RULES);
     this.#settings = {
       ...settings,
       redact: redact || !strings,
@@ -101,6 +106,7 @@ class Watcher extends EventEmitter {
     const censuses = settings.census ? new Censuses(this.#settings) : undefined;
     if (censuses?.arePossible) this.#censuses = censuses;
     native.startWatch(settings.interval, settings.stackDepth, settings.inlining, OWN_FOLDER);
+    if (dir && this.#censuses) this.#keepRecord(toPath(dir));
     const startMs = now();
     // The other parts are the whole process's, so one thread speaks for them.
     this.#detector = new Detector(
@@ -110,6 +116,16 @@ class Watcher extends EventEmitter {
     );
     this.#bars = new Bars(startMs);
     this.#timer = setTimeout(() => this.#tick(), settings.intervalMs).unref();
+  }
+
+  /** @param {string} dir The watcher is of use without it. */
+  #keepRecord(dir) {
+    try {
+      this.#endRecord = require('./record.js').startRecord(dir);
+    } catch (error) {
+      if (!isCoded(error)) throw error;
+      process.emitWarning(`heapline keeps no record of peaks: ${error.message}`);
+    }
   }
 
   /**
@@ -254,6 +270,7 @@ class Watcher extends EventEmitter {
     if (!this.#timer) return;
     clearTimeout(this.#timer);
     this.#timer = undefined;
+    this.#endRecord();
     native.stopWatch();
   }
 }

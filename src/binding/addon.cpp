@@ -32,6 +32,7 @@ void exportAll(Napi::Env env, Napi::Object exports) {
   heapline::exportProduction(exports);
   heapline::exportHunts(exports);
   heapline::exportWatch(exports);
+  heapline::exportPeaks(exports);
   heapline::exportHeaps(exports);
   heapline::exportWords(exports);
 }

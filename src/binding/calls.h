@@ -82,6 +82,7 @@ void exportMemory(Napi::Object exports);
 void exportRecorders(Napi::Object exports);
 void exportProduction(Napi::Object exports);
 void exportWatch(Napi::Object exports);
+void exportPeaks(Napi::Object exports);
 void exportHunts(Napi::Object exports);
 void exportHeaps(Napi::Object exports);
 void exportWords(Napi::Object exports);

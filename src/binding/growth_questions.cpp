@@ -75,6 +75,28 @@ Json leakEvidence(const Question& asked) {
   return evidenceRows(after, found);
 }
 
+// Of a census: the variables of waiting functions that have much, each with all that is above it.
+Json waitingVariables(const Question& asked) {
+  const HeapPaths paths = asked.paths();
+  const HeapGraph& graph = paths.graph;
+  Json rows = Json::array();
+  for (const Node above : paths.tree.order) {
+    for (const Edge edge : graph.edges(above)) {
+      if (graph.edgeType[edge] != EdgeType::kWeak || graph.edgeText(edge) != kWaitingCall) continue;
+      const Node call = graph.edgeTarget[edge];
+      for (const Edge toValue : graph.edges(call)) {
+        const Node value = graph.edgeTarget[toValue];
+        rows.push_back({{"bytes", graph.nodeBytes[value]},
+                        {"path", pathRows(asked.heap, {{call, "", std::nullopt},
+                                                       {value, "", EdgeType::kInternal}})},
+                        {"aboveIds", mapRows(paths.tree.pathTo(above),
+                                             [&](Node node) { return graph.nodeId[node]; })}});
+      }
+    }
+  }
+  return rows;
+}
+
 Json holdings(const Question& asked) {
   const std::vector<ObjectId> earlierLastIds = asked.arguments.at("earlierLastIds");
   const Holdings found(asked.paths(), asked.arguments.at("samplingInterval"), asked.progress,
@@ -96,6 +118,7 @@ Json holdings(const Question& asked) {
         {"parts", spellParts(holding.parts)}};
   };
   return {{"totalBytes", found.totalBytes},
+          {"liveBytes", found.liveBytes},
           {"externalBytes", found.externalBytes},
           {"lastId", found.lastId},
           {"holdings", mapRows(found.all, row)}};

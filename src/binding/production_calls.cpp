@@ -140,19 +140,27 @@ Napi::Value follow(const Call& call) {
     return given.Get(name).As<Napi::String>();
   };
   IsolateState& state = IsolateState::current();
-  if (state.followed) throw Error("ALREADY_STARTED", "Another `heapline run` follows this thread.");
+  if (state.followed && !state.followed->isPeakOnly())
+    throw Error("ALREADY_STARTED", "Another `heapline run` follows this thread.");
+  state.followed.reset();
   const auto flag = [&](const char* name) -> bool { return given.Get(name).ToBoolean(); };
   const bool isWorker = flag("threadId");
   state.followed = std::make_unique<FollowedThread>(
       state, FollowedThread::Settings{text("stem"), text("scriptFolder"), text("ownFolder"),
                                       snapshotOptionsOf(given), heapLimitOf(given), isWorker,
                                       flag("isAmongFirst"), isWorker || flag("isPooled"),
-                                      flag("samplesNative")});
+                                      flag("samplesNative"), flag("isPeakOnly")});
   return {};
 }
 
 Napi::Value finishFollowing(const Call&) {
   if (const auto& followed = IsolateState::current().followed) followed->finish();
+  return {};
+}
+
+Napi::Value stopRecord(const Call&) {
+  auto& followed = IsolateState::current().followed;
+  if (followed && followed->isPeakOnly()) followed.reset();
   return {};
 }
 
@@ -200,6 +208,7 @@ void exportProduction(Napi::Object exports) {
   exportFunction<limitFileLocks>(exports, "limitFileLocks");
   exportFunction<follow>(exports, "follow");
   exportFunction<finishFollowing>(exports, "finishFollowing");
+  exportFunction<stopRecord>(exports, "stopRecord");
   exportFunction<disarm>(exports, "disarm");
   exportFunction<setFollowers>(exports, "setFollowers");
 }

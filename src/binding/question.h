@@ -37,6 +37,7 @@ struct Question {
 
 // These are in growth_questions.cpp.
 Json leakEvidence(const Question& asked);
+Json waitingVariables(const Question& asked);
 Json holdings(const Question& asked);
 Json holdingEvidence(const Question& asked);
 Json numbersAround(const Question& asked);

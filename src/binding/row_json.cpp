@@ -54,6 +54,8 @@ Json pathRows(const Heap& heap, const std::vector<Step>& path) {
     if (step.skipped > 0) row["skipped"] = step.skipped;
     if (step.isKey) row["isKey"] = true;
     if (const auto origin = heap.scripts().originOf(step.node)) row["origin"] = frameRow(*origin);
+    if (&step != path.data() && heap.graph.name((&step - 1)->node) == "(Stack roots)")
+      row["runningIn"] = stackRows(functionsHolding(heap, (&step - 1)->node, step.node));
     if (step.variable) {
       row["variable"] = {{"seenFrom", frameRow(step.variable->seenFrom)},
                          {"viewerId", step.variable->viewerId},

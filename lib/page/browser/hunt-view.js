@@ -17,12 +17,19 @@ const {
   moduleName,
   symbolName,
 } = require('../../text/native-text.js');
+const {
+  describeRequest,
+  isAboutPeak,
+  isOverLimit,
+  isWellAbove,
+} = require('../../text/peak-words.js');
 const { describeCount, fromLastVariable } = require('../../text/steps.js');
 const { describeRoute, describeTraffic } = require('../../text/traffic-text.js');
 const { bytes, count, duration, rate, spanOf, unitOf } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
 const { flameGraph } = require('./flame-graph.js');
 const { linesView } = require('./lines-view.js');
+const { peakView } = require('./peak-view.js');
 const { answer, fact, pathView, stackView } = require('./pieces.js');
 const { searchable } = require('./search.js');
 const { Table } = require('./table.js');
@@ -242,18 +249,22 @@ function routeView(route, unit) {
         route.traffic ? describeRoute({ url: route.url, traffic: route.traffic }) : route.url,
       ),
     answer(
-      /** @type {const} */ ({ leak: 'bad', clean: 'good', inconclusive: 'unsure' })[verdict],
-      headline,
+      /** @type {const} */ ({ leak: 'bad', clean: 'good', inconclusive: 'unsure' })[
+        isOverLimit(route) ? 'leak' : verdict
+      ],
+      isOverLimit(route) ? 'Over the limit' : headline,
       route.reason,
       figuresOf(route, unit),
     ),
     ...leaks.map((leak, at) => searchable(leakView(leak, at, unit))),
+    route.peak && (isAboutPeak(route) || isWellAbove(route)) && peakView(route.peak),
+    describeRequest(route) && h('p', null, describeRequest(route)),
     route.curve.length > 1 &&
       section('Growth', curveView(route.curve, unit, 'Memory without its garbage')),
     route.flames && section('Native memory that was not freed', ...flameGraph(route.flames)),
     excused.length > 0 && section('Growth that is not counted', table.show(excused)),
     route.traffic && section('Traffic', ...trafficView(route.traffic)),
-    observed && h('p', null, describeGrowth(route, unit)),
+    observed && !isAboutPeak(route) && h('p', null, describeGrowth(route, unit)),
     largest.length > 0 && section('What fills the heap', largestView(largest)),
   ];
 }

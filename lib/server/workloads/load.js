@@ -73,6 +73,7 @@ class Invocation {
 
 /** @implements {Workload} */
 class Load {
+  isExternal = true;
   #command;
   #setting;
   #tally;

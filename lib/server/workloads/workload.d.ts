@@ -3,6 +3,8 @@ import type { AbortKind, Traffic } from '../../types';
 import type { RunningServer } from '../running-server.js';
 
 export interface Workload {
+  /** It cannot choose how many requests are made. */
+  readonly isExternal?: boolean;
   /**
    * Makes at least `count` requests or runs, and resolves to how many, once the server is done with
    * them.

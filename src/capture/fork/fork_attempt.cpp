@@ -36,10 +36,13 @@ std::string start(ForkedChild& child, Mailbox& mailbox, const SnapshotOrder& ord
   return mailbox.call(fork, kForkingMs) ? "" : blocked;
 }
 
-ForkedChild::Ending supervise(ForkedChild& child, Mailbox& mailbox, const SnapshotOptions& options,
+ForkedChild::Ending supervise(ForkedChild& child, Mailbox& mailbox, const SnapshotOrder& order,
                               const Needs& needs, double& pauseMs) {
-  MemoryGuard guard(mailbox, options, needs, options.maxPauseMs - pauseMs);
-  ForkedChild::Ending ending = child.wait([&](int pid) { guard.check(pid); });
+  MemoryGuard guard(mailbox, order.options, needs, order.options.maxPauseMs - pauseMs);
+  ForkedChild::Ending ending = child.wait([&](int pid) {
+    if (order.whileWaiting) order.whileWaiting();
+    guard.check(pid);
+  });
   // The guard's pause can follow that of the fork at once, so the two count as one.
   pauseMs += guard.resume();
   return ending;
@@ -57,7 +60,7 @@ ForkedChild::Ending attemptFork(Mailbox& mailbox, const SnapshotOrder& order, En
     if (ending.failure.empty() && order.occasion == Occasion::kExit)
       child.detach();
     else if (ending.failure.empty())
-      ending = supervise(child, mailbox, order.options, needs, pauseMs);
+      ending = supervise(child, mailbox, order, needs, pauseMs);
   } catch (...) {
     engine.conclude(std::nullopt);
     throw;

@@ -104,6 +104,8 @@ struct IsolateState {
   std::unique_ptr<Watch> watch;
   std::optional<ObservedThread> observed;
   std::unique_ptr<FollowedThread> followed;
+  std::optional<PeakWatch> observedPeak;  // For `heapline diagnose`.
+  std::optional<PeakWatch> measuredPeak;
   std::list<LoopTimer> delays;
   std::optional<Triggers> triggers;
 };

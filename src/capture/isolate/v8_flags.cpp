@@ -52,6 +52,17 @@ FlagsOff::~FlagsOff() {
   }
 }
 
+FlagOn::FlagOn(std::string flag) : flag_(std::move(flag)) {
+  const std::scoped_lock lock(registry().mutex);
+  if (registry().requests[flag_]++ == 0) v8::V8::SetFlagsFromString(("--" + flag_).c_str());
+}
+
+FlagOn::~FlagOn() {
+  const std::scoped_lock lock(registry().mutex);
+  if (--registry().requests[flag_] == 0 && !registry().usersFlags.contains("--" + flag_))
+    v8::V8::SetFlagsFromString(("--no-" + flag_).c_str());
+}
+
 void FlagsOff::setCommandLine(std::string text) {
   std::replace(text.begin(), text.end(), '_', '-');
   const std::scoped_lock lock(registry().mutex);

@@ -22,4 +22,16 @@ class FlagsOff {
   std::vector<std::string> flags_;
 };
 
+// Turns one on for a moment, unless the user has.
+class FlagOn {
+ public:
+  explicit FlagOn(std::string flag);
+  FlagOn(const FlagOn&) = delete;
+  FlagOn& operator=(const FlagOn&) = delete;
+  ~FlagOn();
+
+ private:
+  std::string flag_;
+};
+
 }  // namespace heapline

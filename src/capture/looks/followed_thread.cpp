@@ -13,11 +13,12 @@ namespace {
 // A batch program can allocate a gigabyte in a second. At this interval, sampling then takes some
 // 4% of its time.
 constexpr uint64_t kSamplingInterval = 524'288;
-constexpr double kJournalWaitMs = 50;
+constexpr double kJournalWaitMs = 50, kWatchedGapMs = 50;
 // Once the heap has a quarter of its limit, the samples are read again each time that it grows by a
 // tenth. So the census at the limit has recent ones.
 constexpr uint64_t kNearLimitOneIn = 4;
 constexpr uint64_t kGrowthOneIn = 10;
+constexpr size_t kFilesOfRun = 40, kFilesOfWatcher = 8;
 
 FollowedThread* ofThisThread() { return IsolateState::current().followed.get(); }
 
@@ -27,7 +28,8 @@ struct FollowedThread::Shared {
   Shared(std::shared_ptr<Mailbox> ownMailbox, Settings given)
       : mailbox(std::move(ownMailbox)),
         settings(std::move(given)),
-        journal(settings.stem, settings.isAmongFirst, settings.isPooled),
+        journal(settings.stem, settings.isAmongFirst, settings.isPooled,
+                settings.isPeakOnly ? kFilesOfWatcher : kFilesOfRun),
         suspicion(settings.samplesNative) {}
 
   const std::shared_ptr<Mailbox> mailbox;
@@ -45,13 +47,32 @@ FollowedThread::FollowedThread(IsolateState& state, Settings settings)
         takeCensus(*shared_, Occasion::kHeapLimit);
       }) {
   static_cast<void>(orderForCensus(shared_->settings.snapshot));
-  CaptureQueue::instance().post([shared = shared_] { takeReading(shared); },
-                                shared_->journal.msUntilReading());
-  isSampling_ = observed_.sampler() != nullptr;
+  peaks_.emplace(isolate_, state.mailbox, watchPeaks(shared_));
+  if (!shared_->settings.isPeakOnly) {
+    CaptureQueue::instance().post([shared = shared_] { takeReading(shared); },
+                                  shared_->journal.msUntilReading());
+    isSampling_ = observed_.sampler() != nullptr;
+  }
   isolate_->AddGCEpilogueCallback(onMajorCollection, this, v8::kGCTypeMarkSweepCompact);
 }
 
+PeakWatch::Settings FollowedThread::watchPeaks(const std::shared_ptr<Shared>& shared) {
+  return {.takeCensus =
+              [shared](size_t look, const AdaptCensus& adapt) {
+                takeCensus(*shared, Occasion::kCall, look, adapt);
+                return LiveCensus();
+              },
+          .onLook =
+              [shared](const nlohmann::json& row, bool isBest) {
+                shared->journal.add("peak", row);
+                if (isBest) shared->journal.notePeak(row.at("look"));
+              },
+          .gapMs = shared->settings.isPeakOnly ? kWatchedGapMs : PeakWatch::Settings().gapMs};
+}
+
 FollowedThread::~FollowedThread() { isolate_->RemoveGCEpilogueCallback(onMajorCollection, this); }
+
+bool FollowedThread::isPeakOnly() const { return shared_->settings.isPeakOnly; }
 
 void FollowedThread::giveWay() {
   observed_.stopSampler();
@@ -62,6 +83,7 @@ void FollowedThread::giveWay() {
 void FollowedThread::finish() {
   if (std::exchange(isOver_, true)) return;
   const ThreadReading reading = observed_.read();
+  peaks_->finish();
   shared_->journal.add("exit", {});
   if (shared_->journal.needsLastCensus(reading)) takeCensus(*shared_, Occasion::kExit);
 }
@@ -81,17 +103,19 @@ void FollowedThread::onMajorCollection(v8::Isolate* isolate, v8::GCType, v8::GCC
 }
 
 void FollowedThread::readSamples() {
-  Sampler* sampler = isSampling_ ? observed_.sampler() : nullptr;
+  const auto& watch = IsolateState::current().watch;
+  Sampler* sampler = isSampling_ ? observed_.sampler() : watch ? watch->sampler() : nullptr;
   // The heap can reach its limit during the read, and the census that is then taken uses samples_.
   // So the member changes only afterwards.
   AllocationProfile samples = sampler == nullptr ? AllocationProfile() : sampler->readIfRunning();
   samples_ = std::move(samples);
 }
 
-nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile& profile) {
+nlohmann::json FollowedThread::beginCensus(Occasion occasion, bool isForPeak,
+                                           AllocationProfile& profile) {
   if (occasion != Occasion::kHeapLimit) readSamples();
   const ThreadReading reading = observed_.read();
-  shared_->journal.noteFork(reading);
+  shared_->journal.noteFork(reading, isForPeak);
   profile = samples_;
   profile.notes.intervals = intervals_;
   SampledInterval ended = intervals_.back();
@@ -103,8 +127,10 @@ nlohmann::json FollowedThread::beginCensus(Occasion occasion, AllocationProfile&
           {"memory", threadMemoryRow(reading, shared_->settings.heapLimitBytes)}};
 }
 
-// On the isolate's thread at the heap limit and at the exit, and otherwise on the queue's.
-void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
+// On the isolate's thread at the heap limit and at the exit, and otherwise on the queue's or the
+// look's.
+void FollowedThread::takeCensus(Shared& shared, Occasion occasion, size_t peakLook,
+                                const AdaptCensus& adapt) {
   double pauseMs = 0;
   double forkedMs = nowMs();
   try {
@@ -116,20 +142,26 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion) {
     order.occasion = occasion;
     order.destination.file = shared.journal.newCensusFile();
     nlohmann::json event;
-    order.beforeFork = [&] { event = ofThisThread()->beginCensus(occasion, profile); };
+    order.beforeFork = [&] {
+      if (ofThisThread() == nullptr) throw ThreadEnded();
+      event = ofThisThread()->beginCensus(occasion, peakLook > 0, profile);
+    };
     order.afterFork = [&](int pid) {
       forkedMs = nowMs();
       event["file"] = order.destination.file;
       event["writer"] = pid;
+      if (peakLook > 0) event["look"] = peakLook;
       shared.journal.add("census", event);
     };
+    if (adapt) adapt(order, census);
     pauseMs = makeSnapshotJob(shared.mailbox, order)().pauseMs;
+    shared.journal.noteWritten(order.destination.file, peakLook);
   } catch (const ThreadBlocked&) {
     return;
   } catch (const ThreadEnded&) {
     return;  // The thread ended just as this census was due, which is no failure.
   } catch (const std::exception& error) {
-    shared.journal.add("failure", {{"message", error.what()}});
+    if (!adapt) shared.journal.add("failure", {{"message", error.what()}});
   }
   shared.journal.noteCost(pauseMs, nowMs() - forkedMs);
 }

@@ -44,10 +44,11 @@ uint64_t workBytesOf(const ThreadReading& now) { return now.allocatedBytes + now
 
 }  // namespace
 
-Journal::Journal(std::string stem, bool isAmongFirst, bool isPooled)
+Journal::Journal(std::string stem, bool isAmongFirst, bool isPooled, size_t mostFiles)
     : stem_(std::move(stem)),
       isAmongFirst_(isAmongFirst),
       isPooled_(isPooled),
+      mostFiles_(mostFiles),
       spentMs_(isAmongFirst ? -kGraceMs : kLeastCostMs) {}
 
 bool Journal::add(const char* kind, nlohmann::json event) {
@@ -62,6 +63,29 @@ bool Journal::add(const char* kind, nlohmann::json event) {
 std::string Journal::newCensusFile() {
   const std::scoped_lock lock(mutex_);
   return stem_ + "." + std::to_string(++files_) + ".heaptimeline";
+}
+
+void Journal::noteWritten(const std::string& file, size_t peakLook) {
+  constexpr size_t kLatestKept = 3;
+  const std::scoped_lock lock(mutex_);
+  written_.push_back({file, ageMs(), peakLook});
+  if (written_.size() <= mostFiles_) return;
+  const auto gapAround = [&](size_t at) {
+    return written_[at].peakLook == peakLook_ ? ageMs()
+                                              : written_[at + 1].atMs - written_[at - 1].atMs;
+  };
+  size_t least = 1;
+  for (size_t at = 2; at + kLatestKept < written_.size(); at++) {
+    if (gapAround(at) < gapAround(least)) least = at;
+  }
+  std::error_code ignored;
+  std::filesystem::remove(pathFromUtf8(written_[least].file), ignored);
+  written_.erase(written_.begin() + static_cast<ptrdiff_t>(least));
+}
+
+void Journal::notePeak(size_t peakLook) {
+  const std::scoped_lock lock(mutex_);
+  peakLook_ = peakLook;
 }
 
 double Journal::msUntilReading() const {
@@ -91,11 +115,12 @@ bool Journal::isCensusDue(const ThreadReading& now) const {
 bool Journal::needsLastCensus(const ThreadReading& now) const {
   const std::scoped_lock lock(mutex_);
   if (forks_ == 0) return usedBytesOf(now) >= (isAmongFirst_ ? kNegligibleBytes : kNotableBytes);
-  return forks_ < kEnoughCensuses || ageMs() > (1 + kCensusGapShare) * forkedAtMs_;
+  return wasForPeak_ || forks_ < kEnoughCensuses || ageMs() > (1 + kCensusGapShare) * forkedAtMs_;
 }
 
-void Journal::noteFork(const ThreadReading& now) {
+void Journal::noteFork(const ThreadReading& now, bool isForPeak) {
   const std::scoped_lock lock(mutex_);
+  wasForPeak_ = isForPeak;
   wasIdleAtFork_ = isIdleUntil(now);
   workBytesAtFork_ = workBytesOf(now);
   mostBytesAtFork_ = std::max(mostBytesAtFork_, usedBytesOf(now));

@@ -11,10 +11,12 @@ namespace {
 // About ten times the largest known census. Pages that are not written cost nothing.
 constexpr size_t kMaxCensusBytes = size_t{128} << 20U;
 
-LiveCensus take(const LiveCensusOrder& order) {
+}  // namespace
+
+LiveCensus takeLiveCensus(const LiveCensusOrder& order, const AdaptCensus& adapt) {
   const auto timeline = std::make_shared<SharedText>(kMaxCensusBytes);
   AllocationProfile profile;
-  const walker::CensusOrder census{0, {}, walker::kFirstCensusId, profile, nullptr};
+  walker::CensusOrder census{0, {}, walker::kFirstCensusId, profile, nullptr};
   SnapshotOrder snapshot = orderForCensus(order.options);
   snapshot.census = &census;
   snapshot.destination.memory = timeline;
@@ -25,8 +27,9 @@ LiveCensus take(const LiveCensusOrder& order) {
     order.atFork();
     atMs = nowMs();
   };
+  if (adapt) adapt(snapshot, census);
   const double pauseMs = makeSnapshotJob(order.mailbox, snapshot)().pauseMs;
-  if (profile.hasNotes) {
+  if (profile.hasNotes && !adapt) {
     order.mailbox->post([findSampler = order.findSampler,
                          last = profile.samples.empty() ? 0 : profile.samples.back().ordinal] {
       if (Sampler* sampler = findSampler()) sampler->endIntervalAt(last, {});
@@ -34,8 +37,6 @@ LiveCensus take(const LiveCensusOrder& order) {
   }
   return {timeline, profile.notes.interval, atMs, pauseMs};
 }
-
-}  // namespace
 
 SnapshotOrder orderForCensus(const SnapshotOptions& options) {
   SnapshotOrder order{.options = options, .occasion = Occasion::kTrigger};
@@ -54,7 +55,7 @@ void queueLiveCensus(
     const std::function<void(const LiveCensus&, const std::exception_ptr&)>& done) {
   const auto census = std::make_shared<LiveCensus>();
   CaptureQueue::instance().postPatiently(
-      [order = std::move(order), census] { *census = take(order); },
+      [order = std::move(order), census] { *census = takeLiveCensus(order, nullptr); },
       [census, done](const std::exception_ptr& failure) { done(*census, failure); });
 }
 

@@ -17,6 +17,8 @@ namespace heapline {
 // UNSUPPORTED where there is no walker.
 SnapshotOrder orderForCensus(const SnapshotOptions& options);
 
+using AdaptCensus = std::function<void(SnapshotOrder&, walker::CensusOrder&)>;
+
 struct LiveCensusOrder {
   std::shared_ptr<Mailbox> mailbox;
   SnapshotOptions options;
@@ -33,6 +35,9 @@ struct LiveCensus {
   double atMs = 0;                // Of the fork, by nowMs().
   double pauseMs = 0;
 };
+
+// On the calling thread, for a peak. It ends no interval of the sampler's.
+LiveCensus takeLiveCensus(const LiveCensusOrder& order, const AdaptCensus& adapt);
 
 // `done` runs on the queue's thread, with the census or with what went wrong.
 void queueLiveCensus(LiveCensusOrder order,

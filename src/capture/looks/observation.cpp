@@ -76,6 +76,26 @@ std::string censusText(const LiveCensus& census, uint64_t allocatedBytes,
   }
 }
 
+std::string peakText(const ArmedThread& thread) {
+  PeakWatch::Outcome outcome{json::array(), {}, {}, false};
+  const auto finish = [&] {
+    auto& peak = IsolateState::current().observedPeak;
+    if (!peak) return;
+    peak->finish();
+    outcome = peak->outcome();
+  };
+  try {
+    thread.mailbox->call(finish, kReadingWaitMs);
+  } catch (const Error& error) {
+    return failureText(error.code(), error.what());
+  }
+  const auto& [looks, first, best, isPending] = outcome;
+  return lineOf({{"looks", looks},
+                 {"isPending", isPending},
+                 {"samplingInterval", best.samplingInterval}})
+      .append(best.timeline && !isPending ? best.timeline->text() : "");
+}
+
 }  // namespace
 
 std::string failureText(const std::string& code, const std::string& message) {
@@ -86,15 +106,36 @@ void Observation::add(const SharedThread& thread) {
   if (std::ranges::find(threads_, thread->threadId, &ArmedThread::threadId) != threads_.end())
     return;
   threads_.push_back(thread);
-  thread->mailbox->post([ownFolder = thread->settings.ownFolder] {
+  thread->mailbox->post([ownFolder = thread->settings.ownFolder, order = orderOf(*thread)] {
     IsolateState& state = IsolateState::current();
     state.observed.emplace(state, ownFolder);
+    const auto take = [order](size_t, const AdaptCensus& adapt) {
+      return takeLiveCensus(order, adapt);
+    };
+    try {
+      state.observedPeak.emplace(state.isolate, state.mailbox,
+                                 PeakWatch::Settings{.takeCensus = take});
+    } catch (const Error&) {
+      return;  // No thread can be started. The verdict does not need it.
+    }
   });
+}
+
+LiveCensusOrder Observation::orderOf(const ArmedThread& thread) const {
+  LiveCensusOrder order{thread.mailbox, thread.settings.snapshot, [] {
+                          auto& observed = IsolateState::current().observed;
+                          return observed ? observed->sampler() : nullptr;
+                        }};
+  order.options.strings = strings_;
+  return order;
 }
 
 Observation::~Observation() {
   for (const SharedThread& thread : threads_)
-    thread->mailbox->post([] { IsolateState::current().observed.reset(); });
+    thread->mailbox->post([] {
+      IsolateState::current().observedPeak.reset();
+      IsolateState::current().observed.reset();
+    });
 }
 
 void Observation::readMemory(const Answer& answer) const {
@@ -111,25 +152,25 @@ void Observation::readNativeProfile(const Answer& answer) const {
   });
 }
 
+void Observation::readPeak(uint32_t threadId, const Answer& answer) const {
+  const auto found = std::ranges::find(threads_, threadId, &ArmedThread::threadId);
+  if (found == threads_.end()) return answer(failureText("NOT_ARMED", "There is no such thread."));
+  CaptureQueue::instance().post([thread = *found, answer] { answer(peakText(*thread)); });
+}
+
 void Observation::takeCensus(uint32_t threadId, const Answer& answer) const {
   const auto found = std::ranges::find(threads_, threadId, &ArmedThread::threadId);
   if (found == threads_.end()) return answer(failureText("NOT_ARMED", "There is no such thread."));
-  const auto findSampler = [] {
-    auto& observed = IsolateState::current().observed;
-    return observed ? observed->sampler() : nullptr;
-  };
   const auto allocatedBytes = std::make_shared<uint64_t>();
-  const auto noteAllocated = [allocatedBytes] {
+  LiveCensusOrder order = orderOf(**found);
+  order.atFork = [allocatedBytes] {
     if (auto& observed = IsolateState::current().observed)
       *allocatedBytes = observed->read().allocatedBytes;
   };
-  SnapshotOptions options = (*found)->settings.snapshot;
-  options.strings = strings_;
-  queueLiveCensus(
-      {(*found)->mailbox, options, findSampler, noteAllocated},
-      [answer, allocatedBytes](const LiveCensus& census, const std::exception_ptr& failure) {
-        answer(censusText(census, *allocatedBytes, failure));
-      });
+  queueLiveCensus(std::move(order), [answer, allocatedBytes](const LiveCensus& census,
+                                                             const std::exception_ptr& failure) {
+    answer(censusText(census, *allocatedBytes, failure));
+  });
 }
 
 }  // namespace heapline

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/looks/live_census.h"
 #include "capture/triggers/on_demand.h"
 
 namespace heapline {
@@ -29,8 +30,12 @@ class Observation {
   // The first call starts to sample native memory. Each has the threads begin a collection.
   void readNativeProfile(const Answer& answer) const;
   void takeCensus(uint32_t threadId, const Answer& answer) const;
+  // It ends the search for a peak. The best census follows the line, unless that `isPending`.
+  void readPeak(uint32_t threadId, const Answer& answer) const;
 
  private:
+  [[nodiscard]] LiveCensusOrder orderOf(const ArmedThread& thread) const;
+
   std::vector<SharedThread> threads_;
   bool strings_;  // See SnapshotOptions.
 };

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "capture/isolate/v8_flags.h"
+
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -33,6 +35,12 @@ Memory collectGently(v8::Isolate* isolate) {
   isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kCritical);
   isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kNone);
   return readMemory(isolate);
+}
+
+void collectYoungGeneration(v8::Isolate* isolate) {
+  const OwnCollections own;
+  const FlagOn allowed("expose-gc");
+  isolate->RequestGarbageCollectionForTesting(v8::Isolate::kMinorGarbageCollection);
 }
 
 double nowMs() { return static_cast<double>(uv_hrtime()) / 1e6; }

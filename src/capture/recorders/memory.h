@@ -36,6 +36,8 @@ class OwnCollections {
 };
 
 // A monotonic clock, which fake timers cannot reach.
+void collectYoungGeneration(v8::Isolate* isolate);
+
 double nowMs();
 
 // Hands back to the system what malloc holds free. A snapshot leaves ten times the heap there.

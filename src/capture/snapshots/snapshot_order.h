@@ -40,6 +40,7 @@ struct SnapshotOrder {
   // These two run on the isolate's thread, at each attempt.
   std::function<void()> beforeFork = nullptr;
   std::function<void(int pid)> afterFork = nullptr;
+  std::function<void()> whileWaiting = nullptr;  // For the child, which ends if this throws.
 };
 
 struct SnapshotOutcome {

@@ -11,6 +11,7 @@
 #include "capture/snapshots/thread_ranges.h"
 #include "core/base/unique_name.h"
 #include "core/system/free_memory.h"
+#include "core/system/process_memory.h"
 #include "walker/walk.h"
 
 namespace heapline {
@@ -131,6 +132,7 @@ class WalkerEngine final : public Engine {
     if (order_.census != nullptr) {
       const Vocabulary words = platformWords();
       walker::CensusOrder census = *order_.census;
+      if (census.weight != nullptr) census.weight->mallocBytes = readMallocInChild().value_or(0);
       if (!order_.options.strings) census.platformWords = &words;
       walker::writeCensus(handover, census, sink);
       return false;

@@ -150,6 +150,8 @@ void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
     observation_->readMemory(replyLater);
   } else if (verb == "native" && observation_) {
     observation_->readNativeProfile(replyLater);
+  } else if (verb == "peak" && observation_) {
+    observation_->readPeak(static_cast<uint32_t>(number), replyLater);
   } else if (verb == "census" && observation_) {
     observation_->takeCensus(static_cast<uint32_t>(number), replyLater);
   } else {

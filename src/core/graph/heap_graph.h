@@ -158,6 +158,8 @@ constexpr const char* kKeptInternals = "kept internals";
 constexpr const char* kSampledBlock = "sampled block";
 // In a census, a weak edge from a total to the part of it that is the contents of Buffers.
 constexpr const char* kFoldedContents = "folded contents";
+// To a call of an async function, and from that to a variable. See waiting_variables.h.
+constexpr const char* kWaitingCall = "waiting_call";
 // In a census that stands alone (see walker/census/census_order.h), the names of two weak edges
 // from an object. The first leads to a node with the bytes of its storage that are not in use. The
 // second leads to a node that has a weak edge for each of its numbers. See

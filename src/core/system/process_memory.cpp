@@ -48,7 +48,8 @@ bool readMallinfo(const char* name, ProcessMemory& memory) {
   struct Info {
     Count arena, freeBlocks, fastBlocks, mappedBlocks, mapped, unused, fastFree, used, free, top;
   };
-  const auto read = reinterpret_cast<Info (*)()>(dlsym(RTLD_DEFAULT, name));
+  // It is looked up once, since a forked child may not get the loader's lock.
+  static const auto read = reinterpret_cast<Info (*)()>(dlsym(RTLD_DEFAULT, name));
   if (read == nullptr) return false;
   const Info info = read();
   // All is zero if another allocator has taken malloc's place.
@@ -115,6 +116,14 @@ ProcessMemory readMalloc(MallocReading how, uint64_t anonymousBytes) {
 #endif
 
 }  // namespace
+
+std::optional<uint64_t> readMallocInChild() {
+#ifdef __GLIBC__
+  return readHere().memory.mallocUsedBytes;
+#else
+  return std::nullopt;
+#endif
+}
 
 ProcessMemory readProcessMemory([[maybe_unused]] MallocReading how) {
   ProcessMemory memory;

@@ -21,5 +21,7 @@ enum class MallocReading : uint8_t {
 };
 
 ProcessMemory readProcessMemory(MallocReading how);
+// What is in use. It takes none of our locks, which a thread that the child lacks may have held.
+std::optional<uint64_t> readMallocInChild();
 
 }  // namespace heapline

@@ -181,10 +181,9 @@ CensusChoice::CensusChoice(GraphView& graph, const HolderTree& tree, const Censu
   Chooser chooser(graph, tree, *this);
   chooser.keepNamed(order.named);
   chooser.addSamples(order.profile);
-  uint64_t allBytes = 0;
-  for (Node root = 0; root < kFirstHeapNode; root++) allBytes += tree.bytesFrom(root);
-  chooser.addHeavy(order.standsAlone() ? std::max(kMinHeavyBytesAlone, allBytes / kMinHeavyOneIn)
-                                       : kMinHeavyBytes);
+  chooser.addHeavy(order.standsAlone()
+                       ? std::max(kMinHeavyBytesAlone, tree.allBytes() / kMinHeavyOneIn)
+                       : kMinHeavyBytes);
   chooser.addWeakMaps();
   if (order.standsAlone()) chooser.addViewers();
 }

@@ -9,6 +9,7 @@
 #include "walker/census/census_gauges.h"
 #include "walker/census/census_names.h"
 #include "walker/census/census_trials.h"
+#include "walker/census/waiting_variables.h"
 #include "walker/graph/heap_text.h"
 
 namespace heapline::walker {
@@ -34,7 +35,9 @@ class CensusBuilder {
     addRoots();
     for (const auto& [node, chosen] : choice_.objects) addObject(node, chosen);
     for (const auto& [node, chosen] : choice_.objects) addEdges(node, chosen);
+    addFrames();
     attachLoose();
+    if (order_.standsAlone()) addWaitingVariables();
     addScripts();
     addUpSmallContents();
     addTotals();
@@ -47,6 +50,8 @@ class CensusBuilder {
                     .intervals = std::vector<IntervalNote>(census.ticks.size() - 1)};
     return census;
   }
+
+  [[nodiscard]] uint64_t liveBytes() const { return tree_.allBytes(); }
 
   [[nodiscard]] std::vector<Trial> tryClaimsOn(const Heap& census) const {
     std::vector<Node> objectOfNode(census.graph.nodeCount(), kNone);
@@ -276,6 +281,26 @@ class CensusBuilder {
     out_.addEdge(position, EdgeType::kInternal, "map", known->second);
   }
 
+  // The stack in its own order, with each frame's function and scope. See functionsHolding.
+  void addFrames() {
+    const Node stack = nodeOfGroup(RootGroup::kStack);
+    const std::deque<Word>& roots = heap_.roots.in(RootGroup::kStack);
+    bool hasShown = false;
+    for (uint32_t at = 0; at + 1 < roots.size(); at++) {
+      const Node node = heap_.live.nodeOf(roots[at]);
+      if (isChosen_[node] && tree_.parentOf(node) == stack) {
+        out_.addEdge(stack, at, shown_[node].position);
+        if (!shown_[node].isAttached) attach(shown_[stack], node);
+        hasShown = true;
+      }
+      const bool endsFrame =
+          heap_.is(roots[at], Kind::kFunction) && heap_.is(roots[at + 1], Kind::kContext);
+      if (!endsFrame || !std::exchange(hasShown, false)) continue;
+      out_.addEdge(stack, at, addNode(roots[at], choice_.takeId(false), 0));
+      out_.addEdge(stack, at, addLabel(NodeType::kObject, "system / Context"));
+    }
+  }
+
   // Gives an edge to each chosen object that has none from its parent yet. Those hang from a root,
   // or from the last link that is shown of a long chain.
   void attachLoose() {
@@ -348,6 +373,18 @@ class CensusBuilder {
       addFigure(shown_[keeper].position, kKeptInternals, bytes);
   }
 
+  // Each is noted on the nearest object that is shown above one of its values.
+  void addWaitingVariables() {
+    for (const auto& [function, value, bytes] : findWaitingVariables(graph_, tree_)) {
+      Node above = heap_.live.nodeOf(value);
+      while (!shown_.contains(above)) above = tree_.parentOf(above);
+      const Node call = addNode(function, choice_.takeId(false), 0);
+      out_.addEdge(shown_[above].position, EdgeType::kWeak, kWaitingCall, call);
+      out_.addEdge(call, EdgeType::kWeak, kWaitingCall,
+                   addNode(value, choice_.takeId(false), bytes));
+    }
+  }
+
   GraphView& graph_;
   const LiveHeap& heap_;
   const CensusOrder& order_;
@@ -370,8 +407,10 @@ void takeCensus(GraphView& graph, const CensusOrder& order, ByteSink& sink) {
   Progress progress;
   CensusBuilder builder(graph, order);
   const Heap census(builder.build(), progress);
+  if (order.weight != nullptr) order.weight->liveBytes = builder.liveBytes();
   CaptureNotes notes = census.graph.notes.value();
-  notes.trials = builder.tryClaimsOn(census);
+  // Trials take several times as long as the rest, and a peak needs none.
+  if (order.weight == nullptr) notes.trials = builder.tryClaimsOn(census);
   heapline::writeSnapshot(census.graph, notes, sink, progress);
 }
 

@@ -31,6 +31,12 @@ struct CensusReturn {
   std::array<NamedObject, size_t{1} << 18U> objects;
 };
 
+// The same, for a census that looks for a peak.
+struct CensusWeight {
+  uint64_t liveBytes = 0;  // With the contents of Buffers.
+  uint64_t mallocBytes = 0;
+};
+
 struct CensusOrder {
   Word start;                          // Paths begin at this object where they can.
   std::span<const NamedObject> named;  // Objects that keep their earlier ids.
@@ -42,6 +48,7 @@ struct CensusOrder {
   // If set, a name is shown only if it is one of these or occurs in the program's scripts.
   const Vocabulary* platformWords = nullptr;
   std::string_view scriptFolder = {};  // If set, see script_texts.h.
+  CensusWeight* weight = nullptr;
 
   [[nodiscard]] bool standsAlone() const { return out == nullptr; }
 };

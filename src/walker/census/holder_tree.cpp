@@ -88,7 +88,9 @@ void HolderTree::offer(Word object, Offer offered) {
 PathRank HolderTree::rankOnStack(Word object) const {
   const Kind kind = heap_.reader.kindOf(object);
   if (kind == Kind::kContext || kind == Kind::kFunction) return PathRank::kRunningScope;
-  if (isJsObject(kind) || isString(kind)) return PathRank::kTransient;
+  if (isJsObject(kind))
+    return rankOnStackOf(graph_.names.spell(graph_.nameOf(graph_.subject(object)).name));
+  if (isString(kind)) return PathRank::kTransient;
   const NodeType type = graph_.subject(object).label.nodeType;
   return type == NodeType::kCode || kind == Kind::kMap ? PathRank::kInternal
                                                        : PathRank::kRunningStorage;

@@ -28,6 +28,11 @@ class HolderTree {
   // the strong roots, so that compiled code is not charged to the program's holders.
   [[nodiscard]] Node parentOf(Node node) const { return parent_[node]; }
   [[nodiscard]] uint64_t bytesFrom(Node node) const { return wordsFrom(node) * kWordBytes; }
+  [[nodiscard]] uint64_t allBytes() const {
+    uint64_t bytes = 0;
+    for (Node root = 0; root < kFirstHeapNode; root++) bytes += bytesFrom(root);
+    return bytes;
+  }
   [[nodiscard]] PathRank rankOf(Node node) const { return PathRank{uint8_t(records_[node].rank)}; }
   // False if the path starts on the stack, where a word can be stale and lead to what is dead.
   [[nodiscard]] bool isCertain(Node node) const { return records_[node].isCertain != 0; }

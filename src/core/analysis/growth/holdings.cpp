@@ -112,6 +112,7 @@ void Holdings::weigh(const HeapPaths& paths, double samplingInterval,
     partOfPlace[place].bytes -= unused;
     holding.bytes += bytes;
     totalBytes += bytes;
+    liveBytes += graph.nodeBytes[node];
     const bool isStore = graph.nodeType[node] == NodeType::kArray;
     if (place == holding.top) holding.storeBytes += isStore ? graph.nodeBytes[node] : -unused;
     const uint64_t outside = externalBytesOf(graph, node);

@@ -59,6 +59,7 @@ class Holdings {
   std::vector<HoldingPart> partOfPlace;
   std::vector<Holding> all;  // The largest thousand, and the containers that those are within.
   uint64_t totalBytes = 0;   // Of the whole heap.
+  uint64_t liveBytes = 0;    // With the room that containers do not use.
   uint64_t externalBytes = 0;
   ObjectId lastId = 0;
 

@@ -8,7 +8,9 @@
 namespace heapline {
 namespace {
 
-constexpr size_t kMaxSharers = 7;
+// Each takes another pass over the heap, so a large one gets fewer.
+constexpr size_t kMaxSharers = 7, kMinSharers = 2;
+constexpr uint64_t kAffordableBytes = uint64_t{256} << 20U;
 // Less than this part of a claim's bytes is not worth a word.
 constexpr uint64_t kNotableOneIn = 5;
 
@@ -110,7 +112,7 @@ class Trying {
     // It was emptied and still keeps as much, so it was the wrong part of its pile.
     if (!trial.sharers.empty() && trial.sharers.back().holder == id)
       return trial.sharers.pop_back();
-    if (id == trial.holder || trial.sharers.size() == kMaxSharers ||
+    if (id == trial.holder || trial.sharers.size() == mostSharers_ ||
         std::ranges::count(trial.sharers, id, &Trial::Sharer::holder) > 0)
       return;
     trial.sharers.push_back({id, paths_.graph.nodeId[keeper], 0});
@@ -140,6 +142,8 @@ class Trying {
   const HeapPaths& paths_;
   const std::span<const Claim> claims_;
   const Progress& progress_;
+  const size_t mostSharers_ = std::clamp<uint64_t>(
+      kAffordableBytes / (1 + paths_.heap.retainedBytes[kRoot]), kMinSharers, kMaxSharers);
   std::vector<Trial> trials_;
   std::vector<Test> open_;
   std::optional<PiledHeap> piled_;

@@ -44,6 +44,7 @@ PathRank rankOfEdge(const HeapGraph& graph, Node source, Edge edge) {
   if (graph.nodeType[source] == NodeType::kSynthetic &&
       rankOfRoots(graph.name(source)) == PathRank::kRunningScope) {
     if (isScope(graph, target) || targetType == NodeType::kClosure) return PathRank::kRunningScope;
+    if (targetType == NodeType::kObject) return rankOnStackOf(graph.name(target));
     return isStorage(graph, target) ? PathRank::kRunningStorage : PathRank::kTransient;
   }
   if (type == EdgeType::kProperty)

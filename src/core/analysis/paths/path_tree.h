@@ -15,15 +15,22 @@ namespace heapline {
 enum class PathRank : uint8_t {
   kProgram,  // Variables, properties, elements, and the storage behind them.
   kNative,   // Handles that Node holds, and detours such as `__proto__`.
-  // The next three ranks are for what only the stack holds. A frame that runs `cache.set(…)` has
-  // the scope with that variable, the Map, and the Map's table. They rank in that order, so that
-  // the path goes through the variable's name.
-  kRunningScope,    // The scopes and functions on the stack.
-  kTransient,       // Other objects there, and what PathPreferences demotes.
-  kRunningStorage,  // Tables and backing stores there.
-  kInternal,        // Compiled code, feedback, hidden classes, V8's own tables.
+  // The next four ranks are for what only the stack holds. A frame that runs `job.cache.set(…)` has
+  // the scope with that variable, the job, the Map, and the Map's table. They rank in that order,
+  // so that the path goes through the names.
+  kRunningScope,      // The scopes and functions on the stack.
+  kTransient,         // Other objects there, and what PathPreferences demotes.
+  kRunningContainer,  // Arrays, Maps and Sets there.
+  kRunningStorage,    // Tables and backing stores there.
+  kInternal,          // Compiled code, feedback, hidden classes, V8's own tables.
   kUnreached,
 };
+
+// For one of the program's objects, by its class. An iterator only leads to what a variable has.
+inline PathRank rankOnStackOf(std::string_view name) {
+  if (name == "Array" || name == "Map" || name == "Set") return PathRank::kRunningContainer;
+  return name.ends_with(" Iterator") ? PathRank::kRunningStorage : PathRank::kTransient;
+}
 
 struct PathPreferences {
   // Counts as a root of the program's, and stands first in the paths that go through it.

@@ -71,6 +71,24 @@ std::vector<Repeat> findRepeats(const HeapPaths& paths, std::span<const Node> pa
   return repeats;
 }
 
+std::vector<Frame> functionsHolding(const Heap& heap, Node stack, Node node) {
+  const HeapGraph& graph = heap.graph;
+  std::vector<Frame> functions;
+  bool isInFrame = false;
+  Node previous = kRoot;
+  for (const Edge edge : graph.edges(stack)) {
+    const Node target = graph.edgeTarget[edge];
+    const bool endsFrame = graph.nodeType[previous] == NodeType::kClosure && isScope(graph, target);
+    const auto origin = endsFrame && std::exchange(isInFrame, false)
+                            ? heap.scripts().originOf(previous)
+                            : std::nullopt;
+    if (origin) functions.push_back(*origin);
+    isInFrame |= target == node;
+    previous = target;
+  }
+  return functions;
+}
+
 std::string edgeLabel(const Heap& heap, Node source, Edge edge) {
   if (heap.weakMapPairs.find(edge) != nullptr) return "(WeakMap value)";
   const Link link = describeLink(heap.graph, source, edge);

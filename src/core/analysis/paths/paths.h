@@ -61,6 +61,10 @@ std::vector<Step> foldedPath(const HeapPaths& paths, Node node);
 // The part of the node's path that starts at the ancestor, with nothing left out.
 std::vector<Step> stepsBetween(const HeapPaths& paths, Node ancestor, Node node);
 
+// The running functions in whose frames an object is, innermost first. The stack's edges are in the
+// order of its slots, and a frame ends with its function and its scope.
+std::vector<Frame> functionsHolding(const Heap& heap, Node stack, Node node);
+
 // An edge as a Step names it.
 std::string edgeLabel(const Heap& heap, Node source, Edge edge);
 
