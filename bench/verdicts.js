@@ -82,6 +82,7 @@ const COMMANDS = {
       return heapline(cwd, 'diagnose', String(target.pid)).finally(() => target.kill('SIGKILL'));
     },
   },
+  // A job that ends by itself is never known to leak, so these end by a signal.
   run: {
     atOnce: 8,
     report: (cwd, program) =>
@@ -90,7 +91,10 @@ const COMMANDS = {
         'run',
         '--',
         process.execPath,
-        mainWith(cwd, `${driverOf(program, 6)} setTimeout(() => clearInterval(driver), 20_000);`),
+        mainWith(
+          cwd,
+          `${driverOf(program, 6)} process.on('exit', () => process.kill(process.pid)); setTimeout(() => clearInterval(driver), 20_000);`,
+        ),
       ),
   },
   series: {

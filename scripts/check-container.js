@@ -3,6 +3,7 @@
 // no rights to this machine's cgroups, and leaves them alone. Exits with 1 unless the file is whole
 // and names the holder, no request fails, and nothing is killed.
 //   node scripts/check-container.js [--heap 300MB] [--limit 512MB | --spare 300MB] [--route /render]
+// With --kill, programs fill the group until the kernel kills it, and their records must name the holder.
 // It needs Debian's qemu-system-x86, busybox-static, e2fsprogs and wrk. HEAPLINE_ variables pass through.
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -13,16 +14,17 @@ const { binaryPath } = require('../lib/native/binary-path.js');
 const { parseBytes } = require('../lib/text/amounts.js');
 const { cache, findProgram, main, npm, root, runQuietly } = require('./run.js');
 
-/** @typedef {{ sessions: number, route: string, limitBytes?: number, spareBytes?: number, env: object }} Plan */
+/** @typedef {{ sessions: number, route: string, limitBytes?: number, spareBytes?: number, kills: boolean, env: object }} Plan */
 
 const BYTES_PER_SESSION = 602;
 const LONGEST_MS = 20 * 60_000;
-const INIT = `#!/bin/busybox sh
+/** @param {string} script */
+const initFor = (script) => `#!/bin/busybox sh
 /bin/busybox --install -s /bin
 export PATH=/bin
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t cgroup2 cgroup2 /sys/fs/cgroup
 mount -t devtmpfs devtmpfs /dev; ip link set lo up
-cd /app && node scripts/container/guest.js
+cd /app && node scripts/container/${script}.js
 sync; mount -o remount,ro /; poweroff -f
 `;
 
@@ -94,7 +96,9 @@ function fillRoot(folder, plan) {
   ])
     copy(path.resolve(root, file), path.join('app', path.relative(root, path.resolve(root, file))));
   fs.writeFileSync(path.join(folder, 'plan.json'), JSON.stringify(plan));
-  fs.writeFileSync(path.join(folder, 'init'), INIT, { mode: 0o755 });
+  fs.writeFileSync(path.join(folder, 'init'), initFor(plan.kills ? 'killed' : 'guest'), {
+    mode: 0o755,
+  });
 }
 
 /** @param {string} disk */
@@ -109,7 +113,9 @@ const boot = (disk) =>
 /** @returns {Plan} */
 function readPlan() {
   const text = /** @type {const} */ ({ type: 'string' });
-  const { values } = parseArgs({ options: { heap: text, limit: text, spare: text, route: text } });
+  const { values } = parseArgs({
+    options: { heap: text, limit: text, spare: text, route: text, kill: { type: 'boolean' } },
+  });
   const { heap = '300MB', spare, limit = '512MB', route = '/render' } = values;
   /** @param {string} amount */
   const bytes = (amount) => {
@@ -120,6 +126,7 @@ function readPlan() {
   return {
     sessions: Math.round(bytes(heap) / BYTES_PER_SESSION),
     route,
+    kills: Boolean(values.kill),
     ...(spare ? { spareBytes: bytes(spare) } : { limitBytes: bytes(limit) }),
     env: Object.fromEntries(
       Object.entries(process.env).filter(([name]) => name.startsWith('HEAPLINE_')),
@@ -141,6 +148,13 @@ main(() => {
     if (!json) throw new Error(`${output}\nThe machine gave no result.`);
     const result = JSON.parse(json);
     console.log(result);
+    if (plan.kills) {
+      /** @param {{ groupKills: number, holder: string, line: number }} row */
+      const isExplained = ({ groupKills, holder, line }) =>
+        groupKills === 1 && holder === 'uploads' && line === 2;
+      if (!result.rows.every(isExplained)) throw new Error('A kill was not explained.');
+      return;
+    }
     if (!result.file || result.failed > 0 || result.killed > 0)
       throw new Error(
         `${/heapline: .*/.exec(output)}\nThe capture failed, or it harmed the server.`,

@@ -12,28 +12,30 @@ const { reportOf, startRun } = require('./support/run-command.js');
 
 const JOB = path.join(__dirname, 'fixtures/job.js');
 const job = (kind, ...flags) => [process.execPath, ...flags, JOB, kind, '4'];
+// A job that is ended from outside may have been meant to go on for ever.
+const killedJob = (kind) => [...job(kind), 'killed'];
 const script = (text) => [process.execPath, '-e', text];
 const options = { skip: !hasWalker, concurrency: 2 };
 
-function assertNames(report, holder) {
+function assertNames(report, holder, where = '') {
   const found = report.leaks.map((leak) => [leak.holder, leak.callSite?.line]);
-  assert.deepEqual(found, [[holder, markedLine(JOB, holder)]], formatReport(report));
+  assert.deepEqual(found, [[holder + where, markedLine(JOB, holder)]], formatReport(report));
   return report.leaks[0];
 }
 
 describe('a job that grows gets its holder and its line', options, () => {
   test('in a loop that never yields', async () => {
-    const running = startRun(job('grows'));
+    const running = startRun(killedJob('grows'));
     const report = await reportOf(running);
     const leak = assertNames(report, 'importedRows');
     // A row takes 600 bytes. On a busy machine the job falls behind its pace, and not evenly.
     const rate = (600 * /(\d+) rows/.exec(running.stderr)[1]) / 4;
     assertNear(leak.bytesPerRun, rate, rate / 2);
     assert.deepEqual(
-      [report.unit, report.observed.exitCode, leak.thread],
-      ['second', 0, undefined],
+      [report.unit, report.observed.signal, leak.thread],
+      ['second', 'SIGTERM', undefined],
     );
-    assert.match(report.reason, /status 0 .* still growing at the end/);
+    assert.match(report.reason, /SIGTERM .* still growing at the end/);
   });
 
   for (const [kind, holder] of [
@@ -41,22 +43,25 @@ describe('a job that grows gets its holder and its line', options, () => {
     ['local-async', 'rowsById'],
   ])
     test(`in the variable ${holder}, which is gone by the exit`, async () => {
-      assertNames(await reportOf(startRun(job(kind))), holder);
+      const { verdict, because, leaks, peak } = await reportOf(startRun(job(kind)));
+      assert.deepEqual([verdict, because.code, leaks], ['inconclusive', 'accumulates', []]);
+      assert.equal(peak.holders[0].holder, `${holder} (in ${kind})`);
+      assertNear(peak.bytes, 5e6 + 600 * 80_000, 20e6);
     });
 
   test('in small Buffers, which are no threat to the heap', async () => {
-    const report = await reportOf(startRun(job('buffers')));
+    const report = await reportOf(startRun(killedJob('buffers')));
     const { bytesPerRun, externalBytesPerRun } = assertNames(report, 'chunks');
     assertNear(externalBytesPerRun / bytesPerRun, 1, 0.1);
   });
 
   test('in a child and in a Worker', async () => {
-    const inChild = await reportOf(startRun(job('child')));
+    const inChild = await reportOf(startRun(killedJob('child')));
     assert.deepEqual(assertNames(inChild, 'importedRows').thread, {
       pid: inChild.observed.pids[1],
       threadId: 0,
     });
-    const inWorker = await reportOf(startRun(job('worker')));
+    const inWorker = await reportOf(startRun(killedJob('worker')));
     assert.equal(assertNames(inWorker, 'importedRows').thread.threadId, 1);
   });
 
@@ -81,7 +86,7 @@ describe('a death at the heap limit gets its holder and its line', options, () =
         startRun(job(kind, `--max-old-space-size=${megabytes}`), { cwd }),
       );
       const { signal, pids, diedAtHeapLimit } = report.observed;
-      assertNames(report, holder);
+      assertNames(report, holder, kind === 'dies' ? '' : ` (in ${kind})`);
       assert.deepEqual([signal, diedAtHeapLimit], ['SIGABRT', [{ pid: pids[0], threadId: 0 }]]);
     });
 

@@ -5,6 +5,7 @@ const { attempt } = require('../source/attempt.js');
 const { findDeclaredAt } = require('../source/declarations.js');
 const { nameHolder } = require('../source/holder-names.js');
 const { withLocalName } = require('../source/locals.js');
+const { findStreamWrite } = require('../source/stream-writes.js');
 const { holderFields, memoryHolder } = require('../text/holder-text.js');
 const { PART_WORDS } = require('../text/parts.js');
 const { isUsersFrame } = require('../text/whose-code.js');
@@ -39,7 +40,7 @@ function describeWaiting(path, sources) {
  * @param {HeldAtPeak} held
  * @param {import('../source/sources.js').Sources} sources
  */
-async function describeHolder({ row: recorded, contents, bytes, waiting }, sources) {
+async function describeHolder({ row: recorded, contents, bytes, waiting, scripts }, sources) {
   const named = attempt(
     () => withLocalName(sources, recorded),
     () => recorded,
@@ -72,7 +73,15 @@ async function describeHolder({ row: recorded, contents, bytes, waiting }, sourc
             ? { ...local.declaredAt, exact: false }
             : leak.callSite,
       }
-    : leak;
+    : {
+        ...leak,
+        callSite:
+          leak.callSite ??
+          attempt(
+            () => findStreamWrite(sources, row, scripts),
+            () => undefined,
+          ),
+      };
   const lines = Object.entries({ callSite, site, store, declaredAt }).filter(([, place]) => place);
   return { holder, holderParts, bytes, ...Object.fromEntries(lines) };
 }

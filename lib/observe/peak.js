@@ -10,12 +10,12 @@ const { PEAK } = require('../verdict/policy.js');
 /** @typedef {{ atMs: number, levelBytes: number, youngBytes: number, rssBytes: number, gainedBytes: number }} Reading */
 /**
  * The first stands for the start. One that was cut short has no `liveBytes`.
- * @typedef {{ look: number, reading: Reading, top?: Reading, liveBytes?: number, nativeBytes: number }} PeakLook
+ * @typedef {{ look: number, reading: Reading, top: Reading, liveBytes?: number, nativeBytes: number }} PeakLook
  */
 /** @typedef {Pick<import('../types').Peak, 'bytes' | 'atMs' | 'garbageBytes' | 'nativeBytes' | 'rssBytes'>} Height */
 /** @typedef {{ key: string, within?: string | null, bytes: number, script: string }} Holding */
 /** @typedef {{ liveBytes: number, holdings: Holding[] }} Weight */
-/** @typedef {Pick<import('./history.js').SeenHolder, 'row' | 'contents'> & { key: string, bytes: number, waiting: import('../verdict/looks').Row['path'] | undefined }} HeldAtPeak `waiting` leads from a function to the variable that has most of it. */
+/** @typedef {Pick<import('./history.js').SeenHolder, 'row' | 'contents'> & { key: string, bytes: number, scripts: { file: string }[], waiting: import('../verdict/looks').Row['path'] | undefined }} HeldAtPeak `waiting` leads from a function to the variable that has most of it. */
 
 /** @type {(reading: Reading, liveBytes: number, nativeBytes: number) => Height} */
 const heightAt = ({ atMs, levelBytes, youngBytes, rssBytes }, liveBytes, nativeBytes) => ({
@@ -30,11 +30,11 @@ const heightAt = ({ atMs, levelBytes, youngBytes, rssBytes }, liveBytes, nativeB
  * Memory can rise on after a look, and be let go of before the next. As much of that rise counts as
  * had stayed alive of the rise before it.
  * @param {PeakLook[]} looks
- * @param {{ minNativeBytes: number, hasStart: boolean }} terms With `hasStart`, the rise before the
- *   first look counts too, garbage and all.
+ * @param {{ minNativeBytes: number, hasStart: boolean, others?: { atMs: number, bytes: number }[] }} terms With `hasStart`, the rise before the
+ *   first look counts too, garbage and all. `others` are looks that were not taken for a peak.
  * @returns {Height | undefined}
  */
-function heightOf(looks, { minNativeBytes, hasStart }) {
+function heightOf(looks, { minNativeBytes, hasStart, others = [] }) {
   const known = looks.flatMap(({ liveBytes, ...look }) =>
     liveBytes === undefined ? [] : { ...look, liveBytes },
   );
@@ -42,9 +42,11 @@ function heightOf(looks, { minNativeBytes, hasStart }) {
     if (look === 0 && !hasStart) return [];
     const isNotable = nativeBytes >= Math.max(minNativeBytes, PEAK.nativeShare * liveBytes);
     const native = isNotable ? nativeBytes : 0;
-    const [earlier, next] = [known[at - 1], known[at + 1]];
+    const earlier = known[at - 1];
+    const nextBytes =
+      known[at + 1]?.liveBytes ?? others.find(({ atMs }) => atMs >= top.atMs - 1)?.bytes;
     const seen = heightAt(reading, liveBytes, native);
-    if (!top || (look > 0 && next?.liveBytes >= (1 - PEAK.sameShare) * liveBytes)) return [seen];
+    if (look > 0 && nextBytes >= (1 - PEAK.sameShare) * liveBytes) return [seen];
     /** @param {typeof earlier} one */
     const liveAt = (one) => (one.look === 0 ? one.reading.levelBytes : one.liveBytes);
     const share = earlier
@@ -127,6 +129,7 @@ async function heldAtPeak(heap, { samplingInterval, before }, job) {
       memberKeys,
       grownBytes: bytes,
       earlierParts: '[]',
+      wasEmpty: true,
     })),
     ownFolder: OWN_FOLDER,
     samplingInterval,
@@ -139,6 +142,7 @@ async function heldAtPeak(heap, { samplingInterval, before }, job) {
     variables
       .filter((one) => one.bytes > bytes / 2 && one.aboveIds.includes(holderId))
       .sort((a, b) => b.bytes - a.bytes)[0]?.path;
+  const scripts = await ask([heap], 'scripts', { ...job });
   const held = [];
   for (const [at, { key, bytes }] of chosen.entries())
     held.push({
@@ -146,6 +150,7 @@ async function heldAtPeak(heap, { samplingInterval, before }, job) {
       bytes,
       row: rows[at],
       contents: await ask([heap], 'contents', { id: rows[at].holderId }),
+      scripts,
       waiting: waitingBelow(rows[at], bytes),
     });
   return held;

@@ -48,6 +48,7 @@ async function surveyOf(journal, isAlone, job) {
     heightOf(looks, {
       minNativeBytes: isAlone ? PEAK.minNativeBytes : Infinity,
       hasStart: moments.length === 0,
+      others: moments.map(({ atMs, weight }) => ({ atMs, bytes: weight.liveBytes })),
     }) ?? [],
     moments.map(({ atMs, usedBytes, weight: { liveBytes } }) => ({
       bytes: liveBytes,

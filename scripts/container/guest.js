@@ -6,20 +6,11 @@ const fs = require('node:fs');
 const { createInterface } = require('node:readline');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { startWrk } = require('../../bench/wrk.js');
+const { GROUP, figure, inGroup, makeGroup } = require('./group.js');
 
-const GROUP = '/sys/fs/cgroup/server';
 const PORT = 3000;
 /** @type {import('../check-container.js').Plan} */
 const plan = JSON.parse(fs.readFileSync('/plan.json', 'utf8'));
-
-/**
- * @param {string} file
- * @param {string} [key]
- */
-function figure(file, key) {
-  const text = fs.readFileSync(`${GROUP}/${file}`, 'utf8');
-  return Number(key ? new RegExp(`^${key} (\\d+)`, 'm').exec(text)?.[1] : text);
-}
 
 /** What the kernel cannot take back at once. */
 const usedBytes = () =>
@@ -41,23 +32,10 @@ async function firstMatch(output, pattern) {
 }
 
 async function run() {
-  fs.writeFileSync('/sys/fs/cgroup/cgroup.subtree_control', '+memory');
-  fs.mkdirSync(GROUP);
-  // As in Kubernetes, the kernel kills the whole group or nothing.
-  fs.writeFileSync(`${GROUP}/memory.oom.group`, '1');
-  if (plan.limitBytes) fs.writeFileSync(`${GROUP}/memory.max`, String(plan.limitBytes));
+  makeGroup(plan.limitBytes);
   const node = [process.execPath, '--max-old-space-size=4096', '-r', './lib/register.js'];
   const server = spawn(
-    'sh',
-    [
-      '-c',
-      `echo $$ >${GROUP}/cgroup.procs && exec "$@"`,
-      'sh',
-      ...node,
-      'bench/session-server.js',
-      String(plan.sessions),
-      String(PORT),
-    ],
+    ...inGroup([...node, 'bench/session-server.js', String(plan.sessions), String(PORT)]),
     { env: { ...process.env, ...plan.env, HEAPLINE_DIR: '/captures', NODE_ENV: 'production' } },
   );
   const heapBytes = Number((await firstMatch(server.stdout, /heap of (\d+)/))[1]);

@@ -127,8 +127,11 @@ Json holdings(const Question& asked) {
 Json holdingEvidence(const Question& asked) {
   HoldingQuery query{{}, asked.arguments.at("ownFolder"), asked.arguments.at("samplingInterval")};
   for (const Json& one : asked.arguments.at("holdings")) {
-    query.grown.push_back({std::stoull(one.at("key").get<std::string>()), one.at("grownBytes"),
-                           parseParts(one.at("earlierParts"))});
+    query.grown.push_back({std::stoull(one.at("key").get<std::string>()),
+                           one.at("grownBytes"),
+                           parseParts(one.at("earlierParts")),
+                           {},
+                           one.value("wasEmpty", false)});
     for (const std::string key : one.at("memberKeys"))
       query.grown.back().memberKeys.push_back(std::stoull(key));
   }

@@ -6,7 +6,7 @@
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Child */
 
-const SVG_TAGS = new Set(['svg', 'line', 'polyline', 'circle', 'text', 'title']);
+const SVG_TAGS = new Set(['svg', 'line', 'polyline', 'polygon', 'circle', 'text', 'title']);
 
 /**
  * @param {string} selector A tag, with any classes: `td.number`.

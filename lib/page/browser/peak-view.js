@@ -102,7 +102,7 @@ const peakView = (peak) =>
           'article.card',
           null,
           h('h2', null, h('code', null, row.holder), ` held ${bytes(row.bytes)}`),
-          linesView(linesOfLeak(row)),
+          linesView(linesOfLeak(row), undefined),
         ),
       ),
     ),

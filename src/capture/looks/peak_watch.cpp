@@ -224,7 +224,6 @@ class PeakWatch::Watching : public std::enable_shared_from_this<Watching> {
 
   // On its own thread.
   void takeCensus(size_t look, const std::shared_ptr<Running>& running) {
-    const double startedMs = nowMs();
     try {
       const SharedMemory shared(sizeof(walker::CensusWeight));
       auto* weight = new (shared.data()) walker::CensusWeight();
@@ -247,6 +246,7 @@ class PeakWatch::Watching : public std::enable_shared_from_this<Watching> {
             };
           });
       const std::scoped_lock lock(mutex_);
+      spentMs_ += weight->processorMs;
       if (!settings_.isExact && weight->liveBytes > 0)
         course_.end(look, static_cast<int64_t>(weight->liveBytes),
                     nativeBytesOf(weight->mallocBytes, memory));
@@ -257,7 +257,6 @@ class PeakWatch::Watching : public std::enable_shared_from_this<Watching> {
       running->hasForked = true;
     }
     const std::scoped_lock lock(mutex_);
-    spentMs_ += nowMs() - startedMs;
     std::erase(running_, running);
   }
 
@@ -267,7 +266,7 @@ class PeakWatch::Watching : public std::enable_shared_from_this<Watching> {
     nlohmann::json row = {{"look", position},
                           {"reading", rowOfReading(look.reading, look.gainedBytes)},
                           {"nativeBytes", look.nativeBytes}};
-    if (look.isInRise) row["top"] = rowOfReading(look.top, look.topGainedBytes);
+    row["top"] = rowOfReading(look.top, look.topGainedBytes);
     if (look.liveBytes) row["liveBytes"] = *look.liveBytes;
     return row;
   }

@@ -135,6 +135,8 @@ class WalkerEngine final : public Engine {
       if (census.weight != nullptr) census.weight->mallocBytes = readMallocInChild().value_or(0);
       if (!order_.options.strings) census.platformWords = &words;
       walker::writeCensus(handover, census, sink);
+      if (census.weight != nullptr)
+        census.weight->processorMs = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
       return false;
     }
     std::optional<walker::Redaction> redaction;

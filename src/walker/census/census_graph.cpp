@@ -294,7 +294,8 @@ class CensusBuilder {
         hasShown = true;
       }
       const bool endsFrame =
-          heap_.is(roots[at], Kind::kFunction) && heap_.is(roots[at + 1], Kind::kContext);
+          heap_.is(roots[at], Kind::kFunction) && (heap_.is(roots[at + 1], Kind::kContext) ||
+                                                   heap_.is(roots[at + 1], Kind::kNativeContext));
       if (!endsFrame || !std::exchange(hasShown, false)) continue;
       out_.addEdge(stack, at, addNode(roots[at], choice_.takeId(false), 0));
       out_.addEdge(stack, at, addLabel(NodeType::kObject, "system / Context"));

@@ -35,6 +35,7 @@ struct CensusReturn {
 struct CensusWeight {
   uint64_t liveBytes = 0;  // With the contents of Buffers.
   uint64_t mallocBytes = 0;
+  double processorMs = 0;  // What the child has taken.
 };
 
 struct CensusOrder {

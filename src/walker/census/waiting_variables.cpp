@@ -9,6 +9,7 @@ std::vector<WaitingVariable> findWaitingVariables(GraphView& graph, const Holder
   constexpr uint64_t kMinBytes = 65'536;
   struct Tally : WaitingVariable {
     uint64_t values = 0;
+    bool isOwner = false;  // The path to a value leads through the function.
     uint64_t weighed = 0;  // The tree does not know what hangs from a deep one.
   };
   const LiveHeap& heap = graph.heap;
@@ -28,7 +29,8 @@ std::vector<WaitingVariable> findWaitingVariables(GraphView& graph, const Holder
       Tally& tally = byRegister[{at.scriptId, at.line, at.column, index}];
       tally.values++;
       if (tree.isBeyondDepth(node)) continue;
-      if (tally.weighed++ == 0) tally = {{function, value}, tally.values, 1};
+      if (tally.weighed++ == 0) std::tie(tally.function, tally.value) = std::pair(function, value);
+      tally.isOwner |= tree.parentOf(node) == heap.live.nodeOf(registers);
       tally.bytes += tree.bytesFrom(node);
     }
   };
@@ -43,7 +45,7 @@ std::vector<WaitingVariable> findWaitingVariables(GraphView& graph, const Holder
   std::vector<WaitingVariable> found;
   for (const auto& [key, tally] : byRegister) {
     const uint64_t bytes = tally.weighed == 0 ? 0 : tally.bytes / tally.weighed * tally.values;
-    if (tally.values > 1 && bytes >= kMinBytes)
+    if ((tally.values > 1 || tally.isOwner) && bytes >= kMinBytes)
       found.push_back({tally.function, tally.value, bytes});
   }
   std::ranges::sort(found, std::greater(), &WaitingVariable::bytes);

@@ -52,8 +52,8 @@ PlaceId findGrowingPlace(const Holdings& holdings, const std::vector<HoldingPart
   };
   PlaceId at = top;
   // A place comes after its parent.
-  for (PlaceId next = top + 1; next < holdings.places.all.size() && earlier(at) != nullptr;
-       next++) {
+  for (PlaceId next = top + 1;
+       next < holdings.places.all.size() && (grown.wasEmpty || earlier(at) != nullptr); next++) {
     const Place& place = holdings.places.all[next];
     if (place.parent == at && !holdings.isTop(next) &&
         growth(next) * 2 > std::max<int64_t>(0, growth(at)) &&

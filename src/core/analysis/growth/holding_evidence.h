@@ -12,6 +12,7 @@ struct GrownHolding {
   int64_t grownBytes;
   std::vector<HoldingPart> earlierParts;
   std::vector<uint64_t> memberKeys = {};  // Of holdings within it that count as its own.
+  bool wasEmpty = false;  // Without this, a holding that has no `earlierParts` goes by its top.
 };
 
 struct HoldingQuery {

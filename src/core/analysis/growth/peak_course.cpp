@@ -20,7 +20,7 @@ int64_t totalOf(const MemoryReading& reading) { return reading.levelBytes + read
 }  // namespace
 
 PeakCourse::PeakCourse(const MemoryReading& start, int64_t minStepBytes, int64_t stepsToDouble)
-    : looks{{start, 0, true, 0}},
+    : looks{{start, 0, 0}},
       minStepBytes_(minStepBytes),
       stepsToDouble_(stepsToDouble),
       latest_(start),
@@ -51,7 +51,7 @@ void PeakCourse::followRise(const MemoryReading& now) {
   if (isActive || totalOf(now) < totalOf(atActivity_)) atActivity_ = now;
   latest_ = now;
   PeakLook& last = looks.back();
-  if (isRiseOpen_ && now.levelBytes > last.top.levelBytes) {
+  if (now.levelBytes > last.top.levelBytes) {
     last.top = now;
     last.topGainedBytes = gainedBytes_;
   }
@@ -84,7 +84,7 @@ PeakCourse::Due PeakCourse::read(const MemoryReading& now) {
 
 size_t PeakCourse::begin() {
   isRiseOpen_ = !hasStalledFor(kLongStallMs);
-  looks.push_back({latest_, gainedBytes_, isRiseOpen_});
+  looks.push_back({latest_, gainedBytes_});
   assumedBytes_ = std::max(markBytes(), latest_.levelBytes - garbageBytes_);
   markOtherBytes_ = std::max(markOtherBytes_, latest_.otherBytes);
   markLevelBytes_ = std::max(markLevelBytes_, latest_.levelBytes);
@@ -93,7 +93,7 @@ size_t PeakCourse::begin() {
 
 void PeakCourse::move(size_t look, const MemoryReading& now) {
   followRise(now);
-  looks[look] = {now, gainedBytes_, looks[look].isInRise};
+  looks[look] = {now, gainedBytes_};
 }
 
 void PeakCourse::end(size_t look, int64_t liveBytes, int64_t nativeBytes) {

@@ -22,11 +22,10 @@ struct MemoryReading {
 // lib/observe/peak.js works out the peak from these.
 struct PeakLook {
   MemoryReading reading;
-  int64_t gainedBytes = 0;  // The sum of all the level's rises so far.
-  bool isInRise = false;
+  int64_t gainedBytes = 0;                          // The sum of all the level's rises so far.
   std::optional<int64_t> liveBytes = std::nullopt;  // Once it is known.
   int64_t nativeBytes = 0;
-  // Of a look in a rise: the highest reading before that ended, and the gain until then.
+  // The highest reading before the next look, and the gain until then.
   MemoryReading top = reading;
   int64_t topGainedBytes = gainedBytes;
 };

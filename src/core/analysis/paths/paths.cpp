@@ -78,7 +78,8 @@ std::vector<Frame> functionsHolding(const Heap& heap, Node stack, Node node) {
   Node previous = kRoot;
   for (const Edge edge : graph.edges(stack)) {
     const Node target = graph.edgeTarget[edge];
-    const bool endsFrame = graph.nodeType[previous] == NodeType::kClosure && isScope(graph, target);
+    const bool endsFrame = graph.nodeType[previous] == NodeType::kClosure &&
+                           (isScope(graph, target) || isNativeContext(graph, target));
     const auto origin = endsFrame && std::exchange(isInFrame, false)
                             ? heap.scripts().originOf(previous)
                             : std::nullopt;

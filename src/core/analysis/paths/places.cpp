@@ -68,6 +68,8 @@ Places::Places(const HeapPaths& paths, const Progress& progress, Keys keys)
     const Link link = paths.linkInto(node);
     if (link.isInCode() || !isStorage(paths.graph, node)) {
       uint64_t step = mixHashes(hashLink(link), hashKind(paths.graph, node));
+      // Or an array on the stack and the arrays in it would pass for a chain.
+      if (paths.graph.nodeType[paths.tree.parent[node]] == NodeType::kSynthetic) step = ~step;
       if (keys == Keys::kOfThisProcess && link.kind == Link::Kind::kVariable &&
           link.name.size() <= 2)
         step = mixHashes(step, identityOfScope(paths, paths.tree.parent[node]));
