@@ -88,7 +88,7 @@ describe('at the heap limit', { concurrency: 2, skip: process.platform === 'win3
         t,
         '(function load() { const rows = []; for (;;) rows.push(new Array(500).fill(1)); })()',
       ),
-      /^Array$/,
+      /^rows \(in load\)$/,
     ));
 
   for (const env of [{ HEAPLINE_ENGINE: 'v8' }, { HEAPLINE_MODE: 'inline' }]) {

@@ -160,7 +160,7 @@ test('the commands print the answer first, and no control character raw', async 
     summary,
     /^A timeline of [^]*█.* needle[^]*haystack holds 1\.\d MB[^]*\\u001b\]0;title/,
   );
-  assert.deepEqual(JSON.parse(json).classes, await heap.classes());
+  assert.deepEqual(JSON.parse(json).classes, (await heap.classes()).slice(0, 15));
   assert.match(
     retainers,
     /^Needle @\d+ takes [^]*\.next → .*\(this step 5,000 times\)[^]*makeNeedle/,

@@ -84,7 +84,7 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       { env: { HEAPLINE_ENGINE: 'walker' } },
     );
     const [arrays, objects] = leaks[0].kept;
-    assert.deepEqual([arrays.name, objects.name], ['Array', '{rows}']);
+    assert.deepEqual([arrays.name, objects.name], ['Array', '{id, rows}']);
     // Each run keeps one of each. Charged to the first alone, the block would count as twenty.
     assert.ok(arrays.bytesPerRun > 5 * objects.bytesPerRun);
     for (const { countPerRun = 1 } of [arrays, objects])

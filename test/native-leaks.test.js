@@ -11,7 +11,8 @@ const { leakyAddon } = require('./support/addon.js');
 const { assertNear, printedReport } = require('./support/assert.js');
 const { startGroup } = require('./support/attach.js');
 const { launchBrowser } = require('./support/browser.js');
-const { assertLeaks, huntWork, workCommand } = require('./support/native-work.js');
+const { markedLine } = require('./support/marked-line.js');
+const { FIXTURE, assertLeaks, huntWork, workCommand } = require('./support/native-work.js');
 const { showPage } = require('./support/page.js');
 const { cli, hasWalker, scratch } = require('./support/process.js');
 const { reportOf, startRun } = require('./support/run-command.js');
@@ -187,7 +188,13 @@ describe('a program that nobody drives', options, () => {
   const block = [NATIVE, 'block', 2000 * 8000, /^fixture::loseBlock/];
 
   test('under run, gets its native stack and its line', async () => {
-    assertLeaks(await run('largeBlock'), block);
+    const report = await run('largeBlock');
+    const [{ holder, callSite }] = report.peak.holders;
+    assert.deepEqual(
+      [report.because.code, holder, callSite.line],
+      ['accumulates', NATIVE, markedLine(FIXTURE, 'block')],
+    );
+    assert.match(formatReport(report, { colour: false }), /Native +fixture::loseBlock/);
   });
 
   test('under run, gets the line that opens files', async () => {

@@ -36,7 +36,7 @@ function stage(t) {
     cli: (...args) => run([CLI, ...args.map(String)]),
     program: (code, more) => run(['-e', PRELUDE + code], more),
     async server(flags, more) {
-      const code = `${PRELUDE} app.serve(); setTimeout(console.log, 200, 'up');`;
+      const code = `${PRELUDE} app.serve(${more?.HEAPLINE_ON_OOM ? '' : 8}); setTimeout(console.log, 200, 'up');`;
       const server = startGroup(t, [process.execPath, ...flags, '-e', code, SECRET], {
         cwd,
         env: { ...env, ...more },
@@ -146,7 +146,7 @@ const WITH_WALKER = {
     await at.cli('capture', pid, '--kind', 'timeline', '--duration', '100', ...flag(strings));
   },
   'the watcher': (at, strings) =>
-    at.program(`app.serve();
+    at.program(`app.serve(8);
       heapline.watch({ intervalMs: 100, snapshot: '.', strings: ${strings} }).on('leak', (leak) => {
         console.log(JSON.stringify(leak), heapline.formatWatchedLeak(leak));
         if (leak.holder) process.exit();
@@ -164,8 +164,10 @@ describe("the program's data", { concurrency: 2, skip: process.platform === 'win
     test(`is not in ${name}, unless strings are asked for`, async (t) => {
       const [plain, asked] = [stage(t), stage(t)];
       await produce(plain, false);
-      for (const text of plain.outputs())
-        assert.equal(new RegExp(`.{0,80}(${SECRET}|${NUMBER}).{0,80}`).exec(text)?.[0], undefined);
+      for (const text of plain.outputs()) {
+        const at = Math.max(text.indexOf(SECRET), text.indexOf(NUMBER));
+        assert.ok(at < 0, text.slice(Math.max(0, at - 80), at + 80));
+      }
       assert.match(plain.outputs().join(), /destroy/, 'A key that is a word of the code is shown.');
       await produce(asked, true);
       assert.ok(asked.outputs().join().includes(SECRET));

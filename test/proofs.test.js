@@ -72,7 +72,7 @@ for (const engine of ENGINES)
     test('a chain is named by its link, which the path shows', async () => {
       const { holder, text, store } = await leakOf('chain', engine);
       assert.equal(holder, 'current (chain of parentTheme)');
-      assert.match(text, /\.parentTheme → Theme @\d+ +\(this step \d+ times\)/);
+      assert.match(text, /\.parentTheme → Theme +\(this step \d+ times\)/);
       assert.equal(store, undefined, 'The statement that moves the head does not make it longer.');
     });
 

@@ -13,6 +13,19 @@ const isFinishedWork = ({ dragsAlong, resourcesPerRun }) =>
   dragsAlong?.through === 'modules' || resourcesPerRun !== undefined;
 
 /**
+ * A look at a peak has no native stacks, but the growth that led up to it may have.
+ * @param {import('../types').Peak} peak
+ * @param {import('../types').Leak[]} growth
+ */
+const withNativeLines = (peak, growth) => ({
+  ...peak,
+  holders: peak.holders.map((row) => {
+    const { callSite, nativeStack } = growth.find(({ holder }) => holder === row.holder) ?? {};
+    return nativeStack ? { ...(callSite && { callSite }), ...row, nativeStack } : row;
+  }),
+});
+
+/**
  * @param {LeakReport} report
  * @param {{ endsByItself: boolean, maxPeakBytes?: number }} job
  * @returns {LeakReport}
@@ -35,6 +48,7 @@ function withEndOfJob(report, { endsByItself, maxPeakBytes }) {
   return inWordsOf(
     {
       ...limited,
+      ...(limited.peak && { peak: withNativeLines(limited.peak, leaks) }),
       verdict: isWithin ? 'clean' : 'inconclusive',
       because: { code: isWithin ? 'withinPeak' : 'accumulates' },
       leaks: [],

@@ -134,6 +134,7 @@ const CALLERS_CHANGE = new Set([
 const LIBRARYS_CHANGE = new Set(['finalizationRegistry', 'promiseRecursion', 'promiseRace']);
 /** @type {Partial<Record<Pattern, string>>} What its caller can do about a library's leak. */
 const CALLERS_REMEDY = {
+  asyncStorage: 'make that call once',
   cache: 'pass it no key or option that differs each time',
   pinned: 'release them by its own means, or do without that call',
 };

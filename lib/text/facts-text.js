@@ -2,9 +2,10 @@
 // The facts about a finding, for a terminal: a column of labels, each with its lines beside it.
 const { formatCode } = require('./code-text.js');
 const { describeDragged, linesOfHolder } = require('./finding-lines.js');
+const { moduleName, symbolName, withoutPlumbing } = require('./native-text.js');
 const { formatPath } = require('./path-text.js');
-const { printable } = require('./printable.js');
-const { indent } = require('./terminal.js');
+const { clip, printable } = require('./printable.js');
+const { indent, table } = require('./terminal.js');
 
 /** @typedef {import('./terminal.js').Palette} Palette */
 /**
@@ -65,4 +66,26 @@ function formatHolder(row, paint) {
   return facts.some(([, text]) => text) ? formatFacts([...facts, ['Path', path]], paint) : path;
 }
 
-module.exports = { factOfDragged, factsOfLines, formatFacts, formatHolder, wrap, wrapBesideLabel };
+const MAX_NATIVE_FRAMES = 6;
+
+/** @type {(finding: Pick<import('../types').Leak, 'nativeStack'>) => Fact} */
+const factOfNativeStack = ({ nativeStack }) => [
+  'Native',
+  nativeStack &&
+    table(
+      withoutPlumbing(nativeStack)
+        .slice(0, MAX_NATIVE_FRAMES)
+        .map((frame) => [clip(symbolName(frame), 64), clip(moduleName(frame), 40)]),
+      'll',
+    ),
+];
+
+module.exports = {
+  factOfDragged,
+  factOfNativeStack,
+  factsOfLines,
+  formatFacts,
+  formatHolder,
+  wrap,
+  wrapBesideLabel,
+};

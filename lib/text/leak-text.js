@@ -4,6 +4,7 @@ const { checkArgument, checkOptions, is, rule, withDefault } = require('../optio
 const { caveatText } = require('./caveat-text.js');
 const {
   factOfDragged,
+  factOfNativeStack,
   factsOfLines,
   formatFacts,
   wrap,
@@ -20,13 +21,7 @@ const {
   spanUntilFull,
 } = require('./finding-lines.js');
 const { inspectCommand } = require('./inspection-text.js');
-const {
-  describeCost,
-  describeParts,
-  moduleName,
-  symbolName,
-  withoutPlumbing,
-} = require('./native-text.js');
+const { describeCost, describeParts } = require('./native-text.js');
 const { formatPath, formatStack } = require('./path-text.js');
 const { peakInBrief, peakInFull } = require('./peak-text.js');
 const { describeRequest, isAboutPeak, isOverLimit, isWellAbove } = require('./peak-words.js');
@@ -40,7 +35,7 @@ const { isUsersFrame } = require('./whose-code.js');
 /** @typedef {import('../types').Leak} Leak */
 /** @typedef {import('./terminal.js').Palette} Palette */
 
-const MAX_FRAMES = { users: 5, others: 4, native: 6 };
+const MAX_FRAMES = { users: 5, others: 4 };
 const MAX_EXCUSED = 5;
 
 /**
@@ -102,16 +97,7 @@ function formatLeak(leak, at, { unit, hasStacks, hasIds }, paint) {
           'rll',
         ),
     ],
-    [
-      'Native',
-      leak.nativeStack &&
-        table(
-          withoutPlumbing(leak.nativeStack)
-            .slice(0, MAX_FRAMES.native)
-            .map((frame) => [clip(symbolName(frame), 64), clip(moduleName(frame), 40)]),
-          'll',
-        ),
-    ],
+    factOfNativeStack(leak),
     [
       'Stack',
       hasStacks && leak.path.length + leak.stack.length > 0 && formatMakers(leak.stack, paint),

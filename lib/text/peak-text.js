@@ -1,6 +1,6 @@
 'use strict';
 // A peak and its holders, for a terminal.
-const { factsOfLines, formatFacts, wrap } = require('./facts-text.js');
+const { factOfNativeStack, factsOfLines, formatFacts, wrap } = require('./facts-text.js');
 const { linesOfLeak } = require('./finding-lines.js');
 const { describePeak } = require('./peak-words.js');
 const { clip } = require('./printable.js');
@@ -20,9 +20,11 @@ const ENDINGS = {
 /** @type {(peak: Peak, paint: Palette) => string} */
 const peakDetails = ({ holders }, paint) =>
   holders
-    .map((row, at) =>
-      `${at + 1}. ${paint.bold(clip(row.holder, 160))} held ${bytes(row.bytes)}\n${indent(formatFacts(factsOfLines(linesOfLeak(row), paint), paint), 3)}`.trimEnd(),
-    )
+    .map((row, at) => {
+      const facts = [...factsOfLines(linesOfLeak(row), paint), factOfNativeStack(row)];
+      const heading = `${at + 1}. ${paint.bold(clip(row.holder, 160))} held ${bytes(row.bytes)}`;
+      return `${heading}\n${indent(formatFacts(facts, paint), 3)}`.trimEnd();
+    })
     .join('\n\n');
 
 /** @type {(peak: Peak, paint: Palette) => string} */

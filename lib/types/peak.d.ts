@@ -16,7 +16,8 @@ export interface Peak {
   /** The least that a later look found. */
   laterBytes?: number;
   /** As of the nearest look, largest first. */
-  holders: (Held & Pick<Leak, 'callSite' | 'site' | 'store' | 'declaredAt'> & { bytes: number })[];
+  holders: (Held &
+    Pick<Leak, 'callSite' | 'site' | 'store' | 'declaredAt' | 'nativeStack'> & { bytes: number })[];
   /** Where there are several: whose holders those are, and what the others had at that time, which is in `bytes`. */
   thread?: Leak['thread'];
   otherThreadsBytes?: number;

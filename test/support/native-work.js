@@ -36,4 +36,4 @@ function assertLeaks(report, ...expected) {
   return text;
 }
 
-module.exports = { assertLeaks, huntWork, workCommand };
+module.exports = { FIXTURE, assertLeaks, huntWork, workCommand };

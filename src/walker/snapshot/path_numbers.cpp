@@ -76,6 +76,8 @@ class Numbering {
         if (!isNew) entry->second = 0;
       });
     }
+    // A scope without variables is V8's own, for an `await` that is under way.
+    found.erase(0);
     return found;
   }
 

@@ -35,7 +35,9 @@ void forEachVariable(const HeapGraph& graph, Visit visit) {
 Selection globalsOf(const HeapGraph& graph) {
   Selection globals;
   for (const Edge edge : graph.edges(kRoot)) {
-    const Node target = graph.edgeTarget[edge];
+    // Since Node 26, V8's files start at the native contexts.
+    const Node ofContext = graph.internalTarget(graph.edgeTarget[edge], "global_object");
+    const Node target = ofContext == kNone ? graph.edgeTarget[edge] : ofContext;
     if (isGlobal(graph, target)) globals.items.push_back({{{}, {Value::Kind::kObject, target}}});
   }
   return globals;
