@@ -18,7 +18,7 @@ const VARIABLES = {
   ],
   HEAPLINE_KIND: ['kind', String],
   HEAPLINE_DURATION: ['durationMs', parseDuration],
-  HEAPLINE_STACKS: ['stacks', parseFlag],
+  HEAPLINE_STACKS: ['stacks', (text) => parseFlag(text) ?? text.toLowerCase()],
   HEAPLINE_MODE: ['mode', String],
   HEAPLINE_GZIP: ['gzip', parseFlag],
   HEAPLINE_STRINGS: ['strings', parseFlag],

@@ -42,6 +42,7 @@ const CLOSE_TO_V8 = [
   'native-sampler',
   'walker',
   'walker-oracle',
+  'walker-timeline',
   'inspect',
   'snapshot-ids',
   'heap-limit',

@@ -149,7 +149,7 @@ test('a running tracker does not keep the process alive', async () => {
 test('misusing the tracker gives coded errors', async () => {
   assert.throws(
     () => startTracking({ stacks: 'yes' }),
-    coded('INVALID_OPTION', /stacks must be true or false/),
+    coded('INVALID_OPTION', /stacks must be one of true, false, 'sampled'/),
   );
   const tracker = startTracking({ stacks: false });
   assert.throws(() => startTracking(), coded('ALREADY_STARTED'));

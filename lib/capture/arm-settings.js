@@ -33,7 +33,7 @@ const ARM_RULES = {
   ),
   kind: withDefault(is.oneOf(['snapshot', 'profile', 'timeline']), 'snapshot'),
   durationMs: withDefault(is.number(1, 2 ** 31), 30_000),
-  stacks: withDefault(is.boolean, false),
+  stacks: withDefault(is.oneOf([true, false, 'sampled']), 'sampled'),
   strings: withDefault(is.boolean, false),
   gzip: withDefault(is.boolean, false),
   onOom: withDefault(is.boolean, false),

@@ -2,7 +2,7 @@
 // How much memory a function leaves behind.
 const { delay, now } = require('../native/loop.js');
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
-const { settle, usedBytes } = require('./memory.js');
+const { settleOrRehearse, usedBytes } = require('./memory.js');
 
 const HEAP_DELTA_RULES = {
   warmup: withDefault(is.integer(0), 0),
@@ -25,18 +25,18 @@ async function repeat(fn, first, count) {
   for (let i = first; i < first + count; i++) await fn(i);
 }
 
+let isRehearsed = false;
+
 /**
  * @param {() => Promise<void>} work
  */
 async function measure(work) {
-  const before = await settle();
+  const before = await settleOrRehearse(!isRehearsed);
   const startMs = now();
   await work();
-  const after = await settle();
+  const after = await settleOrRehearse(!isRehearsed);
   return { before, after, elapsedMs: now() - startMs };
 }
-
-let isRehearsed = false;
 
 /** Compiles the measuring code, which would otherwise be counted as the first function's doing. */
 async function rehearse() {

@@ -35,8 +35,12 @@ async function settleWith(collect, bytesOf) {
   }
 }
 
+/** @param {boolean} onlyReads Runs the same code with no collection, to have it compiled. */
+const settleOrRehearse = (onlyReads) =>
+  settleWith(() => ({ ...native.collectToMeasure(onlyReads) }), usedBytes);
+
 /** @type {typeof import('../types').settle} */
-const settle = () => settleWith(forceGC, usedBytes);
+const settle = () => settleOrRehearse(false);
 
 /** The young generation is part of V8's limit, but survivors cannot stay there. */
 const heapLimitBytes = () =>
@@ -44,4 +48,4 @@ const heapLimitBytes = () =>
 
 const heapRoomBytes = () => Math.max(0, heapLimitBytes() - v8.getHeapStatistics().used_heap_size);
 
-module.exports = { forceGC, settle, settleWith, usedBytes, heapRoomBytes };
+module.exports = { forceGC, settle, settleOrRehearse, settleWith, usedBytes, heapRoomBytes };

@@ -9,7 +9,7 @@ const { writeRelocated } = require('../results/relocate.js');
 const { estimateTimeline, toProfile } = require('../results/sampled-recording.js');
 const { OUTPUT_RULES } = require('./output.js');
 const { Session } = require('./session.js');
-const { MODE_RULES } = require('./snapshot-options.js');
+const { ENGINE_RULES, MODE_RULES } = require('./snapshot-options.js');
 
 const STACK_DEPTH = 64;
 /**
@@ -64,7 +64,11 @@ function startSampledTracking(
     },
     async stop(stopOptions) {
       const output = chooseOutput(
-        checkOptions('tracker.stop', stopOptions, { ...OUTPUT_RULES, ...MODE_RULES }),
+        checkOptions('tracker.stop', stopOptions, {
+          ...OUTPUT_RULES,
+          ...MODE_RULES,
+          ...ENGINE_RULES,
+        }),
       );
       const json = await session.finish(() => {
         native.markSampler(ticket);

@@ -78,4 +78,11 @@ function orderFor(caller, options, { canFork, env }) {
   };
 }
 
-module.exports = { ENGINE_VARIABLES, MODE_RULES, SNAPSHOT_RULES, engineFromEnvironment, orderFor };
+module.exports = {
+  ENGINE_RULES,
+  ENGINE_VARIABLES,
+  MODE_RULES,
+  SNAPSHOT_RULES,
+  engineFromEnvironment,
+  orderFor,
+};

@@ -14,11 +14,11 @@ const orderFrom = (caller, options) => orderFor(caller, options, { canFork: nati
 
 /**
  * Writes a snapshot, or a running tracker's timeline.
- * @param {import('../native/binding').Output} output
+ * @param {import('../native/binding').Output | undefined} output Without one, a child writes to memory.
  * @param {import('../native/binding').SnapshotOrder} order
  */
 async function writeHeap(output, order) {
-  native.checkWritable({ file: output.file, gzip: false });
+  if (output) native.checkWritable({ file: output.file, gzip: false });
   const pending = native.startSnapshot(output, order);
   for (; ; await delay(POLL_MS)) {
     const outcome = native.pollSnapshot(pending);

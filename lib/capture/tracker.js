@@ -1,25 +1,43 @@
 'use strict';
 // The allocation timeline.
+const { codedError } = require('../errors.js');
 const { native } = require('../native/load.js');
+const { OWN_FOLDER } = require('../native/own-folder.js');
 const { checkArgument, checkOptions, is, withDefault } = require('../options.js');
 const { load } = require('../results/open.js');
+const { Recording } = require('../results/recording.js');
 const { writeRelocated } = require('../results/relocate.js');
 const { mapFolders } = require('../source/sources.js');
 const { MAPPING_RULES, OUTPUT_RULES, planOutput } = require('./output.js');
 const { startSampledTracking } = require('./sampled-tracker.js');
 const { Session } = require('./session.js');
 const { orderFrom, writeHeap } = require('./snapshot.js');
-const { MODE_RULES } = require('./snapshot-options.js');
+const { ENGINE_RULES, MODE_RULES } = require('./snapshot-options.js');
+
+/** @typedef {Pick<Awaited<ReturnType<typeof writeHeap>>, 'pipe' | 'summary'>} Written */
 
 const RULES = {
-  stacks: withDefault(is.boolean, true),
+  stacks: withDefault(is.oneOf([true, false, 'sampled']), true),
   intervalMs: withDefault(is.number(1, 2 ** 31), 50),
   inlining: is.boolean,
   sampled: withDefault(is.boolean, false),
-  interval: withDefault(is.integer(1, 2 ** 31 - 1), 32768),
+  interval: is.integer(1, 2 ** 31 - 1),
   ...OUTPUT_RULES,
   ...MAPPING_RULES,
 };
+
+/**
+ * Only the walker can tell which object a sample is of.
+ * @param {string} caller
+ * @param {import('../native/binding').SnapshotOrder} order
+ */
+function checkWalker(caller, order) {
+  if (native.canWalk(order)) return;
+  throw codedError(
+    'UNSUPPORTED',
+    `${caller}: stacks: 'sampled' needs the walker, which this platform, mode or engine rules out. Use the defaults of those, or pass sampled: true instead.`,
+  );
+}
 
 /**
  * @param {unknown} [options]
@@ -31,8 +49,9 @@ function start(options) {
     stacks,
     intervalMs,
     sampled,
-    interval,
-    inlining = sampled || !stacks,
+    // Exact bars have a cost of their own, which leaves less for samples.
+    interval = sampled ? 32768 : 65536,
+    inlining = sampled || stacks !== true,
     sourceMaps,
     mapLocations,
     ...fileOptions
@@ -44,7 +63,14 @@ function start(options) {
       { interval, intervalMs, inlining, folders, mapLocations },
       chooseOutput,
     );
-  const ticket = native.startTracker({ stacks, inlining, intervalMs });
+  if (stacks === 'sampled') checkWalker('startTracking', orderFrom('startTracking', {}));
+  const ticket = native.startTracker({
+    stacks,
+    inlining,
+    intervalMs,
+    interval,
+    ownFolder: OWN_FOLDER,
+  });
   const session = new Session('tracker', ticket, native.stopTracker);
   return {
     mark(label) {
@@ -53,19 +79,24 @@ function start(options) {
     },
     timeline: () => JSON.parse(session.use(native.readTracker)),
     async stop(stopOptions) {
-      const { mode, force, ...rest } = checkOptions('tracker.stop', stopOptions, {
+      const settings = checkOptions('tracker.stop', stopOptions, {
         ...OUTPUT_RULES,
         ...MODE_RULES,
+        ...ENGINE_RULES,
       });
-      const output = chooseOutput(rest);
-      const order = orderFrom('tracker.stop', { mode, force, engine: 'v8' });
-      const source = output
-        ? await session.finish(() =>
-            writeHeap(output, { ...order, tracker: ticket }).then(() => output.file),
-          )
-        : await session.finish(() => native.captureInMemory(ticket));
-      const recording = /** @type {import('../types').Recording} */ (
-        await load(source, { sourceMaps: folders })
+      const output = chooseOutput(settings);
+      const order = { ...orderFrom('tracker.stop', settings), tracker: ticket };
+      if (stacks === 'sampled') checkWalker('tracker.stop', order);
+      const { pipe, summary } = await session.finish(
+        /** @returns {Written | Promise<Written>} */ () =>
+          output || order.forks
+            ? writeHeap(output, order)
+            : { pipe: native.captureInMemory(ticket) },
+      );
+      const recording = /** @type {any} */ (
+        output && summary
+          ? new Recording(native.openLater(output.file), JSON.parse(summary), output.file, folders)
+          : await load(/** @type {any} */ (output?.file ?? pipe), { sourceMaps: folders })
       );
       if (output && mapLocations) await writeRelocated(recording, output);
       return recording;

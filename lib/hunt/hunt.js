@@ -10,7 +10,6 @@ const { noteOnSharedWork } = require('../text/finding-lines.js');
 const { huntSchedule, suspectWorkers } = require('../schedule/driven/hunt.js');
 const { windows: windowsSchedule } = require('../schedule/driven/windows.js');
 const { withHuntLock } = require('./lock.js');
-const { collectOnce } = require('../observe/driven/measure.js');
 const { Pacer } = require('../observe/driven/pacer.js');
 const { Probe } = require('./probe.js');
 const { createRecorder } = require('../observe/driven/recorders.js');
@@ -46,7 +45,10 @@ async function huntIn(
   // The first call of each loads and compiles code, which must not be measured as growth.
   await thread.call('readParts');
   await thread.call('readMalloc');
-  const pacer = new Pacer(thread, runBatch, settings, { ...soFar, ...(await collectOnce(thread)) });
+  const pacer = new Pacer(thread, runBatch, settings, {
+    ...soFar,
+    ...(await thread.call('collect')),
+  });
   const [{ seen }, { engine, strings, signal }] = [pacer, settings];
   const recorder = createRecorder(thread, { output, engine, strings });
   const windows = new Windows(thread, pacer, { recorder, strings, signal });

@@ -20,6 +20,7 @@ export type SnapshotOrder = {
 
 export interface Binding {
   forceGC(): Memory;
+  collectToMeasure(onlyReads?: boolean): Memory;
   collectGently(): Memory;
   now(): number;
   delay(ms: number, callback: () => void): void;
@@ -40,7 +41,13 @@ export interface Binding {
   markSampler(ticket: number, label?: string): void;
   readSampler(ticket: number, output?: Output): Json;
   stopSampler(ticket: number): void;
-  startTracker(options: { stacks: boolean; inlining: boolean; intervalMs: number }): number;
+  startTracker(options: {
+    stacks: boolean | 'sampled';
+    inlining: boolean;
+    intervalMs: number;
+    interval?: number;
+    ownFolder?: string;
+  }): number;
   markTracker(ticket: number, label: string): void;
   readTracker(ticket: number): Json;
   captureInMemory(tracker?: number): Handle<'pipe'>;
@@ -48,10 +55,12 @@ export interface Binding {
   releaseIds(): void;
 
   canFork(): boolean;
-  startSnapshot(output: Output, order: SnapshotOrder): Handle<'snapshot'>;
+  startSnapshot(output: Output | undefined, order: SnapshotOrder): Handle<'snapshot'>;
   pollSnapshot(
     pending: Handle<'snapshot'>,
-  ): Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> | undefined;
+  ):
+    | (Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> & { pipe?: Handle<'pipe'>; summary?: Json })
+    | undefined;
   redact(
     progress: Handle<'progress'>,
     source: string | Handle<'pipe'>,
@@ -94,7 +103,7 @@ export interface Binding {
   endHunt(): void;
   objectId(value: unknown): number;
   valueWithId(id: number): unknown;
-  canTakeCensus(order: SnapshotOrder): boolean;
+  canWalk(order: SnapshotOrder): boolean;
   takeCensus(output: Output, order: SnapshotOrder, start: unknown, sampler?: number): void;
   countScripts(): number;
   addTrackerStacks(ticket: number): void;
@@ -111,6 +120,7 @@ export interface Binding {
     progress: Handle<'progress'>,
     source: string | Handle<'pipe'>,
   ): Promise<{ json: Json; handle?: Handle<'heap'> }>;
+  openLater(file: string): Handle<'heap'>;
   pipeOf(bytes: Buffer): Handle<'pipe'>;
   summarizeIds(progress: Handle<'progress'>, heap: Handle<'heap'>): Promise<Handle<'ids'>>;
   areIdsShared(before: Handle<'ids'>, after: Handle<'ids'>): boolean;

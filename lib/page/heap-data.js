@@ -76,6 +76,7 @@ async function heapData(heap, maxRows, job) {
     own: { count: sumOfOwn('count'), bytes: sumOfOwn('bytes') },
     bars,
     hasGreyBars: recording?.hasGreyBars ?? false,
+    hasSampledStacks: recording?.hasSampledStacks ?? false,
     functions: overview.functions
       .sort((a, b) => bytesOf(b) - bytesOf(a))
       .slice(0, maxRows)

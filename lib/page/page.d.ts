@@ -53,6 +53,7 @@ export interface HeapPage {
   /** Empty for a snapshot. */
   bars: Interval[];
   hasGreyBars: boolean;
+  hasSampledStacks: boolean;
   functions: FunctionData[];
   frames: Frame[];
 }

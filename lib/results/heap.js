@@ -21,6 +21,7 @@ const { wasteRow } = require('./waste.js');
  * @property {number} edgeCount
  * @property {number} totalBytes
  * @property {boolean} hasStacks
+ * @property {number} samplingInterval
  * @property {boolean} hasNotes
  * @property {boolean} sourceMapped
  * @property {import('../types').Interval[]} timeline

@@ -19,6 +19,7 @@ class Recording extends Heap {
     super(...args);
     this.#intervals = args[1].timeline;
     this.hasGreyBars = args[1].hasNotes;
+    this.hasSampledStacks = args[1].samplingInterval > 0;
   }
 
   timeline() {

@@ -43,7 +43,12 @@ function describeHeapChange(totalDelta, { classes, holders }) {
   return classes.length + holders.length > 0 ? 'The heap has the same size' : 'Nothing changed';
 }
 
+/** @param {boolean | undefined} isEstimated */
+const survivorsTitle = (isEstimated) =>
+  `Functions whose objects survive${isEstimated ? ', estimated from samples and without Buffers' : ''}`;
+
 module.exports = {
+  survivorsTitle,
   BUILT_INS_NOTE,
   bySizeOfChange,
   differenceOf,

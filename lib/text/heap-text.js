@@ -6,6 +6,7 @@ const {
   describeHeapChange,
   separateClasses,
   totalDeltaOf,
+  survivorsTitle,
 } = require('./change-text.js');
 const { formatFacts, formatHolder, wrap } = require('./facts-text.js');
 const { describeFrees } = require('./finding-lines.js');
@@ -133,7 +134,7 @@ function formatHeapSummary(
   const sections = joinSections(paint, [
     ['Timeline', timeline && formatTimeline(timeline, { colour: paint.isOn }) + lostGrey],
     [
-      'Functions whose objects survive',
+      survivorsTitle(allocations?.[0]?.estimated),
       list(['live', 'objects', 'function', 'file:line'], 'rrll', functionRows),
     ],
     ['Where memory piles up', piles.join('\n')],

@@ -31,7 +31,7 @@ const censusOrder = () => ({
 module.exports = {
   tryBeginHunt: () => native.tryBeginHunt(),
   endHunt: () => native.endHunt(),
-  collect: () => describe(native.forceGC()),
+  collect: () => describe(native.collectToMeasure()),
   collectGently: () => describe(native.collectGently()),
 
   /** With garbage. */
@@ -106,7 +106,7 @@ module.exports = {
     while (!native.pollSnapshot(pending)) Atomics.wait(never, 0, 0, POLL_MS);
   },
 
-  canTakeCensus: () => native.canFork() && native.canTakeCensus(censusOrder()),
+  canTakeCensus: () => native.canFork() && native.canWalk(censusOrder()),
 
   /**
    * @param {string} file

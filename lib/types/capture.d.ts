@@ -84,11 +84,13 @@ export interface Sampler {
 export function startSampling(options?: SamplingOptions): Sampler;
 
 export interface TrackingOptions extends FileOptions, MappingOptions {
-  /** Record a stack for every allocation, which is slow. Default true. */
-  stacks?: boolean;
+  /** True records a stack for every allocation, which is slow. 'sampled' is for a live server. Default true. */
+  stacks?: boolean | 'sampled';
+  /** Bytes for each sample. Default 65536 with `stacks: 'sampled'`, and 32768 with `sampled`. */
+  interval?: number;
   /** The shortest interval. On a large heap they grow longer. Default 50. */
   intervalMs?: number;
-  /** Default: false with stacks, true without. */
+  /** Default: false with `stacks: true`, and otherwise true. */
   inlining?: boolean;
 }
 
@@ -98,15 +100,15 @@ export interface Tracker<Result = Recording> {
   /** The intervals that have ended so far. */
   timeline(): Interval[];
   /** If the write fails, recording goes on and `stop` can be called again. */
-  stop(options?: FileOptions & ModeOptions): Promise<Result>;
+  stop(options?: Omit<SnapshotOptions, 'redact' | 'keepIds'>): Promise<Result>;
   /** Stops without a result. Does nothing if it has stopped. */
   discard(): void;
 }
 
 export function startTracking(options?: TrackingOptions & { sampled?: false }): Tracker;
-/** Estimates the bars from one sample per `interval` bytes (default 32768). Its file is a .heapprofile. */
+/** Estimates the bars from samples too. Its file is a .heapprofile. */
 export function startTracking(
-  options: TrackingOptions & { sampled: true; interval?: number },
+  options: TrackingOptions & { sampled: true },
 ): Tracker<SampledRecording>;
 
 export interface ModeOptions {
@@ -165,8 +167,8 @@ export interface ArmOptions extends Omit<SnapshotOptions, 'file'> {
   kind?: 'snapshot' | 'profile' | 'timeline';
   /** For a profile or a timeline. Default 30,000. */
   durationMs?: number;
-  /** Whether timelines have stacks, which slows the program badly. Default false. */
-  stacks?: boolean;
+  /** Of timelines. True slows the program badly. Default 'sampled'. */
+  stacks?: boolean | 'sampled';
   /** Take a snapshot when the heap reaches its limit. */
   onOom?: boolean;
   /** Take one snapshot when this much is alive after a major collection. */

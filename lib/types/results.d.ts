@@ -271,6 +271,8 @@ export interface Survivors {
   /** With the contents of Buffers. */
   liveBytes: number;
   liveCount: number;
+  /** Both come from samples, and leave out the contents of Buffers. */
+  estimated?: true;
 }
 
 export interface StackRow extends Survivors {
@@ -282,6 +284,8 @@ export interface Recording extends Heap {
   readonly kind: 'timeline';
   /** False for a file saved by DevTools, in which allocated equals live. */
   readonly hasGreyBars: boolean;
+  /** Only sampled objects have stacks, so the figures for functions are estimates. */
+  readonly hasSampledStacks: boolean;
   timeline(): Interval[];
   /** What V8's and Node's functions allocate is charged to the function that called them. */
   allocations(options?: RangeOptions & { limit?: number }): Promise<(Frame & Survivors)[]>;

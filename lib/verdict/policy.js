@@ -103,7 +103,7 @@ const DRIVEN = {
   /** From this size on, V8's snapshots take too long and too much memory, and a hunt takes censuses. */
   censusHeapBytes: 8 * MB,
   /** From this size on, a measurement is one collection and not several, and there are fewer. */
-  largeHeapBytes: 128 * MB,
+  largeHeapBytes: 64 * MB,
   /** A hunt may start this many threads or children. */
   mostTasks: 1000,
 };

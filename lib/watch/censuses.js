@@ -37,7 +37,7 @@ class Censuses {
   }
 
   get arePossible() {
-    return native.canFork() && native.canTakeCensus(this.#order);
+    return native.canFork() && native.canWalk(this.#order);
   }
 
   /** The growth that has a holder, in bytes per millisecond. */

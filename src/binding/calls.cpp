@@ -50,6 +50,12 @@ std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object) {
       KnownCode{textsOf(object.Get("knownCode").As<Napi::Object>().Get("scripts"))});
 }
 
+Tracker::Stacks stacksOf(Napi::Object given) {
+  const Napi::Value stacks = given.Get("stacks");
+  if (stacks.IsString()) return Tracker::Stacks::kSampled;
+  return stacks.ToBoolean() ? Tracker::Stacks::kAll : Tracker::Stacks::kNone;
+}
+
 SnapshotOptions snapshotOptionsOf(Napi::Object given) {
   SnapshotOptions options;
   options.forks = given.Get("forks").ToBoolean();

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/recorders/tracker.h"
 #include "capture/snapshots/snapshot_order.h"
 
 namespace heapline {
@@ -55,6 +56,9 @@ std::shared_ptr<const KnownCode> knownCodeOf(Napi::Object object);
 // `{ forks, engine?, keepIds?, force?, strings?, maxPauseMs?, memoryLimitBytes?, knownObjects? }`
 SnapshotOptions snapshotOptionsOf(Napi::Object given);
 
+// `stacks`, which is a boolean or 'sampled'.
+Tracker::Stacks stacksOf(Napi::Object given);
+
 // In Node, a napi_value has the same bits as the v8::Local that it stands for.
 inline v8::Local<v8::Value> asV8(napi_value value) {
   return std::bit_cast<v8::Local<v8::Value>>(value);
@@ -73,10 +77,6 @@ template <typename T>
 std::shared_ptr<T>& handleValue(Napi::Value value) {
   return *value.As<Napi::External<std::shared_ptr<T>>>().Data();
 }
-
-class Heap;
-// An array of handles. Throws CLOSED.
-std::vector<std::shared_ptr<const Heap>> heapsArgument(const Call& call, size_t at);
 
 void exportMemory(Napi::Object exports);
 void exportRecorders(Napi::Object exports);

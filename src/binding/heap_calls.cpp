@@ -1,5 +1,6 @@
 // Opening and rewriting files, and asking heaps.
 #include "binding/calls.h"
+#include "binding/heap_handle.h"
 #include "binding/job.h"
 #include "binding/rows.h"
 #include "capture/snapshots/file_rewriting.h"
@@ -10,24 +11,16 @@
 namespace heapline {
 namespace {
 
-using HeapHandle = std::shared_ptr<const Heap>;
-
-HeapHandle heapValue(Napi::Value handle) {
-  HeapHandle heap = handleValue<const Heap>(handle);
-  if (!heap) throw Error("CLOSED", "This heap has been closed. Open the file again.");
-  return heap;
-}
-
 JobResult load(std::unique_ptr<ByteSource> source, Progress& progress) {
   HeapFile file = readHeapFile(gunzipIfNeeded(std::move(source)), progress);
-  HeapHandle heap;
+  std::shared_ptr<const Heap> heap;
   if (auto* graph = std::get_if<HeapGraph>(&file))
     heap = std::make_shared<Heap>(std::move(*graph), progress);
   return [heap, json = heap ? heapJson(*heap)
                             : profileJson(std::get<AllocationProfile>(file))](Napi::Env env) {
     Napi::Object result = Napi::Object::New(env);
     result.Set("json", json);
-    if (heap) result.Set("handle", makeHandle(env, heap));
+    if (heap) result.Set("handle", makeHandle(env, std::make_shared<HeapHandle>(heap)));
     return result;
   };
 }
@@ -44,6 +37,11 @@ Napi::Value open(const Call& call) {
   });
 }
 
+// (path) → a heap's handle
+Napi::Value openLater(const Call& call) {
+  return makeHandle(call.Env(), std::make_shared<HeapHandle>(textArgument(call, 0)));
+}
+
 // (bytes) → a handle for open
 Napi::Value pipeOf(const Call& call) {
   const auto bytes = call[0].As<Napi::Buffer<char>>();
@@ -54,9 +52,10 @@ Napi::Value pipeOf(const Call& call) {
 
 // (progress, heap) → a handle for areIdsShared, which outlives the heap
 Napi::Value summarizeIds(const Call& call) {
-  return runJob(call[0], [heap = heapValue(call[1])](Progress&) -> JobResult {
-    return
-        [ids = std::make_shared<IdSummary>(*heap)](Napi::Env env) { return makeHandle(env, ids); };
+  return runJob(call[0], [heap = heapValue(call[1])](Progress& progress) -> JobResult {
+    return [ids = std::make_shared<IdSummary>(*heap->open(progress))](Napi::Env env) {
+      return makeHandle(env, ids);
+    };
   });
 }
 
@@ -66,20 +65,25 @@ Napi::Value areIdsShared(const Call& call) {
 }
 
 Napi::Value close(const Call& call) {
-  handleValue<const Heap>(call[0]).reset();
+  handleValue<HeapHandle>(call[0]).reset();
   return {};
 }
 
 // (heap, id)
 Napi::Value describeObject(const Call& call) {
-  return Napi::String::New(call.Env(), objectJson(*heapValue(call[0]), countArgument(call, 1)));
+  Progress progress;
+  return Napi::String::New(call.Env(),
+                           objectJson(*heapValue(call[0])->open(progress), countArgument(call, 1)));
 }
 
 // (progress, heaps, question, arguments as JSON)
 Napi::Value ask(const Call& call) {
   return runJob(call[0], [heaps = heapsArgument(call, 1), question = textArgument(call, 2),
                           arguments = textArgument(call, 3)](Progress& progress) {
-    return textResult(answerJson(heaps, question, arguments, progress));
+    std::vector<std::shared_ptr<const Heap>> opened;
+    opened.reserve(heaps.size());
+    for (const auto& heap : heaps) opened.push_back(heap->open(progress));
+    return textResult(answerJson(opened, question, arguments, progress));
   });
 }
 
@@ -116,17 +120,10 @@ Napi::Value relocate(const Call& call) {
 
 }  // namespace
 
-std::vector<HeapHandle> heapsArgument(const Call& call, size_t at) {
-  std::vector<HeapHandle> heaps;
-  const auto handles = call[at].As<Napi::Array>();
-  for (uint32_t item = 0; item < handles.Length(); item++)
-    heaps.push_back(heapValue(handles.Get(item)));
-  return heaps;
-}
-
 void exportHeaps(Napi::Object exports) {
   exportJobs(exports);
   exportFunction<open>(exports, "open");
+  exportFunction<openLater>(exports, "openLater");
   exportFunction<pipeOf>(exports, "pipeOf");
   exportFunction<summarizeIds>(exports, "summarizeIds");
   exportFunction<areIdsShared>(exports, "areIdsShared");

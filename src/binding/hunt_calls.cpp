@@ -50,7 +50,7 @@ Napi::Value valueWithId(const Call& call) {
 }
 
 // (options)
-Napi::Value canTakeCensus(const Call& call) {
+Napi::Value canWalk(const Call& call) {
   const SnapshotOrder order{{}, snapshotOptionsOf(call[0].As<Napi::Object>())};
   return Napi::Boolean::New(call.Env(), whyNoWalker(order).empty());
 }
@@ -132,7 +132,7 @@ void exportHunts(Napi::Object exports) {
   exportFunction<endHunt>(exports, "endHunt");
   exportFunction<objectId>(exports, "objectId");
   exportFunction<valueWithId>(exports, "valueWithId");
-  exportFunction<canTakeCensus>(exports, "canTakeCensus");
+  exportFunction<canWalk>(exports, "canWalk");
   exportFunction<takeCensus>(exports, "takeCensus");
   exportFunction<countScripts>(exports, "countScripts");
   exportFunction<addTrackerStacks>(exports, "addTrackerStacks");

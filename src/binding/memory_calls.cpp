@@ -9,9 +9,10 @@
 namespace heapline {
 namespace {
 
+// (onlyReads?)
 template <Memory (*Collector)(v8::Isolate*)>
 Napi::Value collect(const Call& call) {
-  const Memory memory = Collector(v8::Isolate::GetCurrent());
+  const Memory memory = (call[0].ToBoolean() ? readMemory : Collector)(v8::Isolate::GetCurrent());
   Napi::Object result = Napi::Object::New(call.Env());
   result.Set("heapBytes", static_cast<double>(memory.heapBytes));
   result.Set("externalBytes", static_cast<double>(memory.externalBytes));
@@ -68,6 +69,7 @@ Napi::Value processMemoryLater(const Call& call) {
 
 void exportMemory(Napi::Object exports) {
   exportFunction<collect<forceGC>>(exports, "forceGC");
+  exportFunction<collect<collectToMeasure>>(exports, "collectToMeasure");
   exportFunction<collect<collectGently>>(exports, "collectGently");
   exportFunction<now>(exports, "now");
   exportFunction<delay>(exports, "delay");

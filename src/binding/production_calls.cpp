@@ -2,6 +2,7 @@
 #include <future>
 
 #include "binding/calls.h"
+#include "binding/rows.h"
 #include "capture/fork/capture_queue.h"
 #include "capture/fork/forked_child.h"
 #include "capture/isolate/isolate_state.h"
@@ -20,7 +21,15 @@
 namespace heapline {
 namespace {
 
-using PendingSnapshot = std::future<SnapshotOutcome>;
+// A heap's text is seldom over three times its size. Pages that are not written cost nothing.
+constexpr size_t kMostTextPerByte = 16;
+constexpr size_t kMostSummaryBytes = size_t{64} << 20U;
+
+struct PendingSnapshot {
+  std::future<SnapshotOutcome> outcome;
+  std::shared_ptr<SharedText> text;     // If it goes to no file.
+  std::shared_ptr<SharedText> summary;  // Of a timeline. It stays empty unless the walker writes.
+};
 
 // The young generation is part of V8's limit, but survivors cannot stay there.
 uint64_t heapLimitOf(Napi::Object given) {
@@ -33,14 +42,28 @@ uint64_t heapLimitOf(Napi::Object given) {
   return std::min<uint64_t>(heap.heap_size_limit(), oldSpaceBytes);
 }
 
-// (output, options with tracker?) → a handle for pollSnapshot
+// (output?, options with tracker?) → a handle for pollSnapshot
 Napi::Value startSnapshot(const Call& call) {
   const auto given = call[1].As<Napi::Object>();
-  SnapshotOrder order{destinationArgument(call, 0), snapshotOptionsOf(given)};
+  SnapshotOrder order{{}, snapshotOptionsOf(given)};
+  auto pending = std::make_shared<PendingSnapshot>();
+  if (call[0].IsObject()) {
+    order.destination = destinationArgument(call, 0);
+  } else {
+    order.destination.memory = pending->text = std::make_shared<SharedText>(
+        kMostSummaryBytes + kMostTextPerByte * measureHeap(v8::Isolate::GetCurrent()).bytes());
+  }
   if (given.Get("tracker").IsNumber())
     order.tracker = given.Get("tracker").As<Napi::Number>().Uint32Value();
+  if (order.tracker && order.options.forks) {
+    pending->summary = std::make_shared<SharedText>(kMostSummaryBytes);
+    order.onWritten = [text = pending->summary](const HeapSummary& summary) {
+      if (const std::string json = heapJson(summary); json.size() <= kMostSummaryBytes)
+        text->openSink()->write(json);
+    };
+  }
   const auto outcome = std::make_shared<std::promise<SnapshotOutcome>>();
-  auto pending = std::make_shared<PendingSnapshot>(outcome->get_future());
+  pending->outcome = outcome->get_future();
   const auto step = [job = makeSnapshotJob(IsolateState::current().mailbox, order), outcome] {
     outcome->set_value(job());
   };
@@ -57,16 +80,24 @@ Napi::Value startSnapshot(const Call& call) {
 // Undefined until it has ended.
 Napi::Value pollSnapshot(const Call& call) {
   PendingSnapshot& pending = *handleValue<PendingSnapshot>(call[0]);
-  if (pending.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
+  if (pending.outcome.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return {};
   // Work that the job has posted to this thread, such as ObjectIds::takeBack(), has to be done
   // before the caller goes on.
   Mailbox::deliver();
-  const SnapshotOutcome outcome = pending.get();
+  const SnapshotOutcome outcome = pending.outcome.get();
   Napi::Object result = Napi::Object::New(call.Env());
   result.Set("engine", outcome.engine);
   if (!outcome.engineReason.empty()) result.Set("engineReason", outcome.engineReason);
   result.Set("pauseMs", outcome.pauseMs);
   result.Set("attempts", outcome.attempts);
+  if (const auto text = std::exchange(pending.text, nullptr)) {
+    auto pipe = std::make_shared<MemoryPipe>();
+    pipe->write(text->text());
+    result.Set("pipe", makeHandle(call.Env(), std::move(pipe)));
+  }
+  if (const auto summary = std::exchange(pending.summary, nullptr);
+      summary && outcome.engine == "walker")
+    result.Set("summary", std::string(summary->text()));
   return result;
 }
 
@@ -95,7 +126,7 @@ Napi::Value arm(const Call& call) {
                                   static_cast<int>(amount("signal")),
                                   snapshotOptionsOf(given),
                                   flag("gzip"),
-                                  flag("stacks"),
+                                  stacksOf(given),
                                   flag("onOom"),
                                   amount("heapThresholdBytes"),
                                   amount("rssThresholdBytes"),

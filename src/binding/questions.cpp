@@ -90,10 +90,12 @@ Json allocations(const Question& asked) {
   const auto rows =
       rankAllocations(asked.heap.graph, asked.heap.bornIn(asked.range().value_or(TimeRange())),
                       grouping, asked.arguments.value("ownFolder", ""), asked.limit());
-  return mapRows(rows, [](const Survivors& row) -> Json {
-    return {{"stack", stackRows(row.stack)},
-            {"liveBytes", row.liveBytes},
-            {"liveCount", row.liveCount}};
+  return mapRows(rows, [&](const Survivors& row) {
+    Json out = {{"stack", stackRows(row.stack)},
+                {"liveBytes", row.liveBytes},
+                {"liveCount", row.liveCount}};
+    if (asked.heap.graph.samplingInterval() > 0) out["estimated"] = true;
+    return out;
   });
 }
 

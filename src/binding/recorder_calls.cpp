@@ -57,15 +57,16 @@ Napi::Value stopSampler(const Call& call) {
   return {};
 }
 
-// ({ stacks, inlining, intervalMs })
+// ({ stacks, inlining, intervalMs, interval?, ownFolder? })
 Napi::Value startTracker(const Call& call) {
   IsolateState& state = IsolateState::current();
   const auto given = call[0].As<Napi::Object>();
-  const Tracker::Options options{.stacks = given.Get("stacks").ToBoolean(),
+  const Tracker::Options options{.stacks = stacksOf(given),
                                  .inlining = given.Get("inlining").ToBoolean(),
-                                 .intervalMs = given.Get("intervalMs").As<Napi::Number>()};
-  return Napi::Number::New(call.Env(),
-                           state.tracker.start(state.isolate, state.loop, state.ids, options));
+                                 .intervalMs = given.Get("intervalMs").As<Napi::Number>(),
+                                 .samplingInterval = given.Get("interval").ToNumber().Uint32Value(),
+                                 .ownFolder = given.Get("ownFolder").ToString()};
+  return Napi::Number::New(call.Env(), state.tracker.start(state, options));
 }
 
 Napi::Value markTracker(const Call& call) {

@@ -49,15 +49,24 @@ std::string timelineJson(const std::vector<Interval>& intervals) {
   return dump(mapRows(intervals, intervalRow));
 }
 
+std::string heapJson(const HeapSummary& summary) {
+  const auto& [nodeCount, edgeCount, totalBytes, hasStacks, notes, timeline] = summary;
+  return dump({{"kind", timeline ? "timeline" : "snapshot"},
+               {"nodeCount", nodeCount},
+               {"edgeCount", edgeCount},
+               {"totalBytes", totalBytes},
+               {"hasStacks", hasStacks},
+               {"samplingInterval", notes ? notes->samplingInterval : 0},
+               {"sourceMapped", notes && notes->isSourceMapped},
+               {"hasNotes", notes.has_value()},
+               {"timeline", timeline ? mapRows(*timeline, intervalRow) : Json::array()}});
+}
+
 std::string heapJson(const Heap& heap) {
-  return dump({{"kind", heap.graph.isTimeline() ? "timeline" : "snapshot"},
-               {"nodeCount", heap.graph.nodeCount()},
-               {"edgeCount", heap.graph.edgeCount()},
-               {"totalBytes", heap.retainedBytes[kRoot]},
-               {"hasStacks", !heap.graph.traces.frames.empty()},
-               {"sourceMapped", heap.graph.notes && heap.graph.notes->isSourceMapped},
-               {"hasNotes", heap.graph.notes.has_value()},
-               {"timeline", mapRows(heap.timeline, intervalRow)}});
+  const HeapGraph& graph = heap.graph;
+  return heapJson({graph.nodeCount(), graph.edgeCount(), heap.retainedBytes[kRoot],
+                   !graph.traces.frames.empty(), graph.notes,
+                   graph.isTimeline() ? std::optional(heap.timeline) : std::nullopt});
 }
 
 std::string objectJson(const Heap& heap, ObjectId id) {

@@ -13,6 +13,7 @@ namespace heapline {
 
 std::string profileJson(const AllocationProfile& profile);
 std::string timelineJson(const std::vector<Interval>& intervals);
+std::string heapJson(const HeapSummary& summary);
 std::string heapJson(const Heap& heap);
 std::string objectJson(const Heap& heap, ObjectId id);
 

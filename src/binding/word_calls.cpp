@@ -1,5 +1,6 @@
 // Lets lib ask which names are words of the program's code. See core/analysis/privacy/vocabulary.h.
 #include "binding/calls.h"
+#include "binding/heap_handle.h"
 #include "binding/job.h"
 #include "binding/row_json.h"
 #include "capture/snapshots/known_code.h"
@@ -17,7 +18,8 @@ Napi::Value gatherWords(const Call& call) {
                   const Json given = Json::parse(code);
                   for (const std::string script : given.at("scripts")) words->addScript(script);
                   for (const std::string source : given.at("sources")) words->addSource(source);
-                  for (const auto& heap : heaps) addWordsOf(*heap, *words, progress);
+                  for (const auto& heap : heaps)
+                    addWordsOf(*heap->open(progress), *words, progress);
                   return [words](Napi::Env env) { return makeHandle(env, words); };
                 });
 }

@@ -30,6 +30,12 @@ void walkHeap(const Handover& handover, const CaptureNotes& notes, const IdOrder
   sink.finish();
 }
 
+void walkHeap(const Handover& handover, const CaptureNotes& notes, const TimelineOrder& order,
+              Redaction* redaction, ByteSink& sink) {
+  walk(handover, redaction, [&](GraphView& graph) { writeSnapshot(graph, notes, order, sink); });
+  sink.finish();
+}
+
 void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink) {
   walk(handover, nullptr, [&](GraphView& graph) {
     takeCensus(graph, order, sink);

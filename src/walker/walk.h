@@ -7,12 +7,15 @@
 #include "walker/graph/names.h"
 #include "walker/handover.h"
 #include "walker/snapshot/snapshot_ids.h"
+#include "walker/timeline/timeline_order.h"
 
 namespace heapline::walker {
 
 // Each writes a file and finishes the sink, or throws kFailedCheck. Much of the process's memory is
 // gone afterwards, so it can only exit. `redaction` may be null.
 void walkHeap(const Handover& handover, const CaptureNotes& notes, const IdOrder& ids,
+              Redaction* redaction, ByteSink& sink);
+void walkHeap(const Handover& handover, const CaptureNotes& notes, const TimelineOrder& order,
               Redaction* redaction, ByteSink& sink);
 void writeCensus(const Handover& handover, const CensusOrder& order, ByteSink& sink);
 

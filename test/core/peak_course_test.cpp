@@ -30,7 +30,7 @@ TEST_CASE(
     const auto live = [&](int ms) { return ms < topMs ? ms / 2 : ms < topMs + 200 ? peak : 5; };
     const PeakCourse course = followCourse(topMs + 1000, live, [](int) { return 0; });
     CHECK(course.markBytes() >= peak * kMegabyte * 96 / 100);
-    CHECK(course.looks.size() <= 2 * std::bit_width(static_cast<unsigned>(peak / 12)));
+    CHECK(course.looks.size() <= size_t{2} * std::bit_width(static_cast<unsigned>(peak / 12)));
   }
 }
 

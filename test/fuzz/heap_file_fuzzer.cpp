@@ -36,7 +36,7 @@ void analyse(std::string_view bytes) {
   const Heap heap(std::get<HeapGraph>(std::move(file)), progress);
   const HeapPaths paths(heap, heap.readablePaths(progress));
   totalByClass(heap, heap.bornIn({}), progress);
-  findSuspects(paths, 5, progress);
+  findSuspects(PiledHeap(paths, progress), 5);
   findWaste(paths, "/lib", 5, progress);
   HoldingQuery query{{}, "/lib", 1024};
   const Holdings holdings(paths, query.samplingInterval, progress);

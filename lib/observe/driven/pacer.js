@@ -3,7 +3,7 @@
 const { throwIfAborted } = require('../../errors.js');
 const { delay, now } = require('../../native/loop.js');
 const { DRIVEN } = require('../../verdict/policy.js');
-const { collectOnce, measureThread } = require('./measure.js');
+const { measureThread } = require('./measure.js');
 const { Record } = require('./record.js');
 
 /** @typedef {(first: number, count: number) => Promise<number | void>} RunBatch It says how many runs it made, if that can be more. */
@@ -161,7 +161,7 @@ class Pacer {
     const { growthBytes, allowanceBytes } = this.seen;
     if (this.#growthAt(unsettledBytes) < Math.max(bytes, growthBytes + allowanceBytes / 16))
       return false;
-    await this.#noteMemoryAfter(() => collectOnce(this.#thread, this.seen.isHeapLarge));
+    await this.#noteMemoryAfter(() => this.#thread.call('collect'));
     return this.seen.growthBytes >= bytes;
   }
 

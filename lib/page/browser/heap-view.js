@@ -60,7 +60,7 @@ function heapView(page) {
   return [
     timelineAnswer(bars, [
       functions.length > 0 && [
-        'The largest part, ',
+        `The largest part, ${page.hasSampledStacks ? 'about ' : ''}`,
         bytes(selection.sum(functions[0].bars).bytes),
         ', was made by ',
         ...frameView(frames[functions[0].frame]),

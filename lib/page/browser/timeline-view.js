@@ -1,6 +1,6 @@
 'use strict';
 // A timeline's bars, and the functions behind a range of any bars.
-const { BUILT_INS_NOTE } = require('../../text/change-text.js');
+const { BUILT_INS_NOTE, survivorsTitle } = require('../../text/change-text.js');
 const { bytes, count, duration } = require('../../text/units.js');
 const { Selection, barChart, selectionStatus } = require('./bar-chart.js');
 const { h, section } = require('./dom.js');
@@ -107,12 +107,14 @@ function functionTable({ functions, frames }, selection, title) {
 }
 
 /**
- * @param {Parameters<typeof functionTable>[0]} page
+ * @param {Parameters<typeof functionTable>[0] & { hasSampledStacks?: boolean }} page
  * @param {Selection} selection
  */
 const survivorsSection = (page, selection) =>
   page.functions.length > 0 &&
-  followsRange(section('Functions whose objects survive', functionTable(page, selection, 'Live')));
+  followsRange(
+    section(survivorsTitle(page.hasSampledStacks), functionTable(page, selection, 'Live')),
+  );
 
 /**
  * @param {Interval[]} bars

@@ -66,6 +66,8 @@ uint64_t admit(const SnapshotOrder& order, const HeapSizes& heap, const Needs& n
   if (destination.memory) {
     const uint64_t needed = needs.memoryBytes + needs.reserveBytes;
     if (!memory || memory->bytes >= needed) return 0;
+    if (order.tracker)
+      refuse(needed, "memory, but " + memory->limitedBy, memory->bytes, "Write it to a file");
     throw Error(
         "NO_HEADROOM",
         "A census" + shortage(needed, "memory, but " + memory->limitedBy, memory->bytes) +

@@ -47,8 +47,11 @@ class RecorderSlot {
     return ++ticket_;
   }
 
+  // Null if it has ended.
+  Recorder* find(uint32_t ticket) { return ticket == ticket_ ? recorder_.get() : nullptr; }
+
   Recorder& get(uint32_t ticket) {
-    if (recorder_ && ticket == ticket_) return *recorder_;
+    if (Recorder* recorder = find(ticket)) return *recorder;
     throw Error("INTERRUPTED", "A debugger ended this recording, and it is gone. Start a new one.");
   }
 

@@ -20,6 +20,7 @@ class LoopTimer {
 
   // Replaces an earlier deadline.
   void start(double delayMs);
+  void stop() { uv_timer_stop(handle_); }
 
  private:
   uv_timer_t* handle_;  // libuv needs it for one more turn after this object is gone.

@@ -19,6 +19,7 @@ constexpr std::array kWithoutHelperThreads{"--single-threaded-gc", "--single-thr
 struct Registry {
   std::mutex mutex;
   std::set<std::string> usersFlags;
+  std::set<std::string> turnedOn;
   std::map<std::string, int> requests;
 
   [[nodiscard]] bool isUsersChoice(const std::string& flag) const {
@@ -52,14 +53,19 @@ FlagsOff::~FlagsOff() {
   }
 }
 
+// The program may have set it at run time. V8 has no call that reads a flag, but the tag of its
+// code cache changes with them.
 FlagOn::FlagOn(std::string flag) : flag_(std::move(flag)) {
   const std::scoped_lock lock(registry().mutex);
-  if (registry().requests[flag_]++ == 0) v8::V8::SetFlagsFromString(("--" + flag_).c_str());
+  if (registry().requests[flag_]++ > 0) return;
+  const uint32_t tag = v8::ScriptCompiler::CachedDataVersionTag();
+  v8::V8::SetFlagsFromString(("--" + flag_).c_str());
+  if (v8::ScriptCompiler::CachedDataVersionTag() != tag) registry().turnedOn.insert(flag_);
 }
 
 FlagOn::~FlagOn() {
   const std::scoped_lock lock(registry().mutex);
-  if (--registry().requests[flag_] == 0 && !registry().usersFlags.contains("--" + flag_))
+  if (--registry().requests[flag_] == 0 && registry().turnedOn.erase(flag_) > 0)
     v8::V8::SetFlagsFromString(("--no-" + flag_).c_str());
 }
 

@@ -22,7 +22,7 @@ class FlagsOff {
   std::vector<std::string> flags_;
 };
 
-// Turns one on for a moment, unless the user has.
+// Turns one on for a moment, unless the program has.
 class FlagOn {
  public:
   explicit FlagOn(std::string flag);

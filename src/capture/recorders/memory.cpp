@@ -29,6 +29,18 @@ Memory forceGC(v8::Isolate* isolate) {
   return readMemory(isolate);
 }
 
+Memory collectToMeasure(v8::Isolate* isolate) {
+  constexpr uint64_t kLargeHeapBytes = uint64_t{32} << 20U;
+  if (readMemory(isolate).heapBytes < kLargeHeapBytes) return forceGC(isolate);
+  // Unlike collectGently(), this kind does not age compiled code, whose loss would hide growth.
+  const OwnCollections own;
+  const FlagOn allowed("expose-gc");
+  const FlagsOff freesBuffersAtOnce({"concurrent-array-buffer-sweeping"});
+  isolate->ClearCachesForTesting();
+  isolate->RequestGarbageCollectionForTesting(v8::Isolate::kFullGarbageCollection);
+  return readMemory(isolate);
+}
+
 Memory collectGently(v8::Isolate* isolate) {
   const OwnCollections own;
   // V8 collects when the level becomes critical, so it is taken back for the next call.

@@ -19,6 +19,10 @@ uint64_t readRssBytes();
 // Buffers when it returns.
 Memory forceGC(v8::Isolate* isolate);
 
+// Like forceGC(), for a caller that repeats it until memory stops falling. On a large heap it is
+// one collection and not two or more, and it gives no pages back.
+Memory collectToMeasure(v8::Isolate* isolate);
+
 // One major collection, such as V8 makes by itself. It leaves V8's caches, which forceGC() empties.
 Memory collectGently(v8::Isolate* isolate);
 
@@ -35,9 +39,9 @@ class OwnCollections {
   static inline thread_local int depth_ = 0;
 };
 
-// A monotonic clock, which fake timers cannot reach.
 void collectYoungGeneration(v8::Isolate* isolate);
 
+// A monotonic clock, which fake timers cannot reach.
 double nowMs();
 
 // Hands back to the system what malloc holds free. A snapshot leaves ten times the heap there.

@@ -84,7 +84,10 @@ void ObjectTracking::tick() {
   const ObjectId lastId = isolate_->GetHeapProfiler()->GetHeapStats(&stream, &us);
   if (ticks_.empty()) firstTickUs_ = us;
   ticks_.push_back({static_cast<double>(us - firstTickUs_) / 1000, lastId});
+  tickedAtMs_ = nowMs();
   throwIfLost();
 }
+
+double ObjectTracking::elapsedMs() const { return ticks_.back().ms + nowMs() - tickedAtMs_; }
 
 }  // namespace heapline

@@ -23,12 +23,15 @@ class ObjectTracking {
 
   // Records stacks from now on.
   void addStacks();
+  [[nodiscard]] bool hasStacks() const { return noCompaction_.has_value(); }
 
   // Runs a full collection, walks the heap, and gives every new object an id.
   // Throws INTERRUPTED if a debugger has ended the tracking.
   void tick();
 
   [[nodiscard]] const std::vector<Tick>& ticks() const { return ticks_; }
+  // On the clock of the ticks.
+  [[nodiscard]] double elapsedMs() const;
   // Of the objects that got their ids in that tick, as of the latest one.
   [[nodiscard]] uint64_t liveBytes(size_t tick) const { return survivors_[tick].bytes; }
 
@@ -53,6 +56,7 @@ class ObjectTracking {
   std::string epoch_;
   bool lost_ = false;
   int64_t firstTickUs_ = 0;
+  double tickedAtMs_ = 0;
   std::vector<Tick> ticks_;
   std::vector<Survivors> survivors_;
 };

@@ -3,7 +3,6 @@
 #include <v8-profiler.h>
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <unordered_set>
 
@@ -132,9 +131,10 @@ AllocationProfile Sampler::read() {
   // V8 rounds what each sample stands for, which is off by up to a third for objects about as large
   // as the interval. A plain profile keeps V8's figures, to agree with DevTools.
   for (size_t at = 0; !options_.collectsToRead && at < profile.samples.size(); at++) {
-    const auto size = static_cast<double>(profile.samples[at].objectBytes);
-    profile.samples[at].bytes =
-        static_cast<uint64_t>(size / -std::expm1(-size / static_cast<double>(options_.interval)));
+    AllocationProfile::Sample& sample = profile.samples[at];
+    sample.bytes = static_cast<uint64_t>(
+        static_cast<double>(sample.objectBytes) *
+        objectsPerSample(sample.objectBytes, static_cast<double>(options_.interval)));
   }
   if (native_) addNativeMemory(profile, native_->beginReading()());
   profile.hasNotes = true;

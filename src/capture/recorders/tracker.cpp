@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "capture/isolate/isolate_state.h"
 #include "capture/isolate/v8_compat.h"
 
 namespace heapline {
@@ -12,6 +13,7 @@ namespace {
 // Ticks may take at most a quarter of the time. A rest of three times a tick's cost would give
 // exactly that, so this leaves a margin.
 constexpr double kRestPerCost = 3.5;
+constexpr int kRecordedFrames = 64;  // As many as V8 keeps when it records every stack.
 
 std::vector<std::string> flagsFor(const Tracker::Options& options) {
   auto flags = options.inlining ? std::vector<std::string>() : compat::inliningFlags();
@@ -46,13 +48,14 @@ class BufferCounter final : public v8::QueryObjectPredicate {
 
 }  // namespace
 
-Tracker::Tracker(v8::Isolate* isolate, uv_loop_t* loop, ObjectIds& ids, Options options)
-    : isolate_(isolate),
-      options_(options),
-      flags_(flagsFor(options)),
-      tracking_(isolate, ids, options.stacks),
-      meter_(isolate),
-      timer_(loop, LoopTimer::Hold::kLetsProcessExit, [this] {
+Tracker::Tracker(IsolateState& state, Options options)
+    : state_(state),
+      isolate_(state.isolate),
+      options_(std::move(options)),
+      flags_(flagsFor(options_)),
+      tracking_(isolate_, state.ids, options_.stacks == Stacks::kAll),
+      meter_(isolate_),
+      timer_(state.loop, LoopTimer::Hold::kLetsProcessExit, [this] {
         try {
           endInterval(std::nullopt);
         } catch (const std::exception&) {
@@ -64,6 +67,15 @@ Tracker::Tracker(v8::Isolate* isolate, uv_loop_t* loop, ObjectIds& ids, Options 
   meter_.takeAllocated();
   externalBytesAtTick_ = readMemory(isolate_).externalBytes;
   scheduleAfter(nowMs() - startedMs);
+  if (options_.stacks != Stacks::kSampled) return;
+  sampler_ = state.startSampler({.interval = options_.samplingInterval,
+                                 .stackDepth = kRecordedFrames,
+                                 .ownFolder = options_.ownFolder,
+                                 .collectsToRead = false});
+}
+
+Tracker::~Tracker() {
+  if (sampler_) state_.sampler.stop(*sampler_);
 }
 
 void Tracker::scheduleAfter(double costMs) {
@@ -74,13 +86,13 @@ void Tracker::scheduleAfter(double costMs) {
 void Tracker::endInterval(std::optional<std::string> label) {
   const double startedMs = nowMs();
   tracking_.tick();
-  const Memory carried = std::exchange(carried_, {});
-  const Memory allocated = meter_.takeAllocated();
+  carryAllocated();
+  const Memory allocated = std::exchange(carried_, {});
   // The meter reads the heap's size, which a sweep in the background lowers, so it can count too
   // little. What has survived the tick was surely allocated.
-  const uint64_t heapBytes = std::max<uint64_t>(carried.heapBytes + allocated.heapBytes,
-                                                tracking_.liveBytes(notes_.size() + 1));
-  notes_.push_back({heapBytes, carried.externalBytes + allocated.externalBytes, std::move(label)});
+  const uint64_t heapBytes =
+      std::max<uint64_t>(allocated.heapBytes, tracking_.liveBytes(notes_.size() + 1));
+  notes_.push_back({heapBytes, allocated.externalBytes, std::move(label)});
   externalLiveBytes_.push_back(0);
   const uint64_t externalBytes = readMemory(isolate_).externalBytes;
   buffersChanged_ |=
@@ -89,13 +101,17 @@ void Tracker::endInterval(std::optional<std::string> label) {
   scheduleAfter(nowMs() - startedMs);
 }
 
+void Tracker::carryAllocated() {
+  const Memory more = meter_.takeAllocated();
+  carried_ = {carried_.heapBytes + more.heapBytes, carried_.externalBytes + more.externalBytes};
+}
+
 // A tick does not tell which intervals' Buffers have died. That takes this walk, which costs
 // several ticks. So it runs only when someone asks for the bars, and only if Buffers have come or
 // gone.
 void Tracker::countBuffers() {
   const double startedMs = nowMs();
-  const Memory before = meter_.takeAllocated();
-  carried_ = {carried_.heapBytes + before.heapBytes, carried_.externalBytes + before.externalBytes};
+  carryAllocated();
   {
     const OwnCollections own;
     const v8::HandleScope scope(isolate_);
@@ -124,6 +140,23 @@ std::vector<Interval> Tracker::timeline() {
 CaptureNotes Tracker::endForWriting() {
   endInterval(std::nullopt);
   return {true, {}, notes_};
+}
+
+CaptureNotes Tracker::pauseForWalk(walker::TimelineOrder& order) {
+  tracking_.throwIfLost();
+  timer_.stop();
+  carryAllocated();
+  CaptureNotes notes{true, {}, notes_};
+  notes.intervals.push_back({carried_.heapBytes, carried_.externalBytes, std::nullopt});
+  order.ticks = tracking_.ticks();
+  order.ticks.push_back({tracking_.elapsedMs(), 0});
+  if (tracking_.hasStacks())
+    order.profiler = reinterpret_cast<Address>(isolate_->GetHeapProfiler());
+  if (sampler_) {
+    order.samples = state_.sampler.get(*sampler_).read();
+    notes.samplingInterval = options_.samplingInterval;
+  }
+  return notes;
 }
 
 }  // namespace heapline

@@ -14,18 +14,27 @@
 #include "capture/recorders/gc_meter.h"
 #include "capture/recorders/object_tracking.h"
 #include "core/analysis/allocations/timeline.h"
+#include "walker/timeline/timeline_order.h"
 
 namespace heapline {
 
+struct IsolateState;
+
 class Tracker {
  public:
+  enum class Stacks : uint8_t { kNone, kSampled, kAll };
   struct Options {
-    bool stacks = true;
+    Stacks stacks = Stacks::kAll;
     bool inlining = false;
     double intervalMs = 0;
+    uint64_t samplingInterval = 0;  // These two are for Stacks::kSampled.
+    std::string ownFolder = {};
   };
 
-  Tracker(v8::Isolate* isolate, uv_loop_t* loop, ObjectIds& ids, Options options);
+  Tracker(IsolateState& state, Options options);
+  Tracker(const Tracker&) = delete;
+  Tracker& operator=(const Tracker&) = delete;
+  ~Tracker();
 
   // These throw INTERRUPTED if a debugger has ended the recording.
   void endInterval(std::optional<std::string> label);
@@ -33,20 +42,28 @@ class Tracker {
   // Ends the interval, and returns the notes for a snapshot that follows at once. The recording
   // goes on, so a failed write loses nothing.
   CaptureNotes endForWriting();
+  // The same for the walker, which needs no tick. There are none from now until resume(), since a
+  // collection would have the kernel copy the heap for the forked child.
+  CaptureNotes pauseForWalk(walker::TimelineOrder& order);
+  void resume() { scheduleAfter(0); }
 
+  [[nodiscard]] bool hasSampledStacks() const { return sampler_.has_value(); }
   void addStacks() { tracking_.addStacks(); }
   [[nodiscard]] bool isLost() { return tracking_.isLost(); }
 
  private:
+  void carryAllocated();
   void countBuffers();
   void scheduleAfter(double costMs);
 
+  IsolateState& state_;
   v8::Isolate* isolate_;
   Options options_;
   FlagsOff flags_;
   ObjectTracking tracking_;
   GcMeter meter_;
   LoopTimer timer_;
+  std::optional<uint32_t> sampler_;  // Its ticket.
   double restUntilMs_ = 0;
   std::vector<IntervalNote> notes_;
   std::vector<uint64_t> externalLiveBytes_;

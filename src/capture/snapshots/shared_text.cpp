@@ -11,9 +11,8 @@ class SharedText::Sink final : public ByteSink {
 
   void write(std::string_view bytes) override {
     if (bytes.size() > text_.maxBytes_ - text_.size())
-      throw Error("CAPTURE_FAILED", "The census of this heap is larger than " +
-                                        formatBytes(text_.maxBytes_) +
-                                        ". Take snapshots with `heapline capture` instead.");
+      throw Error("CAPTURE_FAILED", "The capture is larger than " + formatBytes(text_.maxBytes_) +
+                                        ". Write a snapshot or a timeline to a file instead.");
     text_.size() += bytes.copy(text_.bytes() + text_.size(), bytes.size());
   }
   void finish() override {}

@@ -44,7 +44,7 @@ class RetryingSnapshot {
   Engine& engine() { return walker_ ? *walker_ : generator_; }
 
   void chooseEngine() {
-    if (order_.tracker || options_.engine == "v8") return;
+    if (options_.engine == "v8") return;
     std::string reason = whyNoWalker(order_);
     if (options_.engine == "walker") {
       if (!reason.empty())
@@ -52,17 +52,22 @@ class RetryingSnapshot {
                     "engine: 'walker' cannot be had, because " + reason + ". Pass 'auto' or 'v8'.");
     } else if (!options_.forks) {
       reason = "the walker needs a fork, and the mode is 'inline'";
-    } else if (options_.keepIds || (order_.occasion != Occasion::kHeapLimit && areIdsKept())) {
+    } else if (options_.keepIds || (order_.occasion != Occasion::kHeapLimit && needsKeptIds())) {
       reason = "only V8's generator has the object ids that keepIds asks for";
     }
-    if (reason.empty()) walker_ = makeWalkerEngine(order_);
+    if (reason.empty()) walker_ = makeWalkerEngine(*mailbox_, order_);
     outcome_.engineReason = reason;
   }
 
-  bool areIdsKept() {
-    bool areKept = false;
-    mailbox_->callSoon([&] { areKept = IsolateState::current().ids.areKept(); });
-    return areKept;
+  // Sampled stacks count for more, and only the walker can write them.
+  bool needsKeptIds() {
+    bool needs = false;
+    mailbox_->callSoon([&] {
+      IsolateState& state = IsolateState::current();
+      needs = state.ids.areKept() &&
+              !(order_.tracker && state.tracker.get(*order_.tracker).hasSampledStacks());
+    });
+    return needs;
   }
 
   HeapSizes measure() {

@@ -11,6 +11,7 @@
 namespace heapline {
 
 class KnownObjects;
+struct HeapSummary;
 namespace walker {
 struct CensusOrder;
 }
@@ -41,6 +42,8 @@ struct SnapshotOrder {
   std::function<void()> beforeFork = nullptr;
   std::function<void(int pid)> afterFork = nullptr;
   std::function<void()> whileWaiting = nullptr;  // For the child, which ends if this throws.
+  // Runs in the child, if the walker has written a timeline.
+  std::function<void(const HeapSummary&)> onWritten = nullptr;
 };
 
 struct SnapshotOutcome {

@@ -45,6 +45,13 @@ Address askForData(Address resource, bool isWide) {
                       pointerTo<v8::String::ExternalOneByteStringResource>(resource)->data());
 }
 
+// V8 only looks the address up in a table.
+ObjectId askForId(walker::Word object) {
+  static thread_local v8::HeapProfiler* const profiler =
+      IsolateState::current().isolate->GetHeapProfiler();
+  return profiler->GetObjectId(std::bit_cast<v8::Local<v8::Value>>(&object));
+}
+
 // Allows 10 seconds, and one more for every 2 MB of RSS, which is a hundred times what a walk
 // takes. If some heap does take longer, the child must still end: a process at its heap limit is
 // waiting for it.
@@ -57,7 +64,7 @@ void limitProcessorTime() {
 
 class WalkerEngine final : public Engine {
  public:
-  explicit WalkerEngine(const SnapshotOrder& order) : order_(order) {}
+  WalkerEngine(Mailbox& mailbox, const SnapshotOrder& order) : mailbox_(mailbox), order_(order) {}
 
   [[nodiscard]] const char* name() const override { return "walker"; }
   // The walk is short, and each second that it waits for a core costs copied pages.
@@ -72,8 +79,28 @@ class WalkerEngine final : public Engine {
                                censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
                 .reserveBytes = kWalkReserveBytes,
                 .reserveWhilePausedBytes = kReserveWhilePausedBytes};
-    if (order_.census == nullptr) planIds(heap, needs);
+    if (order_.tracker) {
+      needs.memoryBytes += heap.smallBytes / kSmallObjectBytes * sizeof(ObjectId) +
+                           (order_.destination.memory ? heap.textBytes() : 0);
+    } else if (order_.census == nullptr) {
+      planIds(heap, needs);
+    }
     return needs;
+  }
+
+  void prepare() override {
+    notes_ = {};
+    if (order_.tracker)
+      notes_ = IsolateState::current().tracker.get(*order_.tracker).pauseForWalk(timeline_);
+    notes_.idEpoch = uniqueName();
+    notes_.isFromWalker = true;
+  }
+
+  void conclude(std::optional<bool> result) override {
+    if (result || !order_.tracker) return;
+    mailbox_.post([ticket = *order_.tracker] {
+      if (Tracker* tracker = IsolateState::current().tracker.find(ticket)) tracker->resume();
+    });
   }
 
   // Ids by path make the walk longer, so they also need room for the pages that get copied
@@ -141,14 +168,21 @@ class WalkerEngine final : public Engine {
     }
     std::optional<walker::Redaction> redaction;
     if (order_.destination.knownCode) redaction = {platformWords(), {}};
-    walker::walkHeap(handover, {.idEpoch = uniqueName(), .isFromWalker = true}, ids_,
-                     redaction ? &*redaction : nullptr, sink);
+    if (order_.tracker) {
+      walker::walkHeap(handover, notes_, timeline_, redaction ? &*redaction : nullptr, sink);
+    } else {
+      walker::walkHeap(handover, notes_, ids_, redaction ? &*redaction : nullptr, sink);
+    }
     return false;
   }
 
  private:
+  Mailbox& mailbox_;
   const SnapshotOrder& order_;
+  CaptureNotes notes_;
   walker::IdOrder ids_;
+  walker::TimelineOrder timeline_{
+      .ticks = {}, .askForId = askForId, .samples = {}, .onWritten = order_.onWritten};
   const walker::Postmortem& constants_ = walker::Postmortem::ofThisProcess();
 };
 
@@ -164,8 +198,8 @@ std::string whyNoWalker(const SnapshotOrder& order) {
   return {};
 }
 
-std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder& order) {
-  return std::make_unique<WalkerEngine>(order);
+std::unique_ptr<Engine> makeWalkerEngine(Mailbox& mailbox, const SnapshotOrder& order) {
+  return std::make_unique<WalkerEngine>(mailbox, order);
 }
 
 }  // namespace heapline
@@ -178,7 +212,7 @@ std::string whyNoWalker(const SnapshotOrder&) {
   return "the walker runs only on Linux with glibc: on x64, or on arm64 in Node 20, and without "
          "pointer compression";
 }
-std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder&) { return nullptr; }
+std::unique_ptr<Engine> makeWalkerEngine(Mailbox&, const SnapshotOrder&) { return nullptr; }
 
 }  // namespace heapline
 

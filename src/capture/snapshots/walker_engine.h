@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "capture/isolate/mailbox.h"
 #include "capture/snapshots/engine.h"
 #include "capture/snapshots/snapshot_order.h"
 
@@ -13,6 +14,6 @@ namespace heapline {
 std::string whyNoWalker(const SnapshotOrder& order);
 
 // Call it only if whyNoWalker() gives no reason. The order has to outlive the engine.
-std::unique_ptr<Engine> makeWalkerEngine(const SnapshotOrder& order);
+std::unique_ptr<Engine> makeWalkerEngine(Mailbox& mailbox, const SnapshotOrder& order);
 
 }  // namespace heapline

@@ -7,6 +7,7 @@
 #include "capture/fork/capture_queue.h"
 #include "capture/isolate/isolate_state.h"
 #include "capture/snapshots/snapshot_job.h"
+#include "capture/snapshots/walker_engine.h"
 #include "core/base/text.h"
 #include "core/format/profile_file.h"
 
@@ -14,6 +15,7 @@ namespace heapline {
 namespace {
 
 constexpr uint64_t kSamplingInterval = 32768;
+constexpr uint64_t kTimelineSamplingInterval = 65536;
 constexpr int kStackDepth = 256;
 constexpr double kTimelineIntervalMs = 50;
 constexpr double kRecorderWaitMs = 100;
@@ -131,9 +133,21 @@ class Capture {
     if (kind_ == "profile")
       return state.startSampler(
           {kSamplingInterval, kStackDepth, false, false, true, settings_.ownFolder});
-    return state.tracker.start(
-        state.isolate, state.loop, state.ids,
-        Tracker::Options{settings_.stacks, !settings_.stacks, kTimelineIntervalMs});
+    using enum Tracker::Stacks;
+    const auto start = [&](Tracker::Stacks stacks) {
+      return state.tracker.start(state,
+                                 Tracker::Options{stacks, stacks != kAll, kTimelineIntervalMs,
+                                                  kTimelineSamplingInterval, settings_.ownFolder});
+    };
+    if (settings_.stacks != kSampled) return start(settings_.stacks);
+    // The bars are worth having without stacks, where those cannot be sampled.
+    state.tracker.throwIfBusy();
+    try {
+      if (whyNoWalker(order_).empty()) return start(kSampled);
+    } catch (const Error& error) {
+      std::ignore = error;  // Something else has V8's one sampler.
+    }
+    return start(kNone);
   }
 
   // It does not wait, since the thread can be blocked for long.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "capture/isolate/mailbox.h"
+#include "capture/recorders/tracker.h"
 #include "capture/snapshots/snapshot_order.h"
 #include "core/system/capture_folder.h"
 
@@ -31,7 +32,7 @@ struct OnDemandSettings {
   int signal = 0;  // 0 for none.
   SnapshotOptions snapshot;
   bool gzip = false;
-  bool stacks = false;
+  Tracker::Stacks stacks = Tracker::Stacks::kNone;
   bool onOom = false;
   uint64_t heapThresholdBytes = 0;  // 0 for none.
   uint64_t rssThresholdBytes = 0;

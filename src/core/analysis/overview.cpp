@@ -110,6 +110,7 @@ Overview surveyHeap(const HeapPaths& paths, const std::vector<std::string>& clas
   const BirthFilter recorded =
       heap.bornIn(graph.isTimeline() ? std::optional(TimeRange()) : std::nullopt);
   std::vector<ClassShares> classes(classKeys.size());
+  const StackShares stackShares(graph);
   std::map<uint32_t, Shares> functions;
   for (const Node node : graph.nodes()) {
     progress.poll(node);
@@ -118,8 +119,9 @@ Overview surveyHeap(const HeapPaths& paths, const std::vector<std::string>& clas
     const uint32_t call = callOf(graph, origin);
     const auto interval = intervalOf(graph.ticks, graph.nodeId[origin]);
     const uint32_t bar = interval && graph.isTimeline() ? barOfInterval.at(*interval) : kNone;
-    if (bar != kNone && call != kNone && !isOwn[node])
-      functions[charged[call]].add(bar, origin == node ? 1 : 0, graph.nodeBytes[node]);
+    const auto share = stackShares.of(node, origin);
+    if (bar != kNone && share.count + share.bytes > 0 && !isOwn[node])
+      functions[charged[call]].add(bar, share.count, share.bytes);
 
     const uint32_t position = positions[heap.classes.ofNode[node]];
     const uint64_t bytes = heap.shallowBytes[node];
@@ -131,7 +133,8 @@ Overview surveyHeap(const HeapPaths& paths, const std::vector<std::string>& clas
       continue;
     }
     shares.places.add(places.ofNode[node], node, bar, bytes);
-    if (call != kNone) shares.calls.add(call, call, bar, bytes);
+    // The stacks of a few samples would pass for those of the whole class.
+    if (call != kNone && graph.samplingInterval() == 0) shares.calls.add(call, call, bar, bytes);
     if (bar != kNone) shares.bars.add(bar, 1, bytes);
   }
   Overview overview;

@@ -26,9 +26,9 @@ double fraction(uint64_t part, uint64_t whole) {
 FileSource::FileSource(const std::string& path) {
   const auto native = pathFromUtf8(path);
 #ifdef _WIN32
-  file_.reset(_wfopen(native.c_str(), L"rbN"));
+  file_ = FileHandle(_wfopen(native.c_str(), L"rbN"));
 #else
-  file_.reset(std::fopen(native.c_str(), "rbe"));
+  file_ = FileHandle(std::fopen(native.c_str(), "rbe"));
 #endif
   if (!file_) failToRead(errno);
   std::error_code error;
@@ -41,6 +41,11 @@ size_t FileSource::read(std::span<char> buffer) {
   if (std::ferror(file_.get()) != 0) failToRead(errno);
   position_ += count;
   return count;
+}
+
+std::unique_ptr<FileSource> FileSource::fromStart() const {
+  if (std::fseek(file_.get(), 0, SEEK_SET) != 0) failToRead(errno);
+  return std::make_unique<FileSource>(*this);
 }
 
 uint64_t FileSource::maxBytes() const { return size_.value_or(UINT64_MAX); }

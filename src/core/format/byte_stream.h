@@ -48,9 +48,11 @@ class FileSource final : public ByteSource {
   size_t read(std::span<char> buffer) override;
   [[nodiscard]] uint64_t maxBytes() const override;
   [[nodiscard]] double fractionRead() const override;
+  // The same file, even if it has been moved or deleted since. It takes over from earlier readers.
+  [[nodiscard]] std::unique_ptr<FileSource> fromStart() const;
 
  private:
-  FileHandle file_;
+  std::shared_ptr<std::FILE> file_;
   std::optional<uint64_t> size_;  // A pipe has none.
   uint64_t position_ = 0;
 };

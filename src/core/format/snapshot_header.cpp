@@ -42,6 +42,8 @@ CaptureNotes readNotes(const json& source) {
   notes.idEpoch = source.at("idEpoch").get<std::string>();
   notes.isSourceMapped = source.value("sourceMapped", false);
   notes.isFromWalker = source.value("engine", "v8") == "walker";
+  if (source.contains("samplingInterval"))
+    notes.samplingInterval = readCount(source, "samplingInterval");
   notes.trials = source.value("trials", std::vector<Trial>());
   if (!notes.isTimeline) return notes;
   for (const json& interval : source.at("intervals")) {
@@ -121,6 +123,7 @@ std::string serializeNotes(const CaptureNotes& notes) {
               {"idEpoch", notes.idEpoch}};
   if (notes.isSourceMapped) out["sourceMapped"] = true;
   if (notes.isFromWalker) out["engine"] = "walker";
+  if (notes.samplingInterval > 0) out["samplingInterval"] = notes.samplingInterval;
   if (!notes.trials.empty()) out["trials"] = notes.trials;
   if (notes.isTimeline) out["intervals"] = json::array();
   for (const IntervalNote& note : notes.intervals) {

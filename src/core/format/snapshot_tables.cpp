@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/format/json_cursor.h"
+#include "core/format/timeline_sections.h"
 
 namespace heapline {
 namespace {
@@ -251,6 +252,9 @@ void SnapshotTables::buildFrames() {
     const auto field = [&](const char* name) { return functionRows_[at + layout.require(name)]; };
     graph_.traces.frames.push_back({text(field("name")), text(field("script_name")),
                                     position(field("line")), position(field("column"))});
+    std::string& name = graph_.traces.frames.back().functionName;
+    if (header_.notes && header_.notes->samplingInterval > 0 && name.ends_with(kSampledMark))
+      name.resize(name.size() - kSampledMark.size());
   }
 }
 

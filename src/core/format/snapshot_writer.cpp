@@ -2,10 +2,10 @@
 
 #include <array>
 #include <charconv>
-#include <cmath>
 
 #include "core/base/text.h"
 #include "core/format/snapshot_header.h"
+#include "core/format/timeline_sections.h"
 #include "core/graph/scalars.h"
 
 namespace heapline {
@@ -34,10 +34,14 @@ class Writer {
       row({static_cast<uint64_t>(graph_.edgeType[edge]), graph_.edgeName[edge],
            graph_.edgeTarget[edge] * kNodeFields});
     }
-    writeTraces();
-    begin("samples");
-    for (const Tick& tick : graph_.ticks)
-      row({static_cast<uint64_t>(std::llround(tick.ms * 1000)), tick.lastId});
+    std::vector<std::string> frameNames;  // They follow the graph's own strings.
+    pending_ +=
+        "],\n" + timelineSections(graph_.traces, graph_.ticks, graph_.samplingInterval() > 0,
+                                  [&](const std::string& name) {
+                                    frameNames.push_back(name);
+                                    return graph_.strings.size() + frameNames.size() - 1;
+                                  });
+    isInSection_ = false;
     begin("locations");
     for (const Location& at : graph_.locations)
       row({at.node * kNodeFields, at.scriptId, at.line, at.column});
@@ -45,10 +49,7 @@ class Writer {
     for (const uint32_t number : graph_.scalars) row({number});
     begin("strings");
     for (StringId id = 0; id < graph_.strings.size(); id++) text(graph_.strings[id]);
-    for (const Frame& frame : graph_.traces.frames) {
-      text(frame.functionName);
-      text(frame.file);
-    }
+    for (const std::string& name : frameNames) text(name);
     sink_.write(pending_ + "]}");
   }
 
@@ -61,32 +62,6 @@ class Writer {
                 std::to_string(graph_.edgeCount()) + R"(,"trace_function_count":)" +
                 std::to_string(graph_.traces.frames.size()) + R"(,"extra_native_bytes":)" +
                 std::to_string(graph_.extraNativeBytes) + "}";
-  }
-
-  void writeTraces() {
-    begin("trace_function_infos");
-    uint64_t name = graph_.strings.size();  // Their names follow the graph's own strings.
-    for (const Frame& frame : graph_.traces.frames) {
-      row({0, name, name + 1, 0, frame.line, frame.column});
-      name += 2;
-    }
-    begin("trace_tree");
-    std::vector<uint32_t> open;
-    const auto closeUntil = [&](uint32_t parent) {
-      for (; !open.empty() && open.back() != parent; open.pop_back()) {
-        pending_ += ']';
-        isFirst_ = false;
-      }
-    };
-    for (uint32_t at = 0; at < graph_.traces.calls.size(); at++) {
-      const Traces::Call& call = graph_.traces.calls[at];
-      closeUntil(call.parent);
-      row({at + 1, call.frame, call.count, call.bytes});
-      pending_ += ",[";
-      isFirst_ = true;
-      open.push_back(at);
-    }
-    closeUntil(kNone);
   }
 
   void begin(const char* section) {

@@ -1,6 +1,7 @@
 // A sampling profile: a tree of calls, and the sampled objects that were charged to each.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,11 @@
 #include "core/base/frame.h"
 
 namespace heapline {
+
+// How many objects of that size one sample stands for, with one sample in `interval` bytes.
+inline double objectsPerSample(uint64_t bytes, double interval) {
+  return -1 / std::expm1(-static_cast<double>(bytes) / interval);
+}
 
 struct GcCost {
   uint64_t count = 0;

@@ -196,7 +196,8 @@ struct CaptureNotes {
   std::string idEpoch;  // Object ids can be compared only within one epoch.
   std::vector<IntervalNote> intervals;
   bool isSourceMapped = false;     // Its stacks are in the original source already.
-  bool isFromWalker = false;       // Its ids follow from paths, and say nothing of an object's age.
+  bool isFromWalker = false;       // A snapshot's ids then follow from paths, and not from age.
+  uint64_t samplingInterval = 0;   // If set, only one object in so many bytes has a stack.
   std::vector<Trial> trials = {};  // Only a census has them.
 };
 
@@ -252,6 +253,8 @@ struct HeapGraph {
     return isNumbered(edgeType[edge]) ? std::string_view() : strings[edgeName[edge]];
   }
   [[nodiscard]] std::string edgeLabel(Edge edge) const;
+  // 0 unless its stacks come from samples.
+  [[nodiscard]] uint64_t samplingInterval() const { return notes ? notes->samplingInterval : 0; }
   // O(log nodes).
   [[nodiscard]] Node edgeSource(Edge edge) const;
   // The target of the node's internal edge of that name, or kNone.

@@ -12,7 +12,8 @@ namespace heapline {
 
 SharedMemory::SharedMemory(size_t bytes)
     : bytes_(bytes),
-      data_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+      data_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE,
+                 -1, 0)) {
   if (data_ == MAP_FAILED) throw std::bad_alloc();
 }
 

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "walker/mark/sampled_objects.h"
+
 namespace heapline::walker {
 namespace {
 
@@ -17,29 +19,6 @@ constexpr uint64_t kMinHeavyOneIn = 16'384;
 constexpr uint64_t kMinInternalBytes = 65'536;
 constexpr size_t kMaxSamples = 20'000;
 constexpr size_t kMaxScopesOut = 3;
-
-// V8's sampler has a weak handle for each sampled object, whose parameter is this record.
-struct SampleRecord {
-  uint64_t bytes;
-  Address call;
-  Address handle;
-  Address profiler;
-  uint64_t ordinal;
-};
-
-// The sampled objects that are alive, by ordinal.
-std::unordered_map<uint64_t, Word> findSampled(const LiveHeap& heap) {
-  std::unordered_map<uint64_t, Word> found;
-  heap.roots.forEachWeakHandle([&](Address handle, Address parameter) {
-    if (parameter % kWordBytes != 0 || !heap.space.canRead(parameter, sizeof(SampleRecord))) return;
-    const auto record = load<SampleRecord>(parameter);
-    if (record.handle == handle && heap.live.has(load(handle)) &&
-        heap.space.canRead(record.profiler, kWordBytes) &&
-        load(record.profiler) == heap.reader.handover.isolate)
-      found.emplace(record.ordinal, load(handle));
-  });
-  return found;
-}
 
 class Chooser {
  public:

@@ -84,9 +84,12 @@ SourcePosition Functions::findPosition(Word shared) {
   Word script = field(shared, offsets_.script);
   // In Node 20, a debugger or a coverage run puts a record of its own between the two.
   if (heap_.is(script, Kind::kDebugInfo)) script = field(script, offset::kDebuggedScript);
+  return positionIn(script, startOfFunction(shared));
+}
+
+SourcePosition Functions::positionIn(Word script, size_t start) {
   // WebAssembly's scripts have no text.
   if (!heap_.is(script, Kind::kScript) || filled(field(script, offset::kSource)) == 0) return {};
-  const size_t start = startOfFunction(shared);
   const Line line = lineAt(field(script, offset::kSource), start);
   const int columnOffset = line.number == 0 ? integerOf(field(script, offset::kColumnOffset)) : 0;
   return {

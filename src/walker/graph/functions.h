@@ -22,6 +22,8 @@ class Functions {
   SourcePosition positionOf(Word shared) {
     return positions_.get(shared, [&] { return findPosition(shared); });
   }
+  // Of the character at that offset.
+  SourcePosition positionIn(Word script, size_t start);
 
  private:
   // The line that some character of a script is in.

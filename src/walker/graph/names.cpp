@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/analysis/privacy/redaction.h"
 #include "walker/failed_check.h"
 #include "walker/graph/heap_text.h"
 #include "walker/graph/script_words.h"
@@ -32,6 +33,11 @@ void Names::endFixedNames(size_t arraySlots, size_t pairs) {
 
 std::string Names::redacted(std::string_view text) const {
   return text.empty() ? "" : "redacted_" + std::to_string(pseudonymOf(text));
+}
+
+void Names::redact(std::vector<Frame>& frames) const {
+  if (!isRedacting()) return;
+  for (Frame& frame : frames) redactFrame(frame, redaction_->vocabulary);
 }
 
 std::string Names::spellPair(ObjectId table) {

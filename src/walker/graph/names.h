@@ -49,6 +49,7 @@ class Names {
   [[nodiscard]] uint64_t pseudonymOf(std::string_view text) const {
     return redaction_->pseudonyms.of(text);
   }
+  void redact(std::vector<Frame>& frames) const;
   [[nodiscard]] std::string redacted(std::string_view text) const;
 
   [[nodiscard]] const std::deque<std::string>& interned() const { return interned_; }

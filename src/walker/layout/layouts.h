@@ -62,6 +62,7 @@ struct Layout {
                                     // source.
   bool countsExternalStringsBytes;  // As this V8's own snapshots do.
   bool datesHaveRawTime;            // Rather than a small integer or a boxed number.
+  bool tracedFunctionsHaveOffsets;  // See recorded_stacks.cpp.
 };
 
 constexpr std::array<Layout, 4> kLayouts{{
@@ -86,6 +87,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
         .datesHaveRawTime = false,
+        .tracedFunctionsHaveOffsets = false,
     },
     {
         .v8Version = "12.4.",  // Node 22
@@ -108,6 +110,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
         .datesHaveRawTime = false,
+        .tracedFunctionsHaveOffsets = true,
     },
     {
         .v8Version = "13.6.",  // Node 24
@@ -130,6 +133,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = true,
         .datesHaveRawTime = true,
+        .tracedFunctionsHaveOffsets = true,
     },
     {
         .v8Version = "14.6.",  // Node 26
@@ -152,6 +156,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .classesGoByNameProperty = true,
         .countsExternalStringsBytes = true,
         .datesHaveRawTime = true,
+        .tracedFunctionsHaveOffsets = true,
     },
 }};
 

@@ -21,6 +21,8 @@ struct IdOrder {
 class SnapshotIds {
  public:
   SnapshotIds(GraphView& graph, const IdOrder& order);
+  // With a number for each node.
+  explicit SnapshotIds(Column<uint32_t> numbers) : numbers_(std::move(numbers)) {}
 
   // Odd, as in V8. The even number after it is free for what the object has outside the heap.
   [[nodiscard]] uint64_t of(Node node) const {
@@ -32,7 +34,7 @@ class SnapshotIds {
   [[nodiscard]] uint32_t spare(uint32_t count) const;
   void replaceRepeats();
 
-  uint32_t firstSpare_;
+  uint32_t firstSpare_ = 0;
   Column<uint32_t> numbers_;
 };
 

@@ -4,24 +4,33 @@
 
 #include "core/base/text.h"
 #include "core/format/snapshot_header.h"
+#include "core/format/timeline_sections.h"
 #include "core/graph/scalars.h"
 #include "walker/failed_check.h"
 #include "walker/layout/backing_stores.h"
 #include "walker/snapshot/json_output.h"
 #include "walker/snapshot/scalar_output.h"
 #include "walker/snapshot/string_output.h"
+#include "walker/timeline/timeline.h"
 
 namespace heapline::walker {
 namespace {
 
-constexpr uint64_t kNodeFields = 6;
 constexpr Node kGcRoots = 1;
 constexpr size_t kMaxCountDigits = 12;
 
 class Writer {
  public:
-  Writer(GraphView& graph, const IdOrder& ids, ByteSink& sink)
-      : graph_(graph), heap_(graph.heap), ids_(graph, ids), sink_(sink), out_(sink) {
+  // `timeline` may be null.
+  Writer(GraphView& graph, SnapshotIds ids, Timeline* timeline, ByteSink& sink)
+      : graph_(graph),
+        heap_(graph.heap),
+        ids_(std::move(ids)),
+        timeline_(timeline),
+        hasStacks_(timeline != nullptr && timeline->stacks.callOf),
+        nodeFields_(hasStacks_ ? 7 : 6),
+        sink_(sink),
+        out_(sink) {
     for (size_t group = 0; group < roots_.size(); group++) findRoots(group);
   }
 
@@ -30,13 +39,20 @@ class Writer {
     const bool isCountedFirst = !sink_.canOverwrite();
     const std::string start = headerUpToEdgeCount(notes);
     const uint64_t announced = isCountedFirst ? countAllEdges() : 0;
-    out_.write(start + padded(announced) + ",\"trace_function_count\":0},\n\"nodes\":[");
+    const Traces none;
+    const Traces& traces = hasStacks_ ? timeline_->stacks.traces : none;
+    out_.write(start + padded(announced) + ",\"trace_function_count\":" +
+               std::to_string(traces.frames.size()) + "},\n\"nodes\":[");
     const uint64_t edgeCount = writeNodes();
     out_.write("],\n\"edges\":[");
     check(writeEdges() == edgeCount && (!isCountedFirst || announced == edgeCount),
           "two passes disagree on the number of references");
+    out_.write("],\n");
     out_.write(
-        "],\n\"trace_function_infos\":[],\n\"trace_tree\":[],\n\"samples\":[],\n\"locations\":[");
+        timelineSections(traces, timeline_ != nullptr ? timeline_->ticks : std::vector<Tick>(),
+                         notes.samplingInterval > 0,
+                         [&](const std::string& name) { return graph_.names.intern(name); }));
+    out_.write(",\n\"locations\":[");
     writeLocations();
     out_.write("],\n" + quote(kScalarsKey) + ":[");
     writeScalars(graph_, out_);
@@ -45,6 +61,8 @@ class Writer {
     out_.write("]}\n");
     out_.flush();
     if (!isCountedFirst) sink_.overwrite(start.size(), padded(edgeCount));
+    if (timeline_ != nullptr)
+      timeline_->report({nodeCount_, edgeCount, totalBytes_, false, notes, {}});
   }
 
  private:
@@ -58,7 +76,7 @@ class Writer {
     BackingStores stores(heap_);
     heap_.forEach(Kind::kArrayBuffer, [&](Word buffer) { stores.of(buffer); });
     return R"({"snapshot":{"heapline":)" + serializeNotes(notes) + R"(,"meta":)" +
-           serializeMeta(knownNodeTypeNames(), false) + R"(,"node_count":)" +
+           serializeMeta(knownNodeTypeNames(), hasStacks_) + R"(,"node_count":)" +
            std::to_string(uint64_t{heap_.live.endOfNodes()} + stores.count()) + R"(,"edge_count":)";
   }
 
@@ -95,11 +113,15 @@ class Writer {
     return count;
   }
 
-  void writeNode(NodeName name, uint64_t id, uint64_t bytes, uint64_t edges) {
+  void writeNode(NodeName name, uint64_t id, uint64_t bytes, uint64_t edges,
+                 uint32_t call = kNone) {
     char* end = putNumbers(out_.cursor(), name.type, name.name, id, bytes, edges);
+    if (hasStacks_) end = putNumbers(end, call == kNone ? 0 : call + 1);
     *end++ = ',';
     *end++ = '0';
     out_.advanceTo(end);
+    nodeCount_++;
+    totalBytes_ += bytes;
   }
 
   // Returns the number of edges.
@@ -109,7 +131,7 @@ class Writer {
       return NodeName{NodeType::kSynthetic, names.intern(name)};
     };
     out_.write(std::to_string(static_cast<int>(NodeType::kSynthetic)) + ",0,1,0," +
-               std::to_string(1 + globals_.size()) + ",0");
+               std::to_string(1 + globals_.size()) + (hasStacks_ ? ",0,0" : ",0"));
     Node node = kGcRoots;
     writeNode(synthetic("(GC roots)"), ids_.of(node++), 0, roots_.size());
     for (size_t group = 0; group < roots_.size(); group++)
@@ -126,8 +148,13 @@ class Writer {
       previousEnd = startOf(object) + subject.extent.bytes;
       const Kind kind = subject.type.kind;
       const uint64_t edges = countEdges(subject, counted);
-      writeNode(hasOwnText(kind) ? NodeName{NodeType::kString, text} : graph_.nameOf(subject),
-                ids_.of(node++), subject.extent.bytes + bytesOutside(subject), edges);
+      const NodeName name =
+          hasOwnText(kind) ? NodeName{NodeType::kString, text} : graph_.nameOf(subject);
+      const uint64_t id = ids_.of(node++);
+      const uint64_t bytes = subject.extent.bytes + bytesOutside(subject);
+      writeNode(name, id, bytes, edges, hasStacks_ ? timeline_->stacks.callOf(object) : kNone);
+      if (timeline_ != nullptr && name.type != NodeType::kNative)
+        timeline_->countObject(static_cast<ObjectId>(id), bytes);
       text += hasTextEntry(kind) ? 1 : 0;
       edgeCount += edges;
     });
@@ -136,8 +163,12 @@ class Writer {
     const NodeName storeName{NodeType::kNative, names.intern("system / JSArrayBufferData")};
     BackingStores stores(heap_);
     heap_.forEach(Kind::kArrayBuffer, [&](Word buffer) {
-      if (const auto store = stores.of(buffer); store && store->isNew)
-        writeNode(storeName, ids_.of(heap_.live.nodeOf(buffer)) + 1, store->bytes, 0);
+      const auto store = stores.of(buffer);
+      if (!store || !store->isNew) return;
+      const uint64_t owner = ids_.of(heap_.live.nodeOf(buffer));
+      writeNode(storeName, owner + 1, store->bytes, 0);
+      if (timeline_ != nullptr)
+        timeline_->countContents(static_cast<ObjectId>(owner), store->bytes);
     });
     return edgeCount;
   }
@@ -157,7 +188,7 @@ class Writer {
       char* at = out_.cursor();
       *at++ = ',';
       *at++ = static_cast<char>('0' + static_cast<int>(type));
-      out_.advanceTo(putNumbers(at, name, target * kNodeFields));
+      out_.advanceTo(putNumbers(at, name, target * nodeFields_));
       count++;
     };
     const auto writeIfAlive = [&](EdgeType type, uint32_t name, Word target) {
@@ -165,7 +196,7 @@ class Writer {
         writeEdge(type, name, node);
     };
     out_.write(std::to_string(static_cast<int>(EdgeType::kElement)) + ",1," +
-               std::to_string(kGcRoots * kNodeFields));
+               std::to_string(kGcRoots * nodeFields_));
     for (const Word global : globals_)
       writeIfAlive(EdgeType::kShortcut, graph_.names.intern("global"), global);
     for (uint32_t group = 1; group <= roots_.size(); group++)
@@ -193,7 +224,7 @@ class Writer {
     uint64_t node = kFirstHeapNode;
     bool isFirst = true;
     heap_.forEach([&](Word object) {
-      const uint64_t position = node++ * kNodeFields;
+      const uint64_t position = node++ * nodeFields_;
       if (!isJsObject(heap_.reader.kindOf(object))) return;
       const SourcePosition at = graph_.positionOf(object);
       if (at.scriptId < 0) return;
@@ -207,6 +238,11 @@ class Writer {
   GraphView& graph_;
   const LiveHeap& heap_;
   const SnapshotIds ids_;
+  Timeline* const timeline_;
+  const bool hasStacks_;
+  const uint64_t nodeFields_;
+  uint64_t nodeCount_ = 1;
+  uint64_t totalBytes_ = 0;
   ByteSink& sink_;
   JsonOutput out_;
   std::array<uint64_t, kRootGroupNames.size()> roots_{};  // How many of each group are objects.
@@ -217,7 +253,13 @@ class Writer {
 
 void writeSnapshot(GraphView& graph, const CaptureNotes& notes, const IdOrder& ids,
                    ByteSink& sink) {
-  Writer(graph, ids, sink).write(notes);
+  Writer(graph, SnapshotIds(graph, ids), nullptr, sink).write(notes);
+}
+
+void writeSnapshot(GraphView& graph, const CaptureNotes& notes, const TimelineOrder& order,
+                   ByteSink& sink) {
+  Timeline timeline(graph, order);
+  Writer(graph, SnapshotIds(timeline.takeNumbers()), &timeline, sink).write(notes);
 }
 
 }  // namespace heapline::walker

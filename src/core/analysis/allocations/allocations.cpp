@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/base/error.h"
+#include "core/graph/allocation_profile.h"
 
 namespace heapline {
 
@@ -53,6 +54,32 @@ std::vector<uint32_t> chargedFrames(const HeapGraph& graph, std::string_view own
   return charged;
 }
 
+StackShares::StackShares(const HeapGraph& graph) : graph_(graph) {
+  if (graph.samplingInterval() == 0) return;
+  weightOfCall_.resize(graph.traces.calls.size());
+  for (const Node node : graph.nodes()) {
+    if (const uint32_t call = callOf(graph, node); call != kNone)
+      weightOfCall_[call] += weightOf(node);
+  }
+}
+
+double StackShares::weightOf(Node sampled) const {
+  const uint64_t bytes = std::max<uint64_t>(1, graph_.nodeBytes[sampled]);
+  return static_cast<double>(bytes) *
+         objectsPerSample(bytes, static_cast<double>(graph_.samplingInterval()));
+}
+
+StackShares::Share StackShares::of(Node node, Node origin) const {
+  const uint32_t call = callOf(graph_, origin);
+  if (call == kNone) return {};
+  if (weightOfCall_.empty()) return {origin == node ? 1U : 0U, graph_.nodeBytes[node]};
+  if (origin != node) return {};
+  const auto part = [&](uint32_t total) {
+    return static_cast<uint64_t>(std::ceil(total * weightOf(node) / weightOfCall_[call]));
+  };
+  return {part(graph_.traces.calls[call].count), part(graph_.traces.calls[call].bytes)};
+}
+
 std::vector<Survivors> rankAllocations(const HeapGraph& graph, const BirthFilter& filter,
                                        GroupBy grouping, std::string_view ownFolder, size_t limit) {
   struct Total {
@@ -61,6 +88,7 @@ std::vector<Survivors> rankAllocations(const HeapGraph& graph, const BirthFilter
     uint64_t count = 0;
   };
   const std::vector<uint32_t> charged = chargedFrames(graph, ownFolder);
+  const StackShares shares(graph);
   const bool byStack = grouping == GroupBy::kStack;
   std::vector<Total> totals(byStack ? charged.size() : graph.traces.frames.size());
   for (const Node node : graph.nodes()) {
@@ -68,8 +96,8 @@ std::vector<Survivors> rankAllocations(const HeapGraph& graph, const BirthFilter
     const uint32_t call = callOf(graph, origin);
     if (call == kNone || charged[call] == kNone || !filter.accepts(node)) continue;
     const uint32_t key = byStack ? call : charged[call];
-    totals[key] = {key, totals[key].bytes + graph.nodeBytes[node],
-                   totals[key].count + (origin == node ? 1 : 0)};
+    const auto share = shares.of(node, origin);
+    totals[key] = {key, totals[key].bytes + share.bytes, totals[key].count + share.count};
   }
   std::erase_if(totals, [](const Total& total) { return total.count == 0; });
   std::stable_sort(totals.begin(), totals.end(),

@@ -19,6 +19,28 @@ uint32_t callOf(const HeapGraph& graph, Node node);
 // Throws NO_STACKS.
 std::vector<uint32_t> chargedFrames(const HeapGraph& graph, std::string_view ownFolder);
 
+// What each node adds to the total of its stack. Where stacks are sampled, the call's own figures
+// are shared out among its samples: only they know the size of a block of several objects, which
+// optimized code allocates as one. Buffers' contents then count for nothing, since one chance hit
+// would multiply them.
+class StackShares {
+ public:
+  struct Share {
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+  };
+
+  explicit StackShares(const HeapGraph& graph);
+  // `origin` is as BirthFilter gives it.
+  [[nodiscard]] Share of(Node node, Node origin) const;
+
+ private:
+  [[nodiscard]] double weightOf(Node sampled) const;
+
+  const HeapGraph& graph_;
+  std::vector<double> weightOfCall_;
+};
+
 struct Survivors {
   Stack stack;
   uint64_t liveBytes = 0;  // With the contents of Buffers.

@@ -43,6 +43,16 @@ std::vector<BackingStore> findBackingStores(const HeapGraph& graph);
 std::vector<Interval> buildTimeline(const HeapGraph& graph,
                                     const std::vector<BackingStore>& stores);
 
+// What a caller learns of a heap without asking it anything.
+struct HeapSummary {
+  uint64_t nodeCount = 0;
+  uint64_t edgeCount = 0;
+  uint64_t totalBytes = 0;
+  bool hasStacks = false;
+  std::optional<CaptureNotes> notes;
+  std::optional<std::vector<Interval>> timeline;
+};
+
 struct TimeRange {
   double fromMs = 0;
   double toMs = std::numeric_limits<double>::infinity();

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/analysis/allocations/allocations.h"
+#include "core/graph/allocation_profile.h"
 
 namespace heapline {
 namespace {
@@ -131,7 +132,7 @@ std::vector<Node> findBlockMates(const HeapPaths& paths, Node sampled, const Hol
 
 void countSampledBlock(const HeapPaths& paths, Node sampled, uint64_t blockBytes,
                        double samplingInterval, HolderTally& tally) {
-  const double blocks = -1 / std::expm1(-static_cast<double>(blockBytes) / samplingInterval);
+  const double blocks = objectsPerSample(blockBytes, samplingInterval);
   uint64_t left = blockBytes;
   std::optional<Node> tooLarge;
   for (const Node mate : findBlockMates(paths, sampled, tally.holder)) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/analysis/allocations/allocations.h"
+#include "core/graph/allocation_profile.h"
 
 namespace heapline {
 namespace {
@@ -89,7 +90,7 @@ uint64_t newBytes(const HeapGraph& graph, Node node, const GrowthOptions& option
 double birthsOf(const HeapGraph& graph, Node node, double samplingInterval) {
   if (samplingInterval == 0) return 1;
   if (callOf(graph, node) == kNone) return 0;
-  return -1 / std::expm1(-static_cast<double>(graph.nodeBytes[node]) / samplingInterval);
+  return objectsPerSample(graph.nodeBytes[node], samplingInterval);
 }
 
 uint64_t censusFigure(const HeapGraph& graph, Node node, std::string_view name) {

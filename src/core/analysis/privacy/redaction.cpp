@@ -23,16 +23,6 @@ void redactLabels(Intervals& intervals) {
   }
 }
 
-void redactFrame(Frame& frame, Vocabulary& vocabulary) {
-  const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
-                     hasOnly(frame.functionName, "() _") && frame.line == 0;
-  // V8 takes a frame's name from the script's text.
-  const bool isFromCode = !frame.file.empty() && vocabulary.keepsScript(frame.file);
-  if (!isV8s && !isFromCode && !vocabulary.hasFunction(frame.functionName))
-    frame.functionName = kRedacted;
-  if (!vocabulary.keepsScript(frame.file)) frame.file = kRedacted;
-}
-
 class Redactor {
  public:
   Redactor(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress)
@@ -57,7 +47,7 @@ class Redactor {
     for (const Frame& frame : graph_.traces.frames) vocabulary_.addScript(frame.file);
     Column<uint32_t> scalars = redactedScalars();
     // The walker's ids are hashes of paths, from which a short key could be guessed.
-    if (graph_.notes && graph_.notes->isFromWalker) renumber();
+    if (graph_.notes && graph_.notes->isFromWalker && !graph_.isTimeline()) renumber();
     for (const Node node : graph_.nodes()) {
       progress_.poll(node);
       redactEdges(node);
@@ -226,6 +216,16 @@ class Redactor {
 };
 
 }  // namespace
+
+void redactFrame(Frame& frame, Vocabulary& vocabulary) {
+  const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
+                     hasOnly(frame.functionName, "() _") && frame.line == 0;
+  // V8 takes a frame's name from the script's text.
+  const bool isFromCode = !frame.file.empty() && vocabulary.keepsScript(frame.file);
+  if (!isV8s && !isFromCode && !vocabulary.hasFunction(frame.functionName))
+    frame.functionName = kRedacted;
+  if (!vocabulary.keepsScript(frame.file)) frame.file = kRedacted;
+}
 
 void redact(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress) {
   Redactor(graph, vocabulary, progress).run();

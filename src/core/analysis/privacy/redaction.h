@@ -17,6 +17,8 @@ constexpr bool areIndexesKeys(uint32_t elements, uint32_t lastIndex) {
   return lastIndex > uint64_t{elements} * 2 + 16;
 }
 
+void redactFrame(Frame& frame, Vocabulary& vocabulary);
+
 // Both add the scripts that the capture names to the vocabulary, where they can be read.
 void redact(HeapGraph& graph, Vocabulary& vocabulary, Progress& progress);
 void redact(AllocationProfile& profile, Vocabulary& vocabulary);
