@@ -129,4 +129,4 @@ const extreme = (shape) =>
     );
   });
 
-module.exports = { reference, repeated, extreme };
+module.exports = { cached, reference, repeated, extreme };

@@ -5,6 +5,7 @@ const os = require('node:os');
 
 const DEFAULT = ['sampling', 'tracking', 'engine'];
 const ON_REQUEST = [
+  'everything',
   'engine-scale',
   'inspect',
   'verdicts',
