@@ -26,10 +26,11 @@ function fillHeap(size, share = 1) {
   );
 }
 
+const history = [];
+
 /** A request's work: it renders a page, and keeps some of it if `leaks`. */
 function workOf(leaks) {
   const { render } = require('../render-loop.js');
-  const history = (globalThis.history = []);
   return (page) => {
     const html = render(page);
     if (leaks) history.push({ page, words: html.slice(0, 400).split('<') });

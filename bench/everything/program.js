@@ -9,7 +9,7 @@ const [size, kind, port] = process.argv.slice(2);
 fillHeap(size);
 const work = workOf(kind === 'leaky' || kind === 'busy');
 let page = 0;
-if (kind === 'job') while (page < 20_000) work(page++);
+if (kind === 'job') Array.from({ length: 20_000 }, () => work(page++).length);
 else {
   http
     .createServer((_, response) => response.end(work(page++)))

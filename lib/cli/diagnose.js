@@ -20,7 +20,8 @@ const {
 function progressText({ elapsedMs, looks, isLooking, growing }, forMs) {
   const time = `${Math.round(elapsedMs / 1000)} s of at most ${duration(forMs)}`;
   const finding =
-    growing && `${spellHolder(growing.row.holder)} grows by ${rate(growing.rate, 'hourly')}`;
+    growing &&
+    `${spellHolder(growing.row.holder)} has been growing by ${rate(growing.rate, 'hourly')}`;
   const doing = isLooking ? `taking census ${looks + 1}` : `${counted(looks, 'look')} at the heap`;
   return [time, doing, finding].filter(Boolean).join(', ');
 }

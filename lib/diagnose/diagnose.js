@@ -8,7 +8,7 @@ const { heapParts, liveParts } = require('../observe/readings.js');
 const { Sources } = require('../source/sources.js');
 const { sum } = require('../groups.js');
 const { LIVE } = require('../verdict/policy.js');
-const { areAllSure, liveTerms, nextLookMs } = require('../schedule/live.js');
+const { areAllSure, liveTerms, nextLookMs, suspectIn } = require('../schedule/live.js');
 const { ObservedProcess } = require('./observed-process.js');
 const { reportOn } = require('./report.js');
 
@@ -90,7 +90,7 @@ async function diagnose(
   let looks = 0;
   /** @param {boolean} isLooking */
   const tell = (isLooking) => {
-    const [growing] = judged.flatMap(({ decision }) => decision.leaks);
+    const growing = suspectIn(judged.map(({ decision }) => decision));
     onProgress({ elapsedMs: elapsedMs(), looks, isLooking, growing });
   };
   try {
@@ -119,15 +119,9 @@ async function diagnose(
           allocatedBytes() >= LIVE.minAllocatedBytes &&
           !processes.some(({ awaitsWorker }) => awaitsWorker),
       };
-      if (
-        judged.length === 0 ||
-        areAllSure(
-          judged.map(({ decision }) => decision),
-          standing,
-        )
-      )
-        break;
-      dueMs = nextLookMs({ startMs: lookStartMs, tookMs: lookMs, number: looks }, forMs);
+      const decisions = judged.map(({ decision }) => decision);
+      if (judged.length === 0 || areAllSure(decisions, standing)) break;
+      dueMs = nextLookMs({ startMs: lookStartMs, tookMs: lookMs, number: looks, decisions }, forMs);
     }
     for (const one of processes) await one.readPeaks();
   } finally {

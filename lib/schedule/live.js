@@ -68,13 +68,28 @@ function areAllSure(decisions, { seconds, allowedSeconds, canBeClean }) {
 }
 
 /**
- * @param {{ startMs: number, tookMs: number, number: number }} look The last, counted from 1.
+ * The holder that seems to leak so far.
+ * @param {Decision[]} decisions
+ */
+const suspectIn = (decisions) =>
+  decisions
+    .flatMap(({ causes }) => causes)
+    .find(({ status, excuse }) => status === 'leak' && !excuse);
+
+/**
+ * The first looks come quickly, to find a suspect. They go on so only for one that can be sure early.
+ * @param {{ startMs: number, tookMs: number, number: number, decisions: Decision[] }} look The last, counted from 1.
  * @param {number} forMs
  * @returns {number | undefined} When the next one should begin, if there is to be one.
  */
-function nextLookMs({ startMs, tookMs, number }, forMs) {
-  const { planned, firstMs, shareOfElapsed, overLookTime } = LIVE.spacing;
-  const wanted = Math.max(Math.min(forMs / planned, firstMs), shareOfElapsed * startMs);
+function nextLookMs({ startMs, tookMs, number, decisions }, forMs) {
+  const { planned, quickMs, firstMs, shareOfElapsed, overLookTime } = LIVE.spacing;
+  const suspect = suspectIn(decisions);
+  const isPressing = number < JUDGE.parts.confirmed || (suspect && !mayBeCache(suspect));
+  const wanted = Math.min(
+    Math.max(Math.min(forMs / planned, firstMs), shareOfElapsed * startMs),
+    isPressing ? Math.max(quickMs, startMs / 2) : Infinity,
+  );
   // It leaves the process time to itself, unless there would then be too few looks for a verdict.
   const polite = Math.min(overLookTime * tookMs, forMs / (JUDGE.parts.alone + 2));
   const gapMs = Math.max(wanted, polite, tookMs);
@@ -84,4 +99,4 @@ function nextLookMs({ startMs, tookMs, number }, forMs) {
   return startMs + (leftMs < 1.5 * gapMs ? leftMs : gapMs);
 }
 
-module.exports = { AT_OWN_PACE, areAllSure, liveTerms, nextLookMs };
+module.exports = { AT_OWN_PACE, areAllSure, liveTerms, nextLookMs, suspectIn };

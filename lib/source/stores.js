@@ -94,6 +94,19 @@ function registrations(functions, registers, holder) {
 }
 
 /**
+ * The variable that has the same value, as in `a = holder`, `holder = a` or `a = (holder = [])`.
+ * @param {AstNode} node
+ * @returns {AstNode}
+ */
+function variableBeside(node) {
+  const { parent } = node;
+  if (parent.init === node) return parent.id;
+  if (parent.type === 'ObjectPattern') return node.value;
+  if (parent.operator !== '=' || parent.left !== node) return undefined;
+  return parent.right.type === 'Identifier' ? parent.right : variableBeside(parent);
+}
+
+/**
  * The given uses of a holder, plus the uses of every variable or parameter that it is passed on to.
  * @param {import('./sources.js').Sources} sources
  * @param {Code[]} uses
@@ -105,9 +118,7 @@ function withAliases(sources, uses) {
     const { parent } = node;
     const position = parent.arguments?.indexOf(node) ?? -1;
     const callee = position < 0 ? undefined : targetOf(sources, { script, node: parent });
-    const alias =
-      callee?.node.params?.[position] ??
-      (parent.init === node ? parent.id : parent.type === 'ObjectPattern' && node.value);
+    const alias = callee?.node.params?.[position] ?? variableBeside(node);
     const home = callee?.script ?? script;
     for (const use of home.syntax?.variableOf(alias)?.references ?? [])
       if (use.isRead()) found.set(use.identifier, home);

@@ -135,11 +135,11 @@ const LIVE = {
   /** These are read with garbage in them. Connections come and go by the dozen. */
   minOutside: { bytes: 4 * MB, count: 20 },
   /** A leak whose code never takes anything out is sure after this long. */
-  plainLeakSeconds: 25,
+  plainLeakSeconds: 10,
   /** About a thousand small requests allocate this much. `clean` takes at least that. */
   minAllocatedBytes: 8 * MB,
   /** Looks start close together, and a fork is at work for at most a third of the time. */
-  spacing: { planned: 12, firstMs: 7000, shareOfElapsed: 1 / 8, overLookTime: 3 },
+  spacing: { planned: 12, quickMs: 1500, firstMs: 7000, shareOfElapsed: 1 / 8, overLookTime: 3 },
 };
 
 /** A program that is followed from its start to its end. src/capture/looks/journal.cpp has when. */

@@ -104,7 +104,7 @@ function simulateDiagnosis(program, { seconds = 120, partsUntil = () => [] } = {
       parts: partsUntil(second),
     });
     dueMs = nextLookMs(
-      { startMs: dueMs, tookMs: 300, number: target.looks.length },
+      { startMs: dueMs, tookMs: 300, number: target.looks.length, decisions: [decision] },
       seconds * 1000,
     );
     if (
