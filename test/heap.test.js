@@ -149,7 +149,7 @@ test('the commands print the answer first, and no control character raw', async 
     cli('summary', file, '--objects'),
     cli('summary', file, '--json'),
     cli('retainers', file, `@${needle.id}`),
-    cli('diff', file, file, file),
+    cli('diff', file, file),
   ]);
   for (const { status, stdout, stderr } of results) {
     assert.deepEqual([status, stderr], [0, '']);

@@ -20,7 +20,6 @@ Heap::Heap(HeapGraph source, Progress& progress) : graph(std::move(source)), wea
     distances = computeDistances(graph, weakMapPairs, progress);
     shallowBytes = computeShallowSizes(graph, progress);
     classes = buildClassIndex(graph, progress);
-    ids = IdIndex(graph);
     if (graph.isTimeline()) backingStores = findBackingStores(graph);
     timeline = buildTimeline(graph, backingStores);
   });
@@ -36,17 +35,11 @@ const PathTree& Heap::readablePaths(Progress& progress) const {
 }
 
 Node Heap::nodeWithId(ObjectId id) const {
-  const Node node = ids.find(id);
+  const Node node = ids().find(id);
   if (node != kNone) return node;
   throw Error("NO_SUCH_OBJECT",
               "This heap has no object @" + std::to_string(id) +
                   ". Take an id from the same file: ids differ between captures.");
-}
-
-const ScriptIndex& Heap::scripts() const {
-  const std::scoped_lock lock(scriptsMutex_);
-  if (!scripts_) scripts_.emplace(graph);
-  return *scripts_;
 }
 
 const Column<uint64_t>& Heap::heldBytes(Progress& progress) const {
@@ -60,12 +53,6 @@ const Column<uint64_t>& Heap::heldBytes(Progress& progress) const {
     if (tree.rank[node] != PathRank::kInternal) heldBytes_[tree.parent[node]] += heldBytes_[node];
   }
   return heldBytes_;
-}
-
-const Values& Heap::values() const {
-  const std::scoped_lock lock(valuesMutex_);
-  if (!values_) values_.emplace(graph);
-  return *values_;
 }
 
 std::string Heap::nameOf(Node node) const {

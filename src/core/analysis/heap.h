@@ -37,8 +37,9 @@ class Heap {
   // By node: its own bytes, and those of the program's objects whose readable paths lead through
   // it.
   const Column<uint64_t>& heldBytes(Progress& progress) const;
-  const ScriptIndex& scripts() const;
-  const Values& values() const;
+  const IdIndex& ids() const { return ids_.of(graph); }
+  const ScriptIndex& scripts() const { return scripts_.of(graph); }
+  const Values& values() const { return values_.of(graph); }
 
   const HeapGraph graph;
   const WeakMapPairs weakMapPairs;
@@ -47,15 +48,26 @@ class Heap {
   Column<int32_t> distances;
   DominatorTree dominators;
   ClassIndex classes;
-  IdIndex ids;
   std::vector<BackingStore> backingStores;
   std::vector<Interval> timeline;
 
  private:
-  mutable std::mutex scriptsMutex_;
-  mutable std::optional<ScriptIndex> scripts_;
-  mutable std::mutex valuesMutex_;
-  mutable std::optional<Values> values_;
+  template <typename Index>
+  class OnDemand {
+   public:
+    const Index& of(const HeapGraph& source) const {
+      const std::scoped_lock lock(mutex_);
+      return index_ ? *index_ : index_.emplace(source);
+    }
+
+   private:
+    mutable std::mutex mutex_;
+    mutable std::optional<Index> index_;
+  };
+
+  OnDemand<IdIndex> ids_;
+  OnDemand<ScriptIndex> scripts_;
+  OnDemand<Values> values_;
   mutable std::mutex pathsMutex_;
   mutable std::optional<PathTree> paths_;
   mutable Column<uint64_t> heldBytes_;

@@ -19,7 +19,10 @@ void* allocateZeroed(size_t bytes) {
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (pages == MAP_FAILED) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
-    madvise(pages, bytes, MADV_HUGEPAGE);
+    // A huge page that the kernel has to compact memory for, or a hypervisor to supply, costs more
+    // than it saves on a smaller column.
+    constexpr size_t kHugeFromBytes = size_t{64} << 20U;
+    if (bytes >= kHugeFromBytes) madvise(pages, bytes, MADV_HUGEPAGE);
 #endif
     return pages;
   }

@@ -1,7 +1,7 @@
 // An array of plain values with one entry per node or edge.
 //
 // Unlike std::vector, a large column takes its pages straight from the system. They arrive zeroed
-// and cost nothing until touched, they are huge pages where those exist, and they go back at once
+// and cost nothing until touched, they are huge pages where those pay, and they go back at once
 // when freed: a server that opened a heap does not stay large afterwards.
 #pragma once
 

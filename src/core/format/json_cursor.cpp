@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 
+#include "core/base/column.h"
 #include "core/base/text.h"
 #include "core/format/integer_block.h"
 
@@ -10,7 +12,7 @@ namespace heapline {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{128} << 10U;  // Stays in the processor's own cache.
-constexpr size_t kBatchIntegers = 2048;
+constexpr size_t kBatchIntegers = size_t{128} << 10U;
 
 bool isSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
@@ -147,11 +149,14 @@ uint64_t JsonCursor::readInteger() {
 
 uint64_t JsonCursor::readIntegers(size_t rowLength, const RowSink& sink) {
   if (accept(']')) return 0;
-  std::vector<uint64_t> batch(kBatchIntegers + rowLength + kMaxIntegersPerBlock);
-  const uint64_t* const full = batch.data() + kBatchIntegers + rowLength;
-  uint64_t* next = batch.data();
+  // While one batch is filled, another thread takes the one before to the sink.
+  Column<uint64_t> batch(kBatchIntegers + rowLength + kMaxIntegersPerBlock);
+  Column<uint64_t> earlier(batch.size());
+  std::future<void> delivery;
+  uint64_t* next = batch.begin();
   uint64_t delivered = 0;
   for (bool more = true; more;) {
+    const uint64_t* const full = batch.begin() + kBatchIntegers + rowLength;
     const char* at = at_;  // A local, so that the compiler keeps it in a register.
     while (next < full && static_cast<size_t>(end_ - at) >= kBlockReadsBytes) {
       const size_t used = parseBlock(at, next);
@@ -164,15 +169,16 @@ uint64_t JsonCursor::readIntegers(size_t rowLength, const RowSink& sink) {
       more = nextEntry(false, ']');
     }
     if (next >= full || !more) {
-      const auto count = static_cast<size_t>(next - batch.data());
-      const size_t whole = count - count % rowLength;
-      if (whole == 0) continue;
-      sink({batch.data(), whole});
-      delivered += whole;
-      next = std::copy(batch.data() + whole, next, batch.data());
+      const auto count = static_cast<size_t>(next - batch.begin());
+      const std::span<const uint64_t> rows(batch.begin(), count - count % rowLength);
+      if (delivery.valid()) delivery.get();
+      if (!rows.empty()) more ? void(delivery = std::async(sink, rows)) : sink(rows);
+      delivered += rows.size();
+      next = std::copy(batch.begin() + rows.size(), next, earlier.begin());
+      std::swap(batch, earlier);
     }
   }
-  return delivered + static_cast<uint64_t>(next - batch.data());
+  return delivered + static_cast<uint64_t>(next - batch.begin());
 }
 
 // Finds the end of a value by its brackets and quotes. `open` lists the closing brackets due.

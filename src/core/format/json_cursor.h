@@ -22,7 +22,8 @@ class JsonCursor {
  public:
   static constexpr size_t kMaxNesting = 100000;
   static constexpr size_t kMaxValueBytes = size_t{512} << 20U;
-  // Receives whole rows of integers. A negative number arrives as its two's complement.
+  // Receives whole rows of integers. A negative number arrives as its two's complement. It may
+  // be called on another thread, but never on two at once.
   using RowSink = std::function<void(std::span<const uint64_t>)>;
 
   JsonCursor(ByteSource& source, Progress& progress);

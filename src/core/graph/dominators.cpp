@@ -43,7 +43,7 @@ class LengauerTarjan {
   struct Vertex {
     Number ancestor;  // The parent in the search, until compression shortens it.
     Number semi;
-    Number best;  // Has the least semidominator on the way to `ancestor`.
+    Number best;  // Has the least semidominator on the way to `ancestor`. 0 while it is searched.
     // First the list of back edges into the vertex, then the next in its bucket, then the result.
     uint32_t link;
   };
@@ -54,45 +54,59 @@ class LengauerTarjan {
   struct Cursor {
     Node node;
     Edge edge;
+    Number number;
+    Number shared;  // The nearest on the way here, with itself, that may have several retainers.
   };
 
   Number discover(Node node, Number parent) {
     order_.push(node);
     const auto number = static_cast<Number>(order_.size());
     numbers_[node] = number;
-    vertices_[number] = {parent, parent, number, 0};
+    vertices_[number] = {parent, parent, 0, 0};
     return number;
   }
 
-  // The source of an edge from an earlier vertex is itself a candidate for the semidominator, so it
-  // is applied at once. Only the edges from later vertices are stored.
-  void search(Node start, Number parent) {
+  [[gnu::flatten]] void search(Node start, Number parent) {
     size_t depth = 0;
     Cursor* const stack = stack_.begin();
-    Number number = discover(start, parent);
-    Cursor at{start, graph_.firstEdge[start]};
+    const Number first = discover(start, parent);
+    Cursor at{start, graph_.firstEdge[start], first, first};
     for (;;) {
       if (at.edge == graph_.firstEdge[at.node + 1]) {
+        vertices_[at.number].best = at.number;
         if (depth == 0) return;
         at = stack[--depth];
-        number = vertices_[number].ancestor;
         continue;
       }
       const Edge edge = at.edge++;
       if (!edges_.counts(at.node, edge)) continue;
       const Node target = graph_.edgeTarget[edge];
-      const Number seen = numbers_[target];
-      if (seen == 0) {
-        stack[depth++] = at;
-        number = discover(target, number);
-        at = {target, graph_.firstEdge[target]};
-        progress_.poll(number);
-      } else if (Vertex& vertex = vertices_[seen]; number < seen) {
-        vertex.semi = std::min(vertex.semi, number);
-      } else if (vertex.semi > kRootNumber) {
-        backEdges_.push(
-            {number, std::exchange(vertex.link, static_cast<uint32_t>(backEdges_.size()))});
+      const bool mayBeShared = edges_.mayBeShared(target);
+      if (const Number seen = mayBeShared ? numbers_[target] : 0; seen != 0) {
+        addRetainer(seen, at, {stack, depth});
+        continue;
       }
+      stack[depth++] = at;
+      const Number number = discover(target, at.number);
+      at = {target, graph_.firstEdge[target], number, mayBeShared ? number : at.shared};
+      progress_.poll(number);
+    }
+  }
+
+  // An edge has to be stored only if an object with several retainers lies between its source and
+  // the nearest ancestor of both ends, and it then counts as that object's. Otherwise that ancestor
+  // is the best semidominator that the edge can give.
+  void addRetainer(Number target, const Cursor& from, std::span<const Cursor> above) {
+    Vertex& vertex = vertices_[target];
+    if (from.number < target) {
+      vertex.semi = std::min(vertex.semi, from.number);
+    } else if (from.shared > target) {
+      if (vertex.semi > kRootNumber && backEdges_[vertex.link].source != from.shared) {
+        backEdges_.push(
+            {from.shared, std::exchange(vertex.link, static_cast<uint32_t>(backEdges_.size()))});
+      }
+    } else if (vertex.semi > kRootNumber && vertices_[vertex.semi].best != 0) {
+      vertex.semi = std::ranges::upper_bound(above, target, {}, &Cursor::number)[-1].number;
     }
   }
 
@@ -110,7 +124,9 @@ class LengauerTarjan {
       if (numbers_[node] == 0 && !isRetained[node]) search(node, kRootNumber);
     }
     for (const Node node : graph_.nodes()) {
-      if (numbers_[node] == 0) discover(node, kRootNumber);
+      if (numbers_[node] != 0) continue;
+      const Number number = discover(node, kRootNumber);
+      vertices_[number].best = number;
     }
   }
 

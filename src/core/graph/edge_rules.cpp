@@ -68,11 +68,17 @@ WeakMapPairs::WeakMapPairs(const HeapGraph& graph)
 
 RetainingEdges::RetainingEdges(const HeapGraph& graph, const WeakMapPairs& pairs,
                                const Progress& progress)
-    : graph_(graph), pairs_(pairs), isProgramOwned_(graph.nodeCount()) {
+    : graph_(graph), pairs_(pairs), marks_(graph.nodeCount()) {
+  uint8_t* const marks = marks_.begin();
+  for (const Node target : graph.edgeTarget) {
+    if (marks[target] < kShared) marks[target]++;
+  }
   Column<Node> stack(graph.nodeCount());
   size_t depth = 0;
   const auto reach = [&](Node node) {
-    if (std::exchange(isProgramOwned_[node], 1) == 0) stack[depth++] = node;
+    if ((marks[node] & kProgramOwned) != 0) return;
+    marks[node] |= kProgramOwned;
+    stack[depth++] = node;
   };
   for (const Edge edge : graph.edges(kRoot)) {
     const EdgeType type = graph.edgeType[edge];

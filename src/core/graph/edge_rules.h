@@ -60,13 +60,20 @@ class RetainingEdges {
     if (source == kRoot) return true;
     // V8's and the debugger's references must not take an object away from the program's.
     return type != EdgeType::kShortcut &&
-           (isProgramOwned_[source] != 0 || isProgramOwned_[target] == 0);
+           (has(source, kProgramOwned) || !has(target, kProgramOwned));
   }
 
+  // False for most objects: at most one edge that counts leads to them.
+  [[nodiscard]] bool mayBeShared(Node node) const { return has(node, kShared); }
+
  private:
+  static constexpr uint8_t kShared = 2,
+                           kProgramOwned = 4;  // The low bits count references up to two.
+  [[nodiscard]] bool has(Node node, uint8_t mark) const { return (marks_[node] & mark) != 0; }
+
   const HeapGraph& graph_;
   const WeakMapPairs& pairs_;
-  Column<uint8_t> isProgramOwned_;
+  Column<uint8_t> marks_;
 };
 
 }  // namespace heapline

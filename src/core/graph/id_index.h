@@ -7,7 +7,6 @@ namespace heapline {
 
 class IdIndex {
  public:
-  IdIndex() = default;
   // O(nodes) for the ids that V8 gives out.
   explicit IdIndex(const HeapGraph& graph);
 

@@ -55,7 +55,7 @@ PathTree buildTree(const Heap& heap, const Column<Node>& other, IsFull isFull, O
   };
   return {heap.graph,
           heap.weakMapPairs,
-          {start == 0 ? kNone : heap.ids.find(start), demotes},
+          {start == 0 ? kNone : heap.ids().find(start), demotes},
           progress};
 }
 

@@ -27,9 +27,9 @@ bool hasGaps(const IdSummary& ids) { return (ids.last + 1) / 2 > ids.count; }
 
 IdMatch::IdMatch(const Heap& before, const Heap& after)
     : inAfter(before.graph.nodeCount(), kNone), inBefore(after.graph.nodeCount(), kNone) {
-  const Column<Node>& candidates = after.ids.nodesById();
+  const Column<Node>& candidates = after.ids().nodesById();
   size_t next = 0;
-  for (const Node node : before.ids.nodesById()) {
+  for (const Node node : before.ids().nodesById()) {
     const ObjectId id = before.graph.nodeId[node];
     while (next < candidates.size() && after.graph.nodeId[candidates[next]] < id) next++;
     if (next == candidates.size()) break;
@@ -45,7 +45,7 @@ IdMatch::IdMatch(const Heap& before, const Heap& after)
 
 IdSummary::IdSummary(const Heap& heap) : notes(heap.graph.notes) {
   const HeapGraph& graph = heap.graph;
-  for (const Node node : heap.ids.nodesById()) {
+  for (const Node node : heap.ids().nodesById()) {
     const ObjectId id = graph.nodeId[node];
     const NodeType type = graph.nodeType[node];
     if (isOnHeap(id)) {
@@ -62,7 +62,7 @@ IdSummary::IdSummary(const Heap& heap) : notes(heap.graph.notes) {
 
 bool shareIds(const IdSummary& before, const IdSummary& after) {
   for (const IdSummary* ids : {&before, &after}) {
-    if (ids->notes && ids->notes->isFromWalker) return false;
+    if (ids->notes && ids->notes->isFromWalker && !ids->notes->isTimeline) return false;
   }
   if (before.notes && after.notes) return before.notes->idEpoch == after.notes->idEpoch;
 
