@@ -30,8 +30,8 @@ function startCapturing(folder, engine) {
       }));
       const server = require('node:net').createServer().listen(0, '127.0.0.1');
       process.on('exit', () => fs.appendFileSync(`${folder}/../exits-${process.pid}`, 'x'));
-      let turns = 0;
-      const timer = setInterval(() => turns++, 5);
+      let answered = false;
+      process.on('SIGUSR2', () => (answered = true));
       const advised = () => fs.readFileSync('/proc/self/smaps', 'utf8').match(/ dc /g)?.length ?? 0;
       const before = advised();
       const result = await writeSnapshot({ file: `${folder}/out`, engine }).catch(
@@ -40,12 +40,11 @@ function startCapturing(folder, engine) {
           message,
         }),
       );
-      clearInterval(timer);
       server.close();
       const children = fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8');
       return {
         ...result,
-        turns,
+        answered,
         children,
         left: fs.readdirSync(folder),
         keptAdvice: advised() >= before / 2,
@@ -82,6 +81,7 @@ for (const [engine, niceness] of [
       const running = startCapturing(folder, engine);
       const child = await running.nextChild();
       process.kill(child, 'SIGSTOP');
+      running.child.kill('SIGUSR2');
       const files = fs
         .readdirSync(`/proc/${child}/fd`)
         .map((fd) => fs.readlinkSync(`/proc/${child}/fd/${fd}`));
@@ -96,14 +96,14 @@ for (const [engine, niceness] of [
         Number(readProc(`${child}/stat`).split(' ')[18]),
         Math.max(niceness, os.getPriority()),
       );
-      const { mode, attempts, turns, children, left, keptAdvice, file } = resultOf(
+      const { mode, attempts, answered, children, left, keptAdvice, file } = resultOf(
         await running.ended,
       );
       assert.deepEqual(
-        { mode, children, left, keptAdvice },
-        { mode: 'fork', children: '', left: ['out'], keptAdvice: true },
+        { mode, answered, children, left, keptAdvice },
+        { mode: 'fork', answered: true, children: '', left: ['out'], keptAdvice: true },
       );
-      assert.ok(attempts >= 2 && turns > 20);
+      assert.ok(attempts >= 2);
       assert.equal((await (await open(file)).suspects())[0].holder, 'globalThis.kept');
       assert.deepEqual(fs.readdirSync(`${folder}/..`).sort(), [
         `exits-${running.child.pid}`,
@@ -167,18 +167,24 @@ describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linu
   });
 
   test('gives up on parking a busy helper thread, lets the program run, and tries again', async () => {
-    const { attempts, turns, nodeCount } = await inChild(
+    const { attempts, nodeCount } = await inChild(
       async ({ open, writeSnapshot }, addon, file) => {
-        require(addon).occupyHelperThread(5000);
-        let turns = 0;
-        const timer = setInterval(() => turns++, 20);
+        const { occupyHelperThread, releaseHelperThread, wasHelperFree } = require(addon);
+        occupyHelperThread();
+        // The thread stays busy until this loop has seen the others parked for long, and freed.
+        let parkedTurns = 0;
+        const timer = setInterval(() => {
+          if (!wasHelperFree()) return parkedTurns++;
+          if (parkedTurns > 20) releaseHelperThread();
+          parkedTurns = 0;
+        }, 50);
         const result = await writeSnapshot({ file, engine: 'v8' });
         clearInterval(timer);
-        return { ...result, turns, nodeCount: (await open(result.file)).nodeCount };
+        return { ...result, nodeCount: (await open(result.file)).nodeCount };
       },
       { args: [troublemaker(), scratch()] },
     );
-    assert.ok(attempts >= 2 && turns > 50 && nodeCount > 10_000, `${[attempts, turns, nodeCount]}`);
+    assert.ok(attempts >= 2 && nodeCount > 10_000, `${[attempts, nodeCount]}`);
   });
 
   test('is valid every time amid Workers, files, crypto and child processes', async () => {

@@ -7,7 +7,7 @@ const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { open } = require('heapline');
 const { IDLE, WROTE, startArmed } = require('./support/armed.js');
-const { cli, inChild, node, scratch, start } = require('./support/process.js');
+const { cli, hasWalker, inChild, node, scratch, start } = require('./support/process.js');
 
 const HOARD = 'globalThis.hoard = []; const grow = () => hoard.push(new Array(20000).fill(0));';
 
@@ -115,7 +115,9 @@ describe('an armed process', { concurrency: 3, skip: process.platform === 'win32
       ]);
       await app.waitFor(/ready/);
       app.child.kill('SIGHUP');
-      assert.equal((await open((await app.waitFor(WROTE))[1])).kind, kind);
+      const captured = await open((await app.waitFor(WROTE))[1]);
+      assert.equal(captured.kind, kind);
+      if (kind === 'timeline') assert.equal(captured.hasSampledStacks, hasWalker);
     });
   }
 

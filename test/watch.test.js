@@ -37,7 +37,7 @@ async function watched(name, env, options = {}, flags = []) {
 
 describe('the watcher', { concurrency: true }, () => {
   test('names a leak amid churn once, with its rate, and forces no collection', async () => {
-    const { leaks, published, forced, timeline, childFaults } = await watched('leak', {
+    const { leaks, published, forced, timeline, childFaults, keptCount } = await watched('leak', {
       STAY_MS: 12_000,
     });
     assert.deepEqual([leaks.length, published, forced], [1, 1, 0]);
@@ -53,7 +53,8 @@ describe('the watcher', { concurrency: true }, () => {
       /^LEAK: [\d.]+ GB per hour in the heap[^]*makeSession +test\/fixtures\/watched\.js/,
     );
 
-    assertNear(sum(timeline, 'liveBytes') / timeline.at(-1).endMs, 1100, 550, 'blue per ms');
+    // Blue also has garbage that no collection has reached yet. Each session takes 2 KB.
+    assert.ok(sum(timeline, 'liveBytes') > 0.6 * keptCount * 2048);
     assert.ok(sum(timeline, 'allocatedBytes') > 3 * sum(timeline, 'liveBytes'));
     assert.ok(timeline.some((bar) => bar.stacks.some((row) => names(row).includes('makeSession'))));
     assert.match(formatTimeline(timeline), /^Heap, estimated from samples/);
@@ -73,10 +74,9 @@ describe('the watcher', { concurrency: true }, () => {
 
   test('needs no major collection, and gives the line', { skip: !hasWalker }, async () => {
     const flags = ['--initial-old-space-size=2000', '--no-memory-reducer'];
-    const { leaks, lastMajorMs } = await watched('leak', {}, {}, flags);
+    const { leaks, majors } = await watched('leak', {}, {}, flags);
     assert.equal(leaks[0].holder, 'kept');
-    // Node 22 has one at the start. Samples alone would need one after 24 readings.
-    assert.ok(lastMajorMs < 24 * 500, `${lastMajorMs} ms`);
+    assert.ok(majors <= (process.version.startsWith('v22.') ? 1 : 0), 'Node 22 has one at its start');
     assert.match(formatWatchedLeak(leaks[0]), /The holder is kept\.[^]*> +\d+ \|.*kept\.push/);
   });
 
