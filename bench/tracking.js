@@ -64,7 +64,7 @@ module.exports = async function benchTracking() {
     {
       plain: () => after(require('heapline').forceGC),
       stop: () => after(() => startTracking().stop()),
-      snapshot: () => after(() => writeSnapshot({ file, mode: 'inline' })),
+      snapshot: () => after(() => writeSnapshot({ file, mode: 'inline', engine: 'v8' })),
       keepIds: () => after(() => writeSnapshot({ file, mode: 'inline', keepIds: true })),
     },
     9,

@@ -23,14 +23,17 @@ async function main() {
   globalThis.kept = HEAPS[shape]();
   const { heapBytes } = forceGC();
   await sleep(200);
-  if (method === 'node') {
+  const capture = () =>
+    method === 'node'
+      ? v8.writeHeapSnapshot(file)
+      : writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) });
+  if (/node|inline/.test(method)) {
     const before = process.memoryUsage.rss();
     fs.writeFileSync('/proc/self/clear_refs', '5'); // Resets the peak.
-    const figures = await timed(() => v8.writeHeapSnapshot(file));
+    const figures = await timed(capture);
     const peak = /VmHWM:\s+(\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1] * 1024;
-    return { heapBytes, ...figures, extraBytes: peak - before };
+    return { heapBytes, ...figures, extraBytes: peak - before, pageTableBytes: 0 };
   }
-  const capture = () => writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) });
   // Reading the child's memory slows it, so that has a capture of its own.
   const figures = await timed(capture);
   return { heapBytes, ...figures, ...(await peakOfOwnChild(() => timed(capture))) };

@@ -25,6 +25,7 @@ module.exports = async function benchWalker() {
         ...(shape === 'reference' && {
           gzip: run('{"gzip":true}'),
           redact: run('{"redact":true}'),
+          inline: run('{"mode":"inline"}'),
         }),
       },
       Number(process.env.ROUNDS ?? 3),

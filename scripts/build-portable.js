@@ -1,12 +1,12 @@
 'use strict';
 // Builds a Linux binary for the Node major that runs this script, which loads wherever official Node does.
-//   node scripts/build-portable.js x64|arm64 FOLDER     puts it into FOLDER/prebuilds
+//   node scripts/build-portable.js PLATFORM FOLDER     puts it into FOLDER/prebuilds
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { compile } = require('./build.js');
-const { cache, findProgram, main, run } = require('./run.js');
-const { GLIBC, portableGcc } = require('./toolchains.js');
+const { cache, findProgram, main } = require('./run.js');
+const { GLIBC, compilerFor, describe } = require('./toolchains.js');
 
 /** Official Node builds for Linux need these themselves. */
 const ALLOWED_LIBRARY = /^(libc|libm|libdl|libpthread|libgcc_s|ld-linux[\w-]*)\.so/;
@@ -18,7 +18,11 @@ const NEWEST = { GLIBC, GCC: '7.0.0' };
  * @param {string} file
  */
 function checkPortable(file) {
-  const text = execFileSync('readelf', ['--dynamic', '--version-info', file], { encoding: 'utf8' });
+  const text = execFileSync(
+    'readelf',
+    ['--wide', '--dynamic', '--version-info', '--dyn-syms', file],
+    { encoding: 'utf8' },
+  );
   const libraries = [...text.matchAll(/\((?:NEEDED|RPATH|RUNPATH)\).*\[(.*)\]/g)]
     .map((match) => match[1])
     .filter((name) => !ALLOWED_LIBRARY.test(name));
@@ -27,8 +31,10 @@ function checkPortable(file) {
       .filter((match) => match[1].localeCompare(newest, 'en', { numeric: true }) > 0)
       .map((match) => `${name} ${match[1]}`),
   );
-  if (libraries.length + versions.length > 0)
-    throw new Error(`${file} needs ${[...libraries, ...versions].join(', ')}.`);
+  // Node has GCC's C++ library, and so no symbol with a type of Clang's.
+  const symbols = text.match(/(?<=UND )\S*St3__1\S*/g) ?? [];
+  const needs = [...libraries, ...versions, ...symbols];
+  if (needs.length > 0) throw new Error(`${file} needs ${needs.join(', ')}.`);
 }
 
 /**
@@ -61,31 +67,32 @@ function nodeHeadersAlone(folder) {
 }
 
 /**
- * @param {import('./toolchains.js').Arch} arch
+ * @param {string} platform
  * @param {string} destination
  */
-function buildPortable(arch, destination) {
-  const { compiler, strip } = portableGcc(arch);
+function buildPortable(platform, destination) {
+  const { arch, isMusl } = describe(platform);
+  const compiler = compilerFor(platform);
   const { modules: abi, node } = process.versions;
-  const platform = `linux-${arch}`;
-  console.error(`Building heapline for Node ${node} on ${platform}, with glibc ${GLIBC}…`);
-  const folder = path.join(cache, `portable-${arch}-${abi}`);
+  console.error(`Building heapline for Node ${node} on ${platform}…`);
+  const folder = path.join(cache, `portable-${platform}-${abi}`);
+  // With musl, the binary's own `new` and unwinder must not give way to those of Node's libraries.
+  const linking = isMusl
+    ? '-Wl,-Bsymbolic'
+    : `${specsWithoutSearchPath(compiler, folder)} -Wl,--no-as-needed -ldl`;
   const built = compile(folder, {
     CXX: findProgram('ccache') ? `ccache ${compiler}` : compiler,
-    LDFLAGS: `${specsWithoutSearchPath(compiler, folder)} -Wl,--no-as-needed -ldl`,
+    CXXFLAGS: '-g0',
+    LDFLAGS: `-s ${linking}`,
     HEAPLINE_BUILD_PLATFORM: platform,
     npm_config_arch: arch,
     npm_config_nodedir: nodeHeadersAlone(folder),
   });
   const file = path.join(destination, 'prebuilds', platform, `abi-${abi}.node`);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  run(strip, ['--strip-unneeded', built, '-o', file]);
+  fs.cpSync(built, file);
   checkPortable(file);
   return file;
 }
 
-if (require.main === module)
-  main(() =>
-    buildPortable(/** @type {import('./toolchains.js').Arch} */ (process.argv[2]), process.argv[3]),
-  );
+if (require.main === module) main(() => buildPortable(process.argv[2], process.argv[3]));
 module.exports = { buildPortable };

@@ -30,6 +30,7 @@ function ownHeaders() {
  */
 function runtimeFlags(env) {
   if (process.platform !== 'linux' || env.CXXFLAGS?.includes('-fsanitize')) return '';
+  if (env.HEAPLINE_BUILD_PLATFORM?.endsWith('-musl')) return ''; // Zig links its own in.
   const { stdout } = spawnSync(`${env.CXX ?? 'c++'} -print-file-name=libstdc++.a`, {
     shell: true,
     encoding: 'utf8',

@@ -10,7 +10,16 @@ const os = require('node:os');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { freePort } = require('../test/support/port.js');
-const { NODE_MAJORS, findProgram, main, npm, npmFile, root, withNode } = require('./run.js');
+const {
+  NODE_MAJORS,
+  findProgram,
+  main,
+  npm,
+  npmFile,
+  npmPack,
+  root,
+  withNode,
+} = require('./run.js');
 
 const IS_QUICK = process.argv.includes('--quick');
 const NAMES = process.argv.slice(2).filter((arg) => arg !== '--quick');
@@ -196,9 +205,7 @@ const CHECKS = {
   async source() {
     const checkout = copyOfCheckout();
     fs.symlinkSync(path.join(root, 'node_modules'), path.join(checkout, 'node_modules'));
-    const [{ filename }] = JSON.parse(
-      npm(['pack', '--json', '--pack-destination', scratch], checkout),
-    );
+    const { filename } = npmPack(['--pack-destination', scratch], checkout);
     const project = new Project(NODE_MAJORS[2], true);
     project.run('npm', 'install', ...QUIET, path.join(scratch, filename));
     await project.hunt();

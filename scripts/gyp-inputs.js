@@ -27,16 +27,17 @@ function filesIn(folder) {
   });
 }
 
-/**
- * The walker and the malloc profiler are for Linux with glibc. See src/capture/proven_platform.h.
- * @param {string} target As the folders in prebuilds/ are named.
- */
+/** @type {Record<string, RegExp>} The platforms that have these folders. See src/capture/proven_platform.h. */
+const ONLY_ON = {
+  walker: /^(linux|darwin)-(x64|arm64)(-musl)?$/,
+  malloc: /^linux-(x64|arm64)(-musl)?$/,
+};
+
+/** @param {string} target As the folders in prebuilds/ are named. */
 const sourcesFor = (target) =>
   fs
     .readdirSync(path.join(root, 'src'))
-    .filter(
-      (folder) => /^linux-(x64|arm64)$/.test(target) || !['walker', 'malloc'].includes(folder),
-    )
+    .filter((folder) => ONLY_ON[folder]?.test(target) ?? true)
     .flatMap((folder) => filesIn(path.join(root, 'src', folder)))
     .filter((file) => file.endsWith('.cpp'))
     .sort();

@@ -1,16 +1,15 @@
 'use strict';
 // Packs a tarball that installs without a compiler or any script. It publishes nothing.
-//   node scripts/release.js [--as-built]     --as-built packs what prebuilds/ has, from any platform
-// Otherwise it builds for Linux on x64 and arm64, and for each Node major.
+//   node scripts/release.js [PLATFORM ...]     default: all of Linux's, each for every Node major
+//   node scripts/release.js --as-built         packs what prebuilds/ has, from any platform
 const fs = require('node:fs');
 const path = require('node:path');
-const { NODE_MAJORS, cache, main, npm, root, run, withNode } = require('./run.js');
-const { ARCHES } = require('./toolchains.js');
+const { NODE_MAJORS, cache, main, npmPack, root, run, withNode } = require('./run.js');
+const { PLATFORMS } = require('./toolchains.js');
 
 /** @param {string} staging */
 function stage(staging) {
-  /** @type {[{ files: { path: string }[] }]} */
-  const [{ files }] = JSON.parse(npm(['pack', '--dry-run', '--json', '--ignore-scripts'], root));
+  const { files } = npmPack(['--dry-run', '--ignore-scripts'], root);
   fs.rmSync(staging, { recursive: true, force: true });
   for (const file of files) fs.cpSync(path.join(root, file.path), path.join(staging, file.path));
   // Package managers take a binding.gyp or an install script to mean that they must build, and some
@@ -34,12 +33,12 @@ main(() => {
   stage(staging);
   if (!process.argv.includes('--as-built')) {
     fs.rmSync(path.join(staging, 'prebuilds'), { recursive: true, force: true });
-    for (const arch of Object.keys(ARCHES))
+    for (const platform of process.argv.length > 2 ? process.argv.slice(2) : PLATFORMS)
       for (const major of NODE_MAJORS)
-        run(...withNode(major, ['node', 'scripts/build-portable.js', arch, staging]));
+        run(...withNode(major, ['node', 'scripts/build-portable.js', platform, staging]));
   }
   const out = path.join(root, 'out');
   fs.mkdirSync(out, { recursive: true });
-  const [{ filename }] = JSON.parse(npm(['pack', '--json', '--pack-destination', out], staging));
+  const { filename } = npmPack(['--pack-destination', out], staging);
   console.log(path.join(out, filename));
 });

@@ -77,6 +77,13 @@ const npm = (args, cwd) =>
   });
 
 /**
+ * npm 12 prints an object by the package's name, where earlier ones print a list.
+ * @type {(flags: string[], cwd: string) => { filename: string, files: { path: string }[] }}
+ */
+const npmPack = (flags, cwd) =>
+  Object.values(JSON.parse(npm(['pack', '--json', ...flags], cwd)))[0];
+
+/**
  * The command that runs another under that Node major.
  * @param {number} major
  * @param {string[]} words
@@ -110,6 +117,7 @@ module.exports = {
   findProgram,
   npm,
   npmFile,
+  npmPack,
   withNode,
   main,
 };

@@ -1,6 +1,6 @@
 'use strict';
 // Runs the test suites.
-//   node scripts/test.js [core] [js] [v8] [census] [binary] [sanitized] [sanitized-addon]     default: core js
+//   node scripts/test.js [core] [js] [v8] [census] [binary] [sanitized] [sanitized-addon] [long]     default: core js
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
@@ -49,7 +49,7 @@ const CLOSE_TO_V8 = [
   'tracing',
 ];
 /** Whole verdicts that rest on the walker's censuses, and what depends on Node's own insides. */
-const BY_CENSUS = ['hunt-census', 'run', 'run-reach', 'attach-harmless'];
+const BY_CENSUS = ['hunt-census', 'run', 'run-reach', 'attach-harmless', 'debug-container'];
 
 const allFiles = () =>
   fs
@@ -75,7 +75,16 @@ function testJavaScript(names, env, cwd = root) {
 /** In a copy of the project, so that the usual binary stays. */
 function testSanitizedAddon() {
   const folder = path.join(cache, 'asan');
-  for (const name of ['binding.gyp', 'package.json', 'examples', 'lib', 'scripts', 'src', 'test']) {
+  for (const name of [
+    'binding.gyp',
+    'package.json',
+    'dist',
+    'examples',
+    'lib',
+    'scripts',
+    'src',
+    'test',
+  ]) {
     fs.rmSync(path.join(folder, name), { recursive: true, force: true });
     fs.cpSync(path.join(root, name), path.join(folder, name), {
       recursive: true,
@@ -98,7 +107,29 @@ function testSanitizedAddon() {
     LD_PRELOAD: libraries.join(' '),
     ASAN_OPTIONS: 'detect_leaks=0:handle_segv=0:quarantine_size_mb=32',
   };
-  testJavaScript([...OF_THE_BINARY, 'faults', 'cycles', 'fork'], env, folder);
+  testJavaScript(
+    [
+      ...OF_THE_BINARY,
+      'faults',
+      'cycles',
+      'fork',
+      'walker-oracle',
+      'walker-timeline',
+      'native-sampler',
+    ],
+    env,
+    folder,
+  );
+}
+
+/** What takes too long for each change. */
+function testAtLength() {
+  const sweeps = allFiles().filter((name) =>
+    fs.readFileSync(path.join(root, `test/${name}.test.js`), 'utf8').includes('support/sweep.js'),
+  );
+  testJavaScript([...sweeps, 'walker-oracle'], { LONG: '1', SEEDS: '30' });
+  testSanitizedAddon();
+  run(process.execPath, ['scripts/fuzz.js', '120']);
 }
 
 /** @type {Record<string, () => void>} */
@@ -110,6 +141,7 @@ const SUITES = {
   binary: () => testJavaScript(OF_THE_BINARY, {}),
   sanitized: () => testCore(true),
   'sanitized-addon': testSanitizedAddon,
+  long: testAtLength,
 };
 
 main(() => {

@@ -37,24 +37,35 @@ const SYSTEM_FOLDERS = ['/usr/include', '/usr/local/include', '/opt/homebrew/inc
 const fromSystem = (library) =>
   SYSTEM_FOLDERS.find((folder) => fs.existsSync(path.join(folder, library.header)));
 
-/** @type {Source} */
-function fromDebian(library, scratch) {
-  if (!findProgram('apt-get') || !findProgram('dpkg-deb')) return undefined;
+/**
+ * @param {string} name Of a package of Debian's.
+ * @param {string} scratch
+ * @param {string[]} [settings] For another release or architecture than this machine's.
+ * @returns {string} The folder that it has been unpacked into.
+ */
+function unpackDebian(name, scratch, settings = []) {
+  const options = settings.flatMap((setting) => ['-o', setting]);
   /** @param {string[]} args */
-  const apt = (...args) => runQuietly('apt-get', args, { cwd: scratch });
+  const apt = (...args) => runQuietly('apt-get', [...options, ...args], { cwd: scratch });
+  const ownLists = ['-o', `Dir::State::Lists=${scratch}/lists`, '-o', `Dir::Cache=${scratch}`];
   try {
-    apt('download', library.debian);
+    apt(...(options.length > 0 ? ownLists : []), 'download', name);
   } catch {
     // A fresh machine has no package lists, and only root may update the system's.
     fs.mkdirSync(path.join(scratch, 'lists/partial'), { recursive: true });
-    const ownLists = ['-o', `Dir::State::Lists=${scratch}/lists`, '-o', `Dir::Cache=${scratch}`];
     apt(...ownLists, 'update');
-    apt(...ownLists, 'download', library.debian);
+    apt(...ownLists, 'download', name);
   }
-  const archive = fs.readdirSync(scratch).filter((name) => name.endsWith('.deb'));
+  const archive = fs.readdirSync(scratch).filter((file) => file.startsWith(`${name}_`));
   runQuietly('dpkg-deb', ['--extract', ...archive, 'unpacked'], { cwd: scratch });
-  return path.join(scratch, 'unpacked/usr/include');
+  return path.join(scratch, 'unpacked');
 }
+
+/** @type {Source} */
+const fromDebian = (library, scratch) =>
+  findProgram('apt-get') &&
+  findProgram('dpkg-deb') &&
+  path.join(unpackDebian(library.debian, scratch), 'usr/include');
 
 /** @type {Source} */
 function fromUpstream(library, scratch) {
@@ -110,4 +121,4 @@ function includeFolder(name) {
 }
 
 if (require.main === module) main(() => console.log(includeFolder(process.argv[2])));
-module.exports = { includeFolder, obtain, fromUpstream };
+module.exports = { includeFolder, obtain, fromUpstream, unpackDebian };

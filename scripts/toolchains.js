@@ -7,11 +7,20 @@ const { findProgram, run, userCache } = require('./run.js');
 /** The oldest that official Node runs on. */
 const GLIBC = '2.28';
 const ARCHES = {
-  x64: { conda: 'linux-64', triple: 'x86_64-conda-linux-gnu' },
-  arm64: { conda: 'linux-aarch64', triple: 'aarch64-conda-linux-gnu' },
+  x64: { conda: 'linux-64', processor: 'x86_64' },
+  arm64: { conda: 'linux-aarch64', processor: 'aarch64' },
 };
 
-/** @typedef {keyof typeof ARCHES} Arch */
+/** Those that a release has binaries for, as the folders in prebuilds/ are named. */
+const PLATFORMS = ['linux-x64', 'linux-arm64', 'linux-x64-musl', 'linux-arm64-musl'];
+
+/** @param {string} platform */
+function describe(platform) {
+  if (!PLATFORMS.includes(platform))
+    throw new Error(`Expected one of ${PLATFORMS.join(', ')}, but got ${platform}.`);
+  const arch = platform.includes('arm64') ? 'arm64' : 'x64';
+  return { arch, isMusl: platform.endsWith('-musl'), ...ARCHES[arch] };
+}
 
 /**
  * @param {string} name Of its folder.
@@ -36,14 +45,14 @@ function install(name, args) {
 
 /**
  * GCC, with the old glibc to link against.
- * @param {Arch} arch
+ * @param {string} platform
  */
-function portableGcc(arch) {
-  const { conda, triple } = ARCHES[arch];
+function portableGcc(platform) {
+  const { arch, conda, processor } = describe(platform);
+  const triple = `${processor}-conda-linux-gnu`;
   const prefix = install(`gxx-${arch}`, [`sysroot_${conda}=${GLIBC}`, `gxx_${conda}=15`]);
   return {
     compiler: path.join(prefix, 'bin', `${triple}-g++`),
-    strip: path.join(prefix, 'bin', `${triple}-strip`),
     sysroot: path.join(prefix, triple, 'sysroot'),
   };
 }
@@ -51,7 +60,15 @@ function portableGcc(arch) {
 /** It brings Clang, and the headers of musl, macOS and Windows. */
 const zig = () => path.join(install('zig', ['zig=0.15']), 'bin/zig');
 
-const armNode = () =>
-  path.join(install('node-20-arm64', ['--platform', ARCHES.arm64.conda, 'nodejs=20']), 'bin/node');
+/** @param {string} platform */
+function compilerFor(platform) {
+  const { isMusl, processor } = describe(platform);
+  if (!isMusl) return portableGcc(platform).compiler;
+  // As one program, by a name that ccache knows.
+  const file = path.join(zig(), `../${processor}-linux-musl-clang++`);
+  const script = `#!/bin/sh\nexec "${zig()}" c++ -target ${processor}-linux-musl "$@"\n`;
+  if (!fs.existsSync(file)) fs.writeFileSync(file, script, { mode: 0o755 });
+  return file;
+}
 
-module.exports = { ARCHES, GLIBC, armNode, portableGcc, zig };
+module.exports = { GLIBC, PLATFORMS, compilerFor, describe, portableGcc, zig };

@@ -1,7 +1,6 @@
 'use strict';
 // Reaching processes as they are deployed: behind launchers, as other users, and in containers.
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
@@ -16,16 +15,13 @@ const {
   startPlain,
   succeeds,
 } = require('./support/attach.js');
+const { RAISE_LOOPBACK, hasNamespaces } = require('./support/container.js');
 const { freePort } = require('./support/port.js');
 const { root, start } = require('./support/process.js');
 
 const isLinux = process.platform === 'linux';
-const hasNamespaces =
-  spawnSync('unshare', ['--pid', '--fork', '--mount-proc', '--net', 'true']).status === 0;
 const ARM = `require(${JSON.stringify(root)}).arm();`;
 const NOBODY = 65534;
-// SIOCSIFFLAGS, for which `ip` is not installed everywhere. Building the addon needs Python anyway.
-const RAISE_LOOPBACK = `import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sh22x', b'lo', 1))`;
 const CLUSTER = `
   const cluster = require('node:cluster');
   if (cluster.isPrimary) [1, 2].forEach(() => cluster.fork());
@@ -123,10 +119,13 @@ describe('a process in namespaces of its own', { skip: !hasNamespaces, concurren
     assert.deepEqual(sorted((await succeeds('capture', primary)).files), sorted(family));
   });
 
-  test('gets no signal if it has its own network, or cannot see heapline', async (t) => {
+  test('gets no signal if it has its own network, or can see neither heapline nor the command', async (t) => {
     for (const [via, pattern] of [
       [['unshare', '--net'], /docker exec.*OUT_OF_REACH/],
-      [covering(path.join(root, 'prebuilds')), /cannot see heapline's binary.*OUT_OF_REACH/],
+      [
+        [...ownIds, ...covering(path.join(root, 'prebuilds'))],
+        /cannot see heapline's binary.*OUT_OF_REACH/,
+      ],
     ]) {
       const app = await startPlain(t, '', { via });
       await fails(pattern, 'attach', app.pid);

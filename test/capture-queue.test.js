@@ -115,17 +115,17 @@ describe('captures', { concurrency: 2, skip: process.platform !== 'linux' }, () 
     assert.deepEqual(partials(), ['.heapline-notes.tmp']);
   });
 
-  test('say so and leave the server alive when no thread or process can be made', async (t) => {
+  test("in mode 'fork' say so, and leave the server alive, when no thread or process can be made", async (t) => {
     const dir = scratch();
     fs.chmodSync(dir, 0o777);
     const app = startArmed(
       t,
       `const { arm, writeSnapshot } = require(${JSON.stringify(require.resolve('heapline'))});
        if (process.getuid() === 0) process.setuid(40000 + process.pid % 20000); // Root has no such limit.
-       arm({ dir: process.env.HEAPLINE_DIR, rssThresholdBytes: 150e6, heapThresholdBytes: 50e6 });
+       arm({ dir: process.env.HEAPLINE_DIR, mode: 'fork', rssThresholdBytes: 150e6, heapThresholdBytes: 50e6 });
        require('node:child_process').execFileSync('prlimit', ['--pid', String(process.pid), '--nproc=1']);
        process.on('SIGHUP', () => { ${LARGE_HEAP} globalThis.filler = Buffer.alloc(150e6, 1); gc(); });
-       process.on('SIGINT', () => writeSnapshot({ file: process.env.HEAPLINE_DIR }).catch((error) => console.log(error.code)));
+       process.on('SIGINT', () => writeSnapshot({ file: process.env.HEAPLINE_DIR, mode: 'fork' }).catch((error) => console.log(error.code)));
        ${IDLE}`,
       { HEAPLINE_DIR: dir },
       ['--expose-gc'],

@@ -65,8 +65,9 @@ test('a debugger that stops the sampler interrupts it, and its handle cannot rea
 test('captures work under --track-heap-objects', async () => {
   const kinds = await inChild(
     async ({ open, startTracking, writeSnapshot }, file) => {
-      const first = await open((await writeSnapshot({ file, mode: 'inline' })).file);
-      const second = await open((await writeSnapshot({ file, mode: 'inline' })).file);
+      const options = { file, mode: 'inline', engine: 'v8' };
+      const first = await open((await writeSnapshot(options)).file);
+      const second = await open((await writeSnapshot(options)).file);
       return [first.kind, second.kind, (await startTracking().stop()).kind];
     },
     { args: [scratch()], flags: ['--track-heap-objects'] },

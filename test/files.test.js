@@ -39,6 +39,7 @@ test('writeSnapshot reports its file, and writes through a link', { skip: !isPos
   const result = await writeSnapshot({
     file: pathToFileURL(path.join(folder, 'link')),
     mode: 'inline',
+    engine: 'v8',
   });
   assert.deepEqual(
     { ...result, pauseMs: result.pauseMs > 0 },
@@ -46,7 +47,6 @@ test('writeSnapshot reports its file, and writes through a link', { skip: !isPos
       file: path.join(folder, 'link'),
       mode: 'inline',
       engine: 'v8',
-      engineReason: "the walker needs a fork, and the mode is 'inline'",
       pauseMs: true,
       attempts: 1,
       bytes: fs.statSync(target).size,

@@ -10,7 +10,16 @@ const { open, startSampling } = require('heapline');
 const { filterLauncher } = require('./support/addon.js');
 const { startGroup, startPlain, succeeds } = require('./support/attach.js');
 const { workCommand } = require('./support/native-work.js');
-const { cli, hasWalker, inChild, root, scratch } = require('./support/process.js');
+const {
+  cli,
+  hasWalker,
+  inChild,
+  resultOf,
+  root,
+  scratch,
+  scriptOf,
+  start,
+} = require('./support/process.js');
 
 const onLinux = { skip: process.platform !== 'linux', concurrency: 2 };
 const REGISTERED = ['-r', path.join(root, 'lib/register.js')];
@@ -33,6 +42,31 @@ describe('under a system-call filter that kills', onLinux, () => {
       assert.equal((await open(file)).kind, 'snapshot');
       assert.equal(await app.ask('1 + 1'), 2);
     });
+
+  test(
+    'where no process can be made, the walker works in place',
+    { skip: !hasWalker },
+    async () => {
+      const script = scriptOf(
+        async ({ findLeaks, writeSnapshot }, file) => {
+          globalThis.catalogue = Array.from({ length: 10 }, () => new Array(150_000).fill(0));
+          const { mode, engine } = await writeSnapshot({ file });
+          const refusal = await writeSnapshot({ file, mode: 'fork' }).catch(({ code }) => code);
+          const carts = [];
+          const { leaks } = await findLeaks(() => void carts.push({ items: [1] }), { expiryMs: 0 });
+          return [mode, engine, refusal, leaks[0].holder];
+        },
+        [scratch()],
+      );
+      const running = start(filterLauncher(), [process.execPath, script], { env: { NO_FORKS: 1 } });
+      assert.deepEqual(resultOf(await running.ended), [
+        'inline',
+        'walker',
+        'ERR_HEAPLINE_CAPTURE_FAILED',
+        'carts',
+      ]);
+    },
+  );
 });
 
 test('a port can be opened again while a forked child lives', onLinux, async () => {

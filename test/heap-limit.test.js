@@ -91,8 +91,12 @@ describe('at the heap limit', { concurrency: 2, skip: process.platform === 'win3
       /^rows \(in load\)$/,
     ));
 
-  for (const env of [{ HEAPLINE_ENGINE: 'v8' }, { HEAPLINE_MODE: 'inline' }]) {
-    test(`V8's generator works too, with ${Object.entries(env)}`, (t) =>
+  for (const env of [
+    { HEAPLINE_ENGINE: 'v8' },
+    { HEAPLINE_MODE: 'inline' },
+    { HEAPLINE_MODE: 'inline', HEAPLINE_ENGINE: 'v8' },
+  ]) {
+    test(`it works too with ${Object.entries(env)}`, (t) =>
       assertDiesWithFile(
         startLimited(t, programOf(LEAKS.arrays, DRIVERS['in optimized code']), env),
       ));

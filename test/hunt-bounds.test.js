@@ -5,6 +5,7 @@ const { describe, test } = require('node:test');
 const groups = require('./fixtures/cases/bounds.js');
 const { assertNear } = require('./support/assert.js');
 const { node, resultOf } = require('./support/process.js');
+const { sweep } = require('./support/sweep.js');
 
 const SCRIPT = require.resolve('./fixtures/cases/bounds.js');
 const BOUND = { Count: 30_000, Time: 3000 };
@@ -20,7 +21,7 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
   for (const [group, shapes] of Object.entries(groups)) {
     const verdict = group.startsWith('by') ? 'clean' : 'leak';
     const isByTime = group.endsWith('Time');
-    for (const name of Object.keys(shapes))
+    for (const name of sweep(Object.keys(shapes)))
       test(`${name} is ${verdict === 'clean' ? 'clean' : 'a leak'}`, async () => {
         const report = await hunt(group, name, isByTime ? BOUND.Time : BOUND.Count, {
           // A broken bound shows only if there is time to test it, however busy the machine is.

@@ -6,6 +6,7 @@ const checkCase = require('./fixtures/cases/check.js');
 const cases = require('./fixtures/cases/index.js');
 const { assertNear } = require('./support/assert.js');
 const { hasWalker, inChild, node, resultOf } = require('./support/process.js');
+const { sweep } = require('./support/sweep.js');
 
 const MB = 2 ** 20;
 // Each has a shape of its own in a census: entries, a bare store, a string, a chain, turnover.
@@ -19,7 +20,7 @@ const CASES = [
 ];
 
 describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
-  for (const name of CASES)
+  for (const name of sweep(CASES))
     test(`${name} is ${cases[name].leaks ? 'found and explained' : 'no leak'}`, async () => {
       const args = [
         require.resolve('./fixtures/cases/run.js'),

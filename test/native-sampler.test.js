@@ -8,7 +8,7 @@ const { open } = require('heapline');
 const { leakyAddon } = require('./support/addon.js');
 const { assertNear } = require('./support/assert.js');
 const { assertLeaks, huntWork } = require('./support/native-work.js');
-const { hasWalker, inChild, scratch } = require('./support/process.js');
+const { hasWalker, inChild, isMusl, scratch } = require('./support/process.js');
 
 // The bytes below each of the fixture's functions, and the JavaScript right above it.
 function nativeCosts(nodes, caller = '', costs = {}) {
@@ -46,7 +46,16 @@ describe('the native sampler', { skip: !hasWalker, concurrency: 2 }, () => {
   });
 
   test('each way to take memory is counted in an addon that is loaded later, and what is freed is not', async () => {
-    const ways = ['Block', 'Object', 'Zeroes', 'Aligned', 'Resized', 'Copy', 'Mapping'];
+    // musl's strdup is a part of its loader, whose calls are never sampled.
+    const ways = [
+      'Block',
+      'Object',
+      'Zeroes',
+      'Aligned',
+      'Resized',
+      'Mapping',
+      ...(isMusl ? [] : ['Copy']),
+    ];
     const { tree, file } = await inChild(
       async ({ startSampling }, addonFile, ways, file) => {
         const { setTimeout: sleep } = require('node:timers/promises');

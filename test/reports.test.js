@@ -8,6 +8,7 @@ const { describe, test } = require('node:test');
 const { formatReport } = require('heapline');
 const { hasWalker, node, resultOf } = require('./support/process.js');
 const { projectOf } = require('./support/project.js');
+const { sweep } = require('./support/sweep.js');
 
 const IN_SHOPKIT = { package: 'shopkit' };
 const UNDO = /each subscribe\w*\(\) in your code: reuse or end what that call makes/;
@@ -95,9 +96,9 @@ for (const [how, build, engine] of [
   ['with the library installed', installed, hasWalker ? 'walker' : 'v8'],
   ['in a deployed bundle', deployed, 'v8'],
 ]) {
-  describe(`a report leads to the fix, ${how}`, () => {
+  describe(`a report leads to the fix, ${how}`, { concurrency: 2 }, () => {
     const project = build();
-    for (const name of Object.keys(CASES)) {
+    for (const name of sweep(Object.keys(CASES), build === deployed ? 1 : 0)) {
       test(name, async () => {
         const env = { HEAPLINE_ENGINE: engine };
         check(name, resultOf(await node([project.main, name], { env })), project);

@@ -9,16 +9,16 @@ const { compare, only } = require('./support/engine-comparison.js');
 const { hasWalker, inChild, node, root, scratch } = require('./support/process.js');
 
 // Runs `build(require, ...args)` in a new process, and has both engines capture that.
-async function compareAfter(build, { args = [], ...options } = {}) {
+async function compareAfter(build, { args = [], mode, ...options } = {}) {
   const { built, ...files } = await inChild(
-    async (heapline, folder, source, args) => {
+    async (heapline, folder, source, args, mode) => {
       const requireHere = require('node:module').createRequire(`${process.cwd()}/test/`);
       const { captureWithBoth } = requireHere('./support/engine-comparison.js');
       const built = await require('node:vm').runInThisContext(source)(requireHere, ...args);
       await new Promise((resolve) => setTimeout(resolve, 10));
-      return { built, ...(await captureWithBoth(folder)) };
+      return { built, ...(await captureWithBoth(folder, mode ?? undefined)) };
     },
-    { args: [scratch(), `(${build})`, args], ...options },
+    { args: [scratch(), `(${build})`, args, mode], ...options },
   );
   assert.equal(files.attempts, 1);
   return { built, files, ...compare(files) };
@@ -62,14 +62,15 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
     ? Array.from({ length: process.env.SEEDS }, (_, at) => 100 + at)
     : [1, 2, 3];
   for (const seed of seeds) {
-    test(`has the same objects, sizes, references and locations in random heap ${seed}`, async () => {
+    const mode = seed % 3 === 0 ? 'inline' : 'auto';
+    test(`has the same objects, sizes, references and locations in random heap ${seed}, in mode ${mode}`, async () => {
       const comparison = await compareAfter(
         (require, seed) => {
           globalThis.graph = require('./fixtures/walker/random-heap.js').buildRandomHeap(seed);
           return globalThis.graph.made;
         },
         // A compiler's job that ends between the two captures would let go of objects.
-        { args: [seed], flags: ['--no-concurrent-recompilation'] },
+        { args: [seed], mode, flags: ['--no-concurrent-recompilation'] },
       );
       assertSame(comparison, /^Random\d/);
       assertAlike(comparison);
@@ -129,7 +130,8 @@ describe("the walker's snapshot, beside V8's", { concurrency: 2, skip: !hasWalke
     await assertSameHolder(comparison.files, 'globalThis.pages');
   });
 
-  test('is alike inside a Jest run', async () => {
+  // Jest's resolver is an addon, which npm has installed for this machine's platform.
+  test('is alike inside a Jest run', { skip: process.env.IS_FOREIGN_NODE }, async () => {
     const folder = scratch();
     const config = {
       rootDir: root,

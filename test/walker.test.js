@@ -46,7 +46,7 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
           {},
           { engine: 'v8' },
           { mode: 'inline' },
-          { mode: 'inline', engine: 'walker' },
+          { mode: 'inline', engine: 'v8' },
           { engine: 'walker', keepIds: true },
           { keepIds: true },
           {},
@@ -55,7 +55,8 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
         releaseIds();
         results.push(await attempt());
         process.env.HEAPLINE_ENGINE = 'walker';
-        results.push(await attempt({ mode: 'inline' }));
+        results.push(await attempt({ keepIds: true }));
+        releaseIds();
         for (const engine of ['v8', 'turbo']) {
           process.env.HEAPLINE_ENGINE = engine;
           results.push(await attempt());
@@ -66,18 +67,17 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
       },
       { args: [scratch()] },
     );
-    const forInline = "inline v8 the walker needs a fork, and the mode is 'inline'";
     const forIds = "fork v8 only V8's generator has the object ids that keepIds asks for";
     assert.deepEqual(results, [
       'fork walker',
       'fork v8',
-      forInline,
       'inline walker',
+      'inline v8',
       'ERR_HEAPLINE_INVALID_OPTION',
       forIds,
       forIds,
       'fork walker',
-      forInline,
+      forIds,
       'fork v8',
       'ERR_HEAPLINE_INVALID_OPTION',
       "fork v8 the program has removed built-ins that the walker's checks need",
@@ -110,26 +110,52 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
     ['BytecodeArray__data__uintptr_t', 8, /have another size|overlap/],
     ['JSArrayBuffer__byte_length__size_t', -8, /known buffer has the wrong size|crashed/],
   ]) {
-    test(`notices that ${constant} is off by ${change}, and leaves the file to V8`, async () => {
-      const [result, refusal, left] = await inChild(
-        async ({ writeSnapshot }, addon, constant, change, file) => {
-          require(addon).shiftConstant(`v8dbg_class_${constant}`, change);
-          return [
-            await writeSnapshot({ file }),
-            await writeSnapshot({ file, engine: 'walker' }).catch(
-              (error) => `${error.code} ${error.message}`,
-            ),
-            require('node:fs').readdirSync(file),
-          ];
-        },
-        { args: [troublemaker(), constant, change, scratch()] },
-      );
-      assert.deepEqual([result.engine, left], ['v8', [path.basename(result.file)]]);
-      assert.match(result.engineReason, finding);
-      assert.match(refusal, /CAPTURE_FAILED.*engine: 'v8'/);
-      assert.ok((await open(result.file)).nodeCount > 10_000);
-    });
+    for (const mode of ['fork', 'inline'])
+      test(`notices that ${constant} is off by ${change}, and leaves the file to V8, in mode ${mode}`, async () => {
+        const [result, refusal, left] = await inChild(
+          async ({ writeSnapshot }, addon, constant, change, file, mode) => {
+            require(addon).shiftConstant(`v8dbg_class_${constant}`, change);
+            return [
+              await writeSnapshot({ file, mode }),
+              await writeSnapshot({ file, mode, engine: 'walker' }).catch(
+                (error) => `${error.code} ${error.message}`,
+              ),
+              require('node:fs').readdirSync(file),
+            ];
+          },
+          { args: [troublemaker(), constant, change, scratch(), mode] },
+        );
+        assert.deepEqual([result.engine, left], ['v8', [path.basename(result.file)]]);
+        assert.match(result.engineReason, finding);
+        assert.match(refusal, /CAPTURE_FAILED.*engine: 'v8'/);
+        assert.ok((await open(result.file)).nodeCount > 10_000);
+      });
   }
+
+  test('outlives wrong pointers in the process itself, which then goes on working', async () => {
+    const engines = await inChild(
+      async ({ writeSnapshot }, addon, file) => {
+        const { shiftConstant } = require(addon);
+        for (const field of [
+          'Map__instance_descriptors__DescriptorArray',
+          'ConsString__first__String',
+          'JSFunction__context__Context',
+        ])
+          shiftConstant(`v8dbg_class_${field}`, 2 ** 30);
+        const take = async () => (await writeSnapshot({ file, mode: 'inline' })).engine;
+        const engines = [await take(), await take()];
+        // WebAssembly's traps need Node's own handler of faults to be back in place.
+        const outOfBounds =
+          '0061736d010000000105016000017f030201000503010001070501016600000a09010700417f2802000b';
+        const { f } = (await WebAssembly.instantiate(Buffer.from(outOfBounds, 'hex'))).instance
+          .exports;
+        require('node:assert').throws(f, WebAssembly.RuntimeError);
+        return engines;
+      },
+      { args: [troublemaker(), scratch()] },
+    );
+    assert.deepEqual(engines, ['v8', 'v8']);
+  });
 
   test('stands aside on a V8 that it does not know, and a signal says so', async (t) => {
     const app = startArmed(t, `require(${JSON.stringify(troublemaker())}).disguiseV8(); ${IDLE}`);

@@ -6,6 +6,7 @@ const { describe, test } = require('node:test');
 const { open } = require('heapline');
 const { assertNear, coded } = require('./support/assert.js');
 const { cli, hasWalker } = require('./support/process.js');
+const { sweep } = require('./support/sweep.js');
 const { REDACTING_WRITERS, WRITERS, runProgram, wasteIn } = require('./support/waste.js');
 
 const WITH_EXPOSED = [...WRITERS, 'exposed'];
@@ -36,7 +37,7 @@ async function checkSaving(program, options, expected, writers = WRITERS) {
 }
 
 function testSavings(common, cases) {
-  for (const [name, options, expected, writers] of cases) {
+  for (const [name, options, expected, writers] of sweep(cases)) {
     test(titleOf(name, options), () =>
       checkSaving(`data.${name}`, options, { ...common, ...expected }, writers),
     );

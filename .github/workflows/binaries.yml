@@ -21,9 +21,9 @@ jobs:
         node: [20, 22, 24, 26]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - if: matrix.libc == 'glibc'
-        uses: actions/setup-node@v4
+        uses: actions/setup-node@v6
         with:
           node-version: ${{ matrix.node }}
       - if: matrix.libc == 'glibc'
@@ -39,7 +39,7 @@ jobs:
         run: |
           docker run --rm -v "$PWD:/heapline" -w /heapline "node:${{ matrix.node }}-alpine" \
             sh -ec 'apk add g++ make python3 linux-headers; npm test -- binary'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: prebuilds-${{ matrix.runner }}-${{ matrix.libc }}-${{ matrix.node }}
           path: prebuilds
@@ -53,13 +53,13 @@ jobs:
         node: [20, 22, 24, 26]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: ${{ matrix.node }}
       - run: npm test -- binary
         shell: bash
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: prebuilds-${{ matrix.runner }}-${{ matrix.node }}
           path: prebuilds
@@ -68,17 +68,17 @@ jobs:
     needs: [linux, other]
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: prebuilds-*
           path: prebuilds
           merge-multiple: true
       - run: node scripts/release.js --as-built
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: tarball
           path: out/*.tgz

@@ -2,12 +2,19 @@
 // Arms processes that were started without heapline.
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
-const { statSync } = require('node:fs');
-const { join } = require('node:path');
+const { accessSync, constants, statSync } = require('node:fs');
+const { dirname, join } = require('node:path');
 const { armedThreads } = require('./control-client.js');
 const { codedError, rebuild, throwIfAborted } = require('../errors.js');
 const { isNode, workingProcesses } = require('./family.js');
-const { argumentsOf, checkReachable, ifThere, readLink, statusOf } = require('./proc.js');
+const {
+  argumentsOf,
+  checkReachable,
+  ifThere,
+  pathThrough,
+  readLink,
+  statusOf,
+} = require('./proc.js');
 
 /**
  * `dir` is empty for a process whose working directory has been deleted.
@@ -44,7 +51,7 @@ function processesBehind(pid, followsLaunchers) {
   if (!readLink(pid, 'exe'))
     throw codedError(
       'OUT_OF_REACH',
-      `Process ${pid} was left alone: the system hides what it is, as it does once a process has changed its user or has capabilities. Run this command as root.`,
+      `Process ${pid} was left alone: the system hides what it is, as it does once a process has changed its user or has capabilities. Run this command as root, and in a container with the capability SYS_PTRACE.`,
     );
   throw codedError(
     'NOT_NODE',
@@ -64,6 +71,7 @@ async function sendVisitor(order, signal) {
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     execArgv: [],
   });
+  const exited = new Promise((resolve) => visitor.on('exit', resolve));
   try {
     const [outcome] = await Promise.race([
       // What NODE_OPTIONS preloads into the helper may send messages of its own.
@@ -75,7 +83,11 @@ async function sendVisitor(order, signal) {
       ),
       once(visitor, 'disconnect', { signal }),
     ]);
-    if (outcome?.result) return outcome.result;
+    if (outcome?.result) {
+      // Left behind, it would fall to the first process, which in a container may never reap it.
+      await exited;
+      return outcome.result;
+    }
     throw (
       rebuild(outcome?.error) ??
       codedError(
@@ -100,6 +112,25 @@ function workingDirectoryOf(pid) {
   const [folder = '', root = '/'] = [readLink(pid, 'cwd'), readLink(pid, 'root')];
   if (!ifThere(() => statSync(`/proc/${pid}/cwd`).nlink)) return '';
   return root === '/' ? folder : folder.slice(root.length) || '/';
+}
+
+/**
+ * Nobody is there to be told when a snapshot at the heap limit finds no place.
+ * @param {number} pid
+ * @param {string} folder As the process knows it. It is made when it is needed.
+ */
+function checkWritable(pid, folder) {
+  try {
+    accessSync(pathThrough(pid, folder), constants.W_OK);
+  } catch (error) {
+    const { code } = /** @type {NodeJS.ErrnoException} */ (error);
+    if (code === 'ENOENT' && folder !== '/') checkWritable(pid, dirname(folder));
+    if (code === 'EROFS')
+      throw codedError(
+        'UNWRITABLE',
+        `Process ${pid} was left alone: ${folder} is read-only for it, so a snapshot at its heap limit would have no place. Name a volume of its own with --dir.`,
+      );
+  }
 }
 
 /**
@@ -132,6 +163,7 @@ async function attachTo(pid, { settings: changes, isRenewal, needsFolder, timeou
       'UNWRITABLE',
       `Process ${pid} was left alone: its working directory has been deleted, so its files have no place. Name one with \`heapline attach --dir\`.`,
     );
+  if (changes.onOom) checkWritable(pid, settings.dir);
   const task = { call: /** @type {const} */ ('arm'), settings, replacesSettings: hasChanges };
   const visit = await sendVisitor({ pid, task, timeoutMs }, signal);
   const { threadIds, missed, systemThreads, inspectorOpenMs, notes } = visit;

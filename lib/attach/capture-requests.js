@@ -4,6 +4,7 @@ const fs = require('node:fs');
 const { codedError, isCoded } = require('../errors.js');
 const { checkDescriptors } = require('./checks.js');
 const { askProcess } = require('./control-client.js');
+const { isBeside, withDelivery } = require('./delivery.js');
 const { checkReachable, childOf, isSharedWith, pathThrough } = require('./proc.js');
 
 /** @typedef {{ pid: number, threadId: number, file: string, engine?: string, engineReason?: string, deleted?: string[], code: string, message: string }} Result */
@@ -21,15 +22,14 @@ const asWeKnowIt = (pid, file) =>
  * @param {number} pid
  * @param {string} line
  * @param {AbortSignal} signal
- * @returns {Promise<Result[]>} Its threads' and its cluster workers'. Its main thread's is last.
+ * @returns {Promise<{ followers: number[], results: Result[] }>}
  */
-async function request(pid, line, signal) {
+async function askForFiles(pid, line, signal) {
   const notArmed = codedError(
     'NOT_ARMED',
     `Process ${pid} is not armed, or was armed by another user, and was left alone. Add --attach, or start it with \`node -r heapline/register\`.`,
   );
-  checkReachable(pid, 'NOT_ARMED');
-  const text = (await askProcess(pid, line, signal))?.toString();
+  const text = (await askProcess(pid, `${line}\n`, signal))?.toString();
   if (!text) checkDescriptors(pid);
   if (text === undefined) throw notArmed;
   if (text === '')
@@ -37,14 +37,29 @@ async function request(pid, line, signal) {
       'CAPTURE_FAILED',
       `Process ${pid} ended before its capture was done. Its stderr may say why.`,
     );
-  /** @type {{ followers: number[], results: Result[] }} */
-  const { followers, results } = JSON.parse(text);
-  if (results.length === 0) throw notArmed;
+  const answer = JSON.parse(text);
+  if (answer.results.length === 0) throw notArmed;
+  return answer;
+}
+
+/**
+ * @param {number} pid
+ * @param {string} line The request.
+ * @param {{ signal: AbortSignal, folder: string }} how `folder` gets the files of a process in
+ *   another container.
+ * @returns {Promise<Result[]>} Its threads' and its cluster workers'. Its main thread's is last.
+ */
+async function request(pid, line, how) {
+  const { signal, folder } = how;
+  checkReachable(pid, 'NOT_ARMED');
+  const { followers, results } = isBeside(pid)
+    ? await withDelivery(pid, folder, (into) => askForFiles(pid, `${line} into ${into}`, signal))
+    : await askForFiles(pid, line, signal);
   const others = await requestAll(
     followers.map((follower) => childOf(pid, follower)),
     line,
     (worker) =>
-      request(worker, line, signal).catch((error) =>
+      request(worker, line, how).catch((error) =>
         isCoded(error, 'NOT_ARMED') ? [] : Promise.reject(error),
       ),
   );

@@ -8,6 +8,7 @@ const { nodeBuildOf } = require('./node-binary.js');
 const { hasOwnHandler } = require('./own-handler.js');
 const { descriptorRoomOf, isSharedWith, readLink, statusOf } = require('./proc.js');
 const { isLoopback, listenersAround } = require('./sockets.js');
+const { canLendTo } = require('./stand-in.js');
 
 const REGISTER = 'start it with `node -r heapline/register`';
 const NO_ADDONS = 'it runs with --no-addons, and heapline is an addon. Start it without that flag';
@@ -41,20 +42,20 @@ function checkLoadable(pid, flags) {
     throw refusal(
       'OUT_OF_REACH',
       pid,
-      `it has a network of its own, as in a container. Run this command in there, with \`docker exec\`, \`kubectl exec\` or \`nsenter --target ${pid} --net\``,
+      `it has a network of its own, as in a container. Run this command in that network, with \`kubectl debug\`, \`docker run --network\`, \`docker exec\` or \`nsenter --target ${pid} --net\``,
     );
   const binary = binariesFor(build).find((file) => fs.existsSync(file));
   if (!binary)
     throw refusal(
       'BINARY_MISSING',
       pid,
-      `heapline has no binary for its Node (ABI ${build.abi}${build.compressesPointers ? ', with pointer compression' : ''}). Run \`npx heapline build\` with ${readLink(pid, 'exe')} as the \`node\` on the PATH`,
+      `heapline has no binary for its Node (ABI ${build.abi}${build.isMusl ? ', with musl' : ''}${build.compressesPointers ? ', with pointer compression' : ''}). Install a release that has one, or run \`npx heapline build\` with such a Node as ${readLink(pid, 'exe')} on the PATH`,
     );
-  if (!isSharedWith(pid, binary))
+  if (!isSharedWith(pid, binary) && !canLendTo(pid))
     throw refusal(
       'OUT_OF_REACH',
       pid,
-      `it cannot see heapline's binary, ${binary}. Install heapline beside the application, or in its container, and run it from there`,
+      `it cannot see heapline's binary, ${binary}, nor this command under its /proc. Run the command from a container that shares its processes, with \`kubectl debug --target\` or \`docker run --pid\`, or in its own`,
     );
   if (flags.forbidsAddons) throw refusal('ATTACH_FAILED', pid, NO_ADDONS);
   if (statusOf(pid)?.isStopped)

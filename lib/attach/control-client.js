@@ -20,7 +20,7 @@ function socketsToTry(pid) {
   const owner = ifThere(() => fs.statSync(`/proc/${pid}`).uid);
   const own = socketPathsOf(pid).filter(isSocketPath);
   return new Set([
-    ...own.map((path) => pathThrough(pid, path)),
+    ...own.map((path) => (path.startsWith('@') ? `\0${path.slice(1)}` : pathThrough(pid, path))),
     `${socketFolder(owner)}/${pid}${socketSuffix()}`,
   ]);
 }

@@ -16,6 +16,7 @@ const describeProcess = (variables) => ({
 /**
  * @typedef {object} Load
  * @property {string} binary
+ * @property {boolean} [isLent] Its path will not last.
  * @property {string} commandLine
  * @property {'arm' | 'follow'} [call] Without one, the binary only looks after vm timeouts.
  * @property {{ threadId: number, oldSpaceMb?: number }} settings For that call.
@@ -27,7 +28,7 @@ const describeProcess = (variables) => ({
  * @param {() => unknown} makeKnownObjects
  * @returns {Loaded}
  */
-function loadBinary({ binary, commandLine, call, settings }, makeKnownObjects) {
+function loadBinary({ binary, isLent, commandLine, call, settings }, makeKnownObjects) {
   try {
     /** @type {{ exports: any }} */
     const addon = { exports: {} };
@@ -36,6 +37,7 @@ function loadBinary({ binary, commandLine, call, settings }, makeKnownObjects) {
     if (!native.abi) return { isEnding: true };
     if (!native.arm) return { problem: `${binary} was built for another Node` };
     native.guardVmTimeouts();
+    if (isLent) native.keepOpen(binary);
     if (!call) return {};
     native.setCommandLine(commandLine);
     if (settings.threadId > 0)

@@ -7,6 +7,9 @@ const { codedError } = require('../errors.js');
 /**
  * @typedef {object} Status
  * @property {number} parent
+ * @property {number} uid This and `gid` are those by which it opens files.
+ * @property {number} gid
+ * @property {bigint} capabilities The effective ones, a bit each.
  * @property {number} innerPid Its id as it sees it, which differs inside a container.
  * @property {boolean} isStopped
  * @property {boolean} isTransient A fork that has yet to start its own program, or a helper of
@@ -45,11 +48,16 @@ function statusOf(pid) {
   const text = readProc(pid, 'status');
   /** @param {string} name */
   const field = (name) => new RegExp(`^${name}:\\s*(.*)$`, 'm').exec(text)?.[1] ?? '';
+  /** @param {string} name */
+  const lastOf = (name) => Number(field(name).split(/\s+/).at(-1));
   if (!/^[^ZX]/.test(field('State'))) return undefined;
   const usr1 = 1n << BigInt(os.constants.signals.SIGUSR1 - 1);
   return {
     parent: Number(field('PPid')),
-    innerPid: Number(field('NSpid').split(/\s+/).at(-1) || pid),
+    uid: lastOf('Uid'),
+    gid: lastOf('Gid'),
+    capabilities: BigInt(`0x${field('CapEff') || 0}`),
+    innerPid: lastOf('NSpid') || pid,
     isStopped: /^[Tt]/.test(field('State')),
     isTransient: field('Threads') === '1' || /^heapline-(child|attach)$/.test(field('Name')),
     catchesUsr1: field('SigCgt') ? (BigInt(`0x${field('SigCgt')}`) & usr1) !== 0n : undefined,
@@ -141,6 +149,14 @@ function isSharedWith(pid, file) {
 }
 
 /**
+ * Whether any path may lead elsewhere for that process than for us. False if that is hidden.
+ * @param {number} pid
+ */
+const hasOwnFiles = (pid) =>
+  readLink(pid, 'root') !== undefined &&
+  (readLink(pid, 'ns/mnt') !== readLink(process.pid, 'ns/mnt') || !isSharedWith(pid, '/'));
+
+/**
  * @param {number} pid
  * @param {string} code Of the error, if it is gone or another user's.
  */
@@ -166,6 +182,7 @@ module.exports = {
   childrenByParent,
   descriptorRoomOf,
   descriptorsOf,
+  hasOwnFiles,
   ifThere,
   isSharedWith,
   isWaitingToRead,

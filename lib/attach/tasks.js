@@ -22,7 +22,7 @@ const { engineFromEnvironment } = require('../capture/snapshot-options.js');
  */
 function plan(task, pid, { uid, env, commandLine }) {
   const oldSpaceMb = oldSpaceMbIn(commandLine);
-  const order = { forks: true, ...engineFromEnvironment('heapline run', env) };
+  const order = { forks: true, mayStop: true, ...engineFromEnvironment('heapline run', env) };
   if (task.call === 'follow')
     return (threadId) => {
       const stem = `${task.settings.stem}-${threadId}`;

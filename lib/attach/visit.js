@@ -11,6 +11,7 @@ const { HUNG_UP, InspectorClient, ownPorts } = require('./inspector-client.js');
 const { inspectorFlagsOf } = require('./inspector-flags.js');
 const { LINGER_MS, openInspector } = require('./open-inspector.js');
 const { threadsOf } = require('./proc.js');
+const { withBinaryInReach } = require('./reach-binary.js');
 const { isLoopback, listenersAround, readConnections } = require('./sockets.js');
 const { plan } = require('./tasks.js');
 const { ThreadVisit } = require('./thread-visit.js');
@@ -26,6 +27,7 @@ const { ThreadVisit } = require('./thread-visit.js');
  * @property {string[]} notes
  */
 /** @typedef {import('./open-inspector.js').Inspector} Inspector */
+/** @typedef {import('./reach-binary.js').Reached} Reached */
 
 /**
  * How long an event loop may take to turn. A pool's idle Worker waits in `Atomics.wait`, where its
@@ -92,19 +94,19 @@ async function loadInWorker(post, load) {
 /**
  * @param {InspectorClient} client
  * @param {ThreadVisit} main
- * @param {Order & { binary: string, facts: import('./tasks.js').Facts }} order
+ * @param {Order & { reached: Reached, facts: import('./tasks.js').Facts }} order
  * @returns {Promise<Visit>}
  */
-async function loadInAll(client, main, { pid, task, binary, facts }) {
+async function loadInAll(client, main, { pid, task, reached, facts }) {
   const [loadFor, { commandLine, node }] = [plan(task, pid, facts), facts];
-  const mainLoad = { binary, commandLine, settings: { threadId: 0 }, ...loadFor(0) };
+  const mainLoad = { ...reached, commandLine, settings: { threadId: 0 }, ...loadFor(0) };
   checkLoaded(pid, await main.load(mainLoad));
   const systemThreads = threadsOf(pid);
   const outcomes = await Promise.all(
     (await client.workers()).flatMap(({ threadId, post }) => {
       const load = loadFor(threadId);
       return load
-        ? loadInWorker(post, { binary, commandLine, ...load }).then((problem = '') => ({
+        ? loadInWorker(post, { ...reached, commandLine, ...load }).then((problem = '') => ({
             threadId,
             problem,
           }))
@@ -124,16 +126,16 @@ async function loadInAll(client, main, { pid, task, binary, facts }) {
 /**
  * @param {InspectorClient} client
  * @param {Inspector} inspector
- * @param {Order & { binary: string }} order
+ * @param {Order & { reached: Reached }} order
  * @returns {Promise<Visit | undefined>} Nothing if the command has ended.
  */
 async function useInspector(client, { listener, opening }, order) {
-  const { pid, binary } = order;
+  const { pid, reached } = order;
   const main = new ThreadVisit(client.post, LOOP_TURN_MS.main);
   const facts = await main.describe(Object.keys(ENGINE_VARIABLES));
   const isExposed = opening && !isLoopback(listener.host);
   if (process.connected && !isExposed) return loadInAll(client, main, { ...order, facts });
-  await main.load({ binary, commandLine: '', settings: { threadId: 0 } });
+  await main.load({ ...reached, commandLine: '', settings: { threadId: 0 } });
   if (!isExposed) return undefined;
   throw codedError(
     'INSPECTOR_EXPOSED',
@@ -185,7 +187,18 @@ async function visit(order) {
   const { pid } = order;
   await takeTurn(pid);
   const flags = inspectorFlagsOf(pid);
-  const binary = checkLoadable(pid, flags);
+  return withBinaryInReach(pid, checkLoadable(pid, flags), (reached) =>
+    goInside({ ...order, reached }, flags),
+  );
+}
+
+/**
+ * @param {Order & { reached: Reached }} order
+ * @param {import('./inspector-flags.js').InspectorFlags} flags
+ * @returns {Promise<Visit | undefined>}
+ */
+async function goInside(order, flags) {
+  const { pid } = order;
   const inspector = await openInspector(pid, flags, (explain) => (explainWait = explain));
   if (!inspector) return undefined;
   explainWait = () =>
@@ -197,7 +210,7 @@ async function visit(order) {
   let client;
   const [outcome] = await Promise.allSettled([
     InspectorClient.connect(inspector.url).then((connected) =>
-      useInspector((client = connected), inspector, { ...order, binary }),
+      useInspector((client = connected), inspector, order),
     ),
   ]);
   const { listener, opening } = inspector;

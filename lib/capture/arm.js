@@ -6,6 +6,7 @@ const { isMainThread, threadId } = require('node:worker_threads');
 const { native } = require('../native/load.js');
 const { toPath } = require('../options.js');
 const { armSettings } = require('./arm-settings.js');
+const { thisProcess } = require('./snapshot.js');
 const { socketFolder, socketSuffix } = require('./control-socket.js');
 const { OLD_SPACE_MB } = require('./heap-limit.js');
 const { makeKnownObjects } = require('./known-objects.js');
@@ -35,11 +36,7 @@ function followCluster() {
 
 /** @type {typeof import('../types').arm} */
 function arm(options) {
-  const {
-    dir,
-    signalName: signal,
-    ...settings
-  } = armSettings(options, { canFork: native.canFork() });
+  const { dir, signalName: signal, ...settings } = armSettings(options, thisProcess());
   const problem = native.arm({
     ...settings,
     dir: path.resolve(toPath(dir)),

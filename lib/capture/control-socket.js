@@ -26,7 +26,7 @@ function socketSuffix(pid = 'self') {
   }
 }
 
-/** @param {string} path */
-const isSocketPath = (path) => /^\/tmp\/heapline-\d+\/\d+(-\d+)?$/.test(path);
+/** @param {string} path As /proc/net/unix has it, where an abstract socket's starts with an at sign. */
+const isSocketPath = (path) => /^@?\/tmp\/heapline-\d+\/\d+(-\d+)?\.*$/.test(path);
 
 module.exports = { isSocketPath, socketFolder, socketSuffix };

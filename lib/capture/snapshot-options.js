@@ -46,14 +46,15 @@ function shouldFork(mode, canFork) {
  * What the addon needs to know of a caller's options.
  * @param {string} caller
  * @param {import('../types').SnapshotOptions} options They have been checked.
- * @param {{ canFork: boolean, env?: NodeJS.ProcessEnv }} process The one that is to be captured.
+ * @param {{ canFork: boolean, whyUnproven?: () => string | undefined, env?: NodeJS.ProcessEnv }} process
+ *   The one that is to be captured.
  * @returns {import('../native/binding').SnapshotOrder}
  */
-function orderFor(caller, options, { canFork, env }) {
+function orderFor(caller, options, { canFork, whyUnproven, env }) {
   const defaults = engineFromEnvironment(caller, env);
   const { mode = 'auto', keepIds, force } = options;
-  // The variable gives way to options that need V8's generator.
-  if (defaults.engine === 'walker' && (keepIds || mode === 'inline')) defaults.engine = 'auto';
+  // The variable gives way to the option that needs V8's generator.
+  if (defaults.engine === 'walker' && keepIds) defaults.engine = 'auto';
   const {
     engine = defaults.engine ?? 'auto',
     maxPauseMs = defaults.maxPauseMs ?? 0,
@@ -65,16 +66,17 @@ function orderFor(caller, options, { canFork, env }) {
       `${caller}: keepIds needs V8's object ids, which the walker does not have. Pass engine: 'auto' or 'v8'.`,
     );
   }
-  const forks = shouldFork(mode, canFork);
-  const mayWalk = engine === 'walker' || (engine === 'auto' && forks);
+  const mayWalk = engine !== 'v8';
   return {
-    forks,
+    forks: shouldFork(mode, canFork),
+    mayStop: mode !== 'fork',
     engine,
     keepIds,
     force,
     maxPauseMs: Math.min(maxPauseMs, 2 ** 31),
     memoryLimitBytes,
     knownObjects: mayWalk ? makeKnownObjects() : undefined,
+    whyUnproven: mayWalk ? whyUnproven?.() : undefined,
   };
 }
 

@@ -6,11 +6,14 @@ const { delay } = require('../native/loop.js');
 const { checkOptions } = require('../options.js');
 const { OUTPUT_RULES, resolveOutput } = require('./output.js');
 const { SNAPSHOT_RULES, orderFor } = require('./snapshot-options.js');
+const { whyUnproven } = require('./walker-proof.js');
 
 const POLL_MS = 5;
 
+const thisProcess = () => ({ canFork: native.canFork(), whyUnproven });
+
 /** @type {(caller: string, options: import('../types').SnapshotOptions) => import('../native/binding').SnapshotOrder} */
-const orderFrom = (caller, options) => orderFor(caller, options, { canFork: native.canFork() });
+const orderFrom = (caller, options) => orderFor(caller, options, thisProcess());
 
 /**
  * Writes a snapshot, or a running tracker's timeline.
@@ -33,7 +36,7 @@ async function writeSnapshot(options) {
   const { file, gzip } = resolveOutput('snapshot', settings);
   const knownCode = settings.redact ? { scripts: [] } : undefined;
   const outcome = await writeHeap({ file, gzip, knownCode }, order);
-  return { file, mode: order.forks ? 'fork' : 'inline', bytes: fs.statSync(file).size, ...outcome };
+  return { file, bytes: fs.statSync(file).size, ...outcome };
 }
 
 /** @type {typeof import('../types').releaseIds} */
@@ -41,4 +44,4 @@ function releaseIds() {
   native.releaseIds();
 }
 
-module.exports = { POLL_MS, writeSnapshot, releaseIds, writeHeap, orderFrom };
+module.exports = { POLL_MS, writeSnapshot, releaseIds, writeHeap, orderFrom, thisProcess };

@@ -35,7 +35,7 @@ function checkWalker(caller, order) {
   if (native.canWalk(order)) return;
   throw codedError(
     'UNSUPPORTED',
-    `${caller}: stacks: 'sampled' needs the walker, which this platform, mode or engine rules out. Use the defaults of those, or pass sampled: true instead.`,
+    `${caller}: stacks: 'sampled' needs the walker, which this platform or the engine rules out. Leave out engine, or pass sampled: true instead.`,
   );
 }
 
@@ -89,7 +89,7 @@ function start(options) {
       if (stacks === 'sampled') checkWalker('tracker.stop', order);
       const { pipe, summary } = await session.finish(
         /** @returns {Written | Promise<Written>} */ () =>
-          output || order.forks
+          output || order.forks || native.canWalk(order)
             ? writeHeap(output, order)
             : { pipe: native.captureInMemory(ticket) },
       );

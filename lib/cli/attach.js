@@ -1,6 +1,7 @@
 'use strict';
 const path = require('node:path');
 const { attachTo, notesOnMissed, processesBehind } = require('../attach/attach.js');
+const { isBeside } = require('../attach/delivery.js');
 const { isCoded } = require('../errors.js');
 const { clip, printable } = require('../text/printable.js');
 const { EXIT, act, parse, reportFailure } = require('./command.js');
@@ -56,11 +57,11 @@ function describe({ pid, command, threadIds, dir }) {
   const workers = threadIds.length - 1;
   const subject = `Process ${pid} (${clip(command, COMMAND_WIDTH)})`;
   const withWorkers = workers > 0 ? `, with ${workers} Worker${workers > 1 ? 's' : ''}` : '';
-  return printable(
-    dir
-      ? `${subject} is armed${withWorkers}. Its files will go to ${dir}.`
-      : `${subject} is armed already${withWorkers}.`,
-  );
+  if (!dir) return printable(`${subject} is armed already${withWorkers}.`);
+  const files = isBeside(pid)
+    ? 'A capture from here brings its files to the current folder'
+    : `Its files will go to ${dir}`;
+  return printable(`${subject} is armed${withWorkers}. ${files}.`);
 }
 
 /** @param {import('commander').Command} program */

@@ -31,8 +31,9 @@ function addTo(program) {
       const attached = attach ? await attachAll(pid, flags, context) : undefined;
       const pids = attached?.processes.map((one) => one.pid) ?? [pid];
       context.show(`waiting for the ${kind} of process ${pids.join(', ')}`);
-      const line = `${kind} ${Math.min(Math.round(duration), 2 ** 31)}${strings ? ' strings' : ''}\n`;
-      const results = await requestAll(pids, line, (one) => request(one, line, context.signal));
+      const line = `${kind} ${Math.min(Math.round(duration), 2 ** 31)}${strings ? ' strings' : ''}`;
+      const how = { signal: context.signal, folder: '.' };
+      const results = await requestAll(pids, line, (one) => request(one, line, how));
       const errors = results
         .filter((result) => result.code)
         .map((result) =>

@@ -1,10 +1,12 @@
 'use strict';
 // Observes armed processes under their own traffic, until the verdict is sure or the time is up.
 const { setTimeout: delay } = require('node:timers/promises');
+const { hasOwnFiles, pathThrough } = require('../attach/proc.js');
 const { throwIfAborted } = require('../errors.js');
 const { conclude } = require('../explain/conclusion.js');
 const { uncollectedIn } = require('../observe/parts.js');
 const { heapParts, liveParts } = require('../observe/readings.js');
+const { readingUnder } = require('../source/disk.js');
 const { Sources } = require('../source/sources.js');
 const { sum } = require('../groups.js');
 const { LIVE } = require('../verdict/policy.js');
@@ -75,7 +77,7 @@ async function judgeAll(processes, means) {
  * @param {Options} options
  * @returns {Promise<import('../types').LeakReport>}
  */
-async function diagnose(
+async function observe(
   attached,
   { forMs, timeoutMs, strings, native, ignore, sourceMaps, unreached, signal, onProgress },
 ) {
@@ -134,6 +136,14 @@ async function diagnose(
     elapsedMs: elapsedMs(),
     allocatedBytes: allocatedBytes(),
   });
+}
+
+/** @type {typeof observe} */
+function diagnose(attached, options) {
+  const [{ pid }] = attached;
+  const work = () => observe(attached, options);
+  if (!hasOwnFiles(pid)) return work();
+  return readingUnder({ root: pathThrough(pid, '/'), ownFolders: options.sourceMaps || [] }, work);
 }
 
 module.exports = { diagnose };

@@ -1,6 +1,7 @@
 'use strict';
 // A snapshot after an observation, for `heapline inspect`.
 const fs = require('node:fs');
+const path = require('node:path');
 const { request } = require('../attach/capture-requests.js');
 const { resolveOutput } = require('../capture/output.js');
 const { codedError, isCoded } = require('../errors.js');
@@ -17,8 +18,8 @@ const { noteOnNoSnapshot } = require('../text/finding-lines.js');
 async function withSnapshotKept(report, { file, pid, strings, signal }) {
   const thread = (report.leaks[0] ?? report.largest?.[0])?.thread ?? { pid, threadId: 0 };
   try {
-    const line = `thread ${thread.threadId}${strings ? ' strings' : ''}\n`;
-    const [taken] = await request(thread.pid, line, signal);
+    const line = `thread ${thread.threadId}${strings ? ' strings' : ''}`;
+    const [taken] = await request(thread.pid, line, { signal, folder: path.dirname(file) });
     if (taken.code) throw codedError(taken.code, taken.message);
     const snapshot = resolveOutput('snapshot', { file, gzip: taken.file.endsWith('.gz') }).file;
     fs.copyFileSync(taken.file, snapshot);

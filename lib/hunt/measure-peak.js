@@ -43,7 +43,12 @@ async function peakOfCall(fn, { strings, sourceMaps = [], findsHolders }) {
   const sampler = hasCensus ? calls.startSampler(SAMPLING_INTERVAL, true) : undefined;
   let outcome;
   try {
-    const order = { forks: true, strings, knownObjects: makeKnownObjects() };
+    const order = {
+      forks: native.canFork(),
+      mayStop: true,
+      strings,
+      knownObjects: makeKnownObjects(),
+    };
     native.startPeak(hasCensus ? order : undefined, sampler);
     try {
       await fn();

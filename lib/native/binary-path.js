@@ -5,7 +5,8 @@ const path = require('node:path');
 
 const root = path.join(typeof __dirname === 'string' ? __dirname : '', '../..');
 /** In a bundle, `__dirname` is the bundle's folder, or is not there at all. */
-const isBundled = !fs.existsSync(path.join(root, 'lib/native/binary-path.js'));
+const isBundled =
+  !path.isAbsolute(root) || !fs.existsSync(path.join(root, 'lib/native/binary-path.js'));
 const isInstalled = root.split(path.sep).includes('node_modules');
 
 function hasMusl() {

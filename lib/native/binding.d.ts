@@ -7,6 +7,9 @@ export type KnownCode = { scripts: string[] };
 export type Output = { file: string; gzip: boolean; knownCode?: KnownCode };
 export type SnapshotOrder = {
   forks: boolean;
+  /** The walker may stop the program if no process can be made. */
+  mayStop?: boolean;
+  whyUnproven?: string;
   keepIds?: boolean;
   force?: boolean;
   /** A census may have keys that are the program's data. */
@@ -59,7 +62,7 @@ export interface Binding {
   pollSnapshot(
     pending: Handle<'snapshot'>,
   ):
-    | (Omit<SnapshotResult, 'file' | 'mode' | 'bytes'> & { pipe?: Handle<'pipe'>; summary?: Json })
+    | (Omit<SnapshotResult, 'file' | 'bytes'> & { pipe?: Handle<'pipe'>; summary?: Json })
     | undefined;
   redact(
     progress: Handle<'progress'>,
@@ -75,6 +78,7 @@ export interface Binding {
   arm(settings: object): string;
   disarm(): void;
   guardVmTimeouts(): void;
+  keepOpen(path: string): void;
   restart(args: string[], environment: string[], descriptors: number[]): void;
   limitFileLocks(count: number): void;
   acknowledgeNow(descriptor: number): void;

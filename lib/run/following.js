@@ -26,13 +26,14 @@ const addStart = (stem, thread) =>
  * Follows the calling thread.
  * @param {string} stem
  * @param {object} settings
+ * @param {'fork'} [mode] For a program that must not be stopped.
  */
-function follow(stem, settings) {
+function follow(stem, settings, mode) {
   const { OLD_SPACE_MB } = require('../capture/heap-limit.js');
-  const { orderFor } = require('../capture/snapshot-options.js');
+  const { orderFrom } = require('../capture/snapshot.js');
   const { native } = require('../native/load.js');
   native.follow({
-    ...orderFor('heapline run', { engine: 'walker' }, { canFork: native.canFork() }),
+    ...orderFrom('heapline run', { engine: 'walker', mode }),
     stem,
     threadId,
     oldSpaceMb: OLD_SPACE_MB,

@@ -1,10 +1,36 @@
 'use strict';
 // Reads the files that a heap names. The heap may come from anywhere, so a name may be anything.
+const { AsyncLocalStorage } = require('node:async_hooks');
 const fs = require('node:fs');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 
 const MAX_BYTES = 256 * 2 ** 20;
+
+/** @type {AsyncLocalStorage<{ root: string, ownFolders: string[] }>} */
+const elsewhere = new AsyncLocalStorage();
+
+/**
+ * While `work` runs, names are those of a process with its own root, as in another container.
+ * @template T
+ * @param {{ root: string, ownFolders: string[] }} where Names in `ownFolders` are ours all the same.
+ * @param {() => Promise<T>} work
+ */
+async function readingUnder({ root, ownFolders }, work) {
+  // The way there, through /proc, closes when that process ends, which may be before its report.
+  const held = fs.openSync(root, 'r');
+  try {
+    return await elsewhere.run({ root: `/proc/self/fd/${held}`, ownFolders }, work);
+  } finally {
+    fs.closeSync(held);
+  }
+}
+
+/** @param {string} file An absolute name from a heap, or from a map. */
+function reach(file) {
+  const { root = '', ownFolders = [] } = elsewhere.getStore() ?? {};
+  return ownFolders.some((folder) => file.startsWith(path.join(folder, '/'))) ? file : root + file;
+}
 
 /** @param {string} script V8 names an ES module by its URL. */
 function toFile(script) {
@@ -23,7 +49,7 @@ function toFile(script) {
 function isLocalFile(file) {
   try {
     if (!path.isAbsolute(file) || /^[\\/]{2}/.test(file)) return false;
-    const status = fs.statSync(file, { throwIfNoEntry: false });
+    const status = fs.statSync(reach(file), { throwIfNoEntry: false });
     return Boolean(status?.isFile() && status.size <= MAX_BYTES);
   } catch {
     return false;
@@ -33,7 +59,7 @@ function isLocalFile(file) {
 /** @param {string} file */
 function readText(file) {
   try {
-    return isLocalFile(file) ? String(fs.readFileSync(file)) : undefined;
+    return isLocalFile(file) ? String(fs.readFileSync(reach(file))) : undefined;
   } catch {
     return undefined;
   }
@@ -51,4 +77,4 @@ function findCopy(folders, file) {
     .find(isLocalFile);
 }
 
-module.exports = { toFile, isLocalFile, readText, findCopy };
+module.exports = { toFile, isLocalFile, readText, findCopy, reach, readingUnder };

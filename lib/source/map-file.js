@@ -2,6 +2,7 @@
 // The JSON of a source map, without its long texts. A bundle's map is several times the bundle's
 // size, and nearly all of that is mappings and sources that no report asks for.
 const fs = require('node:fs');
+const { reach } = require('./disk.js');
 
 /** @typedef {{ start: number, end: number }} Range Of a JSON string's bytes, without its quotes. */
 
@@ -18,7 +19,7 @@ class MapFile {
 
   /** @param {string | Buffer} source A path, or the map itself. */
   constructor(source) {
-    if (typeof source === 'string') this.#file = source;
+    if (typeof source === 'string') this.#file = reach(source);
     else this.#window.bytes = source;
   }
 

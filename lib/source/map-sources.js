@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { unescape } = require('node:querystring');
-const { isLocalFile, toFile } = require('./disk.js');
+const { isLocalFile, reach, toFile } = require('./disk.js');
 const { packageFolderOf } = require('./packages.js');
 
 /**
@@ -46,7 +46,7 @@ const spellingsOf = (name) => [
 function packagesIn(folder) {
   try {
     return fs
-      .readdirSync(folder)
+      .readdirSync(reach(folder))
       .flatMap((name) =>
         name.startsWith('@') ? packagesIn(path.join(folder, name)) : path.join(folder, name),
       );

@@ -1,9 +1,8 @@
 'use strict';
 // Recognises a WebAssembly module's memory, and finds a name for the module.
-const { existsSync } = require('node:fs');
 const { basename } = require('node:path');
 const { isOneBuffer } = require('./structures.js');
-const { toFile } = require('./disk.js');
+const { isLocalFile, toFile } = require('./disk.js');
 const { isProgram } = require('./packages.js');
 
 /** @typedef {import('./holder-names.js').Row} Row */
@@ -53,7 +52,7 @@ function wasmModuleName(sources, row) {
   for (const file of scripts) {
     // wasm-bindgen and Emscripten name a module's script after it.
     const sibling = toFile(file).replace(/(\.\w+)?$/, '.wasm');
-    if (existsSync(sibling)) return `WebAssembly ${basename(sibling)}`;
+    if (isLocalFile(sibling)) return `WebAssembly ${basename(sibling)}`;
     const named = textOf(sources, file).matchAll(/['"`/]([\w.-]{1,80}\.wasm)['"`]/g);
     const [name, ...others] = new Set([...named].map((match) => match[1]));
     if (name && others.length === 0) return `WebAssembly ${name}`;

@@ -111,13 +111,13 @@ const describeUncollected = (uncollectedBytes) =>
  */
 function noteOnMissingStack(series, canSample) {
   if (!canSample)
-    return 'There are no native stacks, since those can be sampled only on Linux with glibc: on x64, or on arm64 in Node 20.';
+    return 'There are no native stacks, since those can be sampled only on Linux, on x64 or arm64.';
   if (!series || series.at.length < 2)
     return 'There are no native stacks, since too little time or work was left to sample them.';
   const names = series.unseenModules.map((module) => moduleName({ module }));
   return names.length > 0
     ? `The samples of malloc and mmap do not explain the growth outside the heap. ${names.join(', ')} may have an allocator of its own, inside which heapline sees nothing.`
-    : 'The samples of malloc and mmap do not explain the growth outside the heap. They miss memory that was mapped earlier and is filled now, and what an allocator of its own hands out inside a library.';
+    : 'The samples of malloc and mmap do not explain the growth outside the heap. They miss memory that was mapped earlier and is filled now, and what an allocator of its own hands out inside a library. With musl, they also miss what the C library takes for its caller, as in strdup.';
 }
 
 module.exports = {

@@ -6,6 +6,7 @@ const { PARTS, memoryBreakdown } = require('../capture/breakdown.js');
 const { makeKnownObjects } = require('../capture/known-objects.js');
 const { heapRoomBytes, usedBytes } = require('../capture/memory.js');
 const { POLL_MS, orderFrom } = require('../capture/snapshot.js');
+const { whyUnproven } = require('../capture/walker-proof.js');
 const { isCoded } = require('../errors.js');
 const { native } = require('../native/load.js');
 const { OWN_FOLDER } = require('../native/own-folder.js');
@@ -22,7 +23,9 @@ function describe(memory) {
 }
 
 const censusOrder = () => ({
-  forks: true,
+  forks: native.canFork(),
+  mayStop: true,
+  whyUnproven: whyUnproven(),
   force: true,
   engine: 'walker',
   knownObjects: makeKnownObjects(),
@@ -106,7 +109,7 @@ module.exports = {
     while (!native.pollSnapshot(pending)) Atomics.wait(never, 0, 0, POLL_MS);
   },
 
-  canTakeCensus: () => native.canFork() && native.canWalk(censusOrder()),
+  canTakeCensus: () => native.canWalk(censusOrder()),
 
   /**
    * @param {string} file

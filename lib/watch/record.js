@@ -21,10 +21,14 @@ function startRecord(dir) {
   }
   try {
     addStart(stem, { pid: process.pid, threadId, node: process.versions.node });
-    follow(stem, {
-      ...followSettings({ folder: '', native: false, strings: false }),
-      isPeakOnly: true,
-    });
+    follow(
+      stem,
+      {
+        ...followSettings({ folder: '', native: false, strings: false }),
+        isPeakOnly: true,
+      },
+      'fork',
+    );
     process.on('exit', end);
   } catch (error) {
     removeRecord(folder);

@@ -21,12 +21,24 @@ bool nodeCompressesPointers(Napi::Env env) {
   return value.ToBoolean();
 }
 
+// musl gives a thread 128 KB of stack, where other systems give at least 512.
+void allowUsualStacks() {
+#if defined(__linux__) && !defined(__GLIBC__)
+  constexpr size_t kStackBytes = size_t{1} << 20U;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_setattr_default_np(&attributes);  // It never lowers the size.
+#endif
+}
+
 void exportAll(Napi::Env env, Napi::Object exports) {
   exports.Set("nodeMajor", NODE_MAJOR_VERSION);
   exports.Set("compressesPointers", kCompressesPointers);
   if (Napi::VersionManagement::GetNodeVersion(env)->major != NODE_MAJOR_VERSION ||
       nodeCompressesPointers(env) != kCompressesPointers)
     return;
+  allowUsualStacks();
   heapline::exportMemory(exports);
   heapline::exportRecorders(exports);
   heapline::exportProduction(exports);

@@ -59,11 +59,14 @@ Tracker::Stacks stacksOf(Napi::Object given) {
 SnapshotOptions snapshotOptionsOf(Napi::Object given) {
   SnapshotOptions options;
   options.forks = given.Get("forks").ToBoolean();
+  options.mayStop = given.Get("mayStop").ToBoolean();
   options.keepIds = given.Get("keepIds").ToBoolean();
   options.force = given.Get("force").ToBoolean();
   options.strings = given.Get("strings").ToBoolean();
   if (const auto engine = given.Get("engine"); engine.IsString())
     options.engine = engine.As<Napi::String>();
+  if (const auto why = given.Get("whyUnproven"); why.IsString())
+    options.whyUnproven = why.As<Napi::String>();
   if (const auto pause = given.Get("maxPauseMs"); pause.IsNumber())
     options.maxPauseMs = pause.As<Napi::Number>();
   if (const auto limit = given.Get("memoryLimitBytes"); limit.IsNumber())

@@ -8,6 +8,7 @@
 #include "capture/isolate/isolate_state.h"
 #include "capture/isolate/vm_timeouts.h"
 #include "capture/snapshots/snapshot_job.h"
+#include "capture/snapshots/walker_engine.h"
 #include "capture/triggers/dispatcher.h"
 #include "core/system/restart.h"
 
@@ -42,6 +43,17 @@ uint64_t heapLimitOf(Napi::Object given) {
   return std::min<uint64_t>(heap.heap_size_limit(), oldSpaceBytes);
 }
 
+bool canQueue(const SnapshotOrder& order) {
+  try {
+    CaptureQueue::instance();
+    return true;
+  } catch (const NoProcess&) {
+    const SnapshotOptions& options = order.options;
+    if (!options.mayStop || options.keepIds || !whyNoWalker(order).empty()) throw;
+    return false;
+  }
+}
+
 // (output?, options with tracker?) → a handle for pollSnapshot
 Napi::Value startSnapshot(const Call& call) {
   const auto given = call[1].As<Napi::Object>();
@@ -55,7 +67,8 @@ Napi::Value startSnapshot(const Call& call) {
   }
   if (given.Get("tracker").IsNumber())
     order.tracker = given.Get("tracker").As<Napi::Number>().Uint32Value();
-  if (order.tracker && order.options.forks) {
+  order.options.forks = order.options.forks && canQueue(order);
+  if (order.tracker && whyNoWalker(order).empty()) {
     pending->summary = std::make_shared<SharedText>(kMostSummaryBytes);
     order.onWritten = [text = pending->summary](const HeapSummary& summary) {
       if (const std::string json = heapJson(summary); json.size() <= kMostSummaryBytes)
@@ -86,6 +99,7 @@ Napi::Value pollSnapshot(const Call& call) {
   Mailbox::deliver();
   const SnapshotOutcome outcome = pending.outcome.get();
   Napi::Object result = Napi::Object::New(call.Env());
+  result.Set("mode", outcome.hasForked ? "fork" : "inline");
   result.Set("engine", outcome.engine);
   if (!outcome.engineReason.empty()) result.Set("engineReason", outcome.engineReason);
   result.Set("pauseMs", outcome.pauseMs);
@@ -147,6 +161,18 @@ Napi::Value arm(const Call& call) {
 
 Napi::Value guardVmTimeouts(const Call&) {
   enforceVmTimeouts(IsolateState::current().mailbox);
+  return {};
+}
+
+// (path) Keeps this binary open, for a process that has loaded it by a path that will not last.
+Napi::Value keepOpen(const Call& call) {
+  const std::string path = call[0].As<Napi::String>();
+  [[maybe_unused]] static const int descriptor = [&] {
+    uv_fs_t request;
+    const int opened = uv_fs_open(nullptr, &request, path.c_str(), UV_FS_O_RDONLY, 0, nullptr);
+    uv_fs_req_cleanup(&request);
+    return opened;
+  }();
   return {};
 }
 
@@ -234,6 +260,7 @@ void exportProduction(Napi::Object exports) {
   exportFunction<pollSnapshot>(exports, "pollSnapshot");
   exportFunction<arm>(exports, "arm");
   exportFunction<guardVmTimeouts>(exports, "guardVmTimeouts");
+  exportFunction<keepOpen>(exports, "keepOpen");
   exportFunction<acknowledgeNow>(exports, "acknowledgeNow");
   exportFunction<restart>(exports, "restart");
   exportFunction<limitFileLocks>(exports, "limitFileLocks");

@@ -1,11 +1,15 @@
-// The walker and the malloc profiler read what V8 and the loader keep to themselves. They are
-// built only for the systems on which they have been checked. scripts/gyp-inputs.js leaves out
-// their files elsewhere.
+// The walker and the malloc profiler read what V8 and the loader keep to themselves, so they are
+// built only for the systems that they know. scripts/gyp-inputs.js leaves out their files
+// elsewhere.
 #pragma once
 
 #include <v8.h>
 
-#if defined(__linux__) && defined(__GLIBC__) && !defined(V8_COMPRESS_POINTERS) && \
-    (defined(__x86_64__) || (defined(__aarch64__) && V8_MAJOR_VERSION == 11))
-#define HEAPLINE_READS_INTERNALS
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(V8_COMPRESS_POINTERS)
+#if defined(__linux__) || defined(__APPLE__)
+#define HEAPLINE_HAS_WALKER
+#endif
+#ifdef __linux__
+#define HEAPLINE_SAMPLES_NATIVE
+#endif
 #endif

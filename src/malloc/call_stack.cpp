@@ -1,5 +1,6 @@
 #include "malloc/call_stack.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unwind.h>
 
@@ -21,6 +22,20 @@ constexpr std::array<Address, 2> kEntryMarkers = {2, 4};
 
 std::optional<pthread_key_t> currentKey;
 
+// Node's unwinder, which is GCC's. LLVM's, which a binary for musl has of its own, stops short of
+// the first frame of generated code.
+struct {
+  decltype(&_Unwind_Backtrace) backtrace = _Unwind_Backtrace;
+  decltype(&_Unwind_GetIP) codeOf = _Unwind_GetIP;
+  decltype(&_Unwind_GetGR) registerOf = _Unwind_GetGR;
+  decltype(&_Unwind_GetCFA) stackPointerOf = _Unwind_GetCFA;
+} unwinder;
+
+template <typename Function>
+void preferNodes(Function*& function, const char* name) {
+  if (void* found = dlsym(RTLD_DEFAULT, name)) function = reinterpret_cast<Function*>(found);
+}
+
 Address load(Address address) {
   return *reinterpret_cast<const Address*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -36,6 +51,10 @@ bool isGenerated(const JavaScriptThread& thread, Address code) {
 
 void JavaScriptThread::prepare() {
   if (pthread_key_t key = 0; pthread_key_create(&key, nullptr) == 0) currentKey = key;
+  preferNodes(unwinder.backtrace, "_Unwind_Backtrace");
+  preferNodes(unwinder.codeOf, "_Unwind_GetIP");
+  preferNodes(unwinder.registerOf, "_Unwind_GetGR");
+  preferNodes(unwinder.stackPointerOf, "_Unwind_GetCFA");
 }
 
 void JavaScriptThread::setCurrent(const JavaScriptThread* thread) {
@@ -55,7 +74,7 @@ struct CallStack::Unwinding {
 
   // Generated code has no tables for the unwinder, so its first frame is the last one seen here.
   _Unwind_Reason_Code visit(_Unwind_Context* context) {
-    const Address code = _Unwind_GetIP(context);
+    const Address code = unwinder.codeOf(context);
     if (code == 0 || ++frames > kMaxUnwound) return _URC_END_OF_STACK;
     if (stack.depth_ == 0 && code != caller) return _URC_NO_REASON;
     if (ownCode.contains(code)) {
@@ -65,8 +84,9 @@ struct CallStack::Unwinding {
     const JavaScriptThread* thread = JavaScriptThread::current();
     if (thread != nullptr && isGenerated(*thread, code)) {
       if (!thread->isCollecting)
-        stack.readGeneratedFrames(*thread, code, _Unwind_GetGR(context, kFramePointerRegister),
-                                  _Unwind_GetCFA(context));
+        stack.readGeneratedFrames(*thread, code,
+                                  unwinder.registerOf(context, kFramePointerRegister),
+                                  unwinder.stackPointerOf(context));
       return _URC_END_OF_STACK;
     }
     if (stack.depth_ < stack.calls_.size()) stack.calls_[stack.depth_++] = code;
@@ -76,9 +96,9 @@ struct CallStack::Unwinding {
 
 CallStack::CallStack(const void* caller, AddressRange ownCode) {
   Unwinding unwinding{*this, reinterpret_cast<Address>(caller), ownCode};
-  _Unwind_Backtrace([](_Unwind_Context* context,
-                       void* self) { return static_cast<Unwinding*>(self)->visit(context); },
-                    &unwinding);
+  unwinder.backtrace([](_Unwind_Context* context,
+                        void* self) { return static_cast<Unwinding*>(self)->visit(context); },
+                     &unwinding);
 }
 
 // In each of V8's frames, the frame pointer points at the caller's frame pointer. Below that are a
@@ -94,7 +114,7 @@ void CallStack::readGeneratedFrames(const JavaScriptThread& thread, Address code
     if (std::ranges::count(kEntryMarkers, context) > 0) return;
     if (isGenerated(thread, code) && isTagged(context) && isTagged(function))
       functions_[functionCount_++] = function;
-    code = load(frame + kWord);
+    code = withoutSignature(load(frame + kWord));
     lowest = frame;
     frame = load(frame);
   }

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "core/system/mappings.h"
+#include "core/system/address_range.h"
 
 namespace heapline::native {
 

@@ -80,7 +80,8 @@ void forEachImport(const Module& module, const std::function<void(const Import&)
       const bool isOwnDefinition =
           symbol.st_shndx != SHN_UNDEF && target == at<void>(module.base + symbol.st_value);
       visit({names + symbol.st_name, slot, target,
-             type == kSlotTypes[0] && module.contains(target) && !isOwnDefinition});
+             type == kSlotTypes[0] && module.contains(target) && !isOwnDefinition,
+             symbol.st_shndx == SHN_UNDEF});
     }
   }
 }

@@ -12,8 +12,9 @@ namespace heapline::native {
 struct Import {
   std::string_view name;
   void** slot = nullptr;
-  void* target = nullptr;  // What the slot had when it was read.
-  bool isUnbound = false;  // The loader has yet to fill it in, at the first call.
+  void* target = nullptr;    // What the slot had when it was read.
+  bool isUnbound = false;    // The loader has yet to fill it in, at the first call.
+  bool isUndefined = false;  // The module has no such function of its own.
 };
 
 // Both need a module that is kept loaded.

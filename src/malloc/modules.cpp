@@ -36,7 +36,10 @@ std::vector<Module> loadedModules() {
           module.range = {std::min(module.range.start, start),
                           std::max(module.range.end, start + segment.p_memsz)};
         }
-        static_cast<std::vector<Module>*>(list)->push_back(std::move(module));
+        auto& earlier = *static_cast<std::vector<Module>*>(list);
+        // musl has a name for the program and none for the kernel's module, unlike glibc.
+        if (earlier.empty() || module.name.empty()) module.name = earlier.empty() ? "" : "vdso";
+        earlier.push_back(std::move(module));
         return 0;
       },
       &modules);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/system/mappings.h"
+#include "core/system/address_range.h"
 
 namespace heapline::native {
 

@@ -17,12 +17,11 @@ namespace {
 void* definitionIn(const Module& module, const char* name) {
   const ModuleHandle handle = keepLoaded(module);
   void* address = handle ? dlsym(handle.get(), name) : nullptr;
-  Dl_info info;
-  void* symbol = nullptr;
-  if (!module.contains(address) || dladdr1(address, &info, &symbol, RTLD_DL_SYMENT) == 0)
-    return nullptr;
-  return symbol != nullptr && static_cast<ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF ? nullptr
-                                                                                     : address;
+  if (!module.contains(address)) return nullptr;
+  forEachImport(module, [&](const Import& import) {
+    if (import.isUndefined && import.name == name) address = nullptr;
+  });
+  return address;
 }
 
 void* firstDefinition(const std::vector<Module>& modules, const char* name) {
@@ -40,7 +39,7 @@ struct Process {
     const std::vector<Module> modules = loadedModules();
     program = modules[0];
     for (const Hook& hook : hooks()) *hook.real = firstDefinition(modules, hook.name.data());
-    const void* libcCode = firstDefinition(modules, "gnu_get_libc_version");
+    const void* libcCode = firstDefinition(modules, "__libc_start_main");
     const void* unwinderCode = firstDefinition(modules, "_Unwind_Backtrace");
     for (const Module& module : modules) {
       if (module.contains(*hooks()[0].real)) allocator = module;

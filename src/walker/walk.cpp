@@ -1,7 +1,11 @@
 #include "walker/walk.h"
 
+#include <optional>
+
+#include "core/system/fault_guard.h"
 #include "walker/census/census_graph.h"
 #include "walker/census/script_texts.h"
+#include "walker/failed_check.h"
 #include "walker/mark/self_check.h"
 #include "walker/mark/spare_pages.h"
 #include "walker/snapshot/snapshot_output.h"
@@ -12,14 +16,21 @@ namespace {
 
 template <typename Write>
 void walk(const Handover& handover, Redaction* redaction, Write write) {
-  LiveHeap heap(handover);
-  const Marking marking = markLiveObjects(heap);
-  heap.live.number(kFirstHeapNode);
-  checkSizes(heap, marking);
-  releaseSparePages(heap);
-  GraphView graph(heap, marking, redaction);
-  checkKnownObjects(graph);
-  write(graph);
+  // These are out here so that a fault does not leak them.
+  std::optional<LiveHeap> heap;
+  std::optional<Marking> marking;
+  std::optional<GraphView> graph;
+  const auto steps = [&] {
+    marking.emplace(markLiveObjects(heap.emplace(handover)));
+    heap->live.number(kFirstHeapNode);
+    checkSizes(*heap, *marking);
+    releaseSparePages(*heap);
+    checkKnownObjects(graph.emplace(*heap, *marking, redaction));
+    write(*graph);
+  };
+  // A child has its own handler, and may lack the thread that holds the guard's lock.
+  if (handover.isInChild) return steps();
+  check(runGuarded(steps), "a pointer leads to memory that cannot be read");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
-// heapline's own walk of V8's heap. It runs in a forked child, where the heap stands still, and it
-// needs no collection and a few percent of the heap in memory. docs/architecture.md has its steps.
+// heapline's own walk of V8's heap. It runs in a forked child or on the isolate's own thread, so
+// the heap stands still. It needs no collection and a few percent of the heap in memory.
+// docs/architecture.md has its steps.
 #pragma once
 
 #include "core/format/byte_stream.h"
@@ -11,7 +12,7 @@
 
 namespace heapline::walker {
 
-// Each writes a file and finishes the sink, or throws kFailedCheck. Much of the process's memory is
+// Each writes a file and finishes the sink, or throws kFailedCheck. Much of a child's memory is
 // gone afterwards, so it can only exit. `redaction` may be null.
 void walkHeap(const Handover& handover, const CaptureNotes& notes, const IdOrder& ids,
               Redaction* redaction, ByteSink& sink);

@@ -5,11 +5,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { writeSnapshot } = require('heapline');
 
-// The walker goes first, with all the garbage still there. V8 collects it, but only in its child.
-async function captureWithBoth(folder) {
+// The walker goes first, with all the garbage still there. V8 collects it, but only in its child, or later.
+async function captureWithBoth(folder, mode) {
   const [walker, v8] = await Promise.all(
     ['walker', 'v8'].map((engine) =>
-      writeSnapshot({ file: path.join(folder, `${engine}.heapsnapshot`), engine }),
+      writeSnapshot({ file: path.join(folder, `${engine}.heapsnapshot`), engine, mode }),
     ),
   );
   return { walker: walker.file, v8: v8.file, attempts: walker.attempts };

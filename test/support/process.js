@@ -83,9 +83,9 @@ async function inChild(fn, { args, flags = [], env, cwd } = {}) {
   return resultOf(await node([...flags, scriptOf(fn, args)], options));
 }
 
-const hasWalker =
-  platform === 'linux-x64' ||
-  (platform === 'linux-arm64' && parseInt(process.versions.node) === 20);
+const hasWalker = /^linux-(x64|arm64)(-musl)?$/.test(platform);
+
+const isMusl = platform.endsWith('-musl');
 
 /** Windows has no file modes, named pipes in folders, `sh` or signals. */
 const isPosix = process.platform !== 'win32';
@@ -93,6 +93,7 @@ const isPosix = process.platform !== 'win32';
 module.exports = {
   root,
   hasWalker,
+  isMusl,
   isPosix,
   scratch,
   start,

@@ -8,13 +8,16 @@
 
 namespace heapline {
 
+NoProcess::NoProcess(const std::string& attempt, std::error_code cause)
+    : Error("CAPTURE_FAILED", "The system refused to " + attempt + " (" + cause.message() +
+                                  "). Raise the limit on processes or memory, or pass mode: "
+                                  "'inline' to stop the program instead.") {}
+
 void startThread(std::function<void()> work) {
   try {
     std::thread(std::move(work)).detach();
   } catch (const std::system_error& error) {
-    throw Error("CAPTURE_FAILED", "The system refused to start a thread (" +
-                                      error.code().message() +
-                                      "). Raise the limit on processes, or use mode: 'inline'.");
+    throw NoProcess("start a thread", error.code());
   }
 }
 

@@ -16,10 +16,18 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <system_error>
+
+#include "core/base/error.h"
 
 namespace heapline {
 
-// Starts a thread that runs until the process ends. Throws CAPTURE_FAILED if the system refuses.
+// The system's limit on processes counts threads too.
+struct NoProcess : Error {
+  NoProcess(const std::string& attempt, std::error_code cause);
+};
+
+// Starts a thread that runs until the process ends. Throws NoProcess if the system refuses.
 void startThread(std::function<void()> work);
 
 class CaptureQueue {

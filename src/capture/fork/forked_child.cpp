@@ -17,6 +17,7 @@
 #include <sstream>
 #include <thread>
 
+#include "capture/fork/capture_queue.h"
 #include "capture/recorders/memory.h"
 #include "core/system/descriptors.h"
 #include "walker/failed_check.h"
@@ -117,10 +118,7 @@ void ForkedChild::start(const V8Pages& pages, const Engine& engine, const Work& 
       std::this_thread::sleep_for(kAskToLetGoEvery);
     return;
   }
-  throw Error("CAPTURE_FAILED", "The system refused to fork (" +
-                                    std::generic_category().message(error) +
-                                    "). Raise the limit on processes or memory, or pass mode: "
-                                    "'inline' to stop the program instead.");
+  throw NoProcess("fork", {error, std::generic_category()});
 }
 
 void ForkedChild::beChild(const Engine& engine, const Work& work) {
@@ -183,8 +181,7 @@ ForkedChild::Ending ForkedChild::wait(const std::function<void(int)>& supervise)
   if (supervisorError) std::rethrow_exception(supervisorError);
   if (state == State::kFailed) {
     if (std::string_view(report_->errorCode) == walker::kFailedCheck)
-      return {.failure = std::string("a check found that ") + report_->message.data(),
-              .isOwnFault = true};
+      return Ending::ofFailedCheck(report_->message.data());
     throw Error(report_->errorCode, report_->message.data());
   }
   if (isStuck) return {"the child was stuck"};

@@ -29,6 +29,10 @@ class ForkedChild {
     std::string failure;
     bool isOwnFault = false;  // It crashed, was told to end, or its work failed a check.
     bool result = false;
+
+    static Ending ofFailedCheck(const std::string& finding) {
+      return {.failure = "a check found that " + finding, .isOwnFault = true};
+    }
   };
 
   // Opens the file.

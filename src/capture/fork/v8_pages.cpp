@@ -1,6 +1,7 @@
 #include "capture/fork/v8_pages.h"
 
 #include "core/base/error.h"
+#include "core/system/host.h"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -29,7 +30,7 @@ void advise(const std::vector<AddressRange>& ranges, int advice) {
 
 V8Pages::V8Pages() : betweenFiles_(1) {
   const std::scoped_lock lock(adviceMutex());
-  const bool isListed = forEachMapping("/proc/self/smaps", [&](const Mapping& mapping) {
+  const auto note = [&](const Mapping& mapping) {
     const AddressRange range = mapping.range;
     if (!mapping.isAnonymous && !mapping.isKeptFromChildren) {
       betweenFiles_.back().end = range.start;
@@ -39,8 +40,8 @@ V8Pages::V8Pages() : betweenFiles_(1) {
     }
     betweenFiles_.back().end = range.end;
     if (mapping.isKeptFromChildren) append(ranges_, range);
-  });
-  if (!isListed) {
+  };
+  if (!forEachMapping(note, Listing::kWithAdvice)) {
     throw Error("CAPTURE_FAILED",
                 "Forking needs /proc/self/smaps, which cannot be read. Mount /proc, or pass "
                 "mode: 'inline'.");

@@ -2,7 +2,7 @@
 
 #ifdef __linux__
 #include "capture/fork/capture_queue.h"
-#include "capture/snapshots/thread_ranges.h"
+#include "core/system/host.h"
 
 namespace heapline {
 namespace {

@@ -131,7 +131,7 @@ nlohmann::json FollowedThread::beginCensus(Occasion occasion, bool isForPeak,
 // look's.
 void FollowedThread::takeCensus(Shared& shared, Occasion occasion, size_t peakLook,
                                 const AdaptCensus& adapt) {
-  double pauseMs = 0;
+  SnapshotOutcome outcome;
   double forkedMs = nowMs();
   try {
     AllocationProfile profile;
@@ -154,7 +154,7 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion, size_t peakLo
       shared.journal.add("census", event);
     };
     if (adapt) adapt(order, census);
-    pauseMs = makeSnapshotJob(shared.mailbox, order)().pauseMs;
+    outcome = makeSnapshotJob(shared.mailbox, order)();
     shared.journal.noteWritten(order.destination.file, peakLook);
   } catch (const ThreadBlocked&) {
     return;
@@ -163,7 +163,7 @@ void FollowedThread::takeCensus(Shared& shared, Occasion occasion, size_t peakLo
   } catch (const std::exception& error) {
     if (!adapt) shared.journal.add("failure", {{"message", error.what()}});
   }
-  shared.journal.noteCost(pauseMs, nowMs() - forkedMs);
+  shared.journal.noteCost(outcome.pauseMs, nowMs() - forkedMs, outcome.hasForked);
 }
 
 // The profile is the whole process's, so only the main thread writes it down.

@@ -128,9 +128,9 @@ void Journal::noteFork(const ThreadReading& now, bool isForPeak) {
   forkedAtMs_ = ageMs();
 }
 
-void Journal::noteCost(double pauseMs, double tookMs) {
+void Journal::noteCost(double pauseMs, double tookMs, bool hasForked) {
   const std::scoped_lock lock(mutex_);
-  spentMs_ += kCostOfPause * pauseMs + kCostOfChild * tookMs;
+  spentMs_ += (hasForked ? kCostOfPause : 1) * pauseMs + kCostOfChild * tookMs;
 }
 
 }  // namespace heapline

@@ -36,7 +36,7 @@ class Journal {
   [[nodiscard]] bool needsLastCensus(const ThreadReading& now) const;
   void noteFork(const ThreadReading& now, bool isForPeak);
   // Call when a census has ended, well or not.
-  void noteCost(double pauseMs, double tookMs);
+  void noteCost(double pauseMs, double tookMs, bool hasForked);
 
  private:
   [[nodiscard]] bool isIdleUntil(const ThreadReading& now) const;

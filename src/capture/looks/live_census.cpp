@@ -41,7 +41,6 @@ LiveCensus takeLiveCensus(const LiveCensusOrder& order, const AdaptCensus& adapt
 SnapshotOrder orderForCensus(const SnapshotOptions& options) {
   SnapshotOrder order{.options = options, .occasion = Occasion::kTrigger};
   order.options.engine = "walker";
-  order.options.forks = true;
   order.options.keepIds = false;
   if (const std::string reason = whyNoWalker(order); !reason.empty())
     throw Error("UNSUPPORTED", "There can be no census of this heap, because " + reason +

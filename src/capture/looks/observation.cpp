@@ -127,6 +127,9 @@ LiveCensusOrder Observation::orderOf(const ArmedThread& thread) const {
                           return observed ? observed->sampler() : nullptr;
                         }};
   order.options.strings = strings_;
+  // A server must not stand still for one census after another.
+  order.options.forks = true;
+  order.options.mayStop = false;
   return order;
 }
 

@@ -1,6 +1,6 @@
 #include "capture/proven_platform.h"
 
-#ifdef HEAPLINE_READS_INTERNALS
+#ifdef HEAPLINE_SAMPLES_NATIVE
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,7 +9,8 @@
 
 #include "capture/isolate/isolate_state.h"
 #include "capture/recorders/native_callers.h"
-#include "capture/snapshots/thread_ranges.h"
+#include "capture/snapshots/generated_code.h"
+#include "core/system/host.h"
 #include "malloc/profiler.h"
 #include "malloc/sampling.h"
 

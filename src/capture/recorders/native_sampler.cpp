@@ -3,7 +3,7 @@
 #include "capture/proven_platform.h"
 #include "core/base/error.h"
 
-#ifdef HEAPLINE_READS_INTERNALS
+#ifdef HEAPLINE_SAMPLES_NATIVE
 #include <system_error>
 
 #include "capture/recorders/native_callers.h"
@@ -43,8 +43,7 @@ bool NativeSampler::isSupported() { return false; }
 
 NativeSampler::NativeSampler(NativeSamplingTerms, std::string) {
   throw Error("UNSUPPORTED",
-              "Native memory can be sampled only on Linux with glibc: on x64, or on arm64 in Node "
-              "20. Leave out `native`.");
+              "Native memory can be sampled only on Linux, on x64 or arm64. Leave out `native`.");
 }
 
 std::function<NativeProfile()> NativeSampler::beginReading() const { return {}; }

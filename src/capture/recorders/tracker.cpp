@@ -117,8 +117,9 @@ void Tracker::countBuffers() {
     const v8::HandleScope scope(isolate_);
     std::fill(externalLiveBytes_.begin(), externalLiveBytes_.end(), 0);
     BufferCounter counter(*isolate_->GetHeapProfiler(), tracking_.ticks(), externalLiveBytes_);
-    std::vector<v8::Global<v8::Object>> none;
-    isolate_->GetHeapProfiler()->QueryObjects(isolate_->GetCurrentContext(), &counter, &none);
+    compat::Objects none;
+    compat::queryObjects(isolate_->GetHeapProfiler(), isolate_->GetCurrentContext(), &counter,
+                         &none);
   }
   meter_.takeAllocated();  // What the walk itself allocated.
   buffersChanged_ = false;

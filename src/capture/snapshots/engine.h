@@ -1,11 +1,11 @@
-// Something that can write a snapshot in a forked child: heapline's walker, or V8's generator.
+// Something that can write a snapshot: heapline's walker, or V8's generator.
 #pragma once
 
 #include <optional>
 #include <span>
 
 #include "capture/fork/headroom.h"
-#include "core/system/mappings.h"
+#include "core/system/address_range.h"
 
 namespace heapline {
 
@@ -15,7 +15,7 @@ class Engine {
 
   [[nodiscard]] virtual const char* name() const = 0;
   // Comes before each attempt.
-  virtual Needs plan(const HeapSizes& heap) = 0;
+  virtual Needs plan(const HeapSizes& heap, bool forks) = 0;
   // The child's nice value. If the program's own is higher, the child keeps that.
   [[nodiscard]] virtual int niceness() const = 0;
   // Whether the child runs V8's collector. See pool_parking.h.
@@ -25,8 +25,9 @@ class Engine {
   virtual void prepare() {}
   // In the child. What it returns goes to conclude().
   virtual bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) = 0;
-  // In the parent, after every attempt. There is no result if the child has failed, or if nothing
-  // was forked.
+  // On the isolate's thread, in place of both.
+  virtual void writeInPlace(ByteSink& sink) = 0;
+  // In the parent, after every attempt. There is no result if it has failed.
   virtual void conclude(std::optional<bool> /*result*/) {}
 };
 

@@ -16,7 +16,7 @@ constexpr uint64_t kReserveBytes = uint64_t{48} << 20U;
 
 }  // namespace
 
-Needs GeneratorEngine::plan(const HeapSizes& heap) {
+Needs GeneratorEngine::plan(const HeapSizes& heap, bool /*forks*/) {
   // V8's text refers to names by number and has the strings last. So it can be redacted only when
   // it is whole, and until then it is kept in memory.
   const uint64_t redactionBytes = order_.destination.knownCode ? heap.textBytes() : 0;

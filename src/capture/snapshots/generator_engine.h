@@ -15,17 +15,15 @@ class GeneratorEngine final : public Engine {
       : mailbox_(mailbox), order_(order) {}
 
   [[nodiscard]] const char* name() const override { return "v8"; }
-  Needs plan(const HeapSizes& heap) override;
+  Needs plan(const HeapSizes& heap, bool forks) override;
   // At 10 the child gets a tenth of a busy core. At 19 it would get a seventieth, and so hold its
   // memory seven times as long.
   [[nodiscard]] int niceness() const override { return 10; }
   [[nodiscard]] bool collects() const override { return true; }
   void prepare() override;
   bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override;
+  void writeInPlace(ByteSink& sink) override;
   void conclude(std::optional<bool> result) override;
-
-  // Without a fork, on the isolate's thread.
-  void writeInPlace(ByteSink& sink);
 
  private:
   [[nodiscard]] CaptureNotes endTimeline() const;

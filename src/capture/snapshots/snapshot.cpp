@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "capture/isolate/v8_compat.h"
 #include "capture/recorders/memory.h"
 #include "core/base/error.h"
 #include "core/format/snapshot_header.h"
@@ -62,7 +63,7 @@ void streamSnapshot(v8::Isolate* isolate, ObjectIds& ids, CaptureNotes notes, By
   const v8::HandleScope scope(isolate);
   notes.idEpoch = ids.epoch();
   NotedStream stream(sink, serializeNotes(notes));
-  const v8::HeapSnapshot* snapshot = isolate->GetHeapProfiler()->TakeHeapSnapshot();
+  const v8::HeapSnapshot* snapshot = compat::takeSnapshot(*isolate->GetHeapProfiler());
   if (snapshot == nullptr) {
     throw Error("CAPTURE_FAILED", "V8 could not take a snapshot. Try again with more memory free.");
   }

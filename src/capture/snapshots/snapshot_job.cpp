@@ -1,5 +1,6 @@
 #include "capture/snapshots/snapshot_job.h"
 
+#include "capture/fork/capture_queue.h"
 #include "capture/fork/capture_turn.h"
 #include "capture/fork/fork_attempt.h"
 #include "capture/isolate/isolate_state.h"
@@ -7,6 +8,7 @@
 #include "capture/snapshots/walker_engine.h"
 #include "core/base/text.h"
 #include "core/format/output_file.h"
+#include "walker/failed_check.h"
 
 namespace heapline {
 namespace {
@@ -29,7 +31,7 @@ class RetryingSnapshot {
     const double startedMs = nowMs();
     if (outcome_.attempts == 0) chooseEngine();
     try {
-      walker_ || options_.forks ? forkUntilWhole() : writeInPlace();
+      tryUntilWhole();
     } catch (const Error& error) {
       if (outcome_.engineReason.empty() || std::string_view(error.code()) != "NO_HEADROOM") throw;
       throw Error(error.code(), error.what() + (" This is with V8's generator, because " +
@@ -37,6 +39,7 @@ class RetryingSnapshot {
     }
     if (mailbox_->isOnOwnThread()) outcome_.pauseMs = nowMs() - startedMs;
     outcome_.engine = engine().name();
+    outcome_.hasForked = forks_;
     return outcome_;
   }
 
@@ -50,8 +53,6 @@ class RetryingSnapshot {
       if (!reason.empty())
         throw Error("UNSUPPORTED",
                     "engine: 'walker' cannot be had, because " + reason + ". Pass 'auto' or 'v8'.");
-    } else if (!options_.forks) {
-      reason = "the walker needs a fork, and the mode is 'inline'";
     } else if (options_.keepIds || (order_.occasion != Occasion::kHeapLimit && needsKeptIds())) {
       reason = "only V8's generator has the object ids that keepIds asks for";
     }
@@ -86,19 +87,6 @@ class RetryingSnapshot {
     return destination;
   }
 
-  void writeInPlace() {
-    const HeapSizes heap = measure();
-    const Needs needs = generator_.plan(heap);
-    const auto turn = takeTurn(heap, needs);
-    const auto sink = openDestination(prepareDestination(heap, needs, true));
-    mailbox_->callSoon([&] {
-      const double startedMs = nowMs();
-      generator_.writeInPlace(*sink);
-      outcome_.pauseMs = std::max(outcome_.pauseMs, nowMs() - startedMs);
-    });
-    outcome_.attempts++;
-  }
-
   // One trigger reaches many processes at once, so those captures always take turns. A program that
   // calls writeSnapshot() wants the heap as it is now, so it waits for other processes only where
   // memory is not plentiful.
@@ -112,17 +100,17 @@ class RetryingSnapshot {
                : std::make_unique<CaptureTurn>(kTurnWaitIfPlentifulMs);
   }
 
-  void forkUntilWhole() {
+  void tryUntilWhole() {
     ForkedChild::Ending ending;
     while (outcome_.attempts < kMaxAttempts) {
-      ending = tryFork();
+      ending = tryOnce();
       outcome_.attempts++;
       if (ending.failure.empty()) return;
       // At the heap limit the thread stands still inside a collection, so whatever held up one
-      // child can hold up every later one. The snapshot is then written without a fork.
+      // child can hold up every later one.
       if (order_.occasion == Occasion::kHeapLimit && !walker_ && !ending.isOwnFault &&
           outcome_.attempts >= kMaxAttemptsAtLimit)
-        return writeInPlace();
+        forks_ = false;
       if (walker_ && ending.isOwnFault && ++misreadings_ == kMaxMisreadings &&
           options_.engine == "auto") {
         walker_.reset();
@@ -130,27 +118,53 @@ class RetryingSnapshot {
       }
     }
     throw Error("CAPTURE_FAILED",
-                "A forked snapshot failed " + std::to_string(kMaxAttempts) +
-                    " times; the last time, " + ending.failure + ". Try again, or pass " +
+                "A snapshot failed " + std::to_string(kMaxAttempts) + " times; the last time, " +
+                    ending.failure + ". Try again, or pass " +
                     (walker_ && ending.isOwnFault ? "engine: 'v8'."
                                                   : "mode: 'inline' to stop the program instead."));
   }
 
-  ForkedChild::Ending tryFork() {
+  ForkedChild::Ending tryOnce() {
     // This comes before the turn is taken, because it throws if the thread is blocked, and a
     // blocked thread must not keep other processes waiting.
     const HeapSizes heap = measure();
-    const Needs needs = engine().plan(heap);
-    const auto turn = takeTurn(heap, needs);
-    const bool canPause = mailbox_->isOnOwnThread() || options_.maxPauseMs > 0;
-    return attemptFork(*mailbox_, order_, engine(), prepareDestination(heap, needs, canPause),
-                       needs, outcome_.pauseMs);
+    const Needs needs = engine().plan(heap, forks_);
+    auto turn = takeTurn(heap, needs);
+    const bool canPause = !forks_ || mailbox_->isOnOwnThread() || options_.maxPauseMs > 0;
+    const Destination destination = prepareDestination(heap, needs, canPause);
+    if (!forks_) return writeInPlace(destination);
+    try {
+      return attemptFork(*mailbox_, order_, engine(), destination, needs, outcome_.pauseMs);
+    } catch (const NoProcess&) {
+      if (!walker_ || !options_.mayStop) throw;
+      forks_ = false;
+      return writeInPlace(destination);
+    }
+  }
+
+  ForkedChild::Ending writeInPlace(const Destination& destination) {
+    const auto sink = openDestination(destination);
+    try {
+      mailbox_->callSoon([&] {
+        const double startedMs = nowMs();
+        if (order_.beforeFork) order_.beforeFork();
+        engine().writeInPlace(*sink);
+        if (order_.afterFork) order_.afterFork(0);
+        outcome_.pauseMs = std::max(outcome_.pauseMs, nowMs() - startedMs);
+      });
+    } catch (const Error& error) {
+      engine().conclude(std::nullopt);
+      if (std::string_view(error.code()) != walker::kFailedCheck) throw;
+      return ForkedChild::Ending::ofFailedCheck(error.what());
+    }
+    return {};
   }
 
   const std::shared_ptr<Mailbox> mailbox_;
   const SnapshotOrder order_;
   const SnapshotOptions& options_ = order_.options;
   GeneratorEngine generator_{*mailbox_, order_};
+  bool forks_ = options_.forks;
   int misreadings_ = 0;
   std::unique_ptr<Engine> walker_;  // Null while the generator is the one to use.
   SnapshotOutcome outcome_;

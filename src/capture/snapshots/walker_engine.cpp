@@ -2,15 +2,22 @@
 
 #include "capture/proven_platform.h"
 
-#ifdef HEAPLINE_READS_INTERNALS
+#ifdef HEAPLINE_HAS_WALKER
 #include <sys/resource.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
+#include <climits>
+
+#include "capture/fork/pool_parking.h"
 #include "capture/isolate/isolate_state.h"
 #include "capture/recorders/memory.h"
+#include "capture/snapshots/generated_code.h"
 #include "capture/snapshots/known_objects.h"
-#include "capture/snapshots/thread_ranges.h"
 #include "core/base/unique_name.h"
 #include "core/system/free_memory.h"
+#include "core/system/host.h"
 #include "core/system/process_memory.h"
 #include "walker/walk.h"
 
@@ -30,6 +37,8 @@ constexpr uint64_t kVocabularyBytes = uint64_t{8} << 20U;
 // A running program can make the kernel copy a few megabytes between two checks.
 constexpr uint64_t kWalkReserveBytes = uint64_t{32} << 20U;
 constexpr uint64_t kReserveWhilePausedBytes = uint64_t{8} << 20U;
+// How long a walk without a fork waits for V8's helper threads.
+constexpr double kStillnessMs = 500;
 
 // Every kind of handle is the address of a slot, and V8 has no call that gives it.
 template <typename Handle>
@@ -71,12 +80,13 @@ class WalkerEngine final : public Engine {
   [[nodiscard]] int niceness() const override { return 0; }
   [[nodiscard]] bool collects() const override { return false; }
 
-  Needs plan(const HeapSizes& heap) override {
+  Needs plan(const HeapSizes& heap, bool forks) override {
     const uint64_t censusBytes =
         order_.census != nullptr ? heap.smallBytes / kCensusShareOfSmallObjects + kVocabularyBytes
                                  : 0;
-    Needs needs{.memoryBytes = readPageTableBytes() + heap.bytes() / kOwnShareOfHeap + kFixedBytes +
-                               censusBytes + (order_.destination.knownCode ? kVocabularyBytes : 0),
+    Needs needs{.memoryBytes = (forks ? readPageTableBytes() : 0) + heap.bytes() / kOwnShareOfHeap +
+                               kFixedBytes + censusBytes +
+                               (order_.destination.knownCode ? kVocabularyBytes : 0),
                 .reserveBytes = kWalkReserveBytes,
                 .reserveWhilePausedBytes = kReserveWhilePausedBytes};
     if (order_.tracker) {
@@ -120,21 +130,53 @@ class WalkerEngine final : public Engine {
     ids_.secret = &secret;
   }
 
-  // This runs in the child, and asks nothing of V8 but to make handles, which takes no lock and no
-  // room on the heap.
   bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override {
     limitProcessorTime();
+#ifdef __GLIBC__
+    // The walker's list of mappings must stay true when it frees memory.
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
+    // These are never freed, since the walker releases memory that V8 would need for that.
+    walk(sink, *new SpareHandles(), v8Pages);
+    return false;
+  }
+
+  // A helper that sweeps would change the dead objects to which stale words on the stack lead.
+  void writeInPlace(ByteSink& sink) override {
+    PoolParking parking(*IsolateState::current().platform);
+    static_cast<void>(parking.waitUntilParked(kStillnessMs));
+    prepare();
+    SpareHandles spare;
+    walk(sink, spare, std::nullopt);
+    trimMalloc();
+  }
+
+ private:
+  struct SpareHandles {
+    SpareHandles() = default;
+    SpareHandles(const SpareHandles&) = delete;
+    SpareHandles& operator=(const SpareHandles&) = delete;
+    ~SpareHandles() { traced.Reset(); }
+
+    v8::Global<v8::Value> weak;
+    v8::TracedReference<v8::Value> traced;
+  };
+
+  // It asks nothing of V8 but to make handles, which takes no lock and no room on the heap. Only a
+  // child has `v8Pages`.
+  void walk(ByteSink& sink, SpareHandles& spare,
+            std::optional<std::span<const AddressRange>> v8Pages) {
+    const double startedMs = nowMs();
     v8::Isolate* isolate = IsolateState::current().isolate;
     const KnownObjects& known = *order_.options.knownObjects;
     const v8::HandleScope scope(isolate);
     const auto value = v8::Local<v8::Value>::New(isolate, v8::Undefined(isolate).As<v8::Value>());
-    // The handles made with `new` are never freed, since the walker releases memory that V8 would
-    // need to free them.
-    auto* weak = new v8::Global<v8::Value>(isolate, value);
-    weak->SetWeak();
-    const walker::FreshHandles handles{
-        slotOf(known.objects), slotOf(*weak), slotOf(v8::Eternal<v8::Value>(isolate, value)),
-        slotOf(*new v8::TracedReference<v8::Value>(isolate, value)), slotOf(value)};
+    spare.weak.Reset(isolate, value);
+    spare.weak.SetWeak();
+    spare.traced.Reset(isolate, value);
+    const walker::FreshHandles handles{slotOf(known.objects), slotOf(spare.weak),
+                                       slotOf(v8::Eternal<v8::Value>(isolate, value)),
+                                       slotOf(spare.traced), slotOf(value)};
     const auto base = reinterpret_cast<Address>(isolate);
     const Address roots = base + Internals::kIsolateRootsOffset;
     const auto root = [&](size_t index) { return load(roots + walker::kWordBytes * index); };
@@ -153,7 +195,8 @@ class WalkerEngine final : public Engine {
         .handles = handles,
         .stack = {reinterpret_cast<Address>(__builtin_frame_address(0)), findStack().end},
         .generatedCode = findGeneratedCode(isolate),
-        .v8Pages = v8Pages,
+        .isInChild = v8Pages.has_value(),
+        .v8Pages = v8Pages.value_or(std::span<const AddressRange>()),
         .askForData = askForData};
 
     if (order_.census != nullptr) {
@@ -163,8 +206,10 @@ class WalkerEngine final : public Engine {
       if (!order_.options.strings) census.platformWords = &words;
       walker::writeCensus(handover, census, sink);
       if (census.weight != nullptr)
-        census.weight->processorMs = 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-      return false;
+        census.weight->processorMs =
+            v8Pages ? 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC
+                    : nowMs() - startedMs;
+      return;
     }
     std::optional<walker::Redaction> redaction;
     if (order_.destination.knownCode) redaction = {platformWords(), {}};
@@ -173,10 +218,8 @@ class WalkerEngine final : public Engine {
     } else {
       walker::walkHeap(handover, notes_, ids_, redaction ? &*redaction : nullptr, sink);
     }
-    return false;
   }
 
- private:
   Mailbox& mailbox_;
   const SnapshotOrder& order_;
   CaptureNotes notes_;
@@ -191,6 +234,7 @@ class WalkerEngine final : public Engine {
 std::string whyNoWalker(const SnapshotOrder& order) {
   if (walker::findLayout(v8::V8::GetVersion()) == nullptr)
     return std::string("the walker does not know V8 ") + v8::V8::GetVersion();
+  if (!order.options.whyUnproven.empty()) return order.options.whyUnproven;
   if (!order.options.knownObjects)
     return "the program has removed built-ins that the walker's checks need";
   if (order.destination.knownCode && !walker::Pseudonyms::areAvailable())
@@ -209,8 +253,8 @@ std::unique_ptr<Engine> makeWalkerEngine(Mailbox& mailbox, const SnapshotOrder& 
 namespace heapline {
 
 std::string whyNoWalker(const SnapshotOrder&) {
-  return "the walker runs only on Linux with glibc: on x64, or on arm64 in Node 20, and without "
-         "pointer compression";
+  return "the walker runs only on Linux and macOS, on x64 or arm64, and without pointer "
+         "compression";
 }
 std::unique_ptr<Engine> makeWalkerEngine(Mailbox&, const SnapshotOrder&) { return nullptr; }
 

@@ -1,7 +1,11 @@
 // How commands reach an armed process: a local socket named after the process, in a folder that
-// only its user can enter. A connection takes one line, "VERB NUMBER", and answers in JSON. A third
-// word, "strings", asks for an answer or a file that has the program's data. dispatcher.cpp has the
-// verbs. Unlike a signal, it cannot harm a process that is not armed. Windows has none.
+// only its user can enter. Where that folder cannot be had, as under a read-only root, Linux has an
+// abstract socket of that name, which hangs up on all users but the process's own and root.
+//
+// A connection takes one line, "VERB NUMBER", and answers in JSON. dispatcher.cpp has the verbs.
+// "strings" after them asks for an answer or a file that has the program's data, and "into PID" for
+// a file in that process's working directory. Unlike a signal, a request cannot harm a process that
+// is not armed. Windows has no such socket.
 #pragma once
 
 #include <uv.h>
@@ -17,6 +21,7 @@ struct ControlRequest {
   std::string verb;
   double number = 0;
   bool strings = false;
+  int into = 0;
 };
 
 // With `onHangUp`, the connection stays open after the answer, until the other side closes it.

@@ -129,18 +129,18 @@ void Dispatcher::checkRss() {
 }
 
 void Dispatcher::onRequest(const ControlRequest& request, const Reply& reply) {
-  const auto& [verb, number, strings] = request;
+  const auto& [verb, number, strings, into] = request;
   const auto replyLater = [this, reply](std::string text) {
     listener_.post([reply, text = std::move(text)]() mutable { reply(std::move(text), nullptr); });
   };
   if (verb == "snapshot" || verb == "profile" || verb == "timeline") {
-    capture(threads_, {verb, number, strings}, "request",
+    capture(threads_, {verb, number, strings, into}, "request",
             [this, reply](const auto& results) { reply(replyText(followers_, results), nullptr); });
   } else if (verb == "thread") {  // A snapshot of that thread alone.
     std::vector<SharedThread> threads = threads_;
     std::erase_if(threads,
                   [&](const SharedThread& one) { return one->threadId != request.number; });
-    capture(threads, {"snapshot", 0, strings}, "request",
+    capture(threads, {"snapshot", 0, strings, into}, "request",
             [reply](const auto& results) { reply(replyText({}, results), nullptr); });
   } else if (verb == "status") {
     reply(statusText(threads_), nullptr);

@@ -58,6 +58,12 @@ bool isRunning(int pid, uint32_t threadId) {
   return pid == uv_os_getpid() && CapturedWorkers::instance().has(threadId);
 }
 
+// The folder of a command that cannot be seen from here is reached through /proc, and has no caps.
+CaptureFolder folderFor(const CaptureRequest& request, const CaptureFolder& usual) {
+  if (request.into == 0) return usual;
+  return {"/proc/" + std::to_string(request.into) + "/cwd", UINT64_MAX, UINT64_MAX};
+}
+
 // The capture of one thread into one file. For a profile or a timeline, the recording runs between
 // start() and write().
 class Capture {
@@ -65,13 +71,13 @@ class Capture {
   Capture(SharedThread thread, const CaptureRequest& request, const std::string& trigger)
       : thread_(std::move(thread)),
         settings_(thread_->settings),
+        folder_(folderFor(request, settings_.folder)),
         kind_(request.kind),
         hasStrings_(request.strings || settings_.strings) {
     result_.threadId = thread_->threadId;
     CapturedWorkers::instance().add(*thread_);
-    const std::string file =
-        settings_.folder.newFile(uv_os_getpid(), thread_->threadId, trigger,
-                                 ".heap" + kind_ + (settings_.gzip ? ".gz" : ""));
+    const std::string file = folder_.newFile(uv_os_getpid(), thread_->threadId, trigger,
+                                             ".heap" + kind_ + (settings_.gzip ? ".gz" : ""));
     order_ = {{file, settings_.gzip, hasStrings_ ? nullptr : std::make_shared<KnownCode>()},
               settings_.snapshot};
     order_.occasion = trigger == "oom" ? Occasion::kHeapLimit : Occasion::kTrigger;
@@ -84,13 +90,13 @@ class Capture {
       throw Error(
           "INVALID_OPTION",
           "It was armed with `redact`, and so gives no file with strings. Leave out --strings.");
-    if (settings_.folder.path.empty())
+    if (folder_.path.empty())
       throw Error(
           "UNWRITABLE",
           "Its working directory has been deleted, so its files have no place. Name one with "
           "`heapline attach --dir`.");
     std::error_code ignored;  // Opening the file gives the better message.
-    std::filesystem::create_directories(pathFromUtf8(settings_.folder.path), ignored);
+    std::filesystem::create_directories(pathFromUtf8(folder_.path), ignored);
     openDestination(order_.destination);  // Refuses a bad folder before a recording, not after.
     if (kind_ != "snapshot")
       thread_->mailbox->callSoon([&] { order_.tracker = ticket_ = startRecorder(); });
@@ -105,8 +111,8 @@ class Capture {
     } else {
       writeSampled();
     }
-    result_.deleted = settings_.folder.prune(started_ - kSiblingsStartWithin,
-                                             {uv_os_getpid(), kLoadedAt, isRunning});
+    result_.deleted =
+        folder_.prune(started_ - kSiblingsStartWithin, {uv_os_getpid(), kLoadedAt, isRunning});
   }
 
   // `failure` is what start() or write() has thrown, or null.
@@ -184,6 +190,7 @@ class Capture {
 
   SharedThread thread_;
   const OnDemandSettings& settings_;
+  CaptureFolder folder_;
   std::string kind_;
   bool hasStrings_;
   std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();

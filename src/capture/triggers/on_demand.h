@@ -18,6 +18,7 @@ struct CaptureRequest {
   std::string kind;  // "snapshot", "profile" or "timeline".
   double durationMs = 0;
   bool strings = false;  // It asks for a file that is not redacted.
+  int into = 0;  // A process whose working directory is to get the file. 0 for the usual folder.
 };
 
 // A process's socket is named by its id and the suffix, which tells containers apart.

@@ -64,7 +64,10 @@ OutputFile::OutputFile(std::string path, uint64_t maxDirtyBytes)
     : path_(std::move(path)), maxDirtyBytes_(maxDirtyBytes) {
   std::error_code error;
   // Renaming would replace a link or a device. Write through the first, and refuse the second.
-  target_ = fs::weakly_canonical(pathFromUtf8(path_), error);
+  // The folder stays as it is spelled, since a link under /proc can lead where no path does.
+  target_ = fs::absolute(pathFromUtf8(path_), error);
+  if (std::error_code ignored; fs::is_symlink(target_, ignored))
+    target_ = fs::weakly_canonical(target_, error);
   if (error) refuse(error.message());
   const fs::file_status status = fs::status(target_, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it is not a regular file");

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/system/mappings.h"
+#include "core/system/host.h"
 
 namespace heapline {
 namespace {
@@ -43,7 +43,7 @@ double usedShareOfMappings() {
   double limit = 0;
   double count = 0;
   std::ifstream("/proc/sys/vm/max_map_count") >> limit;
-  forEachMapping("/proc/self/maps", [&](const Mapping&) { count++; });
+  forEachMapping([&](const Mapping&) { count++; });
   return limit > 0 ? count / limit : 0;
 }
 

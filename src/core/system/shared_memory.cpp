@@ -2,13 +2,13 @@
 
 #include <new>
 
-#ifdef __linux__
+#ifndef _WIN32
 #include <sys/mman.h>
 #endif
 
 namespace heapline {
 
-#ifdef __linux__
+#ifndef _WIN32
 
 SharedMemory::SharedMemory(size_t bytes)
     : bytes_(bytes),

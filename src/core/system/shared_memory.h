@@ -7,7 +7,7 @@ namespace heapline {
 
 class SharedMemory {
  public:
-  // Throws std::bad_alloc, also on a system without forks.
+  // Throws std::bad_alloc, also on Windows.
   explicit SharedMemory(size_t bytes);
   SharedMemory(const SharedMemory&) = delete;
   SharedMemory& operator=(const SharedMemory&) = delete;

@@ -1,6 +1,7 @@
 #include "walker/graph/pseudonyms.h"
 
-#include <fstream>
+#include <sys/random.h>
+#include <unistd.h>
 
 #include "walker/failed_check.h"
 
@@ -17,8 +18,7 @@ namespace heapline::walker {
 bool Pseudonyms::areAvailable() { return SHA256_Init != nullptr; }
 
 Pseudonyms::Pseudonyms() {
-  check(std::ifstream("/dev/urandom").read(key_.data(), sizeof key_).good(),
-        "/dev/urandom cannot be read");
+  check(getentropy(key_.data(), sizeof key_) == 0, "the system gives no random bytes");
 }
 
 uint64_t Pseudonyms::of(std::string_view text) const {

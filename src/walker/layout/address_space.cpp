@@ -1,10 +1,8 @@
 #include "walker/layout/address_space.h"
 
-#include <malloc.h>
-
 #include <algorithm>
-#include <climits>
 
+#include "core/system/host.h"
 #include "walker/failed_check.h"
 
 namespace heapline::walker {
@@ -19,13 +17,11 @@ bool covers(const std::vector<AddressRange>& ranges, Address start, size_t bytes
 }  // namespace
 
 AddressSpace::AddressSpace() {
-  // The list must stay true, and malloc would give the end of its heap back when the walker frees.
-  mallopt(M_TRIM_THRESHOLD, INT_MAX);
-  const bool isListed = forEachMapping("/proc/self/maps", [&](const Mapping& mapping) {
+  const bool isListed = forEachMapping([&](const Mapping& mapping) {
     if (mapping.isReadable) append(readable_, mapping.range);
     if (!mapping.isAnonymous) append(files_, mapping.range);
   });
-  check(isListed, "/proc/self/maps cannot be read");
+  check(isListed, "the system does not list this process's memory");
 }
 
 bool AddressSpace::canRead(Address start, size_t bytes) const {

@@ -1,5 +1,5 @@
-// The memory that the walker may read. It lists the child's own mappings, since the parent's other
-// threads map and unmap right up to the fork.
+// The memory that the walker may read. Make it just before the walk, since other
+// threads map and unmap right up to then. Without a fork they go on, and a read can still fault.
 #pragma once
 
 #include <vector>

@@ -1,30 +1,17 @@
 #include "walker/layout/postmortem.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
-#include <span>
+#include <cstring>
 
+#include "core/system/host.h"
 #include "walker/failed_check.h"
-#include "walker/layout/words.h"
 
 namespace heapline::walker {
 namespace {
 
 constexpr std::string_view kPrefix = "v8dbg_";
-
-// The names of a loaded file's dynamic symbols, each ended by a zero.
-std::string_view symbolNamesOf(const link_map& file) {
-  Address names = 0;
-  size_t bytes = 0;
-  for (const auto* entry = file.l_ld; entry->d_tag != DT_NULL; entry++) {
-    if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
-    if (entry->d_tag == DT_STRSZ) bytes = entry->d_un.d_val;
-  }
-  // Some loaders have added the file's base to the address already.
-  return {pointerTo(names < file.l_addr ? names + file.l_addr : names), bytes};
-}
 
 // Takes the text up to the next "__" off the front.
 std::string_view takePart(std::string_view& name) {
@@ -42,11 +29,7 @@ const Postmortem& Postmortem::ofThisProcess() {
 
 // The symbols cannot simply be looked up: many end in a C++ type, which changes between versions.
 Postmortem::Postmortem() {
-  const void* any = dlsym(RTLD_DEFAULT, "v8dbg_SmiTag");
-  Dl_info info{};
-  void* file = nullptr;
-  if (any != nullptr && dladdr1(any, &info, &file, RTLD_DL_LINKMAP) != 0)
-    addSymbolsIn(symbolNamesOf(*static_cast<link_map*>(file)));
+  if (const void* any = dlsym(RTLD_DEFAULT, "v8dbg_SmiTag")) addSymbolsIn(symbolNamesAround(any));
 }
 
 void Postmortem::addSymbolsIn(std::string_view names) {

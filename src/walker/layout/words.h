@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/system/mappings.h"
+#include "core/system/address_range.h"
 
 namespace heapline::walker {
 

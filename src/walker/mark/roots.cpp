@@ -230,7 +230,7 @@ void Roots::addStack() {
   for (Address caller = 0;
        (caller = load(frame)) > frame && caller < end - kWordBytes && caller % kWordBytes == 0;
        frame = caller) {
-    if (isGenerated(load(frame + kWordBytes)))
+    if (isGenerated(withoutSignature(load(frame + kWordBytes))))
       addSlots(RootGroup::kStack, {frame + 2 * kWordBytes, caller});
   }
   addSlots(RootGroup::kStack, {frame, end});
