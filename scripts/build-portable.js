@@ -82,7 +82,7 @@ function buildPortable(platform, destination) {
     : `${specsWithoutSearchPath(compiler, folder)} -Wl,--no-as-needed -ldl`;
   const built = compile(folder, {
     CXX: findProgram('ccache') ? `ccache ${compiler}` : compiler,
-    CXXFLAGS: '-g0',
+    CXXFLAGS: isMusl ? '-g0 -DHEAPLINE_LLVM_UNWINDER' : '-g0',
     LDFLAGS: `-s ${linking}`,
     HEAPLINE_BUILD_PLATFORM: platform,
     npm_config_arch: arch,

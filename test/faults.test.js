@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { binaryPath } = require('../lib/native/binary-path.js');
-const { inChild, node, root, scratch, scriptOf } = require('./support/process.js');
+const { hasWalker, inChild, node, root, scratch, scriptOf } = require('./support/process.js');
 
 test('a sampler taken by --heap-prof is reported, and keeps running', async () => {
   const folder = scratch();
@@ -195,3 +195,30 @@ test('the package loads with import too, and prints and starts nothing', async (
     stderr: '',
   });
 });
+
+// A read of freed memory here goes unnoticed unless ASan is on, as in `npm test -- long`.
+test(
+  'a census reads an object whose fields overflow the cache of hidden classes',
+  { skip: !hasWalker },
+  async () => {
+    const { leaks } = await inChild(
+      ({ findLeaks }) => {
+        const objectOf = (prefix, count, valueAt) => {
+          const fields = Array.from(
+            { length: count },
+            (_, at) => `${prefix}_${at}: valueAt(${at})`,
+          );
+          return new Function('valueAt', `return { ${fields} }`)(valueAt);
+        };
+        // A census names the light fields of a heavy object while it goes through them.
+        const fieldOf = (i) => (at) =>
+          at ? objectOf(`light${i}_${at}`, 20, () => null) : new Array(5000).fill(i);
+        globalThis.heavy = Array.from({ length: 400 }, (_, i) => objectOf('heavy', 8, fieldOf(i)));
+        const openCarts = [];
+        return findLeaks((i) => void openCarts.push(new Array(40).fill(i)), { expiryMs: 0 });
+      },
+      { env: { HEAPLINE_ENGINE: 'walker' } },
+    );
+    assert.equal(leaks[0].holder, 'openCarts');
+  },
+);

@@ -5,7 +5,7 @@ const { describe, test } = require('node:test');
 const checkCase = require('./fixtures/cases/check.js');
 const cases = require('./fixtures/cases/index.js');
 const { assertNear } = require('./support/assert.js');
-const { hasWalker, inChild, node, resultOf } = require('./support/process.js');
+const { hasWalker, inChild, isMusl, node, resultOf } = require('./support/process.js');
 const { sweep } = require('./support/sweep.js');
 
 const MB = 2 ** 20;
@@ -121,6 +121,10 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       leaks.map(({ holder, site }) => [holder, site.exact]),
       [['openCarts', true]],
     );
-    assert.ok(heapBytes > 128 * MB && extraBytes < heapBytes, `${extraBytes} beside ${heapBytes}`);
+    // musl's malloc has more overhead on small blocks.
+    assert.ok(
+      heapBytes > 128 * MB && extraBytes < heapBytes * (isMusl ? 1.25 : 1),
+      `${extraBytes} beside ${heapBytes}`,
+    );
   });
 });

@@ -1,5 +1,5 @@
 'use strict';
-// The baseline file. docs/files.md has its format.
+// The baseline file. docs/recording.md has its format.
 const path = require('node:path');
 const { codedError } = require('../errors.js');
 const { is } = require('../options.js');

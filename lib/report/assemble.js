@@ -68,12 +68,14 @@ function growthOf({ growth }, described) {
   const externalRate = sum(described.map(({ leak }) => leak.externalBytesPerRun));
   /** @param {number} rate The small objects of leaking Buffers are no leak in the heap. */
   const ifMost = (rate) => (rate > allRate / 2 ? rate : 0);
+  // Where malloc gives no total, samples explain a part of what the readings cannot.
+  const sampledRate = rateOf('native') ? 0 : rateOf('mapped');
   return {
     heap: rateOf('heap') || ifMost(allRate - externalRate),
-    buffers: rateOf('buffers') || (rateOf('native') ? 0 : ifMost(externalRate)),
-    native: rateOf('native'),
+    buffers: rateOf('buffers') || (rateOf('native') || sampledRate ? 0 : ifMost(externalRate)),
+    native: rateOf('native') + sampledRate,
     fragmentation: rateOf('fragmentation'),
-    unexplained: rateOf('unexplained'),
+    unexplained: Math.max(0, rateOf('unexplained') - sampledRate),
   };
 }
 

@@ -1,6 +1,6 @@
 'use strict';
 // From the function that made a leak's objects to the expression, and to the statement that stores
-// them. docs/source.md gives the rules. Where the code leaves any doubt, the site is not exact.
+// them. docs/reports.md gives the rules. Where the code leaves any doubt, the site is not exact.
 const { attempt } = require('./attempt.js');
 const { readCallSite, takersOf } = require('./call-site.js');
 const { toFile } = require('./disk.js');

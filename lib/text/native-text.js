@@ -111,7 +111,7 @@ const describeUncollected = (uncollectedBytes) =>
  */
 function noteOnMissingStack(series, canSample) {
   if (!canSample)
-    return 'There are no native stacks, since those can be sampled only on Linux, on x64 or arm64.';
+    return 'There are no native stacks, since those can be sampled only on Linux, on x64 or arm64, and with musl only by the binaries of a release.';
   if (!series || series.at.length < 2)
     return 'There are no native stacks, since too little time or work was left to sample them.';
   const names = series.unseenModules.map((module) => moduleName({ module }));

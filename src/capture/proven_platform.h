@@ -9,7 +9,8 @@
 #if defined(__linux__) || defined(__APPLE__)
 #define HEAPLINE_HAS_WALKER
 #endif
-#ifdef __linux__
+// With musl, GCC's unwinder can loop for ever once two threads have used it at the same time.
+#if defined(__GLIBC__) || defined(HEAPLINE_LLVM_UNWINDER)
 #define HEAPLINE_SAMPLES_NATIVE
 #endif
 #endif

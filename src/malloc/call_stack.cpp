@@ -1,8 +1,10 @@
 #include "malloc/call_stack.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <unwind.h>
+#ifdef HEAPLINE_LLVM_UNWINDER
+#include <libunwind.h>
+#endif
 
 #include <algorithm>
 #include <optional>
@@ -22,20 +24,6 @@ constexpr std::array<Address, 2> kEntryMarkers = {2, 4};
 
 std::optional<pthread_key_t> currentKey;
 
-// Node's unwinder, which is GCC's. LLVM's, which a binary for musl has of its own, stops short of
-// the first frame of generated code.
-struct {
-  decltype(&_Unwind_Backtrace) backtrace = _Unwind_Backtrace;
-  decltype(&_Unwind_GetIP) codeOf = _Unwind_GetIP;
-  decltype(&_Unwind_GetGR) registerOf = _Unwind_GetGR;
-  decltype(&_Unwind_GetCFA) stackPointerOf = _Unwind_GetCFA;
-} unwinder;
-
-template <typename Function>
-void preferNodes(Function*& function, const char* name) {
-  if (void* found = dlsym(RTLD_DEFAULT, name)) function = reinterpret_cast<Function*>(found);
-}
-
 Address load(Address address) {
   return *reinterpret_cast<const Address*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -51,10 +39,6 @@ bool isGenerated(const JavaScriptThread& thread, Address code) {
 
 void JavaScriptThread::prepare() {
   if (pthread_key_t key = 0; pthread_key_create(&key, nullptr) == 0) currentKey = key;
-  preferNodes(unwinder.backtrace, "_Unwind_Backtrace");
-  preferNodes(unwinder.codeOf, "_Unwind_GetIP");
-  preferNodes(unwinder.registerOf, "_Unwind_GetGR");
-  preferNodes(unwinder.stackPointerOf, "_Unwind_GetCFA");
 }
 
 void JavaScriptThread::setCurrent(const JavaScriptThread* thread) {
@@ -74,7 +58,7 @@ struct CallStack::Unwinding {
 
   // Generated code has no tables for the unwinder, so its first frame is the last one seen here.
   _Unwind_Reason_Code visit(_Unwind_Context* context) {
-    const Address code = unwinder.codeOf(context);
+    const Address code = _Unwind_GetIP(context);
     if (code == 0 || ++frames > kMaxUnwound) return _URC_END_OF_STACK;
     if (stack.depth_ == 0 && code != caller) return _URC_NO_REASON;
     if (ownCode.contains(code)) {
@@ -84,9 +68,8 @@ struct CallStack::Unwinding {
     const JavaScriptThread* thread = JavaScriptThread::current();
     if (thread != nullptr && isGenerated(*thread, code)) {
       if (!thread->isCollecting)
-        stack.readGeneratedFrames(*thread, code,
-                                  unwinder.registerOf(context, kFramePointerRegister),
-                                  unwinder.stackPointerOf(context));
+        stack.readGeneratedFrames(*thread, code, _Unwind_GetGR(context, kFramePointerRegister),
+                                  _Unwind_GetCFA(context));
       return _URC_END_OF_STACK;
     }
     if (stack.depth_ < stack.calls_.size()) stack.calls_[stack.depth_++] = code;
@@ -96,9 +79,22 @@ struct CallStack::Unwinding {
 
 CallStack::CallStack(const void* caller, AddressRange ownCode) {
   Unwinding unwinding{*this, reinterpret_cast<Address>(caller), ownCode};
-  unwinder.backtrace([](_Unwind_Context* context,
-                        void* self) { return static_cast<Unwinding*>(self)->visit(context); },
-                     &unwinding);
+#ifdef HEAPLINE_LLVM_UNWINDER
+  // LLVM's _Unwind_Backtrace reaches a frame that has no tables, and does not show it.
+  unw_context_t registers;
+  unw_cursor_t cursor;
+  unw_getcontext(&registers);
+  unw_init_local(&cursor, &registers);
+  for (int step = 1; step > 0;) {
+    step = unw_step(&cursor);
+    if (step < 0 || unwinding.visit(reinterpret_cast<_Unwind_Context*>(&cursor)) != _URC_NO_REASON)
+      break;
+  }
+#else
+  _Unwind_Backtrace([](_Unwind_Context* context,
+                       void* self) { return static_cast<Unwinding*>(self)->visit(context); },
+                    &unwinding);
+#endif
 }
 
 // In each of V8's frames, the frame pointer points at the caller's frame pointer. Below that are a

@@ -28,9 +28,8 @@ void walk(const Handover& handover, Redaction* redaction, Write write) {
     checkKnownObjects(graph.emplace(*heap, *marking, redaction));
     write(*graph);
   };
-  // A child has its own handler, and may lack the thread that holds the guard's lock.
-  if (handover.isInChild) return steps();
-  check(runGuarded(steps), "a pointer leads to memory that cannot be read");
+  const auto wasReadable = [&](Address address) { return heap && heap->space.canRead(address, 1); };
+  check(runGuarded(steps, wasReadable), "a pointer leads to memory that cannot be read");
 }
 
 }  // namespace

@@ -4,11 +4,6 @@
 
 #ifdef HEAPLINE_HAS_WALKER
 #include <sys/resource.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
-#include <climits>
 
 #include "capture/fork/pool_parking.h"
 #include "capture/isolate/isolate_state.h"
@@ -132,10 +127,6 @@ class WalkerEngine final : public Engine {
 
   bool write(ByteSink& sink, std::span<const AddressRange> v8Pages) override {
     limitProcessorTime();
-#ifdef __GLIBC__
-    // The walker's list of mappings must stay true when it frees memory.
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-#endif
     // These are never freed, since the walker releases memory that V8 would need for that.
     walk(sink, *new SpareHandles(), v8Pages);
     return false;

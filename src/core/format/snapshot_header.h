@@ -12,7 +12,7 @@
 
 namespace heapline {
 
-// The version of the `heapline` key, in all three kinds of file. See docs/files.md.
+// The version of the `heapline` key, in all three kinds of file. See docs/recording.md.
 constexpr int kNotesVersion = 1;
 // Throws NEWER_FORMAT for a version that this release does not know.
 void checkNotesVersion(int64_t version);

@@ -1,6 +1,6 @@
 // The values that V8's format leaves out, since they are no objects: numbers, the constants in a
 // Map, and lengths. The walker writes them as one list of integers, which DevTools passes over.
-// docs/files.md describes it.
+// docs/recording.md describes it.
 #pragma once
 
 #include <bit>

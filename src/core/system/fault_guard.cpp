@@ -2,6 +2,8 @@
 
 #ifndef _WIN32
 #include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <csetjmp>
@@ -19,9 +21,40 @@ std::array<struct sigaction, kFaults.size()> earlierActions;
 // A thread_local variable would call malloc at its first use, inside the handler.
 pthread_key_t landingKey;
 
+// What a guarded thread does about a fault.
+class Landing {
+ public:
+  explicit Landing(const std::function<bool(Address)>& wasReadable) : wasReadable_(wasReadable) {}
+  Landing(const Landing&) = delete;
+  Landing& operator=(const Landing&) = delete;
+  ~Landing() {
+    for (size_t at = 0; at < count_; at++) munmap(zeroPages_[at], pageBytes_);
+  }
+
+  // Returns if the read is worth another try.
+  void handle(const siginfo_t& fault) {
+    const auto address = reinterpret_cast<Address>(fault.si_addr);
+    if (fault.si_signo != SIGSEGV || fault.si_code != SEGV_MAPERR || count_ == zeroPages_.size() ||
+        !wasReadable_(address))
+      siglongjmp(place, 1);
+    // Only as a wish, since another thread may have mapped something there by now.
+    void* page = static_cast<char*>(fault.si_addr) - address % pageBytes_;
+    zeroPages_[count_] = mmap(page, pageBytes_, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    count_ = count_ + 1;
+  }
+
+  sigjmp_buf place{};
+
+ private:
+  const std::function<bool(Address)>& wasReadable_;
+  const size_t pageBytes_ = static_cast<size_t>(getpagesize());
+  std::array<void* volatile, 1024> zeroPages_{};
+  volatile size_t count_ = 0;
+};
+
 void onFault(int signal, siginfo_t* info, void* context) {
   if (void* landing = pthread_getspecific(landingKey))
-    siglongjmp(*static_cast<sigjmp_buf*>(landing), 1);
+    return static_cast<Landing*>(landing)->handle(*info);
   // WebAssembly in another thread relies on this.
   const struct sigaction& earlier = earlierActions[signal == kFaults[0] ? 0 : 1];
   if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN)
@@ -34,7 +67,7 @@ void onFault(int signal, siginfo_t* info, void* context) {
 
 class Guard {
  public:
-  explicit Guard(sigjmp_buf* landing) {
+  explicit Guard(Landing* landing) {
     [[maybe_unused]] static const int kOnce = pthread_key_create(&landingKey, nullptr);
     pthread_setspecific(landingKey, landing);
     const std::scoped_lock lock(guardsMutex);
@@ -60,10 +93,11 @@ class Guard {
 
 }  // namespace
 
-bool runGuarded(const std::function<void()>& work) {
-  sigjmp_buf landing;
+bool runGuarded(const std::function<void()>& work,
+                const std::function<bool(Address)>& wasReadable) {
+  Landing landing(wasReadable);
   const Guard guard(&landing);
-  if (sigsetjmp(landing, 1) != 0) return false;
+  if (sigsetjmp(landing.place, 1) != 0) return false;
   work();
   return true;
 }

@@ -62,7 +62,7 @@ std::vector<NamedNumber> CensusGauges::numbersOf(Word object) {
       found.push_back({nameOf(), std::to_string(field<double>(value, offset::kNumberValue))});
   };
   if (isScope) {
-    const std::vector<StringId>& variables = graph_.variablesOf(object);
+    const std::vector<StringId> variables = graph_.variablesOf(object);
     for (size_t word = 0; word < std::min(variables.size(), subject.extent.bytes / kWordBytes);
          word++) {
       if (variables[word] != 0)

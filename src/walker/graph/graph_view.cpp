@@ -60,7 +60,7 @@ SourcePosition GraphView::positionOf(Word object) {
       kind == Kind::kGenerator ? field(object, offset::kGeneratorFunction) : object;
   if (kind != Kind::kObject && heap.is(function, Kind::kFunction))
     return functions_.positionOf(field(function, heap.reader.offsets.shared));
-  const Word constructor = shapes_.classOf(object, shapes_.of(object)).constructor;
+  const Word constructor = shapes_.classOf(object).constructor;
   return constructor == 0 ? SourcePosition() : functions_.positionOf(constructor);
 }
 

@@ -51,7 +51,7 @@ class GraphView {
   // Not for a string that has text of its own.
   NodeName nameOf(const Subject& subject) {
     if (subject.label.nodeType == NodeType::kObject && isJsObject(subject.type.kind))
-      return {NodeType::kObject, shapes_.classOf(subject.object, shapes_.of(subject.object)).name};
+      return {NodeType::kObject, shapes_.classOf(subject.object).name};
     const Kind kind = subject.type.kind;
     if (kind >= Kind::kFixedArray && kind <= Kind::kDescriptors)
       return {subject.label.nodeType, subject.label.name};
@@ -61,11 +61,10 @@ class GraphView {
   // Where a closure's function, or an object's constructor, starts.
   SourcePosition positionOf(Word object);
 
-  // Valid until the next question about another object.
-  const Shape& shapeOf(Word object) { return shapes_.of(object); }
+  HeldShape shapeOf(Word object) { return shapes_.of(object); }
 
   // See Variables::of.
-  const std::vector<StringId>& variablesOf(Word context) { return variables_.of(context); }
+  std::vector<StringId> variablesOf(Word context) { return variables_.of(context); }
 
   // Calls visit(type, name or index, target), always in the same order. A target can be any word,
   // and the edge counts only if it is alive.
@@ -74,14 +73,14 @@ class GraphView {
     const Word object = subject.object;
     const Kind kind = subject.type.kind;
     if (isJsObject(kind)) {
-      const Shape& shape = shapes_.of(object);
-      visitProperties<kNames>(subject, shape, visit);
-      visitSlots(subject, visit, [&](size_t word, Word) { return shape.propertyWords[word]; });
+      const HeldShape shape = shapes_.of(object);
+      visitProperties<kNames>(subject, *shape, visit);
+      visitSlots(subject, visit, [&](size_t word, Word) { return shape->propertyWords[word]; });
       if (kind != Kind::kObject) visitHiddenParts(subject, visit);
     } else if (kind >= Kind::kFixedArray && kind <= Kind::kWeakMapTable) {
       visitItems(subject, visit);
     } else if (kind == Kind::kContext) {
-      const std::vector<StringId>& variables = variables_.of(object);
+      const std::vector<StringId> variables = variables_.of(object);
       visitSlots(subject, visit, [&](size_t word, Word value) {
         if (word >= variables.size() || variables[word] == 0) return false;
         visit(EdgeType::kContext, variables[word], value);

@@ -14,7 +14,7 @@ constexpr int kMaxPrototypes = 128;
 const Shape& Shapes::find(Word object) {
   if (const auto known = byMap_.find(mapOf(object)); known != byMap_.end()) return known->second;
   if (cachedBytes_ > kMaxCachedBytes) {
-    byMap_.clear();
+    std::erase_if(byMap_, [](const auto& entry) { return entry.second.holds == 0; });
     std::fill(recent_.begin(), recent_.end(), nullptr);
     cachedBytes_ = 0;
   }

@@ -31,6 +31,23 @@ struct Shape {
   std::vector<Property> properties;  // Those that can refer to an object. None for a dictionary.
   std::vector<Property> numbers;     // Those that cannot.
   std::bitset<256> propertyWords;    // Of those in the object itself.
+  mutable uint32_t holds = 0;
+};
+
+// Keeps a shape in the cache. Whoever goes through an object's properties may ask about their
+// values, and any such question can empty the cache.
+class HeldShape {
+ public:
+  explicit HeldShape(const Shape& shape) : shape_(shape) { shape_.holds++; }
+  HeldShape(const HeldShape&) = delete;
+  HeldShape& operator=(const HeldShape&) = delete;
+  ~HeldShape() { shape_.holds--; }
+
+  const Shape& operator*() const { return shape_; }
+  const Shape* operator->() const { return &shape_; }
+
+ private:
+  const Shape& shape_;
 };
 
 // Calls visit(prefix, value) for the references that one property makes: to its value with a null
@@ -52,16 +69,16 @@ class Shapes {
          Names& names)
       : heap_(heap), functions_(functions), labels_(labels), names_(names) {}
 
-  // Valid until the next call.
-  const Shape& of(Word object) {
+  HeldShape of(Word object) {
     const Shape*& recent = recent_[spread(mapOf(object), kRecentBits)];
     if (recent == nullptr || recent->map != mapOf(object)) recent = &find(object);
-    return *recent;
+    return HeldShape(*recent);
   }
 
-  ObjectClass classOf(Word object, const Shape& shape) {
-    const Word tag = shape.mayHaveOwnTag ? tagOf(object) : 0;
-    return tag == 0 ? shape.objectClass : ObjectClass{names_.ofClass(tag)};
+  ObjectClass classOf(Word object) {
+    const HeldShape shape = of(object);
+    const Word tag = shape->mayHaveOwnTag ? tagOf(object) : 0;
+    return tag == 0 ? shape->objectClass : ObjectClass{names_.ofClass(tag)};
   }
 
  private:

@@ -11,8 +11,8 @@ class Variables {
  public:
   Variables(const LiveHeap& heap, Names& names) : heap_(heap), names_(names) {}
 
-  // By word of the context, with 0 where there is no variable. Valid until the next call.
-  const std::vector<StringId>& of(Word context) {
+  // By word of the context, with 0 where there is no variable.
+  std::vector<StringId> of(Word context) {
     const Word scope = field(context, offset::kScopeInfo);
     return byScope_.get(scope, [&] { return read(scope); });
   }

@@ -1,5 +1,5 @@
-// The memory that the walker may read. Make it just before the walk, since other
-// threads map and unmap right up to then. Without a fork they go on, and a read can still fault.
+// The memory that the walker may read. Make it just before the walk, since other threads map and
+// unmap right up to then. fault_guard.h looks after what is unmapped later.
 #pragma once
 
 #include <vector>

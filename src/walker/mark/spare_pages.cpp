@@ -58,8 +58,11 @@ void releaseSparePages(const LiveHeap& heap) {
     while (!pages.empty() && pages.front().end <= gap.start) pages = pages.subspan(1);
     for (const AddressRange range : pages) {
       if (range.start >= gap.end) break;
-      if (range.end <= stillNeeded.start || range.start >= stillNeeded.end)
-        release({std::max(range.start, gap.start), std::min(range.end, gap.end)});
+      const AddressRange spare{std::max(range.start, gap.start), std::min(range.end, gap.end)};
+      // Where V8 has unmapped a page since it was listed, the marks themselves can be by now.
+      if ((range.end <= stillNeeded.start || range.start >= stillNeeded.end) &&
+          heap.space.canRead(spare.start, spare.end - spare.start))
+        release(spare);
     }
   });
 }

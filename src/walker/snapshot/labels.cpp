@@ -47,8 +47,8 @@ uint64_t Labels::ofValue(Word value) {
     return mixHashes(mixHashes(ofClass, at.line), at.column);
   }
   if (!isJsObject(kind)) return ofClass;
-  const Shape& shape = graph_.shapeOf(value);
-  for (const auto* list : {&shape.numbers, &shape.properties}) {
+  const HeldShape shape = graph_.shapeOf(value);
+  for (const auto* list : {&shape->numbers, &shape->properties}) {
     if (!list->empty() && list->front().position == 0)
       return mixHashes(ofClass, ofPrimitive(valueIn(heap, value, list->front().slot)));
   }

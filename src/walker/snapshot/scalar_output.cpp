@@ -66,7 +66,7 @@ class ScalarWriter {
   }
 
   void writeVariables(Word context) {
-    const std::vector<StringId>& names = graph_.variablesOf(context);
+    const std::vector<StringId> names = graph_.variablesOf(context);
     const size_t words = heap_.reader.extentOf(context).bytes / kWordBytes;
     for (size_t word = 0; word < std::min(names.size(), words); word++) {
       if (names[word] != 0) putIfInteger(named(names[word]), field(context, word * kWordBytes));
@@ -101,8 +101,8 @@ class ScalarWriter {
   }
 
   void writeFields(Word object) {
-    const Shape& shape = graph_.shapeOf(object);
-    for (const auto* list : {&shape.numbers, &shape.properties}) {
+    const HeldShape shape = graph_.shapeOf(object);
+    for (const auto* list : {&shape->numbers, &shape->properties}) {
       for (const auto& [slot, name, position] : *list) {
         const Word value = valueIn(heap_, object, slot);
         putIfInteger(named(name, position), value);
@@ -110,7 +110,7 @@ class ScalarWriter {
           putDouble(named(name, position), field<double>(value, offset::kNumberValue));
       }
     }
-    if (!MapView{shape.map}.isOfDictionary()) return;
+    if (!MapView{shape->map}.isOfDictionary()) return;
     forEachDictionaryEntry(heap_, object, [&](Word key, Word value) {
       if (isSmallInteger(value)) putIfInteger(named(graph_.names.ofKey(key)), value);
     });
