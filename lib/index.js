@@ -1,5 +1,6 @@
 'use strict';
 // The public API. lib/types describes it.
+const { arm } = require('./capture/arm.js');
 const { heapDelta } = require('./capture/heap-delta.js');
 const { forceGC, settle } = require('./capture/memory.js');
 const { startSampling } = require('./capture/sampler.js');
@@ -32,7 +33,6 @@ const assertBudget = lazy('assertBudget', () => require('./budget/check.js'));
 const compareProfiles = lazy('compareProfiles', () => require('./budget/compare.js'));
 const watch = lazy('watch', () => require('./watch/watcher.js'));
 const memoryBreakdown = lazy('memoryBreakdown', () => require('./capture/breakdown.js'));
-const arm = lazy('arm', () => require('./capture/arm.js'));
 const redact = lazy('redact', () => require('./capture/redaction.js'));
 const exportFile = lazy('exportFile', () => require('./results/export.js'));
 const writeReport = lazy('writeReport', () => require('./page/write-report.js'));

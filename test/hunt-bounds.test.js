@@ -2,6 +2,7 @@
 // One size of each bounded store, sound and broken, with real hunts. bench/bounds.js sweeps the sizes.
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
+const { Record } = require('../lib/observe/driven/record.js');
 const groups = require('./fixtures/cases/bounds.js');
 const { assertNear } = require('./support/assert.js');
 const { node, resultOf } = require('./support/process.js');
@@ -24,9 +25,8 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
     for (const name of sweep(Object.keys(shapes)))
       test(`${name} is ${verdict === 'clean' ? 'clean' : 'a leak'}`, async () => {
         const report = await hunt(group, name, isByTime ? BOUND.Time : BOUND.Count, {
-          // A broken bound shows only if there is time to test it, however busy the machine is.
-          // bench/verdicts.js has the default limits.
-          ...(verdict === 'leak' && { maxMs: 120_000 }),
+          // Time enough however busy the machine is. bench/verdicts.js has the default limits.
+          maxMs: 120_000,
           // What a run keeps for three seconds is little only if the runs take some time.
           ...(isByTime ? { runMs: 1 } : { expiryMs: 0 }),
         });
@@ -51,6 +51,35 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
       const report = await hunt('byCount', name, 100_000, { maxRuns: 5000, expiryMs: 0 });
       assert.equal(report.verdict, 'clean', report.summary);
     });
+
+  test("a table that doubles when the parser is loaded is the program's only if it is not Node's", () => {
+    const holdersOf = (script) => {
+      const record = new Record({});
+      record.addLook(0);
+      record.beginAtLastLook();
+      record.hasReadCode = true;
+      for (const at of [100, 200, 300]) record.addLook(12_000, at);
+      const holder = {
+        root: { kind: 'variable', name: 'table' },
+        segments: [],
+        container: 'Object',
+      };
+      const bytes = { bytesDelta: 12_000, bornBytes: 24_000, externalBytesDelta: 0 };
+      const storage = { storeBytesBefore: 12_000, storeBytesAfter: 24_000 };
+      const row = {
+        holder,
+        script,
+        path: [],
+        kept: [],
+        stack: [],
+        sharesWith: [],
+        itemsByInterval: [0, 0, 0],
+      };
+      record.addWindow([{ row: { ...row, ...bytes, ...storage } }], 3);
+      return record.holders.filter((one) => one.row.holder === holder).length;
+    };
+    assert.deepEqual(['node:internal/modules/cjs/loader', '/app/a.js'].map(holdersOf), [0, 1]);
+  });
 
   test('two generations of a minute each are no leak', async () => {
     const options = { maxRuns: 5000, expiryMs: 0 };

@@ -146,3 +146,23 @@ test('the line is found in a Worker', async () => {
     }),
   );
 });
+
+test("code that a dev server evaluates is its file's, and not that server's", async () => {
+  const leak = await inProject(
+    {
+      'node_modules/shopkit/dev.js': `const fs = require('node:fs');
+      const AsyncFunction = (async () => {}).constructor;
+      exports.load = (file) =>
+        AsyncFunction('context', fs.readFileSync(file) + '\\n//# sourceURL=' + file)(new Array(200).fill(0));`,
+      'page.js': "await 0; process.setMaxListeners(0).on('reload', () => context);",
+      'main.js': hunting(
+        `() => require('shopkit/dev.js').load(__dirname + '/page.js')`,
+        'leaks[0]',
+      ),
+    },
+    { HEAPLINE_ENGINE: 'walker' },
+  );
+  const { file, line, exact } = leak.callSite;
+  assert.deepEqual([path.basename(file), line, exact], ['page.js', 0, false]);
+  assert.doesNotMatch(`${leak.package?.name} ${leak.advice}`, /shopkit/);
+});

@@ -9,7 +9,12 @@ const { isProgram, isUsersFrame, packageOf } = require('../source/packages.js');
 const { SiteFinder } = require('../source/site.js');
 const { adviceText } = require('../text/advice-text.js');
 const { holderFields, spellHolder } = require('../text/holder-text.js');
-const { keepsWhatItIsGiven, kindOf, nodeCallOf } = require('../source/structures.js');
+const {
+  keepsForOthers,
+  keepsWhatItIsGiven,
+  kindOf,
+  nodeCallOf,
+} = require('../source/structures.js');
 const { amountsOf } = require('./amounts.js');
 const { originalHolder } = require('./original-holder.js');
 const { patternOf } = require('./patterns.js');
@@ -91,6 +96,7 @@ const packageAt = (place) => place && packageOf(place.module ?? place.file);
 function ownerOf({ clues, script, lines }, callers) {
   if (lines.dragsAlong?.through === 'modules' && clues.specimen?.type === 'closure' && lines.site)
     return packageAt(lines.site);
+  if (callers?.giver && isUsersFrame(callers.giver) && keepsForOthers(clues)) return undefined;
   const filler = callers?.giver ?? lines.store ?? lines.stack.find(isProgram);
   const isNodes = script.startsWith('node:');
   if (clues.kind === 'pinned') return nodeCallOf(clues) ? packageOf('node:') : undefined;

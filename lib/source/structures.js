@@ -158,6 +158,9 @@ const isNeverBounded = (structure) =>
   ['listener', 'timer', 'promise', 'handle', 'pinned', 'mock'].includes(kindOf(structure)) ||
   structure.holder.container === 'FinalizationRegistry';
 
+/** @param {{ script: string }} row */
+const isLoadersTable = ({ script }) => /^node:internal\/(modules\/|bootstrap\/realm)/.test(script);
+
 /** @param {string} script */
 const isRegistry = (script) => REGISTRIES.test(script);
 
@@ -232,6 +235,7 @@ module.exports = {
   TIMER_LISTS,
   keepsForOthers,
   isRegistry,
+  isLoadersTable,
   isModuleCache,
   isMostlyCompiled,
   isOnStack,

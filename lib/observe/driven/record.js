@@ -4,6 +4,7 @@
 const { isDeepStrictEqual } = require('node:util');
 const { sum } = require('../../groups.js');
 const {
+  isLoadersTable,
   isMostlyCompiled,
   isOnStack,
   isV8sOwn,
@@ -204,9 +205,10 @@ class Record {
       const { row } = one;
       let holder = findSame(unmatched, row);
       // What no run has made, and is neither storage nor a Buffer, was made by reading the code.
+      // So was new storage in Node's tables of modules, to which loading the parser adds.
+      const storeBytes = isLoadersTable(row) ? 0 : row.storeBytesAfter;
       const isOfParser =
-        this.hasReadCode &&
-        sum(row.itemsByInterval) + row.storeBytesAfter + row.externalBytesDelta === 0;
+        this.hasReadCode && sum(row.itemsByInterval) + storeBytes + row.externalBytesDelta === 0;
       if (!holder && (isOfParser || !isOfProgram(row, window.span))) return undefined;
       if (holder) unmatched.splice(unmatched.indexOf(holder), 1);
       else

@@ -3,7 +3,7 @@
 const { createHook, executionAsyncResource } = require('node:async_hooks');
 const vm = require('node:vm');
 const { OWN_FOLDER } = require('../../native/own-folder.js');
-const { toFile } = require('../../source/disk.js');
+const { isLocalFile, toFile } = require('../../source/disk.js');
 
 /** @typedef {import('../../types').Frame} Frame */
 /**
@@ -17,6 +17,23 @@ const { toFile } = require('../../source/disk.js');
 
 const MAX_FRAMES = 100;
 const MAX_SCHEDULINGS = 100;
+
+/**
+ * A dev server such as Vite's compiles a file in memory and evaluates that, with the file's path as
+ * its `sourceURL`. The lines of that text are not the file's, so they count as unknown.
+ * @param {NodeJS.CallSite} callSite
+ * @returns {Frame}
+ */
+function frameOf(callSite) {
+  const functionName = callSite.getFunctionName() ?? '';
+  const file = callSite.getFileName();
+  if (file) {
+    const [line, column] = [callSite.getLineNumber(), callSite.getColumnNumber()].map(Number);
+    return { functionName, file, line, column };
+  }
+  const named = toFile(callSite.getScriptNameOrSourceURL() ?? '');
+  return { functionName, file: named && isLocalFile(named) ? named : '', line: 0, column: 0 };
+}
 
 class StackReader {
   /**
@@ -58,17 +75,13 @@ class StackReader {
     const frames = { calls: [], waiting: [] };
     let hasLeftHeapline = false;
     for (const callSite of callSites) {
-      const file = callSite.getFileName() ?? '';
+      const frame = frameOf(callSite);
+      const { file } = frame;
       const isOwn = toFile(file).startsWith(OWN_FOLDER);
       if (isOwn && hasLeftHeapline && !callSite.isAsync()) return { ...frames, isCutOff: false };
       if (isOwn || file === '' || file.startsWith('evalmachine.')) continue;
       hasLeftHeapline = true;
-      frames[callSite.isAsync() ? 'waiting' : 'calls'].push({
-        functionName: callSite.getFunctionName() ?? '',
-        file,
-        line: Number(callSite.getLineNumber()),
-        column: Number(callSite.getColumnNumber()),
-      });
+      frames[callSite.isAsync() ? 'waiting' : 'calls'].push(frame);
     }
     const before = this.#hook && this.#schedulings.get(executionAsyncResource());
     return { ...frames, isCutOff: callSites.length >= MAX_FRAMES, before };
