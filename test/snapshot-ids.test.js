@@ -73,6 +73,33 @@ describe("in DevTools' comparison", { skip: !hasWalker }, () => {
       }
     });
 
+  test('what a waiting function holds keeps its ids when others begin to wait', async () => {
+    const files = ['a', 'b'].map((name) => path.join(scratch(), name));
+    await inChild(
+      ({ writeSnapshot }, files) => {
+        const pending = (globalThis.pending = new Promise(() => {}));
+        const wait = async () => await pending;
+        (async () => {
+          const kept = Array.from({ length: 100 }, () => new (class Kept {})());
+          globalThis.far = { away: { from: { here: kept } } };
+          await pending;
+          return () => kept;
+        })();
+        for (const file of files) {
+          writeSnapshot({ file, mode: 'inline' });
+          wait();
+        }
+      },
+      { args: [files] },
+    );
+    const [first, second] = await Promise.all(
+      files.map(async (file) =>
+        (await open(file)).select('globalThis.far.away.from.here[*]').rows({ limit: 100 }),
+      ),
+    );
+    assert.equal(new Set([...first, ...second].map(({ id }) => id)).size, 100);
+  });
+
   test('files that were written short of memory share no id', async () => {
     const files = ['a', 'b'].map((name) => path.join(scratch(), name));
     await inChild(

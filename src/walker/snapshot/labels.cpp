@@ -37,7 +37,9 @@ uint64_t Labels::ofValue(Word value) {
   if (kind == Kind::kContext) {
     return scopes_.get(field(value, offset::kScopeInfo), [&] {
       uint64_t label = 0;
-      for (const StringId name : graph_.variablesOf(value)) label = mixHashes(label, ofName(name));
+      for (const StringId name : graph_.variablesOf(value)) {
+        if (name != 0) label = mixHashes(label, ofName(name));
+      }
       return label;
     });
   }
