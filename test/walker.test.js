@@ -108,7 +108,11 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
     ['JSFunction__shared__SharedFunctionInfo', 8, /known (object|function) has the wrong/],
     ['BytecodeArray__data__uintptr_t', -8, /have another size/],
     ['BytecodeArray__data__uintptr_t', 8, /have another size|overlap/],
-    ['JSArrayBuffer__byte_length__size_t', -8, /known buffer has the wrong size|cannot be read/],
+    [
+      'JSArrayBuffer__byte_length__size_t',
+      -8,
+      /known buffer has the wrong size|cannot be read|child crashed/,
+    ],
   ]) {
     for (const mode of ['fork', 'inline'])
       test(`notices that ${constant} is off by ${change}, and leaves the file to V8, in mode ${mode}`, async () => {

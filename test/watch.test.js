@@ -76,7 +76,10 @@ describe('the watcher', { concurrency: true }, () => {
     const flags = ['--initial-old-space-size=2000', '--no-memory-reducer'];
     const { leaks, majors } = await watched('leak', {}, {}, flags);
     assert.equal(leaks[0].holder, 'kept');
-    assert.ok(majors <= (process.version.startsWith('v22.') ? 1 : 0), 'Node 22 has one at its start');
+    assert.ok(
+      majors <= (process.version.startsWith('v22.') ? 1 : 0),
+      'Node 22 has one at its start',
+    );
     assert.match(formatWatchedLeak(leaks[0]), /The holder is kept\.[^]*> +\d+ \|.*kept\.push/);
   });
 

@@ -85,4 +85,4 @@ function addTo(program) {
   act(withSourceMaps(command), inspect);
 }
 
-module.exports = { addTo, inspect, parseFilter };
+module.exports = { addTo, inspect };
