@@ -12,8 +12,8 @@ const { cli, hasWalker, inChild, root, scratch } = require('./support/process.js
 const newFile = (name = 'app') => path.join(scratch(), `${name}.heaptimeline`);
 const byName = (rows, name) => rows.find((row) => row.functionName === name);
 
-/** Has both engines write the same recording, the walker first. */
-async function recordTwice(_, folder, files) {
+/** Has the engines write the same recording. V8's generator works out the functions' lines. */
+async function recordInTurn(_, folder, files) {
   const { native } = require(`${folder}/lib/native/load.js`);
   const { orderFrom, writeHeap } = require(`${folder}/lib/capture/snapshot.js`);
   class Invoice {}
@@ -35,16 +35,16 @@ async function recordTwice(_, folder, files) {
     native.markTracker(tracker, label);
   }
   addInvoices();
-  for (const [engine, file] of Object.entries(files))
+  for (const [engine, file] of files)
     await writeHeap({ file, gzip: false }, { ...orderFrom('test', { engine }), tracker });
   native.stopTracker(tracker);
 }
 
 describe("the walker's timeline", { skip: !hasWalker }, () => {
   test("has the stacks, the ids and the bars of V8's", async () => {
-    const files = { walker: newFile('walker'), v8: newFile('v8') };
-    await inChild(recordTwice, { args: [root, files] });
-    const [ours, v8s] = await Promise.all(Object.values(files).map((file) => open(file)));
+    const files = ['walker', 'v8', 'walker'].map((engine) => [engine, newFile()]);
+    await inChild(recordInTurn, { args: [root, files] });
+    const [ours, v8s, oursAfter] = await Promise.all(files.map(([, file]) => open(file)));
     const [second, , last] = ours.timeline().slice(0, 3);
     const facts = async (recording) => {
       const rows = await recording.allocations();
@@ -66,6 +66,7 @@ describe("the walker's timeline", { skip: !hasWalker }, () => {
     const expected = await facts(v8s);
     assert.deepEqual([expected.ids.length, expected.lateCount], [3000, 3000]);
     assert.deepEqual(await facts(ours), expected);
+    assert.deepEqual((await facts(oursAfter)).stack, expected.stack);
     for (const [at, { liveBytes }] of v8s.timeline().entries())
       assertNear(ours.timeline()[at].liveBytes, liveBytes, 0.05 * liveBytes, `Bar ${at}`);
   });

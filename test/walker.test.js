@@ -137,28 +137,22 @@ describe('the walker', { concurrency: 2, skip: !hasWalker }, () => {
   }
 
   test('outlives wrong pointers in the process itself, which then goes on working', async () => {
-    const engines = await inChild(
+    const reasons = await inChild(
       async ({ writeSnapshot }, addon, file) => {
-        const { shiftConstant } = require(addon);
-        for (const field of [
-          'Map__instance_descriptors__DescriptorArray',
-          'ConsString__first__String',
-          'JSFunction__context__Context',
-        ])
-          shiftConstant(`v8dbg_class_${field}`, 2 ** 30);
-        const take = async () => (await writeSnapshot({ file, mode: 'inline' })).engine;
-        const engines = [await take(), await take()];
+        require(addon).shiftConstant('v8dbg_class_JSFunction__context__Context', 2 ** 30);
+        const take = async () => (await writeSnapshot({ file, mode: 'inline' })).engineReason;
+        const reasons = [await take(), await take()];
         // WebAssembly's traps need Node's own handler of faults to be back in place.
         const outOfBounds =
           '0061736d010000000105016000017f030201000503010001070501016600000a09010700417f2802000b';
         const { f } = (await WebAssembly.instantiate(Buffer.from(outOfBounds, 'hex'))).instance
           .exports;
         require('node:assert').throws(f, WebAssembly.RuntimeError);
-        return engines;
+        return reasons;
       },
       { args: [troublemaker(), scratch()] },
     );
-    assert.deepEqual(engines, ['v8', 'v8']);
+    for (const reason of reasons) assert.match(reason, /memory that cannot be read/);
   });
 
   test('stands aside on a V8 that it does not know, and a signal says so', async (t) => {

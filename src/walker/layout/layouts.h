@@ -110,7 +110,7 @@ constexpr std::array<Layout, 4> kLayouts{{
         .classesGoByNameProperty = false,
         .countsExternalStringsBytes = false,
         .datesHaveRawTime = false,
-        .tracedFunctionsHaveOffsets = true,
+        .tracedFunctionsHaveOffsets = false,
     },
     {
         .v8Version = "13.6.",  // Node 24

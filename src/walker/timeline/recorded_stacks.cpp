@@ -45,11 +45,11 @@ struct RecordedFunction {
   uint32_t id;
   const char* scriptName;
   int32_t scriptId;
-  // Its offset in the script, its line and its column. Node 20 lacks the first.
+  // Its offset in the script, its line and its column. Node 20 and 22 lack the first.
   std::array<int32_t, 3> position;
 };
 
-// Node 20 keeps a function's offset in one of these.
+// Node 20 and 22 keep a function's offset in one of these.
 struct PendingPosition {
   Address script;
   int32_t start;
