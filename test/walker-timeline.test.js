@@ -46,14 +46,12 @@ describe("the walker's timeline", { skip: !hasWalker }, () => {
     await inChild(recordInTurn, { args: [root, files] });
     const [ours, v8s, oursAfter] = await Promise.all(files.map(([, file]) => open(file)));
     const [second, , last] = ours.timeline().slice(0, 3);
+    const names = ['makeBuffer', 'inOtherScript', 'makeInvoice'];
     const facts = async (recording) => {
       const rows = await recording.allocations();
       const early = { classKey: (await recording.classes({ filter: /^Invoice$/ }))[0].key };
       return {
-        functions: ['makeBuffer', 'inOtherScript', 'makeInvoice'].map((name) => {
-          const { liveCount, liveBytes, ...frame } = byName(rows, name);
-          return [frame, Math.round(liveCount / 100), Math.round(liveBytes / 10_000)];
-        }),
+        frames: names.map((name) => ({ ...byName(rows, name), liveCount: 0, liveBytes: 0 })),
         ids: (await recording.instances({ ...early, toMs: second.endMs, limit: 1e4 }))
           .map(({ id }) => id)
           .sort(),
@@ -67,6 +65,14 @@ describe("the walker's timeline", { skip: !hasWalker }, () => {
     assert.deepEqual([expected.ids.length, expected.lateCount], [3000, 3000]);
     assert.deepEqual(await facts(ours), expected);
     assert.deepEqual((await facts(oursAfter)).stack, expected.stack);
+    // A few of V8's own objects differ between the two files.
+    for (const name of names) {
+      const [found, wanted] = await Promise.all(
+        [ours, v8s].map(async (recording) => byName(await recording.allocations(), name)),
+      );
+      assertNear(found.liveCount, wanted.liveCount, 0.01 * wanted.liveCount, name);
+      assertNear(found.liveBytes, wanted.liveBytes, 0.01 * wanted.liveBytes, name);
+    }
     for (const [at, { liveBytes }] of v8s.timeline().entries())
       assertNear(ours.timeline()[at].liveBytes, liveBytes, 0.05 * liveBytes, `Bar ${at}`);
   });
