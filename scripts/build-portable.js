@@ -77,8 +77,9 @@ function buildPortable(platform, destination) {
   console.error(`Building heapline for Node ${node} on ${platform}…`);
   const folder = path.join(cache, `portable-${platform}-${abi}`);
   // With musl, the binary's own `new` and unwinder must not give way to those of Node's libraries.
+  // src/malloc/call_stack.cpp has the reason for the wrap.
   const linking = isMusl
-    ? '-Wl,-Bsymbolic'
+    ? '-Wl,-Bsymbolic,-wrap,dl_iterate_phdr'
     : `${specsWithoutSearchPath(compiler, folder)} -Wl,--no-as-needed -ldl`;
   const built = compile(folder, {
     CXX: findProgram('ccache') ? `ccache ${compiler}` : compiler,

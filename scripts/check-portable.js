@@ -1,6 +1,6 @@
 'use strict';
 // Runs tests with a release's binary, for the Node major that runs this script. Those for glibc run
-// on version 2.28. For musl it needs Debian's `musl` and `patchelf`.
+// on version 2.28. For musl it needs `patchelf`.
 //   node scripts/check-portable.js PLATFORM [test file's name ...]
 const fs = require('node:fs');
 const path = require('node:path');

@@ -11,11 +11,7 @@ const isInstalled = root.split(path.sep).includes('node_modules');
 
 function hasMusl() {
   try {
-    // Debian can have musl beside its own libc, so the file only says that it is worth a look.
-    const loader = `/lib/ld-musl-${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}.so.1`;
-    return (
-      fs.existsSync(loader) && fs.readFileSync('/proc/self/maps', 'latin1').includes('ld-musl')
-    );
+    return fs.readFileSync('/proc/self/maps', 'latin1').includes('ld-musl');
   } catch {
     return false;
   }

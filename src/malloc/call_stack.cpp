@@ -83,6 +83,8 @@ CallStack::CallStack(const void* caller, AddressRange ownCode) {
   // LLVM's _Unwind_Backtrace reaches a frame that has no tables, and does not show it.
   unw_context_t registers;
   unw_cursor_t cursor;
+  const JavaScriptThread* thread = JavaScriptThread::current();
+  if (thread != nullptr) thread->isUnwinding = true;
   unw_getcontext(&registers);
   unw_init_local(&cursor, &registers);
   for (int step = 1; step > 0;) {
@@ -90,12 +92,26 @@ CallStack::CallStack(const void* caller, AddressRange ownCode) {
     if (step < 0 || unwinding.visit(reinterpret_cast<_Unwind_Context*>(&cursor)) != _URC_NO_REASON)
       break;
   }
+  if (thread != nullptr) thread->isUnwinding = false;
 #else
   _Unwind_Backtrace([](_Unwind_Context* context,
                        void* self) { return static_cast<Unwinding*>(self)->visit(context); },
                     &unwinding);
 #endif
 }
+
+#ifdef HEAPLINE_LLVM_UNWINDER
+// V8's built-ins can lie within Node's own code, where LLVM's unwinder would search every table for
+// them, which takes a millisecond. The linker sends its question here, and they are in no module.
+extern "C" int __real_dl_iterate_phdr(void* visit, Address* question);
+extern "C" int __wrap_dl_iterate_phdr(void* visit, Address* question) {
+  constexpr size_t kCodeWord = 2;  // In its dl_iterate_cb_data.
+  const JavaScriptThread* thread = JavaScriptThread::current();
+  if (thread != nullptr && thread->isUnwinding && isGenerated(*thread, question[kCodeWord]))
+    return 0;
+  return __real_dl_iterate_phdr(visit, question);
+}
+#endif
 
 // In each of V8's frames, the frame pointer points at the caller's frame pointer. Below that are a
 // context and then the function, or else a marker of the frame's type. Only words of this thread's

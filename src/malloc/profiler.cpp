@@ -26,6 +26,9 @@ constexpr double kMaxInterval = 1U << 30U;
 // How fast the interval follows the cost, in one tick.
 constexpr double kMostRise = 4;
 constexpr double kMostFall = 0.9;
+// Time that sampling has not used is saved for this long. Without that, each burst of work would
+// raise the interval, however rare the bursts, until a few samples stood for everything.
+constexpr double kSavedForMs = 1000;
 // The lock is held for this many samples at a time.
 constexpr size_t kSamplesAtOnce = 256;
 
@@ -157,8 +160,10 @@ class Profiler {
       shareOfTime = std::max(shareOfTime, terms->shareOfTime);
     }
     const double excess = takeSpentMs() / (shareOfTime * elapsedMs);
+    savedMs_ = std::clamp(savedMs_ + (1 - excess) * elapsedMs, 0.0, kSavedForMs);
+    const double mostRise = savedMs_ > 0 ? 1 : kMostRise;
     interval_ = std::max(std::ldexp(least, static_cast<int>(samples / kSamplesPerDoubling)),
-                         interval_ * std::clamp(excess, kMostFall, kMostRise));
+                         interval_ * std::clamp(excess, kMostFall, mostRise));
     interval_ = std::min(interval_, kMaxInterval);
     setInterval(static_cast<uint64_t>(interval_));
   }
@@ -187,6 +192,7 @@ class Profiler {
   bool isOver_ = false;
   std::vector<const NativeSamplingTerms*> terms_;
   double interval_;
+  double savedMs_ = kSavedForMs;
   std::vector<Frame> functions_;
   std::map<std::tuple<uint32_t, uint32_t, std::string, std::string>, uint32_t> numberByFunction_;
 
