@@ -12,6 +12,11 @@ const { GLIBC, compilerFor, describe } = require('./toolchains.js');
 const ALLOWED_LIBRARY = /^(libc|libm|libdl|libpthread|libgcc_s|ld-linux[\w-]*)\.so/;
 /** The systems with that glibc have GCC 8's library. */
 const NEWEST = { GLIBC, GCC: '7.0.0' };
+/** src/malloc/call_stack.cpp has the reason for wrapping that function. */
+const LLVM_UNWINDER = {
+  compiling: '-DHEAPLINE_LLVM_UNWINDER -Ddl_iterate_phdr=__real_dl_iterate_phdr',
+  linking: '-Wl,-wrap,dl_iterate_phdr',
+};
 
 /**
  * Throws if the binary needs anything that an old system lacks, or a folder of this machine's.
@@ -77,13 +82,12 @@ function buildPortable(platform, destination) {
   console.error(`Building heapline for Node ${node} on ${platform}…`);
   const folder = path.join(cache, `portable-${platform}-${abi}`);
   // With musl, the binary's own `new` and unwinder must not give way to those of Node's libraries.
-  // src/malloc/call_stack.cpp has the reason for the wrap.
   const linking = isMusl
-    ? '-Wl,-Bsymbolic,-wrap,dl_iterate_phdr'
+    ? `-Wl,-Bsymbolic ${LLVM_UNWINDER.linking}`
     : `${specsWithoutSearchPath(compiler, folder)} -Wl,--no-as-needed -ldl`;
   const built = compile(folder, {
     CXX: findProgram('ccache') ? `ccache ${compiler}` : compiler,
-    CXXFLAGS: isMusl ? '-g0 -DHEAPLINE_LLVM_UNWINDER' : '-g0',
+    CXXFLAGS: isMusl ? `-g0 ${LLVM_UNWINDER.compiling}` : '-g0',
     LDFLAGS: `-s ${linking}`,
     HEAPLINE_BUILD_PLATFORM: platform,
     npm_config_arch: arch,

@@ -121,7 +121,10 @@ describe('a hunt on native memory', options, () => {
         [NATIVE, 'object', 1500, /^fixture::loseObject/],
         [NATIVE, 'zeroes', 700, /^fixture::loseZeroes/],
       );
-      assertClean(await huntWork('bounded', {}, how));
+      const clean = await huntWork('bounded', {}, how);
+      assertClean(clean);
+      // It claims no more than the samples could have shown.
+      assert.ok(clean.because.nativeRate * clean.runs > 500_000, JSON.stringify(clean.because));
     });
   }
 

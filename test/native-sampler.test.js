@@ -111,7 +111,9 @@ describe('the native sampler', { skip: !hasWalker, concurrency: 2 }, () => {
     for (const tree of trees) assert.deepEqual(Object.keys(nativeCosts(tree)), ['store loseBlock']);
   });
 
-  test("when it stops, the program's imports are as they were, and its thread has ended", async () => {
+  test("when it stops, the program's imports are as they were, and its thread has ended", async (t) => {
+    if (process.env.IS_FOREIGN_NODE && isMusl && process.arch === 'arm64')
+      return t.skip('QEMU gives this Node other addresses than /proc/self/mem has.');
     const [before, during, after] = await inChild(
       ({ startSampling }, addonFile) => {
         const fs = require('node:fs');

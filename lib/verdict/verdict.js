@@ -161,8 +161,9 @@ class Tally {
 
   /** @returns {Grounds} */
   #groundsOfClean() {
+    // Where samples had to stand in for malloc's total, they set the limit.
     const { points = [], minBytes = 0 } =
-      this.evidence.parts.find(({ name }) => name === 'native') ?? {};
+      this.evidence.parts.findLast(({ name }) => name === 'native' || name === 'mapped') ?? {};
     const later = points.slice(
       Math.max(
         0,

@@ -4,6 +4,7 @@
 #include <unwind.h>
 #ifdef HEAPLINE_LLVM_UNWINDER
 #include <libunwind.h>
+#include <link.h>
 #endif
 
 #include <algorithm>
@@ -83,8 +84,6 @@ CallStack::CallStack(const void* caller, AddressRange ownCode) {
   // LLVM's _Unwind_Backtrace reaches a frame that has no tables, and does not show it.
   unw_context_t registers;
   unw_cursor_t cursor;
-  const JavaScriptThread* thread = JavaScriptThread::current();
-  if (thread != nullptr) thread->isUnwinding = true;
   unw_getcontext(&registers);
   unw_init_local(&cursor, &registers);
   for (int step = 1; step > 0;) {
@@ -92,7 +91,6 @@ CallStack::CallStack(const void* caller, AddressRange ownCode) {
     if (step < 0 || unwinding.visit(reinterpret_cast<_Unwind_Context*>(&cursor)) != _URC_NO_REASON)
       break;
   }
-  if (thread != nullptr) thread->isUnwinding = false;
 #else
   _Unwind_Backtrace([](_Unwind_Context* context,
                        void* self) { return static_cast<Unwinding*>(self)->visit(context); },
@@ -101,15 +99,23 @@ CallStack::CallStack(const void* caller, AddressRange ownCode) {
 }
 
 #ifdef HEAPLINE_LLVM_UNWINDER
-// V8's built-ins can lie within Node's own code, where LLVM's unwinder would search every table for
-// them, which takes a millisecond. The linker sends its question here, and they are in no module.
-extern "C" int __real_dl_iterate_phdr(void* visit, Address* question);
-extern "C" int __wrap_dl_iterate_phdr(void* visit, Address* question) {
-  constexpr size_t kCodeWord = 2;  // In its dl_iterate_cb_data.
-  const JavaScriptThread* thread = JavaScriptThread::current();
-  if (thread != nullptr && thread->isUnwinding && isGenerated(*thread, question[kCodeWord]))
-    return 0;
-  return __real_dl_iterate_phdr(visit, question);
+// The start of LLVM's dl_iterate_cb_data, and of its UnwindInfoSections.
+struct TableSearch {
+  void* addressSpace;
+  struct {
+    Address module, codeBytes, tables, tableBytes;
+  } * found;
+};
+
+// For code that has no entry in a module's index, such as V8's built-ins, LLVM's unwinder reads all
+// of the module's tables, which in Node takes a millisecond. So the linker sends its search for the
+// module here, which leaves it only the index. The build renames our own calls, so that they go
+// straight to the real function.
+extern "C" int __wrap_dl_iterate_phdr(int (*visit)(dl_phdr_info*, size_t, void*),
+                                      TableSearch* search) {
+  const int isFound = dl_iterate_phdr(visit, search);
+  if (isFound != 0 && search->found->tableBytes == SIZE_MAX) search->found->tableBytes = 0;
+  return isFound;
 }
 #endif
 

@@ -13,7 +13,6 @@ struct JavaScriptThread {
   std::array<AddressRange, 2> generatedCode;  // V8's built-ins, and what it has compiled.
   AddressRange stack;
   bool isCollecting = false;  // Functions are being moved, so their addresses mean nothing.
-  mutable bool isUnwinding = false;
 
   // Call once, before setCurrent() and current(). They use a pthread key, because the first use of
   // a thread_local variable would call malloc.
