@@ -16,19 +16,20 @@ namespace {
 
 template <typename Write>
 void walk(const Handover& handover, Redaction* redaction, Write write) {
+  const AddressSpace space;
   // These are out here so that a fault does not leak them.
   std::optional<LiveHeap> heap;
   std::optional<Marking> marking;
   std::optional<GraphView> graph;
   const auto steps = [&] {
-    marking.emplace(markLiveObjects(heap.emplace(handover)));
+    marking.emplace(markLiveObjects(heap.emplace(handover, space)));
     heap->live.number(kFirstHeapNode);
     checkSizes(*heap, *marking);
     releaseSparePages(*heap);
     checkKnownObjects(graph.emplace(*heap, *marking, redaction));
     write(*graph);
   };
-  const auto wasReadable = [&](Address address) { return heap && heap->space.canRead(address, 1); };
+  const auto wasReadable = [&](Address address) { return space.canRead(address, 1); };
   check(runGuarded(steps, wasReadable), "a pointer leads to memory that cannot be read");
 }
 

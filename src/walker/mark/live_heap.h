@@ -8,8 +8,9 @@ namespace heapline::walker {
 
 class LiveHeap {
  public:
-  explicit LiveHeap(const Handover& handover)
-      : reader(handover, space),
+  LiveHeap(const Handover& handover, const AddressSpace& addressSpace)
+      : space(addressSpace),
+        reader(handover, space),
         roots(reader),
         emptyArray(field(handover.known(Known::kMarker), offset::kElements)),
         values(handover.values) {}
@@ -51,7 +52,7 @@ class LiveHeap {
     }
   }
 
-  const AddressSpace space;
+  const AddressSpace& space;
   const ObjectReader reader;
   Roots roots;
   LiveSet live;
