@@ -92,6 +92,9 @@ describe('bounds are told from leaks', { concurrency: 4 }, () => {
       expiryMs: 0,
     });
     assert.equal(report.verdict, 'clean', report.summary);
+    // Its own entries do not have the field that the sweep asks for.
+    const { because } = report.excused.find(({ holder }) => holder === 'limiter.hits');
+    assertNear(because.ms, 100_000, 5000);
   });
 
   test('a lifetime that is too long to wait for is read, and is a leak if it comes to too much', async () => {

@@ -123,9 +123,15 @@ class Lifetimes {
     const name = String(keyOf(operand) ?? operand.name);
     const isField = (/** @type {AstNode} */ node) =>
       node.type === 'Property' && node.parent.type === 'ObjectExpression' && keyOf(node) === name;
-    const { scripts, sources } = this.#code;
+    const { changes, scripts, sources } = this.#code;
     const fields = sources.budget.aside('bounds', () => search(scripts, name, isField));
-    const [field] = fields.length === 1 ? fields : [];
+    const beside = fields.filter(({ node }) =>
+      changes.some(
+        (change) =>
+          change.effect === 'adds' && enclosingFunction(change.node) === enclosingFunction(node),
+      ),
+    );
+    const [field] = [beside, fields].find(({ length }) => length === 1) ?? [];
     return field
       ? this.#values.numberOf({ ...field, node: field.node.value }, { clock: () => now })
       : NaN;
@@ -177,8 +183,12 @@ class Lifetimes {
       for (const comparison of this.#code.approaches.comparisonsIn(test))
         ages.push(await this.#timeToFlip(comparison));
       const known = ages.filter((age) => age !== undefined);
-      const read = known.filter(Number.isFinite);
-      this.#ages.set(test.node, read.length > 0 ? Math.max(...read) : known[0]);
+      const read = known.filter((age) => age > 0 && age < Infinity);
+      // A comparison that holds no entry back says nothing about one that could not be read.
+      this.#ages.set(
+        test.node,
+        known.length > 0 ? Math.max(...(read.length > 0 ? read : known)) : undefined,
+      );
     }
     return this.#ages.get(test.node);
   }
