@@ -10,6 +10,7 @@ const { diff, open } = require('heapline');
 const { troublemaker } = require('./support/addon.js');
 const { readProc, snapshotChildrenOf } = require('./support/armed.js');
 const {
+  hasAsan,
   hasWalker,
   inChild,
   node,
@@ -187,9 +188,16 @@ describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linu
     assert.ok(attempts >= 2 && nodeCount > 10_000, `${[attempts, nodeCount]}`);
   });
 
-  test('is valid every time amid Workers, files, crypto and child processes', async () => {
-    const { status, stdout, stderr } = await node([path.join(root, 'scripts/stress-fork.js'), '5']);
-    assert.equal(status, 0, stdout + stderr);
-    assert.match(stdout, /5 of 5 valid/);
-  });
+  test(
+    'is valid every time amid Workers, files, crypto and child processes',
+    { skip: hasAsan },
+    async () => {
+      const { status, stdout, stderr } = await node([
+        path.join(root, 'scripts/stress-fork.js'),
+        '5',
+      ]);
+      assert.equal(status, 0, stdout + stderr);
+      assert.match(stdout, /5 of 5 valid/);
+    },
+  );
 });

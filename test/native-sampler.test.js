@@ -8,7 +8,7 @@ const { open } = require('heapline');
 const { leakyAddon } = require('./support/addon.js');
 const { assertNear } = require('./support/assert.js');
 const { assertLeaks, huntWork } = require('./support/native-work.js');
-const { hasWalker, inChild, isMusl, scratch } = require('./support/process.js');
+const { hasAsan, hasWalker, inChild, isMusl, scratch } = require('./support/process.js');
 
 // The bytes below each of the fixture's functions, and the JavaScript right above it.
 function nativeCosts(nodes, caller = '', costs = {}) {
@@ -150,41 +150,45 @@ describe('the native sampler', { skip: !hasWalker, concurrency: 2 }, () => {
     assert.deepEqual(after, before);
   });
 
-  test('it is switched on and off amid threads, forks, captures, dlopen and dlclose, and at the exit', async () => {
-    const seconds = Number(process.env.STRESS_SECONDS ?? 4);
-    const { cycles, rounds } = await inChild(
-      async ({ startSampling, writeSnapshot }, addonFile, product, folder, seconds) => {
-        const { Worker } = require('node:worker_threads');
-        const { setTimeout: sleep } = require('node:timers/promises');
-        const addon = require(addonFile);
-        addon.startStorm(3);
-        const inWorker = `
+  test(
+    'it is switched on and off amid threads, forks, captures, dlopen and dlclose, and at the exit',
+    { skip: hasAsan },
+    async () => {
+      const seconds = Number(process.env.STRESS_SECONDS ?? 4);
+      const { cycles, rounds } = await inChild(
+        async ({ startSampling, writeSnapshot }, addonFile, product, folder, seconds) => {
+          const { Worker } = require('node:worker_threads');
+          const { setTimeout: sleep } = require('node:timers/promises');
+          const addon = require(addonFile);
+          addon.startStorm(3);
+          const inWorker = `
           const { startSampling } = require(${JSON.stringify(product)});
           for (;;) { const one = startSampling({ native: true, interval: 64 }); one.profile(); one.discard(); }`;
-        let cycles = 0;
-        for (
-          const endMs = Date.now() + 1000 * seconds;
-          cycles < 6 || Date.now() < endMs;
-          cycles++
-        ) {
-          const sampler = startSampling({ native: true, interval: 4 ** (1 + (cycles % 8)) });
-          const worker = cycles % 4 === 0 && new Worker(inWorker, { eval: true });
-          require('node:zlib').gzipSync(new Intl.NumberFormat('de').format(cycles));
-          if (cycles % 5 === 1) await writeSnapshot({ file: `${folder}/a.heapsnapshot` });
-          if (cycles % 5 === 2) require('node:child_process').execFileSync('true');
-          await sleep(worker ? 200 : cycles % 30);
-          sampler.profile();
-          if (worker) await worker.terminate();
-          sampler.discard();
-        }
-        startSampling({ native: true, interval: 64 });
-        return { cycles, rounds: addon.stormRounds() };
-      },
-      {
-        args: [leakyAddon(), path.join(__dirname, '..'), scratch(), seconds],
-        env: { STORM_LIBRARY: copyOfAddon() },
-      },
-    );
-    assert.ok(rounds > cycles, `${rounds} rounds in ${cycles} cycles`);
-  });
+          let cycles = 0;
+          for (
+            const endMs = Date.now() + 1000 * seconds;
+            cycles < 6 || Date.now() < endMs;
+            cycles++
+          ) {
+            const sampler = startSampling({ native: true, interval: 4 ** (1 + (cycles % 8)) });
+            const worker = cycles % 4 === 0 && new Worker(inWorker, { eval: true });
+            require('node:zlib').gzipSync(new Intl.NumberFormat('de').format(cycles));
+            if (cycles % 5 === 1) await writeSnapshot({ file: `${folder}/a.heapsnapshot` });
+            if (cycles % 5 === 2) require('node:child_process').execFileSync('true');
+            await sleep(worker ? 200 : cycles % 30);
+            sampler.profile();
+            if (worker) await worker.terminate();
+            sampler.discard();
+          }
+          startSampling({ native: true, interval: 64 });
+          return { cycles, rounds: addon.stormRounds() };
+        },
+        {
+          args: [leakyAddon(), path.join(__dirname, '..'), scratch(), seconds],
+          env: { STORM_LIBRARY: copyOfAddon() },
+        },
+      );
+      assert.ok(rounds > cycles, `${rounds} rounds in ${cycles} cycles`);
+    },
+  );
 });

@@ -87,11 +87,15 @@ const hasWalker = /^linux-(x64|arm64)(-musl)?$/.test(platform);
 
 const isMusl = platform.endsWith('-musl');
 
+/** A child that is forked while another thread allocates waits for ever for a lock of ASan's. */
+const hasAsan = Boolean(process.env.ASAN_OPTIONS);
+
 /** Windows has no file modes, named pipes in folders, `sh` or signals. */
 const isPosix = process.platform !== 'win32';
 
 module.exports = {
   root,
+  hasAsan,
   hasWalker,
   isMusl,
   isPosix,

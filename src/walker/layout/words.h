@@ -24,19 +24,21 @@ T* pointerTo(Address address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-// Searching the isolate and the stack reads across the ends of C++ objects.
 #ifdef __SANITIZE_ADDRESS__
-#define HEAPLINE_READS_ANYWHERE __attribute__((no_sanitize_address))
-#else
-#define HEAPLINE_READS_ANYWHERE
-#endif
-
+// Searching the isolate and the stack reads across the ends of C++ objects, and ASan checks every
+// call of memcpy.
 template <typename T = Word>
-HEAPLINE_READS_ANYWHERE T load(Address address) {
+__attribute__((no_sanitize_address, noinline)) T load(Address address) {
+  return *pointerTo<const T>(address);
+}
+#else
+template <typename T = Word>
+T load(Address address) {
   T value;
   std::memcpy(&value, pointerTo(address), sizeof value);
   return value;
 }
+#endif
 
 constexpr bool isSmallInteger(Word word) { return (word & 1U) == 0; }
 constexpr bool isStrong(Word word) { return (word & 7U) == 1; }

@@ -196,8 +196,7 @@ void Items::describe(HolderTally& tally) const {
     evidence.heavyLinks = describeContents(paths_, holder.holder).heavyLinks;
   for (const auto& [name, kept] : tally.classes) {
     if (kept.bytes > 0)
-      evidence.kept.push_back(
-          {std::string(name), kept.count, kept.bytes, kept.origin, samplingInterval_ == 0});
+      evidence.kept.push_back({name, kept.count, kept.bytes, kept.origin, samplingInterval_ == 0});
   }
   std::stable_sort(evidence.kept.begin(), evidence.kept.end(),
                    [](const KeptClass& a, const KeptClass& b) { return a.bytes > b.bytes; });

@@ -19,7 +19,7 @@ struct HolderTally {
 
   HolderGrowth holder;
   LeakEvidence evidence;
-  std::map<std::string_view, KeptClass> classes;
+  std::map<std::string, KeptClass> classes;
   std::map<Node, uint64_t> bytesOfTracedItem;   // With what hangs from it.
   std::map<uint64_t, uint64_t> closuresOfKind;  // The items that are closures, by kindOfEntry().
   std::map<uint32_t, uint64_t> bytesOfCall;  // Of all that was born, in case no item has a stack.
