@@ -46,7 +46,7 @@ describe('the native sampler', { skip: !hasWalker, concurrency: 2 }, () => {
   });
 
   test('each way to take memory is counted in an addon that is loaded later, and what is freed is not', async () => {
-    // musl's strdup is a part of its loader, whose calls are never sampled.
+    // musl's strdup is a part of its loader, whose calls are never sampled. ASan has its own.
     const ways = [
       'Block',
       'Object',
@@ -54,7 +54,7 @@ describe('the native sampler', { skip: !hasWalker, concurrency: 2 }, () => {
       'Aligned',
       'Resized',
       'Mapping',
-      ...(isMusl ? [] : ['Copy']),
+      ...(isMusl || hasAsan ? [] : ['Copy']),
     ];
     const { tree, file } = await inChild(
       async ({ startSampling }, addonFile, ways, file) => {
