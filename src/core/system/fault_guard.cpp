@@ -53,16 +53,19 @@ class Landing {
 };
 
 void onFault(int signal, siginfo_t* info, void* context) {
-  if (void* landing = pthread_getspecific(landingKey))
+  const bool wasSent = info->si_code <= 0;  // By kill(), and not by the processor.
+  if (void* landing = wasSent ? nullptr : pthread_getspecific(landingKey))
     return static_cast<Landing*>(landing)->handle(*info);
   // WebAssembly in another thread relies on this.
   const struct sigaction& earlier = earlierActions[signal == kFaults[0] ? 0 : 1];
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN)
-    sigaction(signal, &earlier, nullptr);  // The fault then comes again.
-  else if ((earlier.sa_flags & SA_SIGINFO) != 0)
+  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
+    sigaction(signal, &earlier, nullptr);  // A real fault then comes again.
+    if (wasSent) raise(signal);
+  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
     earlier.sa_sigaction(signal, info, context);
-  else
+  } else {
     earlier.sa_handler(signal);
+  }
 }
 
 class Guard {
