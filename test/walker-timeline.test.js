@@ -66,12 +66,11 @@ describe("the walker's timeline", { skip: !hasWalker }, () => {
     assert.deepEqual(await facts(ours), expected);
     assert.deepEqual((await facts(oursAfter)).stack, expected.stack);
     // A few of V8's own objects differ between the two files.
+    const rowsOfEach = await Promise.all([ours.allocations(), v8s.allocations()]);
     for (const name of names) {
-      const [found, wanted] = await Promise.all(
-        [ours, v8s].map(async (recording) => byName(await recording.allocations(), name)),
-      );
-      assertNear(found.liveCount, wanted.liveCount, 0.01 * wanted.liveCount, name);
-      assertNear(found.liveBytes, wanted.liveBytes, 0.01 * wanted.liveBytes, name);
+      const [found, wanted] = rowsOfEach.map((rows) => byName(rows, name));
+      assertNear(found.liveCount, wanted.liveCount, Math.min(50, 0.01 * wanted.liveCount), name);
+      assertNear(found.liveBytes, wanted.liveBytes, Math.min(5000, 0.01 * wanted.liveBytes), name);
     }
     for (const [at, { liveBytes }] of v8s.timeline().entries())
       assertNear(ours.timeline()[at].liveBytes, liveBytes, 0.05 * liveBytes, `Bar ${at}`);
