@@ -136,15 +136,19 @@ describe('attaching', { skip, concurrency: 2 }, () => {
   })) {
     test(`leaves the inspector closed when a loop ends that was busy in its ${phase} phase`, async (t) => {
       const app = await startPlain(t, "const fs = require('node:fs');");
-      const spin = "fs.writeSync(1, 'stuck\\n'); while (!fs.existsSync('go'));";
-      const asked = app.ask(`void ${call}(() => { ${spin} })`);
+      // Any of the next turns could be as long as this one.
+      const spin = `fs.writeSync(1, 'stuck\\n');
+        while (!fs.existsSync('go'));
+        (function look(urls) {
+          urls.push(require('node:inspector').url() ?? 'closed');
+          urls.length < 4 ? setImmediate(look, urls) : console.log('turns:', urls.join());
+        })([]);`;
+      app.ask(`void ${call}(() => { ${spin} })`);
       await app.waitFor(/stuck/);
       await succeeds('attach', app.pid);
       fs.writeFileSync(path.join(app.dir, 'go'), '');
-      await asked;
-      // Each answer takes a turn of the loop.
-      for (let turn = 0; turn < 3; turn++) await app.ask('0');
-      assert.equal(await app.inspectorUrl(), null);
+      assert.equal((await app.waitFor(/turns: (.*)\n/))[1], 'closed,closed,closed,closed');
+      assert.equal(await app.ask("process.listenerCount('internalMessage')"), 0);
     });
   }
 

@@ -62,11 +62,22 @@ async function whenLoopTurns(work) {
 }
 
 /**
- * Node answers SIGUSR1 twice: by an interrupt, and when its event loop next polls. So the inspector
- * would open again unless it is closed after a poll.
+ * Node answers SIGUSR1 twice: by an interrupt, and when its event loop next polls. An inspector that
+ * was closed in between opens again, and the turn in which it does can be long. So it is closed as
+ * soon as Node tells of that, unless another attempt to attach has opened it in an interrupt.
  */
-const closeAfterPoll = () =>
-  void setImmediate(() => setImmediate(Reflect.get(process, '_debugEnd')));
+function closeAfterPoll() {
+  const close = Reflect.get(process, '_debugEnd');
+  /** @param {{ cmd?: string }} [message] */
+  const closeAgain = (message) => message?.cmd === 'NODE_DEBUG_ENABLED' && queueMicrotask(close);
+  process.on('internalMessage', closeAgain);
+  setImmediate(() =>
+    setImmediate(() => {
+      process.off('internalMessage', closeAgain);
+      close();
+    }),
+  );
+}
 
 const closeNow = () => void Reflect.get(process, '_debugEnd')();
 
