@@ -2,6 +2,7 @@
 // A server with a large heap. It captures when its parent says so, and reports the longest stall.
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
+const { constants } = require('node:perf_hooks');
 const v8 = require('node:v8');
 const { forceGC, writeSnapshot } = require('heapline');
 const { createSessionServer } = require('./session-server.js');
@@ -22,6 +23,13 @@ function timeSpawns() {
   return (performance.now() - start) / 20;
 }
 
+let majorCollections = 0;
+new PerformanceObserver((list) => {
+  majorCollections += list
+    .getEntries()
+    .filter(({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR).length;
+}).observe({ type: 'gc' });
+
 const METHODS = {
   none: () => new Promise((resolve) => setTimeout(resolve, 3000)),
   walker: ({ spareMB, maxPauseMs }) =>
@@ -41,14 +49,15 @@ process.on('message', async ({ method, ...options }) => {
     return process.send({ spawnMs: timeSpawns(), rssBytes: process.memoryUsage.rss() });
   }
   const start = (lastMs = performance.now());
-  stallMs = 0;
+  stallMs = majorCollections = 0;
+  if (options.collectAtMs) setTimeout(forceGC, options.collectAtMs);
   const failure = await METHODS[method](options).then(
     () => undefined,
     (error) => error,
   );
   const seconds = (performance.now() - start) / 1000;
   setTimeout(() => {
-    process.send({ stallMs, seconds, code: failure?.code });
+    process.send({ stallMs, seconds, majorCollections, code: failure?.code });
   }, 20);
 });
 process.on('disconnect', () => process.exit());

@@ -19,6 +19,7 @@ const WITH_WALKER = [
   ['/render', 'walker', { spareMB: 300 }],
   ['/rewrite', 'walker', { spareMB: 300 }],
   ['/rewrite', 'walker', { spareMB: 300, maxPauseMs: 30_000 }],
+  ['/render', 'walker', { spareMB: 300, collectAtMs: 500 }],
 ];
 // Node's call goes last, because it leaves the process slower and larger.
 const WITH_V8 = [
@@ -47,7 +48,7 @@ module.exports = async function benchFork() {
     await sleep(2000);
     const answer = ask({ method, ...options });
     const { extraBytes } = await peakOfChild(server.pid, answer, 200);
-    const { stallMs, seconds, code } = await answer;
+    const { stallMs, seconds, majorCollections, code } = await answer;
     const load = await wrk.stop();
     const { spawnMs, rssBytes } = await ask({ method: 'state' });
     return {
@@ -57,6 +58,7 @@ module.exports = async function benchFork() {
       seconds: seconds.toFixed(1),
       'extra MB': megabytes(extraBytes),
       'longest stall ms': Math.round(stallMs),
+      'major GCs': majorCollections,
       ...load,
       'then: spawn ms': spawnMs.toFixed(1),
       'RSS MB': megabytes(rssBytes),
