@@ -1,7 +1,7 @@
 'use strict';
 // What tracking costs, what it leaves behind, and the share of time that ticks take.
 const { setImmediate: turn } = require('node:timers/promises');
-const { releaseIds, startTracking, writeSnapshot } = require('heapline');
+const { forceGC, releaseIds, startTracking, writeSnapshot } = require('heapline');
 const { interleave, medianRatio } = require('./compare.js');
 const { timeRenders } = require('./render-loop.js');
 
@@ -56,13 +56,15 @@ module.exports = async function benchTracking() {
   );
   const after = async (capture) => {
     await capture();
+    // That shrinks the young generation, which only some of the captures would do.
+    forceGC();
     const ms = timeSurvivors();
     releaseIds();
     return ms;
   };
   const left = await interleave(
     {
-      plain: () => after(require('heapline').forceGC),
+      plain: () => after(() => {}),
       stop: () => after(() => startTracking().stop()),
       snapshot: () => after(() => writeSnapshot({ file, mode: 'inline', engine: 'v8' })),
       keepIds: () => after(() => writeSnapshot({ file, mode: 'inline', keepIds: true })),

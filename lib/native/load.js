@@ -11,6 +11,9 @@ const {
   isBundled,
 } = require('./binary-path.js');
 
+/** As it was when heapline was loaded, since a program may change NODE_OPTIONS for its children. */
+const COMMAND_LINE = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+
 /** @param {string[]} problems */
 const refuse = (problems) =>
   codedError(
@@ -59,7 +62,7 @@ function findAddon() {
 /** @returns {import('./binding').Binding} */
 function load() {
   const addon = findAddon();
-  addon.setCommandLine([...process.execArgv, process.env.NODE_OPTIONS].join(' '));
+  addon.setCommandLine(COMMAND_LINE);
   const guarded = Object.entries(addon).map(([name, call]) => [
     name,
     /** @param {unknown[]} args */
@@ -74,4 +77,4 @@ function load() {
   return Object.fromEntries(guarded);
 }
 
-module.exports = { native: load() };
+module.exports = { COMMAND_LINE, native: load() };
