@@ -31,12 +31,11 @@ const { flameGraph } = require('./flame-graph.js');
 const { linesView } = require('./lines-view.js');
 const { peakView } = require('./peak-view.js');
 const { answer, fact, pathView, stackView } = require('./pieces.js');
+const { Plot } = require('./plot.js');
 const { searchable } = require('./search.js');
 const { Table } = require('./table.js');
 
 /** @typedef {import('../page').HuntPage['routes'][0]} Route */
-
-const PLOT = { left: 62, right: 470, top: 10, bottom: 130 };
 
 /**
  * @param {Route['curve']} curve
@@ -48,55 +47,27 @@ function curveView(curve, unit, subject) {
   const [first, last] = [curve[0], curve[curve.length - 1]];
   const grown = curve.map((point) => point.bytes - first.bytes);
   const [low, high] = [Math.min(...grown), Math.max(...grown, 64 * 1024)];
-  const labels = curve.map((point, at) => `${bytes(grown[at])} after ${spanOf(point.runs, unit)}`);
-  const status = h('span', { role: 'status' });
-  const x = (/** @type {number} */ runs) =>
-    PLOT.left + ((PLOT.right - PLOT.left) * runs) / last.runs;
-  const y = (/** @type {number} */ value) =>
-    PLOT.bottom - ((PLOT.bottom - PLOT.top) * (value - low)) / (high - low);
+  const plot = new Plot({ low, high, end: last.runs, bottom: 130 });
+  const points = curve.map(({ runs }, at) => ({
+    at: runs,
+    value: grown[at],
+    label: `${bytes(grown[at])} after ${spanOf(runs, unit)}`,
+  }));
+  const corners = points.map(({ at, value }) => plot.corner(at, value));
   return h(
     'figure.curve',
     null,
-    h(
-      'svg',
-      {
-        viewBox: '0 0 480 152',
-        role: 'group',
-        'aria-label': `${subject} changed by ${bytes(last.bytes - first.bytes)} in ${spanOf(last.runs, unit)}`,
-      },
-      [0, high / 2, high].map((value) => [
-        h('line.grid', { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
-        h(
-          'text',
-          { x: PLOT.left - 6, y: y(value) + 4, 'text-anchor': 'end' },
-          value ? bytes(value) : '0',
-        ),
-      ]),
-      h('text', { x: PLOT.left, y: 147 }, '0'),
-      h('text', { x: PLOT.right, y: 147, 'text-anchor': 'end' }, spanOf(last.runs, unit)),
-      h('polyline', {
-        points: curve.map((point, at) => `${x(point.runs)},${y(grown[at])}`).join(' '),
-      }),
-      curve.map((point, at) =>
-        h(
-          'circle',
-          {
-            cx: x(point.runs),
-            cy: y(grown[at]),
-            r: 2.5,
-            tabindex: 0,
-            role: 'img',
-            onfocus: () => (status.textContent = labels[at]),
-          },
-          h('title', null, labels[at]),
-        ),
-      ),
-    ),
+    plot.draw({
+      label: `${subject} changed by ${bytes(last.bytes - first.bytes)} in ${spanOf(last.runs, unit)}`,
+      endLabel: spanOf(last.runs, unit),
+      shapes: [h('polyline', { points: corners.join(' ') })],
+      points,
+    }),
     h(
       'figcaption.quiet',
       null,
       `${subject}, by how much it has grown since the first look. `,
-      status,
+      plot.status,
     ),
   );
 }

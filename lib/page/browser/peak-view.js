@@ -5,11 +5,10 @@ const { describePeak } = require('../../text/peak-words.js');
 const { bytes, duration } = require('../../text/units.js');
 const { h, section } = require('./dom.js');
 const { linesView } = require('./lines-view.js');
+const { Plot } = require('./plot.js');
 const { searchable } = require('./search.js');
 
 /** @typedef {import('../../types').Peak} Peak */
-
-const PLOT = { left: 62, right: 470, top: 10, bottom: 150 };
 
 /** @param {Peak} peak */
 function bandsView({ holders, curve = [] }) {
@@ -25,16 +24,13 @@ function bandsView({ holders, curve = [] }) {
     Math.max(...stacks.map((one) => topOf(one, names.length))),
     curve[curve.length - 1].atMs,
   ];
-  const x = (/** @type {number} */ at) =>
-    PLOT.left + ((PLOT.right - PLOT.left) * curve[at].atMs) / endMs;
-  const y = (/** @type {number} */ value) =>
-    PLOT.bottom - ((PLOT.bottom - PLOT.top) * value) / high;
+  const plot = new Plot({ low: 0, high, end: endMs, bottom: 150 });
   /** @param {number} bands */
-  const edge = (bands) => stacks.map((stack, at) => `${x(at)},${y(topOf(stack, bands))}`);
+  const edge = (bands) =>
+    stacks.map((stack, at) => plot.corner(curve[at].atMs, topOf(stack, bands)));
   /** @param {number} band */
   const classOf = (band) =>
     band < holders.length ? `band-${band}` : band === holders.length ? 'band-rest' : 'band-garbage';
-  const status = h('span', { role: 'status' });
   const labels = stacks.map(
     (stack, at) =>
       `After ${duration(curve[at].atMs)}: ${names.flatMap((name, band) => (stack[band] > 0 ? `${name} ${bytes(stack[band])}` : [])).join(', ')}`,
@@ -42,41 +38,22 @@ function bandsView({ holders, curve = [] }) {
   return h(
     'figure.curve.bands',
     null,
-    h(
-      'svg',
-      { viewBox: '0 0 480 172', role: 'group', 'aria-label': 'Memory over time, by holder' },
-      [0, high / 2, high].map((value) => [
-        h('line.grid', { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
-        h(
-          'text',
-          { x: PLOT.left - 6, y: y(value) + 4, 'text-anchor': 'end' },
-          value ? bytes(value) : '0',
-        ),
-      ]),
-      h('text', { x: PLOT.left, y: 167 }, '0'),
-      h('text', { x: PLOT.right, y: 167, 'text-anchor': 'end' }, duration(endMs)),
-      names.map((name, band) =>
+    plot.draw({
+      label: 'Memory over time, by holder',
+      endLabel: duration(endMs),
+      shapes: names.map((name, band) =>
         h(
           `polygon.${classOf(band)}`,
           { points: [...edge(band), ...edge(band + 1).reverse()].join(' ') },
           h('title', null, name),
         ),
       ),
-      stacks.map((stack, at) =>
-        h(
-          'circle',
-          {
-            cx: x(at),
-            cy: y(topOf(stack, names.length - 1)),
-            r: 2.5,
-            tabindex: 0,
-            role: 'img',
-            onfocus: () => (status.textContent = labels[at]),
-          },
-          h('title', null, labels[at]),
-        ),
-      ),
-    ),
+      points: stacks.map((stack, at) => ({
+        at: curve[at].atMs,
+        value: topOf(stack, names.length - 1),
+        label: labels[at],
+      })),
+    }),
     h(
       'figcaption.quiet',
       null,
@@ -85,7 +62,7 @@ function bandsView({ holders, curve = [] }) {
           ? [h(`span.swatch.${classOf(band)}`, null), `${name} `]
           : [],
       ),
-      h('div', null, 'Each point is a look. ', status),
+      h('div', null, 'Each point is a look. ', plot.status),
     ),
   );
 }
