@@ -218,7 +218,7 @@ const CHECKS = {
     for (const args of [['init'], ['add', '.'], [...author, 'commit', '--message=All']])
       execFileSync('git', args, { cwd, stdio: 'pipe' });
     const project = new Project(NODE_MAJORS[0], true);
-    project.run('npm', 'install', ...QUIET, `git+${pathToFileURL(cwd).href}`);
+    project.run('npm', 'install', ...QUIET, '--allow-git=root', `git+${pathToFileURL(cwd).href}`);
     await project.hunt();
     console.log('A git URL: fine');
   },
