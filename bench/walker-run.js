@@ -1,10 +1,10 @@
 'use strict';
 // One capture of one heap in an idle process. It prints its figures as JSON.
-//   node bench/walker-run.js SHAPE node|OPTIONS FILE
+//   node bench/walker-run.js SHAPE node|timeline|OPTIONS FILE
 const fs = require('node:fs');
 const v8 = require('node:v8');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { forceGC, writeSnapshot } = require('heapline');
+const { forceGC, startTracking, writeSnapshot } = require('heapline');
 const { peakOfOwnChild } = require('./child-memory.js');
 const HEAPS = require('./walker-heaps.js');
 
@@ -19,14 +19,22 @@ async function timed(capture) {
   return { seconds, fileBytes, pauseMs: result.pauseMs };
 }
 
+// The recording has begun before the clock and the sampling do.
+function stopOfRecording() {
+  const tracker = startTracking();
+  return () => tracker.stop({ file });
+}
+
 async function main() {
   globalThis.kept = HEAPS[shape]();
   const { heapBytes } = forceGC();
   await sleep(200);
-  const capture = () =>
-    method === 'node'
-      ? v8.writeHeapSnapshot(file)
-      : writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) });
+  const prepare =
+    {
+      node: () => () => v8.writeHeapSnapshot(file),
+      timeline: stopOfRecording,
+    }[method] ?? (() => () => writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) }));
+  const capture = prepare();
   if (/node|inline/.test(method)) {
     const before = process.memoryUsage.rss();
     fs.writeFileSync('/proc/self/clear_refs', '5'); // Resets the peak.
@@ -36,7 +44,8 @@ async function main() {
   }
   // Reading the child's memory slows it, so that has a capture of its own.
   const figures = await timed(capture);
-  return { heapBytes, ...figures, ...(await peakOfOwnChild(() => timed(capture))) };
+  const again = prepare();
+  return { heapBytes, ...figures, ...(await peakOfOwnChild(() => timed(again))) };
 }
 
 main().then((figures) => console.log(JSON.stringify(figures)));

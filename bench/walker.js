@@ -26,6 +26,7 @@ module.exports = async function benchWalker() {
           gzip: run('{"gzip":true}'),
           redact: run('{"redact":true}'),
           inline: run('{"mode":"inline"}'),
+          timeline: run('timeline'),
         }),
       },
       Number(process.env.ROUNDS ?? 3),
