@@ -69,6 +69,10 @@ describe('a series', { concurrency: 2 }, () => {
     );
     assertNear(3600 * report.bytesPerRun, 1000 * (1016 + 40 + 28), 40_000);
     assert.deepEqual(
+      leaks[0].kept.map(({ countPerRun }) => Math.round(360 * countPerRun)),
+      [100, 100],
+    );
+    assert.deepEqual(
       excused.map(({ holder, because }) => [holder, because.code]),
       [['store', 'turnsOver']],
     );

@@ -229,6 +229,8 @@ class History {
       holdings: chosen.map(({ holder, members, trend }) => ({
         key: holder.key,
         grownBytes: Math.max(1, Math.round(trend.grownBytes)),
+        // The storage of members is among what their container keeps.
+        storeBytes: members.length > 0 ? 0 : Math.floor(trend.storeRate * trend.span),
         memberKeys: members.map(({ key }) => key),
         earlierParts: this.#earlierParts(holder.id, trend),
       })),

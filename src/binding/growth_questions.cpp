@@ -131,7 +131,8 @@ Json holdingEvidence(const Question& asked) {
                            one.at("grownBytes"),
                            parseParts(one.at("earlierParts")),
                            {},
-                           one.value("wasEmpty", false)});
+                           one.value("wasEmpty", false),
+                           one.value("storeBytes", int64_t{0})});
     for (const std::string key : one.at("memberKeys"))
       query.grown.back().memberKeys.push_back(std::stoull(key));
   }

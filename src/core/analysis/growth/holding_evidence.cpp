@@ -82,6 +82,7 @@ class Explainer {
         addMember(holdings_.all.at(positionOf(key)), holding);
       places_.push_back(
           findGrowingPlace(holdings_, parts_, heaviest_, holdings_.all[holding].top, grown));
+      itemBytes_.push_back(grown.grownBytes - grown.storeBytes);
       HolderTally& tally = tallies_.emplace_back();
       tally.holder = {
           .key = grown.key, .holder = heaviest_[places_.back()], .bytesDelta = grown.grownBytes};
@@ -93,7 +94,7 @@ class Explainer {
     chooseHolders();
     countItems();
     for (HolderTally& tally : tallies_) {
-      scaleClasses(tally);
+      scaleClasses(tally, itemBytes_[&tally - tallies_.data()]);
       if (paths_.graph.isCensus()) preferLinks(paths_.heap, tally);
       items_.describe(tally);
     }
@@ -177,11 +178,11 @@ class Explainer {
     }
   }
 
-  static void scaleClasses(HolderTally& tally) {
+  static void scaleClasses(HolderTally& tally, int64_t grownBytes) {
     int64_t all = 0;
     for (const auto& [name, kept] : tally.classes) all += kept.bytes;
-    const double scale = static_cast<double>(tally.holder.bytesDelta) /
-                         static_cast<double>(std::max<int64_t>(1, all));
+    const double scale =
+        static_cast<double>(grownBytes) / static_cast<double>(std::max<int64_t>(1, all));
     for (auto& [name, kept] : tally.classes) {
       kept.count = std::llround(static_cast<double>(kept.count) * scale);
       kept.bytes = std::llround(static_cast<double>(kept.bytes) * scale);
@@ -197,7 +198,8 @@ class Explainer {
   std::vector<uint32_t> tallyOfHolding_;
   std::vector<uint32_t> tallyOfPile_;  // Only for members.
   std::vector<HolderTally> tallies_;
-  std::vector<PlaceId> places_;  // By tally: where it grew.
+  std::vector<PlaceId> places_;     // By tally: where it grew.
+  std::vector<int64_t> itemBytes_;  // By tally: by how much its items grew.
 };
 
 }  // namespace

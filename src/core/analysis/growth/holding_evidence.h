@@ -12,7 +12,8 @@ struct GrownHolding {
   int64_t grownBytes;
   std::vector<HoldingPart> earlierParts;
   std::vector<uint64_t> memberKeys = {};  // Of holdings within it that count as its own.
-  bool wasEmpty = false;  // Without this, a holding that has no `earlierParts` goes by its top.
+  bool wasEmpty = false;   // Without this, a holding that has no `earlierParts` goes by its top.
+  int64_t storeBytes = 0;  // Of `grownBytes`: its own storage, which is in no class that it keeps.
 };
 
 struct HoldingQuery {
