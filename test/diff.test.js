@@ -83,11 +83,39 @@ test("Node's own files are matched by id only if they come from one process", as
   await assert.rejects(diff(a1, a2, { final: b2 }), coded('IDS_NOT_SHARED', /second and third/));
 });
 
+test('a holder that each heap reaches by another path has not grown or gone', async () => {
+  const program = `const [file, ...names] = process.argv.slice(1);
+    globalThis.app = ((rows) => Object.fromEntries(names.map((name) => [name, { rows }])))(
+      Array.from({ length: 20_000 }, (_, id) => ({ id })),
+    );
+    require('node:v8').writeHeapSnapshot(file);`;
+  const heaps = [];
+  for (const names of [
+    ['shop', 'admin'],
+    ['admin', 'shop'],
+  ]) {
+    const file = path.join(scratch(), 'heap');
+    await node(['-e', program, file, ...names]);
+    heaps.push(await open(file));
+  }
+  const [one, other] = await Promise.all(heaps.map((heap) => heap.suspects()));
+  assert.deepEqual(
+    [one, other].map((all) => all.map(({ holder }) => holder)),
+    [['globalThis.app.shop.rows'], ['globalThis.app.admin.rows']],
+  );
+  const { holders } = await diff(...heaps);
+  assert.deepEqual(
+    holders.filter(({ bytesDelta }) => Math.abs(bytesDelta) > 100_000),
+    [],
+  );
+});
+
 test('three files give what was born between the first two and lives in the third', async () => {
   const [first, second, final] = await heapsOf('exported', 'ours', 100, 800, 2000);
-  const orders = (await diff(first, second, { final })).survivors.find(
-    (row) => row.name === 'Order',
-  );
+  const { survivors } = await diff(first, second, { final });
+  const at = (name) => survivors.findIndex((row) => row.name === name);
+  assert.ok(at('Order') < at('(compiled code)'));
+  const orders = survivors[at('Order')];
   assert.equal(orders.count, 700);
   assert.ok(orders.path.some((step) => step.edge === 'exportedOrders'));
   assert.equal(orders.path.at(-1).name, 'Order');

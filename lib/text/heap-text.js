@@ -187,7 +187,7 @@ function formatDiff({ matchedBy, classes, holders, survivors }, top, paint) {
       .join('\n');
   /** @param {(typeof holders)[number]} row */
   const describeHolder = (row) =>
-    `${paint.bold(clip(row.holder, 100))}  ${change(row).join(', ')} objects`;
+    `${paint.bold(clip(row.holder, 100))}  ${change(row).join(', ')} ${Math.abs(row.countDelta) === 1 ? 'object' : 'objects'}`;
   const total = totalDeltaOf(classes);
   // Beside the largest change, a hundredth of it is noise.
   const floor = Math.max(0, ...holders.map((row) => Math.abs(row.bytesDelta))) / 100;

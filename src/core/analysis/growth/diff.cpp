@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "core/analysis/classes/object_shapes.h"
 #include "core/analysis/growth/growth.h"
@@ -92,6 +93,24 @@ std::vector<HolderDelta> diffHoldersById(const Heap& before, const Heap& after,
   return deltas;
 }
 
+// The object that the node's path leads to in the other heap, or kNone.
+Node retrace(const HeapPaths& paths, Node node, const HeapGraph& other) {
+  Node at = kRoot;
+  for (const Node step : paths.tree.pathTo(node)) {
+    const std::string_view link = paths.graph.edgeText(paths.tree.via[step]);
+    Node next = kNone;
+    for (const Edge edge : other.edges(at)) {
+      const Node target = other.edgeTarget[edge];
+      if (other.edgeText(edge) != link || other.name(target) != paths.graph.name(step)) continue;
+      next = target;
+      break;
+    }
+    if (next == kNone) return kNone;
+    at = next;
+  }
+  return at;
+}
+
 std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after,
                                            Progress& progress) {
   const std::array<HeapPaths, 2> paths{HeapPaths(before, before.readablePaths(progress)),
@@ -122,16 +141,30 @@ std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after
                 change.bytes + sign * static_cast<int64_t>(pile.bytes)};
     }
   }
-  std::vector<Change> changes;
-  for (const auto& entry : byKey) {
-    if (entry.second.bytes != 0) changes.push_back(entry.second);
+  const auto greatest = [&] {
+    std::vector<Change*> changes;
+    for (auto& entry : byKey) {
+      if (entry.second.bytes != 0) changes.push_back(&entry.second);
+    }
+    std::ranges::stable_sort(changes, std::greater(),
+                             [](const Change* change) { return std::abs(change->bytes); });
+    changes.resize(std::min(changes.size(), kMaxCandidates));
+    return changes;
+  };
+  // Of two paths of one length, each heap may have chosen another. So a pile has not gone if its
+  // path still leads to the top of one.
+  for (Change* gone : greatest()) {
+    progress.throwIfCancelled();
+    const Node top = gone->side == 0 ? retrace(paths[0], gone->top, after.graph) : kNone;
+    const uint32_t pile = top == kNone ? kNone : piles[1].ofPlace[places[1].ofNode[top]];
+    if (pile == kNone || piles[1].all[pile].top != top) continue;
+    Change& same = byKey.at(piles[1].all[pile].key);
+    same.count += std::exchange(gone->count, 0);
+    same.bytes += std::exchange(gone->bytes, 0);
   }
-  std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
-    return std::abs(a.bytes) > std::abs(b.bytes);
-  });
-  if (changes.size() > kMaxCandidates) changes.resize(kMaxCandidates);
-  std::stable_partition(changes.begin(), changes.end(),
-                        [](const Change& change) { return change.side == 1; });
+  std::vector<Change> changes;
+  for (const Change* change : greatest()) changes.push_back(*change);
+  std::ranges::stable_partition(changes, [](const Change& change) { return change.side == 1; });
 
   // Another deploy can reach the same variable by another way, so a pile that is only in the
   // earlier heap joins the one that has the same name.
@@ -191,8 +224,10 @@ std::vector<SurvivingClass> findSurvivors(const IdMatch& first, const Heap& fina
     tally.row.name = name;
     tallies.push_back(std::move(tally));
   }
-  std::stable_sort(tallies.begin(), tallies.end(),
-                   [](const Tally& a, const Tally& b) { return a.row.bytes > b.row.bytes; });
+  // V8's code and feedback come last, since they grow in any program that is warming up.
+  std::ranges::stable_sort(tallies, std::greater(), [&](const Tally& tally) {
+    return std::pair(paths.tree.rank[tally.example] != PathRank::kInternal, tally.row.bytes);
+  });
   std::vector<SurvivingClass> rows;
   for (Tally& tally : tallies) {
     if (rows.size() < kMaxSurvivorPaths) tally.row.path = foldedPath(paths, tally.example);

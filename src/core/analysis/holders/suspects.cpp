@@ -9,9 +9,11 @@
 namespace heapline {
 namespace {
 
-// Any Node process has piles up to these sizes, so a suspect has to reach both.
+// A suspect has to reach both of these.
 constexpr uint64_t kMinSuspectBytes = uint64_t{256} << 10U;
 constexpr uint64_t kMinSuspectOneIn = 50;
+// Node's own tables, such as those of its modules and its errors, take up to 650 KB at the start.
+constexpr uint64_t kMinBytesInNode = uint64_t{1} << 20U;
 constexpr size_t kMaxCandidates = 64;
 
 uint64_t entriesInCensus(const HeapGraph& graph, Node holder) {
@@ -74,7 +76,12 @@ std::vector<Suspect> findSuspects(const PiledHeap& heap, size_t limit) {
     found[entry->second].bytes += piles[pile].bytes;
   }
   std::ranges::stable_sort(found, std::greater(), &Suspect::bytes);
-  std::erase_if(found, [&](const Suspect& suspect) { return suspect.bytes < minBytes; });
+  std::erase_if(found, [&](const Suspect& suspect) {
+    const Node node = heap.paths.ownerOf(suspect.holder.node);
+    // That is only V8's heading for all the kinds of roots.
+    if (suspect.bytes < minBytes || heap.paths.graph.name(node) == "(GC roots)") return true;
+    return suspect.bytes < kMinBytesInNode && scriptOfHolder(heap.paths, node).starts_with("node:");
+  });
   found.resize(std::min(found.size(), limit));
   return found;
 }
