@@ -125,6 +125,16 @@ for (const engine of ['v8', ...(hasWalker ? ['walker'] : [])])
       assert.doesNotMatch(JSON.stringify(groups), /north-0/);
       const [{ text }] = await redacted.heap.select('recent[1234]').rows();
       assert.doesNotMatch(text, /\b4936\b/);
+      const orders = redacted.heap.select('orders');
+      assert.equal(await orders.where('region', groups[0].value).count(), 5000);
+      for (const asked of [
+        orders.where('region', 'north-0'),
+        redacted.heap.select('orders.get("a/1")'),
+      ])
+        await assert.rejects(asked.count(), {
+          code: 'ERR_HEAPLINE_NO_MATCH',
+          message: /is redacted/,
+        });
     });
   });
 

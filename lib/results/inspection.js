@@ -24,6 +24,10 @@ const { plainValue, valueText } = require('./value-text.js');
 /** A variable with less may only be the namesake of the one that a source map calls so. */
 const TELLING_BYTES = 64 * 1024;
 const MOST_SUGGESTED = 5;
+/** The values that a redacted file has as they were, and its stand-ins. */
+const IN_REDACTED_FILES = /^(true|false|null|undefined|redacted_\d+|)$/;
+const HAS_STAND_INS =
+  'This file is redacted, so its keys, texts and numbers are stand-ins. Capture with --strings to have the real ones.';
 
 /** @type {(wanted: string, names: string[]) => string[]} */
 function nearest(wanted, names) {
@@ -47,9 +51,9 @@ function nearest(wanted, names) {
 /**
  * @param {Step} step
  * @param {string[]} names
- * @param {boolean} hasNumbers
+ * @param {{ hasNumbers: boolean, isRedacted: boolean }} file
  */
-function notFound({ kind, name = '', path }, names, hasNumbers) {
+function notFound({ kind, name = '', path }, names, { hasNumbers, isRedacted }) {
   const wanted = path ? String(path[0].name) : name;
   const shown = `\`${clip(path ? path.map((step) => step.name || '*').join('.') : name, 80)}\``;
   const what = {
@@ -63,6 +67,7 @@ function notFound({ kind, name = '', path }, names, hasNumbers) {
       `${what ?? `Nothing that is selected has ${shown}`}.`,
       near.length > 0 ? `The nearest names are: ${near.join(', ')}.` : '',
       what || hasNumbers ? '' : 'A field that has a small integer is not in a file that V8 wrote.',
+      !what && isRedacted ? HAS_STAND_INS : '',
     ]
       .filter(Boolean)
       .join(' '),
@@ -86,6 +91,12 @@ async function askAbout(heap, { selector, filters }, { path, ...wishes }) {
   const answerTo = async (steps) => {
     const all = [...steps, ...conditions];
     const answer = await ask([heap], 'inspect', { ...question, steps: all });
+    const hidden = filters.find(([, value]) => !IN_REDACTED_FILES.test(value));
+    if (answer.isRedacted && answer.count === 0 && hidden)
+      throw codedError(
+        'NO_MATCH',
+        `It cannot be told which have \`${clip(hidden.join('='), 80)}\`. ${HAS_STAND_INS}`,
+      );
     return { ...answer, failed: all[answer.failedStep] };
   };
   const steps = parseSelector(selector);
@@ -99,7 +110,7 @@ async function askAbout(heap, { selector, filters }, { path, ...wishes }) {
   if (byId) answer = await answerTo(parseSelector(byId));
   if (!answer.failed) return answer;
   const names = [...answer.names, ...(answer.failedStep === 0 ? built.originals : [])];
-  throw notFound(answer.failed, names, answer.hasNumbers);
+  throw notFound(answer.failed, names, answer);
 }
 
 /**

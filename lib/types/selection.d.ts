@@ -67,6 +67,8 @@ export interface Inspection extends Partial<Breakdown> {
   unlisted: number;
   /** False for a file that V8 wrote. */
   hasNumbers: boolean;
+  /** Its texts and numbers are stand-ins. */
+  isRedacted: boolean;
   /** Smaller values of other variables that have the selector's first name. */
   namesakes?: Item[];
   freesBytes?: number;

@@ -5,6 +5,7 @@
 #include "core/analysis/holders/piles.h"
 #include "core/analysis/inspect/grouping.h"
 #include "core/analysis/inspect/keepers.h"
+#include "core/analysis/privacy/redaction.h"
 #include "core/base/text.h"
 
 namespace heapline {
@@ -103,7 +104,8 @@ class Inspection {
     if (selection_.failedStep)
       return {{"failedStep", *selection_.failedStep},
               {"names", selection_.names},
-              {"hasNumbers", hasNumbers()}};
+              {"hasNumbers", hasNumbers()},
+              {"isRedacted", isRedacted(heap_.graph)}};
     const Json& wanted = asked_.arguments.at("wanted");
     const auto wants = [&](const char* name) { return std::ranges::count(wanted, Json(name)) > 0; };
     const bool mayOpen = !steps_.back().selectsEntries();
@@ -115,6 +117,7 @@ class Inspection {
                {"unlisted", selection_.unlisted},
                {"namedBytes", selection_.namedBytes},
                {"hasNumbers", hasNumbers()},
+               {"isRedacted", isRedacted(heap_.graph)},
                {"namesakes", asked_.items(selection_.namesakes)}};
     if (wants("rows")) addRows();
     if (wants("frees")) addFrees();

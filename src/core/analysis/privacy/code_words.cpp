@@ -5,16 +5,6 @@
 namespace heapline {
 namespace {
 
-bool isRedacted(const HeapGraph& graph) {
-  bool hasStandIn = false;
-  for (const Node node : graph.nodes()) {
-    if (graph.nodeType[node] != NodeType::kString || graph.name(node).empty()) continue;
-    if (!graph.name(node).starts_with(kRedacted)) return false;
-    hasStandIn = true;
-  }
-  return hasStandIn;
-}
-
 // A function's bytecode, its constants and the description of its scope hang from it through V8's
 // own structures. What V8 learns while the function runs, such as the keys that it has seen, hangs
 // from its closures instead.

@@ -217,6 +217,16 @@ class Redactor {
 
 }  // namespace
 
+bool isRedacted(const HeapGraph& graph) {
+  bool hasStandIn = false;
+  for (const Node node : graph.nodes()) {
+    if (graph.nodeType[node] != NodeType::kString || graph.name(node).empty()) continue;
+    if (!graph.name(node).starts_with(kRedacted)) return false;
+    hasStandIn = true;
+  }
+  return hasStandIn;
+}
+
 void redactFrame(Frame& frame, Vocabulary& vocabulary) {
   const bool isV8s = frame.file.empty() && frame.functionName.starts_with('(') &&
                      hasOnly(frame.functionName, "() _") && frame.line == 0;

@@ -17,6 +17,9 @@ constexpr bool areIndexesKeys(uint32_t elements, uint32_t lastIndex) {
   return lastIndex > uint64_t{elements} * 2 + 16;
 }
 
+// Whether the strings' texts have been replaced, and scattered indexes renumbered.
+bool isRedacted(const HeapGraph& graph);
+
 void redactFrame(Frame& frame, Vocabulary& vocabulary);
 
 // Both add the scripts that the capture names to the vocabulary, where they can be read.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/analysis/own_objects.h"
+#include "core/analysis/privacy/redaction.h"
 #include "core/analysis/waste/module_files.h"
 #include "core/analysis/waste/policy.h"
 #include "core/analysis/waste/v8_names.h"

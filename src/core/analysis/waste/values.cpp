@@ -37,16 +37,6 @@ Node flatStringOf(const HeapGraph& graph, Node string) {
   return actual == kNone ? string : actual;
 }
 
-bool isRedacted(const HeapGraph& graph) {
-  bool hasText = false;
-  for (const Node node : graph.nodes()) {
-    if (graph.nodeType[node] != NodeType::kString || graph.name(node).empty()) continue;
-    if (!graph.name(node).starts_with("redacted_")) return false;
-    hasText = true;
-  }
-  return hasText;
-}
-
 // Chromium and Electron compress pointers to four bytes, and no header says so. But a function has
 // at least six slots and fewer than twelve, so it is below 48 bytes only with compression.
 Layout::Layout(const HeapGraph& graph) {

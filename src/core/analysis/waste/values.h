@@ -23,9 +23,6 @@ std::string_view spellConstant(const HeapGraph& graph, Node node);
 // joined: the file has no text for those.
 Node flatStringOf(const HeapGraph& graph, Node string);
 
-// Whether the strings' texts have been replaced, and scattered indexes renumbered.
-bool isRedacted(const HeapGraph& graph);
-
 class Layout {
  public:
   explicit Layout(const HeapGraph& graph);
