@@ -7,7 +7,8 @@ const { isCoded } = require('./errors.js');
 const { parseBytes, parseDuration } = require('./text/amounts.js');
 
 /** @param {string} text */
-const parseFlag = (text) => ({ 1: true, true: true, 0: false, false: false })[text.toLowerCase()];
+const parseFlag = (text) =>
+  ({ 1: true, true: true, on: true, 0: false, false: false, off: false })[text.toLowerCase()];
 
 /** @type {Record<string, [option: keyof typeof ARM_RULES, parse: (text: string) => unknown]>} */
 const VARIABLES = {

@@ -95,16 +95,20 @@ const TOOLS = {
         .optional()
         .describe('A module that exports run(i, { url, fetch }), in place of plain requests.'),
       expectStatus: z.string().optional().describe('As in 404 or 5xx, if errors are meant.'),
-      maxSeconds: z.number().positive().optional(),
+      maxSeconds: z.number().positive().optional().describe('What a report calls --max-time.'),
+      minRuns: z.number().int().positive().optional().describe('What a report calls --min-runs.'),
+      maxRuns: z.number().int().positive().optional().describe('What a report calls --max-runs.'),
       ignore,
     },
     annotations: STARTS,
-    call({ command, cwd, headers, expectStatus, maxSeconds, ...same }, means) {
+    call({ command, cwd, headers, expectStatus, maxSeconds, minRuns, maxRuns, ...same }, means) {
       const snapshot = means.workspace.newFile('server', '.heapsnapshot');
       const renamed = {
         header: headers,
         'expect-status': expectStatus,
         'max-time': timeOf(maxSeconds),
+        'min-runs': minRuns,
+        'max-runs': maxRuns,
       };
       return verdictOf(
         'hunt',
@@ -118,7 +122,7 @@ const TOOLS = {
       'Attaches to a running process, observes it under its own traffic, and reports as hunt does. The process pauses for some milliseconds at each look. Takes up to 2 minutes.',
     inputSchema: {
       pid,
-      maxSeconds: z.number().positive().optional(),
+      maxSeconds: z.number().positive().optional().describe('What a report calls --for.'),
       snapshot: z.boolean().optional().describe('Keep one for inspect.'),
       ignore,
     },
