@@ -90,9 +90,9 @@ function build() {
   const folder = path.join(cache, `addon-${process.versions.modules}`);
   const stamp = binaryPath.replace(/node$/, 'sources');
   const wanted = fingerprint();
-  const isCurrent =
-    fs.existsSync(binaryPath) && fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === wanted;
-  if (isCurrent && (!isInstalled || loads())) return;
+  // A release's binaries have no stamp, and were built from the sources beside them.
+  const isCurrent = fs.existsSync(stamp) ? fs.readFileSync(stamp, 'utf8') === wanted : isInstalled;
+  if (isCurrent && fs.existsSync(binaryPath) && (!isInstalled || loads())) return;
   console.error(`Building heapline for Node ${process.versions.node}…`);
   try {
     const built = compile(folder);

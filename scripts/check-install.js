@@ -147,6 +147,7 @@ function checkPackage(project) {
   project.run(tool('.bin/esbuild'), ...bundle);
   assert.match(project.run('node', 'dist/hunt.mjs'), /^leak orders line 1$/m);
 
+  assert.doesNotMatch(project.run('npx', 'heapline', 'build'), /Building/);
   fs.rmSync(path.join(project.folder, 'node_modules/heapline/prebuilds'), { recursive: true });
   for (const command of [
     ['node', 'hunt.cjs'],
