@@ -51,6 +51,18 @@ describe(
         assert.ok(fixed.peak.bytes < peak.bytes / 3, `${fixed.peak.bytes}`);
       });
 
+    test('a rise that is mostly garbage fails no limit, and without one is called an estimate', async () => {
+      const file = scriptWith(`const rows = [];
+      const rowOf = (id) => new Array(120).fill(id);
+      for (let id = 0; id < 100_000; id++) rows.push(rowOf(id));
+      for (let id = 0; id < 400_000; id++) rows[id % rows.length] = rowOf(id);`);
+      const gated = await runWith(['--max-peak', '150MB'], [process.execPath, file]);
+      assert.equal(gated.status, 0);
+      assertNear(gated.peak.bytes / MB, 110, 30);
+      const { peak } = await runWith([], [process.execPath, file]);
+      assert.ok(peak.bytes - (peak.estimatedBytes ?? 0) < 110 * MB, JSON.stringify(peak.curve));
+    });
+
     test('garbage is shown apart, and takes few looks', async () => {
       const file = scriptWith(`const kept = [];
       for (let i = 0; i < 3000; i++) kept[i % 20] = new Array(100_000).fill(i);`);

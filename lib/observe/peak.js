@@ -12,7 +12,7 @@ const { PEAK } = require('../verdict/policy.js');
  * The first stands for the start. One that was cut short has no `liveBytes`.
  * @typedef {{ look: number, reading: Reading, top: Reading, liveBytes?: number, nativeBytes: number }} PeakLook
  */
-/** @typedef {Pick<import('../types').Peak, 'bytes' | 'atMs' | 'garbageBytes' | 'nativeBytes' | 'rssBytes'>} Height */
+/** @typedef {Pick<import('../types').Peak, 'bytes' | 'estimatedBytes' | 'atMs' | 'garbageBytes' | 'nativeBytes' | 'rssBytes'>} Height */
 /** @typedef {{ key: string, within?: string | null, bytes: number, script: string }} Holding */
 /** @typedef {{ liveBytes: number, holdings: Holding[] }} Weight */
 /** @typedef {Pick<import('./history.js').SeenHolder, 'row' | 'contents'> & { key: string, bytes: number, scripts: { file: string }[], waiting: import('../verdict/looks').Row['path'] | undefined }} HeldAtPeak `waiting` leads from a function to the variable that has most of it. */
@@ -59,7 +59,13 @@ function heightOf(looks, { minNativeBytes, hasStart, others = [] }) {
       heightAt(top, Math.min(liveAt(known[at]) + risen, top.levelBytes + top.youngBytes), native),
     ];
   });
-  return heights.sort((a, b) => b.bytes - a.bytes)[0];
+  const [highest] = heights.sort((a, b) => b.bytes - a.bytes);
+  const seenBytes = Math.max(
+    ...known.flatMap(({ look, liveBytes }) => (look > 0 ? liveBytes : [])),
+    ...others.map(({ bytes }) => bytes),
+  );
+  const estimatedBytes = Math.round(highest?.bytes - highest?.nativeBytes - seenBytes);
+  return estimatedBytes > 0 && estimatedBytes < Infinity ? { ...highest, estimatedBytes } : highest;
 }
 
 /**

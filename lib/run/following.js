@@ -5,7 +5,7 @@ const path = require('node:path');
 const { threadId } = require('node:worker_threads');
 const { OWN_FOLDER } = require('../native/own-folder.js');
 
-/** @typedef {{ folder: string, native: boolean, strings: boolean }} RunSettings */
+/** @typedef {{ folder: string, native: boolean, strings: boolean, hasPeakLimit?: boolean }} RunSettings */
 
 /**
  * The path of a process's files, to which each thread adds `-` and its id. Ids of processes are used
@@ -45,11 +45,12 @@ function follow(stem, settings, mode) {
  * What the addon's `follow` needs to know of the command.
  * @param {RunSettings} settings
  */
-const followSettings = ({ folder, native, strings }) => ({
+const followSettings = ({ folder, native, strings, hasPeakLimit }) => ({
   scriptFolder: folder,
   ownFolder: OWN_FOLDER,
   samplesNative: native,
   strings,
+  hasPeakLimit,
 });
 
 module.exports = { addEvent, addStart, follow, followSettings, stemFor };

@@ -127,8 +127,9 @@ async function run(command, options) {
   if (dir) pruneRecords(dir);
   else process.on('exit', () => removeRecord(folder));
   const { native, strings } = options;
+  const settings = { folder, native, strings, hasPeakLimit: maxPeakBytes !== undefined };
   const startMs = performance.now();
-  const ending = await runCommand(command, { ...options, settings: { folder, native, strings } });
+  const ending = await runCommand(command, { ...options, settings });
   const elapsedMs = Math.round(performance.now() - startMs);
   const journals = await readJournals(folder, options.signal);
   if (journals.length === 0 && ending.unfollowed.length === 0)

@@ -26,6 +26,7 @@ function isWellAbove({ peak, leaks }) {
 /** @param {import('../types').Peak} peak */
 function describePeak({
   bytes: all,
+  estimatedBytes = 0,
   atMs,
   garbageBytes,
   laterBytes,
@@ -37,6 +38,8 @@ function describePeak({
     thread && `${bytes(all - (otherThreadsBytes ?? 0))} of it in ${describeThread(thread)}`;
   return [
     `The peak was ${bytes(all)}, after ${duration(atMs)}${where ? `, with ${where}` : ''}.`,
+    estimatedBytes >= all / 8 &&
+      `That is an estimate: the most that was measured is ${bytes(all - estimatedBytes)}.`,
     limitBytes !== undefined && `The limit is ${bytes(limitBytes)}.`,
     garbageBytes >= all / 20 && `Another ${bytes(garbageBytes)} waited for a collection.`,
     laterBytes !== undefined &&

@@ -5,6 +5,8 @@ import type { Held, SourceOptions } from './results';
 export interface Peak {
   /** The heap, Buffers and native memory, without garbage. */
   bytes: number;
+  /** The part of that which no look has seen. It is reckoned from how memory rose after the last one. */
+  estimatedBytes?: number;
   /** Since the start of the command, the observation or the call. */
   atMs: number;
   /** What only waited for a collection then. It comes on top. */

@@ -11,7 +11,8 @@ constexpr double kExactGapMs = 0.25;
 // (options, or nothing if there can be no census; the sampler's ticket, if there is one)
 Napi::Value startPeak(const Call& call) {
   IsolateState& state = IsolateState::current();
-  PeakWatch::Settings settings{.takeCensus = nullptr, .gapMs = kExactGapMs, .isExact = true};
+  PeakWatch::Settings settings{
+      .takeCensus = nullptr, .gapMs = kExactGapMs, .stepsToDouble = 2, .isExact = true};
   if (call[0].IsObject()) {
     const auto findSampler = [ticket = call[1].IsNumber() ? countArgument(call, 1) : 0] {
       return ticket == 0 ? nullptr

@@ -203,10 +203,10 @@ Napi::Value follow(const Call& call) {
   const auto flag = [&](const char* name) -> bool { return given.Get(name).ToBoolean(); };
   const bool isWorker = flag("threadId");
   state.followed = std::make_unique<FollowedThread>(
-      state, FollowedThread::Settings{text("stem"), text("scriptFolder"), text("ownFolder"),
-                                      snapshotOptionsOf(given), heapLimitOf(given), isWorker,
-                                      flag("isAmongFirst"), isWorker || flag("isPooled"),
-                                      flag("samplesNative"), flag("isPeakOnly")});
+      state, FollowedThread::Settings{
+                 text("stem"), text("scriptFolder"), text("ownFolder"), snapshotOptionsOf(given),
+                 heapLimitOf(given), isWorker, flag("isAmongFirst"), isWorker || flag("isPooled"),
+                 flag("samplesNative"), flag("isPeakOnly"), flag("hasPeakLimit")});
   return {};
 }
 

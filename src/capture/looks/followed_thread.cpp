@@ -10,6 +10,7 @@
 namespace heapline {
 namespace {
 
+constexpr int64_t kStepsUnderLimit = 8;  // By which a peak may double.
 // A batch program can allocate a gigabyte in a second. At this interval, sampling then takes some
 // 4% of its time.
 constexpr uint64_t kSamplingInterval = 524'288;
@@ -67,7 +68,8 @@ PeakWatch::Settings FollowedThread::watchPeaks(const std::shared_ptr<Shared>& sh
                 shared->journal.add("peak", row);
                 if (isBest) shared->journal.notePeak(row.at("look"));
               },
-          .gapMs = shared->settings.isPeakOnly ? kWatchedGapMs : PeakWatch::Settings().gapMs};
+          .gapMs = shared->settings.isPeakOnly ? kWatchedGapMs : PeakWatch::Settings().gapMs,
+          .stepsToDouble = shared->settings.hasPeakLimit ? kStepsUnderLimit : 1};
 }
 
 FollowedThread::~FollowedThread() { isolate_->RemoveGCEpilogueCallback(onMajorCollection, this); }

@@ -28,6 +28,7 @@ class FollowedThread {
     bool isPooled = false;       // See Journal.
     bool samplesNative = false;  // From the start, and not only once native memory has grown.
     bool isPeakOnly = false;     // For the watcher's record, which is no basis for a verdict.
+    bool hasPeakLimit = false;   // The peak's figure decides, and so is worth more looks.
   };
 
   // Throws UNSUPPORTED where there is no walker.

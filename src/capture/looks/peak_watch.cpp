@@ -54,7 +54,7 @@ class PeakWatch::Watching : public std::enable_shared_from_this<Watching> {
         mailbox_(std::move(mailbox)),
         settings_(std::move(settings)),
         course_(begin(), settings_.isExact ? kMinExactStepBytes : kMinPeakStepBytes,
-                settings_.isExact ? 2 : 1) {}
+                settings_.stepsToDouble) {}
 
   void listen(bool isOn) {
     isOn ? isolate_->AddGCEpilogueCallback(onCollection, this, compat::kCollections)

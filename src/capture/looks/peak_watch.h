@@ -21,6 +21,8 @@ class PeakWatch {
     // On any thread, when there is news of a look.
     std::function<void(const nlohmann::json& row, bool isBest)> onLook = nullptr;
     double gapMs = 10;
+    // The rise after the last look can only be estimated, so more steps give a closer figure.
+    int64_t stepsToDouble = 1;
     // For a test: it measures from the level at the start, by collections that stop the program.
     bool isExact = false;
   };
