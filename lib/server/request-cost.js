@@ -9,8 +9,11 @@ const { native } = require('../native/load.js');
 /** @typedef {import('../types').LeakReport} LeakReport */
 
 const REQUEST_START = 'http.server.request.start';
-/** Chance only ever adds, as when V8 compiles something, so the least of these counts. */
-const TRIES = 3;
+/**
+ * Chance only ever adds, as when V8 compiles something, so the least try counts. They go on until
+ * another is nearly as low.
+ */
+const TRIES = { least: 3, most: 10, agreeingFactor: 1.15 };
 /** Less than this is not worth a census. */
 const NOTABLE_BYTES = 2 ** 20;
 
@@ -43,6 +46,20 @@ function afterAnswerIn(excused) {
 
 /**
  * @param {(count: number) => Promise<unknown>} send
+ * @returns {Promise<import('../types').Peak[]>} The least first.
+ */
+async function weighSingles(send) {
+  const singles = [];
+  while (singles.length < TRIES.most) {
+    singles.push(await peakOfCall(() => send(1), { findsHolders: false }));
+    const [least, next] = singles.sort((a, b) => a.bytes - b.bytes);
+    if (singles.length >= TRIES.least && next.bytes <= TRIES.agreeingFactor * least.bytes) break;
+  }
+  return singles;
+}
+
+/**
+ * @param {(count: number) => Promise<unknown>} send
  * @param {Pick<LeakReport, 'excused' | 'elapsedMs' | 'runs'> & { maxRuns?: number, concurrency: number, strings?: boolean, sourceMaps: string[] | false, limitBytes?: number }} order
  * @returns {Promise<Pick<LeakReport, 'peak' | 'request' | 'runs'>>}
  */
@@ -50,13 +67,11 @@ async function weighRequests(
   send,
   { excused, elapsedMs, runs, maxRuns = Infinity, concurrency, limitBytes, ...how },
 ) {
-  if (runs + TRIES + concurrency > maxRuns) return { runs };
+  if (runs + TRIES.most + concurrency > maxRuns) return { runs };
   subscribe(REQUEST_START, readAtEnd);
   try {
-    const singles = [];
-    while (singles.length < TRIES)
-      singles.push(await peakOfCall(() => send(1), { findsHolders: false }));
-    const [one] = singles.sort((a, b) => a.bytes - b.bytes);
+    const singles = await weighSingles(send);
+    const [one] = singles;
     const restingBytes = usedBytes(native.collectGently());
     const roomBytes = limitBytes ? limitBytes - process.memoryUsage.rss() : heapRoomBytes();
     const all =
@@ -65,7 +80,7 @@ async function weighRequests(
         : await peakOfCall(() => send(concurrency), { ...how, findsHolders: true });
     const afterAnswer = afterAnswerIn(excused);
     return {
-      runs: runs + TRIES + (all === one ? 0 : concurrency),
+      runs: runs + singles.length + (all === one ? 0 : concurrency),
       peak: {
         ...all,
         bytes: restingBytes + all.bytes,
