@@ -157,3 +157,9 @@ test('assertions fail with the report, and can cap bytes or instances', async ()
     coded('RETAINED', /^3 instances of Connection[^]*pool/),
   );
 });
+
+test('the usual maxRuns gives way to the minRuns that a report asks for', () => {
+  const { checkHuntOptions } = require('../lib/hunt/options.js');
+  assert.equal(checkHuntOptions('hunt', { minRuns: 500_000 }).maxRuns, 1_000_000);
+  assert.throws(() => checkHuntOptions('hunt', { minRuns: 9, maxRuns: 9 }), /maxRuns must be more/);
+});

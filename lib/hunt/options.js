@@ -23,10 +23,12 @@ const isKnownLeak = rule('{ holder } or { package }', (value) => {
   );
 });
 
+const USUAL_MAX_RUNS = 500_000;
+
 const RULES = {
   warmup: withDefault(is.integer(0), 0),
   minRuns: is.integer(1),
-  maxRuns: withDefault(is.integer(1), 500_000),
+  maxRuns: is.integer(1),
   maxMs: withDefault(is.number(1), 30_000),
   runTimeoutMs: withDefault(is.number(1), 10_000),
   expiryMs: withDefault(is.number(0, 2 ** 31), 1000),
@@ -48,14 +50,16 @@ const RULES = {
 function checkHuntOptions(caller, options) {
   const checked = checkOptions(caller, options, RULES);
   const needed = checked.warmup + (checked.minRuns ?? 0);
-  if (needed >= checked.maxRuns) {
+  const { maxRuns = Math.max(USUAL_MAX_RUNS, 2 * needed) } = checked;
+  if (needed >= maxRuns) {
     throw codedError(
       'INVALID_OPTION',
-      `${caller}: maxRuns must be more than warmup and minRuns together (${needed}), but is ${checked.maxRuns}.`,
+      `${caller}: maxRuns must be more than warmup and minRuns together (${needed}), but is ${maxRuns}.`,
     );
   }
   return {
     ...checked,
+    maxRuns,
     engine: engineFromEnvironment(caller).engine,
     sourceMaps: mapFolders(checked.sourceMaps),
   };
