@@ -8,6 +8,8 @@ const { restoreClassName } = require('../source/path-names.js');
 
 /** Two amounts agree if the smaller is this part of the larger. */
 const AGREEING_SHARE = 3 / 4;
+/** Fewer objects were made once, as the holder's new table is, and have no rate. */
+const LEAST_COUNT = 3;
 
 /**
  * A census counts the classes of all that a holder has. That tells what the leak keeps only if the
@@ -27,7 +29,7 @@ function keptByCount({ row: { classes = [], kept }, trend }, rate) {
   return classes.slice(0, -1).map(({ name, count, bytes }) => ({
     name,
     origin: kept.find((sampled) => sampled.name === name)?.origin,
-    ...(count > 0 && { countPerRun: count * countScale }),
+    ...(count >= LEAST_COUNT && { countPerRun: count * countScale }),
     bytesPerRun: bytes * Math.min(countScale, rate / heldBytes),
   }));
 }
@@ -52,7 +54,7 @@ function amountsOf(cause, sources) {
     row.kept.map(({ name, origin, count, isCountSure, bytes }) => ({
       name,
       origin,
-      ...(isCountSure && { countPerRun: count * countScale }),
+      ...(isCountSure && count >= LEAST_COUNT && { countPerRun: count * countScale }),
       bytesPerRun: bytes * scale,
     }));
   return {

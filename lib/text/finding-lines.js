@@ -64,15 +64,18 @@ function describeDragged({ through, share, isTried }) {
 
 /**
  * What emptying a holder frees, and with which others it would free more.
- * @param {Partial<import('../types').Frees> & { heldBytes?: number, bytes?: number, curve?: { bytes: number }[] }} row
+ * @param {Partial<import('../types').Frees> & { holderParts?: import('../types').HolderParts, heldBytes?: number, bytes?: number, curve?: { bytes: number }[] }} row
  */
 function describeFrees({ freesBytes, sharedWith = [], ...row }) {
   if (freesBytes === undefined) return '';
   const alone = `Emptying it frees ${bytes(freesBytes)}.`;
   const last = sharedWith.at(-1);
-  if (!last) return alone;
   const wholeBytes = row.heldBytes ?? row.bytes ?? row.curve?.at(-1)?.bytes ?? 0;
-  if (last.freesTogetherBytes < wholeBytes / 2)
+  const isMostKept = (last?.freesTogetherBytes ?? freesBytes) < wholeBytes / 2;
+  if (isMostKept && row.holderParts?.segments.at(-1)?.kind === 'chain')
+    return `Letting go of it here frees only ${bytes(freesBytes)}, since something else keeps its links too. What helps is not to add them.`;
+  if (!last) return alone;
+  if (isMostKept)
     return `Emptying it frees only ${bytes(freesBytes)}, since many other holders keep its objects too.`;
   const names = new Intl.ListFormat('en-GB').format(
     sharedWith.map(({ holder }) => clip(holder, 60)),

@@ -178,7 +178,9 @@ function reportText(report, paint, { isRepeated } = {}) {
         clip(growth.holder, 60),
         growth.reason,
       ]);
-    sections.push(`Growth that is not counted\n${indent(table(rows, 'rll'), 3)}`);
+    // Processes that run the same code have the same rows.
+    const lines = new Set(table(rows, 'rll').split('\n'));
+    sections.push(`Growth that is not counted\n${indent([...lines].join('\n'), 3)}`);
   }
   if (observed && !isAboutPeak(report)) sections.push(wrap(describeGrowth(report, unit)));
   if (largest.length > 0) {
@@ -191,7 +193,9 @@ function reportText(report, paint, { isRepeated } = {}) {
     const shared = largest
       .filter(({ sharedWith }) => sharedWith?.length)
       .map((one) => wrap(`${clip(one.holder, 70)}: ${describeFrees(one)}`));
-    sections.push(`What fills the heap\n${indent([table(rows, 'rrl'), ...shared].join('\n'), 3)}`);
+    sections.push(
+      `What fills the heap\n${indent([table(rows, 'rrl'), ...new Set(shared)].join('\n'), 3)}`,
+    );
   }
   sections.push(...notes.map((note) => paint.dim(wrap(`Note: ${note}`))));
   if (file) sections.push(`For DevTools' Memory panel: ${shortPath(file)}`);

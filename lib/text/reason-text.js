@@ -163,6 +163,7 @@ function excuseText(because, unit, isObserved) {
     case 'tolerated':
       return `it leaks ${bytes(because.rate)} per ${unit}, which is tolerated`;
     case 'unconfirmed':
+      if (because.isOneRise) return 'it rose once, by little or by what another holder gave up';
       return `it grew too, but ${isObserved ? 'not steadily enough to tell' : 'the hunt ended before that was confirmed'}`;
     case 'turnsOver':
       return 'it keeps only its latest entries';

@@ -113,7 +113,9 @@ export type Unit = 'run' | 'request' | 'second';
 
 /** A `reason` as data, from which text and pages word it. Later releases may add codes. */
 export type Excuse =
-  | { code: 'ignored' | 'runner' | 'unconfirmed' | 'turnsOver' | 'levelled' }
+  | { code: 'ignored' | 'runner' | 'turnsOver' | 'levelled' }
+  /** One rise that is small, or that the heap as a whole did not share, does not stand against `clean`. */
+  | { code: 'unconfirmed'; isOneRise?: boolean }
   | { code: 'tolerated'; rate: number }
   | { code: 'warmUp'; span: number }
   /** A bound that was read from the code. Unless `isTested`, the hunt did not get as far as that. */

@@ -28,7 +28,9 @@ function excuseFor({ excuse, status, rate, bound, trend }, isTolerated) {
         };
   }
   if (status !== 'bounded')
-    return isTolerated ? { code: 'tolerated', rate } : { code: 'unconfirmed' };
+    return isTolerated
+      ? { code: 'tolerated', rate }
+      : { code: 'unconfirmed', ...(trend.isSlight && { isOneRise: true }) };
   if (trend.ceilingBytes) return { code: 'filling', ceilingBytes: Math.round(trend.ceilingBytes) };
   return { code: trend.turnsOver ? 'turnsOver' : 'levelled' };
 }
