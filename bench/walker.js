@@ -45,7 +45,7 @@ module.exports = async function benchWalker() {
         memory: share(results, 'extraBytes'),
         'page tables': share(results, 'pageTableBytes'),
         "Node's memory": share(node, 'extraBytes'),
-        'pause ms': median(all(results, 'pauseMs')).toFixed(1),
+        'pause ms': median(all(results, 'pauseMs'))?.toFixed(1) ?? '',
       });
     }
   }
