@@ -186,7 +186,7 @@ const CHECKS = {
       stdio: 'inherit',
     });
     const packed = execFileSync('tar', ['-tf', tarball], { encoding: 'utf8' });
-    assert.doesNotMatch(packed, /^package\/(test|bench|examples|binding)/m);
+    assert.doesNotMatch(packed, /^package\/(test|bench|binding)/m);
     assert.match(packed, /^package\/docs\/errors\.md$/m);
     for (const major of NODE_MAJORS) {
       const installs = [

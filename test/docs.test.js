@@ -21,8 +21,8 @@ const blocksOf = (page) => [...read(page).matchAll(/^```(js|sh)\n([^]*?)^```/gm)
 
 function commandFor(language, text, folder) {
   if (language === 'sh') {
-    const heapline = `heapline() { "${process.execPath}" node_modules/heapline/lib/cli/heapline.js "$@"; }`;
-    return ['bash', ['-ec', `${heapline}\n${text}`]];
+    const npx = `npx() { shift; "${process.execPath}" node_modules/heapline/lib/cli/heapline.js "$@"; }`;
+    return ['bash', ['-ec', `${npx}\n${text}`]];
   }
   const isJest = text.includes('expect(');
   const file = /^import /m.test(text) ? 'example.mjs' : 'example.test.js';
