@@ -111,7 +111,7 @@ for (const how of ['as written', 'minified']) {
 
 test("Node's cache of modules is put down to no line of one of them", async () => {
   const file = path.join(scratch(), 'modules.heapsnapshot');
-  const load = `require(${JSON.stringify(require.resolve('rxjs'))});
+  const load = `${JSON.stringify(['rxjs', 'eslint'].map((name) => require.resolve(name)))}.forEach((one) => require(one));
     for (const loaded of [module, ...Object.values(require.cache)]) loaded.children.length = 0;
     require('v8').writeHeapSnapshot(process.argv[1]);`;
   await node(['-e', load, file]);

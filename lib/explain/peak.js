@@ -62,6 +62,13 @@ async function describeHolder({ row: recorded, contents, bytes, waiting, scripts
       () => describeWaiting(waiting, sources),
       () => undefined,
     );
+  // A stream of Buffers has a sample only by chance, and one says less than the code does.
+  const write =
+    !leak.callSite?.exact &&
+    attempt(
+      () => findStreamWrite(sources, row, scripts),
+      () => undefined,
+    );
   const { holder, holderParts, callSite, site, store, declaredAt } = local
     ? {
         ...leak,
@@ -75,12 +82,7 @@ async function describeHolder({ row: recorded, contents, bytes, waiting, scripts
       }
     : {
         ...leak,
-        callSite:
-          leak.callSite ??
-          attempt(
-            () => findStreamWrite(sources, row, scripts),
-            () => undefined,
-          ),
+        ...(write && { callSite: write, site: leak.site?.exact ? leak.site : undefined }),
       };
   const lines = Object.entries({ callSite, site, store, declaredAt }).filter(([, place]) => place);
   return { holder, holderParts, bytes, ...Object.fromEntries(lines) };

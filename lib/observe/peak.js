@@ -64,6 +64,7 @@ function heightOf(looks, { minNativeBytes, hasStart, others = [] }) {
     ...known.flatMap(({ look, liveBytes }) => (look > 0 ? liveBytes : [])),
     ...others.map(({ bytes }) => bytes),
   );
+  // Without any look, there is no measurement to tell an estimate from.
   const estimatedBytes = Math.round(highest?.bytes - highest?.nativeBytes - seenBytes);
   return estimatedBytes > 0 && estimatedBytes < Infinity ? { ...highest, estimatedBytes } : highest;
 }
