@@ -164,7 +164,8 @@ std::vector<HolderDelta> diffHoldersByPath(const Heap& before, const Heap& after
   }
   std::vector<Change> changes;
   for (const Change* change : greatest()) changes.push_back(*change);
-  std::ranges::stable_partition(changes, [](const Change& change) { return change.side == 1; });
+  std::stable_partition(changes.begin(), changes.end(),
+                        [](const Change& change) { return change.side == 1; });
 
   // Another deploy can reach the same variable by another way, so a pile that is only in the
   // earlier heap joins the one that has the same name.
