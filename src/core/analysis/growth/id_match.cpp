@@ -16,6 +16,12 @@ bool isSameKind(const HeapGraph& a, Node inA, const HeapGraph& b, Node inB) {
   return (type != NodeType::kObject && type != NodeType::kNative) || a.name(inA) == b.name(inB);
 }
 
+// Node 20 numbers its native objects by the addresses of records that last for one capture. Such an
+// id lies far beyond V8's own, and comes again only by chance.
+bool isIdByChance(const HeapGraph& graph, Node node, ObjectId lastOnHeap) {
+  return graph.nodeId[node] > lastOnHeap && graph.name(node).starts_with("Node / ");
+}
+
 constexpr uint32_t kClosureMark = 0, kJoinedTextMark = 1;
 
 bool areAlike(uint32_t a, uint32_t b) { return a == b || std::min(a, b) == kJoinedTextMark; }
@@ -29,12 +35,17 @@ IdMatch::IdMatch(const Heap& before, const Heap& after)
     : inAfter(before.graph.nodeCount(), kNone), inBefore(after.graph.nodeCount(), kNone) {
   const Column<Node>& candidates = after.ids().nodesById();
   size_t next = 0;
+  ObjectId lastOnHeap = 0;
+  for (const ObjectId id : before.graph.nodeId) {
+    if (isOnHeap(id)) lastOnHeap = std::max(lastOnHeap, id);
+  }
   for (const Node node : before.ids().nodesById()) {
     const ObjectId id = before.graph.nodeId[node];
     while (next < candidates.size() && after.graph.nodeId[candidates[next]] < id) next++;
     if (next == candidates.size()) break;
     const Node other = candidates[next];
-    if (after.graph.nodeId[other] != id || !isSameKind(before.graph, node, after.graph, other))
+    if (after.graph.nodeId[other] != id || !isSameKind(before.graph, node, after.graph, other) ||
+        isIdByChance(before.graph, node, lastOnHeap))
       continue;
     inAfter[node] = other;
     inBefore[other] = node;
