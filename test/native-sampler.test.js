@@ -43,6 +43,7 @@ describe('the native sampler', { skip: !hasWalker, concurrency: 2 }, () => {
     const report = await huntWork('gzip', { maxRuns: 700, minRuns: 200 });
     assertLeaks(report, ['kept', 'gzip', 270_000, /Zlib/]);
     assertNear(report.bytesPerRun, 290_000, 50_000);
+    assert.notEqual(report.leaks[0].kept[0].name, '…');
   });
 
   test('each way to take memory is counted in an addon that is loaded later, and what is freed is not', async () => {

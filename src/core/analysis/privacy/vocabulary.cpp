@@ -151,6 +151,12 @@ bool Vocabulary::keepsScript(const std::string& script) {
 }
 
 std::optional<std::string> Vocabulary::publicNodeName(std::string_view name) const {
+  // As DevTools calls a native object whose wrapper is weak.
+  constexpr std::string_view kDetached = "Detached ";
+  if (name.starts_with("Detached Node / ")) {
+    const auto rest = publicNodeName(name.substr(kDetached.size()));
+    return rest ? std::optional(std::string(kDetached) + *rest) : std::nullopt;
+  }
   for (const std::string_view prefix : {"system / ", "Node / "}) {
     if (!name.starts_with(prefix)) continue;
     const std::string_view kind =
