@@ -15,6 +15,8 @@ const { withoutRunsForTrace } = require('./windows.js');
 /** In the first round, memory that is only replaced gets its samples. The others show whether a stack keeps gaining. */
 const ROUNDS = JUDGE.parts.confirmed + 1;
 const SAMPLING_INTERVAL = { least: 256, usual: 4096, most: 32_768 };
+/** About what a strong reference takes from malloc. Its samples tell which addon has made it. */
+const PIN_BYTES = 100;
 /** Even the smallest scripts fill a megabyte of the compilation cache with this many. */
 const SCRIPTS = 900;
 
@@ -73,8 +75,8 @@ function* readParts(seen, whole) {
   }
   const suspects = [...doubts(), ...partLeaks.filter(({ name }) => name !== 'cached')];
   const ofOneBuffer = leaks.filter(({ row }) => isOneBuffer(row));
-  const needsStacks =
-    suspects.length + ofOneBuffer.length > 0 || leaks.some(({ row }) => isPinned(row));
+  const hasPins = leaks.some(({ row }) => isPinned(row));
+  const needsStacks = suspects.length + ofOneBuffer.length > 0 || hasPins;
   if (!budget.native && !seen.isMallocSilent && !needsStacks) return;
   const rate = totalRate([...suspects.filter((part) => !isResource(part)), ...ofOneBuffer]);
   // Beside a leak, the rounds only have to give its samples. Otherwise they double the work, in which
@@ -98,7 +100,8 @@ function* readParts(seen, whole) {
   );
   if (!plan) return;
   const { least, usual, most } = SAMPLING_INTERVAL;
-  const interval = (rate * plan.span) / PARTS.samplesInRound || usual;
+  const interval =
+    ((rate || (hasPins ? PIN_BYTES : 0)) * plan.span) / PARTS.samplesInRound || usual;
   yield {
     do: 'readParts',
     ...plan,
