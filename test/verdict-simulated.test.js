@@ -80,3 +80,15 @@ for (const command of Object.keys(COMMANDS))
         assertRare(clean, 0.01, ({ trueRate, detectableRate }) => trueRate > detectableRate);
       });
   });
+
+test('one reading that the compiler has raised hides no leak of a part, wherever it falls', () => {
+  const { trendOfPart } = require('../lib/verdict/parts.js');
+  const runs = [113, 148, 194, 254, 333, 436, 571, 748, 900, 1050];
+  for (const raised of runs.slice(1, -1)) {
+    const statusAt = (rate) => {
+      const points = runs.map((at) => ({ at, bytes: 3e6 + rate * at + (at === raised ? 4e5 : 0) }));
+      return trendOfPart({ points, minBytes: 65_536 }).status;
+    };
+    assert.deepEqual([statusAt(215), statusAt(0)], ['leak', 'bounded'], `at ${raised}`);
+  }
+});

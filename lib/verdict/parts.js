@@ -22,12 +22,14 @@ const isResource = ({ name }) => RESOURCE_NAMES.some((resource) => resource === 
  * @param {number} runs
  */
 function lowestOfRuns(points, runs) {
-  // A short series only loses the readings that stand out alone.
+  // A short series only loses the readings that stand out alone. A rise goes on beneath such a one.
   if (points.length <= runs)
-    return points.map(({ at, bytes }, next) => ({
-      at,
-      bytes: Math.min(bytes, points[next + 1]?.bytes ?? bytes),
-    }));
+    return points.map(({ at, bytes }, own) => {
+      const [before, next = { at, bytes }] = [points[own - 1], points[own + 1]];
+      if (bytes <= next.bytes) return { at, bytes };
+      const slope = before?.bytes < next.bytes ? slopeOf([before, next]) : 0;
+      return { at, bytes: next.bytes - slope * (next.at - at) };
+    });
   const endOf = (/** @type {number} */ run) => Math.round((run * points.length) / runs);
   return Array.from({ length: runs }, (_, run) =>
     points
