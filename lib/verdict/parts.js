@@ -27,7 +27,9 @@ function lowestOfRuns(points, runs) {
     return points.map(({ at, bytes }, own) => {
       const [before, next = { at, bytes }] = [points[own - 1], points[own + 1]];
       if (bytes <= next.bytes) return { at, bytes };
-      const slope = before?.bytes < next.bytes ? slopeOf([before, next]) : 0;
+      const riseBytes = next.bytes - before?.bytes;
+      // One that stands out by less than that is the top of a step.
+      const slope = riseBytes > 0 && riseBytes < bytes - next.bytes ? slopeOf([before, next]) : 0;
       return { at, bytes: next.bytes - slope * (next.at - at) };
     });
   const endOf = (/** @type {number} */ run) => Math.round((run * points.length) / runs);
