@@ -28,8 +28,8 @@ function lowestOfRuns(points, runs) {
       const [before, next = { at, bytes }] = [points[own - 1], points[own + 1]];
       if (bytes <= next.bytes) return { at, bytes };
       const riseBytes = next.bytes - before?.bytes;
-      // One that stands out by less than that is the top of a step.
-      const slope = riseBytes > 0 && riseBytes < bytes - next.bytes ? slopeOf([before, next]) : 0;
+      const isTopOfStep = riseBytes > JUDGE.slightFactor * (bytes - next.bytes);
+      const slope = riseBytes > 0 && !isTopOfStep ? slopeOf([before, next]) : 0;
       return { at, bytes: next.bytes - slope * (next.at - at) };
     });
   const endOf = (/** @type {number} */ run) => Math.round((run * points.length) / runs);
