@@ -19,8 +19,11 @@ async function timed(capture) {
   return { seconds, fileBytes, pauseMs: result.pauseMs };
 }
 
-// The recording has begun before the clock and the sampling do.
-function stopOfRecording() {
+// Returns what is timed. A recording has begun before the clock and the sampling do.
+function prepare() {
+  if (method === 'node') return () => v8.writeHeapSnapshot(file);
+  if (method !== 'timeline')
+    return () => writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) });
   const tracker = startTracking();
   return () => tracker.stop({ file });
 }
@@ -29,11 +32,6 @@ async function main() {
   globalThis.kept = HEAPS[shape]();
   const { heapBytes } = forceGC();
   await sleep(200);
-  const prepare =
-    {
-      node: () => () => v8.writeHeapSnapshot(file),
-      timeline: stopOfRecording,
-    }[method] ?? (() => () => writeSnapshot({ file, engine: 'walker', ...JSON.parse(method) }));
   const capture = prepare();
   if (/node|inline/.test(method)) {
     const before = process.memoryUsage.rss();

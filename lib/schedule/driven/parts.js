@@ -100,8 +100,8 @@ function* readParts(seen, whole) {
   );
   if (!plan) return;
   const { least, usual, most } = SAMPLING_INTERVAL;
-  const interval =
-    ((rate || (hasPins ? PIN_BYTES : 0)) * plan.span) / PARTS.samplesInRound || usual;
+  const sampledRate = rate || (hasPins ? PIN_BYTES : 0);
+  const interval = (sampledRate * plan.span) / PARTS.samplesInRound || usual;
   yield {
     do: 'readParts',
     ...plan,
