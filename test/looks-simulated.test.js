@@ -252,6 +252,9 @@ test('a holder is followed through a change of its path, or of its name', () => 
     holder: holderNamed(name),
     script: '',
     bytes,
+    storeBytes: 0,
+    externalBytes: 0,
+    samplesByAge: [],
     id,
   });
   const idsOf = (earlier, later) => withIds(earlier, later, () => 'new').map(({ id }) => id);
@@ -268,6 +271,14 @@ test('a holder is followed through a change of its path, or of its name', () => 
     named('w', 'new', 50),
   ];
   assert.deepEqual(idsOf(earlier, later), [1, 3, 2, 'new']);
+  const list = { ...named('f', 'list', 1000, 5), samplesByAge: [[1, 20]] };
+  for (const [why, has, id] of [
+    ['its old entries', { samplesByAge: [[2, 20]] }, 5],
+    ['only new entries', { samplesByAge: [[0, 20]] }, 'new'],
+    ['numbers', { samplesByAge: [[2, 1]], storeBytes: 1000 }, 'new'],
+    ['Buffers', { samplesByAge: [[2, 20]], externalBytes: 900 }, 'new'],
+  ])
+    assert.deepEqual(idsOf([list], [{ ...named('u', 'other', 1000), ...has }]), [id], why);
   const owner = named('e', 'fs', 900, 6);
   const segments = [{ kind: 'property', name: 'open' }];
   const chain = {

@@ -55,6 +55,10 @@ describe('a job that grows gets its holder and its line', options, () => {
     assertNear(externalBytesPerRun / bytesPerRun, 1, 0.1);
   });
 
+  test('and not another array that takes its place at the end', async () => {
+    assertNames(await reportOf(startRun(killedJob('replaces'))), 'collected');
+  });
+
   test('in a child and in a Worker', async () => {
     const inChild = await reportOf(startRun(killedJob('child')));
     assert.deepEqual(assertNames(inChild, 'importedRows').thread, {

@@ -20,7 +20,7 @@ const { withIds } = require('./tracks.js');
 /** @typedef {import('./tracks.js').Named & import('./members.js').Named} Named */
 /**
  * See src/core/analysis/growth/holdings.h.
- * @typedef {Omit<Named, 'id'> & Omit<Level, 'cohorts' | 'grainBytes'> & { samplesByAge: [number, number][], sampledBytes: number }} Holding
+ * @typedef {Omit<Named, 'id'> & Omit<Level, 'cohorts' | 'grainBytes'> & { sampledBytes: number }} Holding
  */
 /**
  * @typedef {import('../verdict/looks').Holder & {
@@ -120,14 +120,7 @@ class History {
       samplingInterval > 0 ? Number(heap.timeline?.().length) - 1 : earlierLastIds.length;
     const all = holdings.filter(({ script }) => !script.startsWith(OWN_FOLDER));
     const named = withIds(this.#named, all, () => this.#ids++);
-    this.#named = named.map(({ id, key, within, holder, script, bytes }) => ({
-      id,
-      key,
-      within,
-      holder,
-      script,
-      bytes,
-    }));
+    this.#named = named;
     this.samplingInterval = samplingInterval;
     this.looks.push({
       number,

@@ -1,11 +1,14 @@
 'use strict';
 // Tells which holder in one look is which in the next. Neither has ids, and the shortest path to a
 // holder can change in between, and its name with that.
-const { groupBy } = require('../groups.js');
+const { groupBy, sum } = require('../groups.js');
 const { isWaitingFunction } = require('../source/structures.js');
 const { JUDGE } = require('../verdict/policy.js');
 
-/** @typedef {{ key: string, holder: import('../types').HolderParts, script: string, bytes: number }} Named */
+/**
+ * @typedef {{ key: string, holder: import('../types').HolderParts, script: string, bytes: number,
+ *   storeBytes: number, externalBytes: number, samplesByAge: [age: number, count: number][] }} Named
+ */
 
 /** @param {Named} named The keys and indexes on the way to it can change. */
 const nameOf = ({ script, holder: { root, segments } }) => [
@@ -20,9 +23,34 @@ const isBareObject = ({ holder }) => holder.root.kind === 'object' && holder.seg
 /** @type {(a: Named, b: Named) => number} */
 const sizeRatio = (a, b) => Math.max(a.bytes, b.bytes) / Math.max(1, Math.min(a.bytes, b.bytes));
 
+/** @param {Named} named */
+const makeUpOf = ({ bytes, storeBytes, externalBytes }) => [
+  storeBytes,
+  externalBytes,
+  bytes - storeBytes - externalBytes,
+];
+
+/** @type {(named: Named, looks: number) => number} */
+const samplesOutliving = ({ samplesByAge }, looks) =>
+  sum(samplesByAge.map(([age, count]) => (age >= looks ? count : 0)));
+
+/**
+ * Whether a holder of another name has what the earlier one had: about as much storage, Buffers and
+ * entries, and old entries among them if the earlier one kept any for long.
+ * @type {(later: Named, earlier: Named) => boolean}
+ */
+function hasContentsOf(later, earlier) {
+  const had = makeUpOf(earlier);
+  const changedBytes = sum(makeUpOf(later).map((bytes, at) => Math.abs(bytes - had[at])));
+  return (
+    changedBytes < JUDGE.partShare * Math.max(later.bytes, earlier.bytes) &&
+    (samplesOutliving(earlier, 1) < JUDGE.minSamples || samplesOutliving(later, 2) > 0)
+  );
+}
+
 /**
  * Two holders are alike if the earlier one's sign is the later one's, and they pass the test.
- * @typedef {{ sign: (named: Named) => unknown, laterSign?: (named: Named) => unknown, test?: (a: Named, b: Named) => boolean }} Likeness
+ * @typedef {{ sign: (named: Named) => unknown, laterSign?: (named: Named) => unknown, test?: (later: Named, earlier: Named) => boolean }} Likeness
  */
 
 /** @type {Likeness[]} The surest first. */
@@ -36,7 +64,7 @@ const LIKENESSES = [
     laterSign: ({ holder }) =>
       holder.segments.length > 0 && [holder.root, holder.segments.slice(0, -1)],
   },
-  { sign: ({ holder }) => holder.container, test: (a, b) => sizeRatio(a, b) < JUDGE.maxSlowdown },
+  { sign: ({ holder }) => holder.container, test: hasContentsOf },
   // An async function's variable hangs from its generator while it waits, and has no owner while it runs.
   { sign: isBareObject, test: (a, b) => isBareObject(a) && [a, b].some(isWaitingFunction) },
 ];
