@@ -201,3 +201,35 @@ describe('a forked snapshot', { concurrency: 2, skip: process.platform !== 'linu
     },
   );
 });
+
+test(
+  'a lack of descriptors is not blamed on the file or on /proc',
+  { skip: !hasWalker },
+  async () => {
+    const script = scriptOf(
+      async ({ open, writeSnapshot }, folder) => {
+        const fs = require('node:fs');
+        const write = () => writeSnapshot({ file: folder, mode: 'fork' });
+        const { file } = await write();
+        const read = () => open(file);
+        await read();
+        const taken = [];
+        try {
+          for (;;) taken.push(fs.openSync('/dev/null'));
+        } catch {
+          // There are none left now.
+        }
+        const messageOf = (call) => call().catch(({ message }) => message);
+        const messages = [await messageOf(read), await messageOf(write)];
+        fs.closeSync(taken.pop());
+        messages.push(await messageOf(write));
+        for (const descriptor of taken) fs.closeSync(descriptor);
+        return messages;
+      },
+      [scratch()],
+    );
+    const limited = start('sh', ['-c', 'ulimit -n 100; exec "$@"', 'sh', process.execPath, script]);
+    for (const message of resultOf(await limited.ended))
+      assert.match(message, /No more files can be opened.*ulimit -n/);
+  },
+);

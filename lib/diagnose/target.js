@@ -34,20 +34,28 @@ class Target {
     const end = answer?.indexOf(NEWLINE) ?? -1;
     if (!answer || end < 0) throw this.#explainSilence();
     const head = JSON.parse(answer.toString('utf8', 0, end));
-    if (head.code) throw codedError(head.code, `Process ${this.pid}: ${head.message}`);
+    if (head.code)
+      throw (
+        (head.code === 'CAPTURE_FAILED' && this.#lackOfDescriptors()) ||
+        codedError(head.code, `Process ${this.pid}: ${head.message}`)
+      );
     return { head, body: answer.subarray(end + 1) };
   }
 
-  /** A process that is out of descriptors hangs up on every connection, and lives on. */
-  #explainSilence = () => {
+  /** A process that is out of them fails its censuses, or hangs up on every connection and lives on. */
+  #lackOfDescriptors() {
     const shortage = statusOf(this.pid) && shortageOfDescriptors(this.pid);
     return shortage
       ? codedError('NO_DESCRIPTORS', `Process ${this.pid} can be observed no longer: ${shortage}.`)
-      : codedError(
-          'PROCESS_ENDED',
-          `Process ${this.pid} ended while it was observed. Its stderr may say why.`,
-        );
-  };
+      : undefined;
+  }
+
+  #explainSilence = () =>
+    this.#lackOfDescriptors() ??
+    codedError(
+      'PROCESS_ENDED',
+      `Process ${this.pid} ended while it was observed. Its stderr may say why.`,
+    );
 
   /** @param {string} line */
   async #ask(line) {

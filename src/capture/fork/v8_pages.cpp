@@ -42,6 +42,7 @@ V8Pages::V8Pages() : betweenFiles_(1) {
     if (mapping.isKeptFromChildren) append(ranges_, range);
   };
   if (!forEachMapping(note, Listing::kWithAdvice)) {
+    throwIfOutOfDescriptors("CAPTURE_FAILED");
     throw Error("CAPTURE_FAILED",
                 "Forking needs /proc/self/smaps, which cannot be read. Mount /proc, or pass "
                 "mode: 'inline'.");

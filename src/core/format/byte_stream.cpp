@@ -30,7 +30,10 @@ FileSource::FileSource(const std::string& path) {
 #else
   file_ = FileHandle(std::fopen(native.c_str(), "rbe"));
 #endif
-  if (!file_) failToRead(errno);
+  if (!file_) {
+    throwIfOutOfDescriptors("UNREADABLE");
+    failToRead(errno);
+  }
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(native, error);
   if (!error) size_ = size;

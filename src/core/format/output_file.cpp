@@ -76,7 +76,10 @@ OutputFile::OutputFile(std::string path, uint64_t maxDirtyBytes)
   temporary.replace_filename(
       std::string(kTemporaryPrefix).append(uniqueName()).append(kTemporarySuffix));
   file_ = createPrivately(temporary);
-  if (!file_) refuse(std::generic_category().message(errno));
+  if (!file_) {
+    throwIfOutOfDescriptors("UNWRITABLE");
+    refuse(std::generic_category().message(errno));
+  }
   temporary_ = std::move(temporary);
 }
 
