@@ -9,6 +9,7 @@ const { followedTerms } = require('../lib/schedule/followed.js');
 const { storedTerms } = require('../lib/schedule/stored.js');
 const { Suspicion } = require('../lib/schedule/watched.js');
 const { plainLevel } = require('../lib/verdict/holders.js');
+const { judgeParts } = require('../lib/verdict/parts.js');
 const { decide } = require('../lib/verdict/verdict.js');
 const { assertNear } = require('./support/assert.js');
 const { simulateDiagnosis } = require('./support/simulated-looks.js');
@@ -155,6 +156,22 @@ describe('in a running process', () => {
         [0, 100_000, MB].map((rate) => verdictOnNative((at) => rate * at + garbage(at), isRead)),
         ['clean', 'inconclusive', 'leak'],
       );
+  });
+
+  test('native garbage is no leak, even where the readings meet it higher each time', () => {
+    const garbage = [40, 5, 38, 6, 9, 12, 30, 15, 18, 21, 24, 27];
+    const partsWith = (leakMb) => {
+      const levels = garbage.map((megabytes, at) => (megabytes + leakMb * at) * MB);
+      const reading = { fragmentation: 0, unexplained: 0 };
+      const readingsOf = (more) =>
+        levels.map((native, at) => ({ ...reading, at, native, collections: at, ...more }));
+      const stacks = [{ kind: 'malloc', nativeStack: [], levels, samples: 0 }];
+      const series = { at: [...levels.keys()], stacks };
+      return [{}, { native: 0, isMallocSilent: true }].flatMap((more) =>
+        judgeParts(liveParts(readingsOf(more), { series }), []).leaks.map(({ name }) => name),
+      );
+    };
+    assert.deepEqual([partsWith(0), partsWith(20)], [[], ['native', 'mapped']]);
   });
 
   test('native memory that climbs in rare steps is not clean, unless that has ended', () => {

@@ -65,6 +65,7 @@ describe('outside the heap', { concurrency: 3, skip: process.platform !== 'linux
         const { leak } = require(file);
         const report = await findLeaks((i) => i < until && leak(bytes), {
           expiryMs: 0,
+          maxMs: 120_000, // A busy machine takes long to hand out half a gigabyte.
           ...options,
         });
         return { ...report, text: formatReport(report), rss: process.memoryUsage.rss() };

@@ -106,4 +106,12 @@ const sampledCurve = (series, kinds) =>
       )
     : [];
 
-module.exports = { addonFrameOf, gainsOf, isMemory, nativeSources, sampledCurve };
+/** @param {NativeSeries | undefined} series What the samples of memory stood for, at each reading. */
+function sampledTotals(series) {
+  const stacks = series ? gainsOf(series).filter(isMemory) : [];
+  return (series?.at ?? []).map((_, at) => ({
+    bytes: sum(stacks.map(({ levels }) => levels[at])),
+  }));
+}
+
+module.exports = { addonFrameOf, gainsOf, isMemory, nativeSources, sampledCurve, sampledTotals };

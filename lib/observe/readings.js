@@ -3,10 +3,10 @@
 // src/capture/looks/reading_rows.h for the other side.
 const { divideRest } = require('../capture/breakdown.js');
 const { sum } = require('../groups.js');
-const { slopeOf } = require('../verdict/curve.js');
-const { isResource } = require('../verdict/parts.js');
-const { LIVE, PARTS } = require('../verdict/policy.js');
-const { sampledCurve } = require('./native-sources.js');
+const { greatestFall, slopeOf } = require('../verdict/curve.js');
+const { isResource, trendOfPart } = require('../verdict/parts.js');
+const { JUDGE, LIVE, PARTS } = require('../verdict/policy.js');
+const { sampledCurve, sampledTotals } = require('./native-sources.js');
 const { climbs, partsOutside } = require('./parts.js');
 
 /**
@@ -50,6 +50,20 @@ function addReading(readings, memory, threads) {
 }
 
 /**
+ * Garbage rises and falls, and a few readings can meet it higher each time by chance. The more there
+ * are to take the lowest of, the less of it is left in them.
+ * @param {import('../verdict/looks').Part} part
+ * @param {{ bytes: number }[]} readings All that there are of it.
+ */
+function isOverGarbage(part, readings) {
+  const garbageBytes = greatestFall(readings) * Math.min(1, JUDGE.maxPoints / readings.length);
+  return (
+    readings.length > JUDGE.parts.alone &&
+    Number(trendOfPart(part)?.grownBytes) > JUDGE.deviations * garbageBytes
+  );
+}
+
+/**
  * @param {Reading[]} readings
  * @param {object} [how]
  * @param {number} [how.factor] By which each part's least growth is multiplied.
@@ -77,6 +91,11 @@ function liveParts(readings, { factor = 1, series, hasUnseenThreads } = {}) {
     isMallocSilent: last.isMallocSilent,
     series,
   });
+  for (const part of parts.filter((one) => one.isProven && !isResource(one)))
+    part.isProven = isOverGarbage(
+      part,
+      part.name === 'mapped' ? sampledTotals(series) : part.points,
+    );
   const hasThreadLeak = parts.some((part) => part.name === 'threads' && climbs(part));
   return hasUnseenThreads && !hasThreadLeak ? parts.filter(isResource) : parts;
 }
