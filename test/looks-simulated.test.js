@@ -10,6 +10,7 @@ const { storedTerms } = require('../lib/schedule/stored.js');
 const { Suspicion } = require('../lib/schedule/watched.js');
 const { plainLevel } = require('../lib/verdict/holders.js');
 const { judgeParts } = require('../lib/verdict/parts.js');
+const { FOLLOWED } = require('../lib/verdict/policy.js');
 const { decide } = require('../lib/verdict/verdict.js');
 const { assertNear } = require('./support/assert.js');
 const { simulateDiagnosis } = require('./support/simulated-looks.js');
@@ -172,6 +173,24 @@ describe('in a running process', () => {
       );
     };
     assert.deepEqual([partsWith(0), partsWith(20)], [[], ['native', 'mapped']]);
+  });
+
+  test('mappings count from the same growth on as malloc does', () => {
+    const at = [...Array(8).keys()];
+    const leaksWith = (megabytes) => {
+      const levels = at.map((second) => second * megabytes * MB);
+      const reading = { native: 0, fragmentation: 0 };
+      const readings = levels.map((unexplained, at) => ({
+        ...reading,
+        at,
+        unexplained,
+        collections: at,
+      }));
+      const series = { at, stacks: [{ kind: 'mapping', nativeStack: [], levels, samples: 0 }] };
+      const parts = liveParts(readings, { series, factor: FOLLOWED.warmUpFactor });
+      return judgeParts(parts, []).leaks.map(({ name }) => name);
+    };
+    assert.deepEqual([leaksWith(4), leaksWith(5)], [[], ['mapped']]);
   });
 
   test('native memory that climbs in rare steps is not clean, unless that has ended', () => {

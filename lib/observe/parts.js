@@ -57,6 +57,11 @@ function partsOutside(readings, { min, isProven, areCountsProven, isMallocSilent
     minBytes: Math.max(min.nativeBytes, PARTS.unheldBytes),
     isProven,
   };
+  // Samples of mappings confirm what RSS shows, so they need no more of that than is over its noise.
+  const hasMapped = climbs({
+    ...unexplained,
+    minBytes: Math.min(min.residentBytes, PARTS.residentBytes),
+  });
   // What a collection frees stays with malloc, and the next garbage will use it again.
   const freeBytes = Number(readings.at(-1)?.fragmentation) - readings[0]?.fragmentation;
   const isFreed = readings.some(({ freed }) => 2 * (freed?.mallocBytes ?? 0) > freeBytes);
@@ -67,7 +72,7 @@ function partsOutside(readings, { min, isProven, areCountsProven, isMallocSilent
     ),
     unexplained,
     ...(isFreed ? [] : [ofMemory('fragmentation', min.residentBytes)]),
-    ...(isMallocSilent || climbs(unexplained) ? [mapped] : []),
+    ...(isMallocSilent || hasMapped ? [mapped] : []),
     // Once one count surely climbs, slower ones are reported too, since they may be the cause: each
     // leaked Worker is one thread, but four descriptors.
     ...counts(counts(min.count).some(climbs) ? min.count / 4 : min.count),
