@@ -10,7 +10,7 @@ const { bytes, count, counted } = require('./units.js');
 /** @typedef {import('./terminal.js').Palette} Palette */
 
 /** @param {number} amount */
-const entriesIn = (amount) => `${count(amount)} ${amount === 1 ? 'entry' : 'entries'}`;
+const entriesIn = (amount) => counted(amount, 'entry', 'entries');
 
 /**
  * @param {string} title Of the last column.

@@ -6,9 +6,11 @@ const count = (value) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, '
 
 /**
  * @param {number} value
- * @param {string} noun
+ * @param {string} one
+ * @param {string} [several]
  */
-const counted = (value, noun) => `${count(value)} ${noun}${Math.round(value) === 1 ? '' : 's'}`;
+const counted = (value, one, several = `${one}s`) =>
+  `${count(value)} ${Math.round(Math.abs(value)) === 1 ? one : several}`;
 
 /** @param {number} value A KB is 1,024 bytes. */
 function bytes(value) {

@@ -6,12 +6,9 @@ const { bytes, count, counted } = require('./units.js');
 /** @typedef {import('../types').Waste} Waste */
 /** @typedef {Pick<Waste, 'kind' | 'cause' | 'count' | 'entries' | 'capacity' | 'package'>} Facts */
 
-/** @type {(amount: number, one: string, several: string) => string} */
-const agree = (amount, one, several) => `${count(amount)} ${amount === 1 ? one : several}`;
-
 /** @type {(row: Facts, one: string, several: string) => string} */
 const roomOf = (row, one, several) =>
-  `${agree(row.count, `${one} has`, `${several} have`)} room for ${count(row.capacity ?? 0)} entries`;
+  `${counted(row.count, `${one} has`, `${several} have`)} room for ${count(row.capacity ?? 0)} entries`;
 
 /** @param {Facts} row */
 const ofPackage = (row) => (row.package ? ` of ${row.package}` : '');
@@ -22,19 +19,19 @@ const SHARE_STRINGS =
 /** @type {Record<Waste['cause'], (row: Facts) => [problem: string, advice: string]>} */
 const SENTENCES = {
   equalText: (row) => [
-    `${agree(row.count, 'string is a copy of another', 'strings are copies of others')}.`,
+    `${counted(row.count, 'string is a copy of another', 'strings are copies of others')}.`,
     SHARE_STRINGS,
   ],
   equalStart: (row) => [
-    `${agree(row.count, 'long string has', 'long strings have')} the size and the first 1,024 characters of another. A snapshot does not show the rest.`,
+    `${counted(row.count, 'long string has', 'long strings have')} the size and the first 1,024 characters of another. A snapshot does not show the rest.`,
     'If they are equal, make or read the text once, and share it.',
   ],
   equalStandIn: (row) => [
-    `${agree(row.count, 'string has', 'strings have')} the same stand-in as another. The file is redacted, so it does not show their text.`,
+    `${counted(row.count, 'string has', 'strings have')} the same stand-in as another. The file is redacted, so it does not show their text.`,
     SHARE_STRINGS,
   ],
   slices: (row) => [
-    `${agree(row.count, 'long string is', 'long strings are')} kept alive only by slices, as from slice(), split() or a match. A snapshot does not show how long a slice is.`,
+    `${counted(row.count, 'long string is', 'long strings are')} kept alive only by slices, as from slice(), split() or a match. A snapshot does not show how long a slice is.`,
     'If the slices are short, keep copies of them instead: structuredClone(slice).',
   ],
   unusedTail: (row) => [
@@ -54,7 +51,7 @@ const SENTENCES = {
     'Call delete() for a key that is no longer needed, which does shrink it.',
   ],
   reloaded: (row) => [
-    `Files${ofPackage(row)} were loaded again, and ${agree(row.count, 'extra copy is', 'extra copies are')} still in memory.`,
+    `Files${ofPackage(row)} were loaded again, and ${counted(row.count, 'extra copy is', 'extra copies are')} still in memory.`,
     'Load each file once: do not delete it from require.cache, and do not import it with a changing query. To get fresh state, export a function that makes it.',
   ],
   severalFormats: (row) => [

@@ -1,6 +1,6 @@
 'use strict';
 // The one search field. Tables, leaks and the flame graph follow it, and report how much they found.
-const { count } = require('../../text/units.js');
+const { count, counted } = require('../../text/units.js');
 const { h } = require('./dom.js');
 
 /** @typedef {{ found: number, outside: number }} Matches `outside` the zoom or the chosen range. */
@@ -23,7 +23,7 @@ const onSearch = (listener) => field.addEventListener('input', listener);
 
 /** @param {number} found */
 const describeMatches = (found) =>
-  found === 0 ? 'No matches' : `${count(found)} ${found === 1 ? 'match' : 'matches'}`;
+  found === 0 ? 'No matches' : counted(found, 'match', 'matches');
 
 /**
  * @param {object} part
