@@ -46,11 +46,16 @@ describe('attaching', options, () => {
     const app = await startPlain(
       t,
       `const fs = require('node:fs');
-      process.once('internalMessage', () => { fs.writeSync(1, 'in the interrupt\\n'); for (;;); });
+      let [isInScript, hasSignal, code] = [false, false];
+      process.once('internalMessage', () => { hasSignal = true; while (isInScript); });
+      const begin = () => { isInScript = true; fs.writeSync(1, 'begun\\n'); };
+      // A busy machine can take longer than one timeout to start the command.
       globalThis.runScript = () => {
-        try {
-          require('node:vm').runInNewContext('begin(); for (;;);', { begin: () => fs.writeSync(1, 'begun\\n') }, { timeout: 4000 });
-        } catch (error) { return error.code; }
+        while (!hasSignal)
+          try {
+            require('node:vm').runInNewContext('begin(); for (;;);', { begin }, { timeout: 2000 });
+          } catch (error) { [isInScript, code] = [false, error.code]; }
+        return code;
       };`,
     );
     const answer = app.ask('runScript()');
