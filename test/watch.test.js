@@ -141,6 +141,33 @@ describe('the watcher', { concurrency: true }, () => {
     assert.match((await app.waitFor(/LEAK[^]*Made in\n(.*)/))[1], /recordVisit .*app\.js:2/);
   });
 
+  test(
+    'does not rest for the time that a census has waited for its turn',
+    { skip: !hasWalker },
+    async () => {
+      const { countedMs, workedMs } = await inChild(async ({ watch }) => {
+        const { native } = require(`${process.cwd()}/lib/native/load.js`);
+        const { Suspicion } = require(`${process.cwd()}/lib/schedule/watched.js`);
+        const { Censuses } = require(`${process.cwd()}/lib/watch/censuses.js`);
+        const { take } = Censuses.prototype;
+        let startMs;
+        Censuses.prototype.take = async function (...args) {
+          await require('node:timers/promises').setTimeout(500);
+          startMs = native.now();
+          return take.apply(this, args);
+        };
+        Suspicion.prototype.read = () => true;
+        const alive = setInterval(() => {}, 1000);
+        const watcher = watch({ intervalMs: 20 });
+        const { took } = await new Promise((resolve) => (Suspicion.prototype.noteCensus = resolve));
+        watcher.stop();
+        clearInterval(alive);
+        return { countedMs: 20 * took, workedMs: native.now() - startMs };
+      });
+      assert.ok(countedMs > 0 && countedMs <= workedMs, `${countedMs} of ${workedMs} ms`);
+    },
+  );
+
   test('gives way to startSampling, resumes, and keeps no process alive', async () => {
     const result = await inChild(async ({ startSampling, watch }) => {
       const { once } = require('node:events');

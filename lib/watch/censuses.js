@@ -40,6 +40,11 @@ class Censuses {
     return native.canFork() && native.canWalk(this.#order);
   }
 
+  /** For the latest census. */
+  get forkedAtMs() {
+    return 1000 * (this.#history.latest?.at ?? 0);
+  }
+
   /** The growth that has a holder, in bytes per millisecond. */
   get heldRates() {
     const buffers = sum(

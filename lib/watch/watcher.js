@@ -190,7 +190,7 @@ class Watcher extends EventEmitter {
    * @param {import('../types').MemoryBreakdown} memory
    */
   async #takeCensus(censuses, memory) {
-    const startMs = now();
+    const askedMs = now();
     this.#isTakingCensus = true;
     try {
       for (const found of await censuses.take(this.#allocatedBytes))
@@ -202,7 +202,8 @@ class Watcher extends EventEmitter {
     }
     this.#isTakingCensus = false;
     this.#suspicion.noteCensus({
-      took: (now() - startMs) / this.#settings.intervalMs,
+      // A wait for the captures of other processes has cost this one nothing.
+      took: (now() - Math.max(askedMs, censuses.forkedAtMs)) / this.#settings.intervalMs,
       followUp: this.#censusError ? undefined : censuses.followUp,
     });
   }
