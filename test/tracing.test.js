@@ -7,7 +7,7 @@ const { test } = require('node:test');
 const { inChild, node, resultOf, scratch } = require('./support/process.js');
 const { projectOf } = require('./support/project.js');
 
-const OPTIONS = { expiryMs: 20, maxRuns: 100_000 };
+const OPTIONS = { expiryMs: 20, maxRuns: 100_000, maxMs: 120_000 };
 // Its holder is a plain object, which takes a breakpoint.
 const DICTIONARY = `const { format } = require('shopkit');
 module.exports = (i) => {
