@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { describe, test } = require('node:test');
+const { heightOf } = require('../lib/observe/peak.js');
 const { assertNear } = require('./support/assert.js');
 const { hunt } = require('./support/hunt-command.js');
 const { freePort } = require('./support/port.js');
@@ -73,6 +74,30 @@ describe(
     });
   },
 );
+
+test('a rise counts although the looks at it were cut short', () => {
+  const at = (levelBytes) => ({
+    atMs: levelBytes,
+    levelBytes,
+    youngBytes: 0,
+    rssBytes: 0,
+    gainedBytes: levelBytes,
+  });
+  const looks = [
+    [0, 0, 0],
+    [60, 80, 60],
+    [80, 120, undefined],
+    [120, 120, 5],
+  ].map(([level, top, liveBytes], look) => ({
+    look,
+    reading: at(level),
+    top: at(top),
+    liveBytes,
+    nativeBytes: 0,
+  }));
+  const { bytes, estimatedBytes } = heightOf(looks, { minNativeBytes: Infinity, hasStart: false });
+  assert.deepEqual([bytes, estimatedBytes], [120, 60]);
+});
 
 describe('a record outlives SIGKILL, without the data', options, () => {
   const fills = (value) => `const uploads = { [process.env.SECRET]: [] };

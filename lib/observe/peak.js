@@ -27,6 +27,22 @@ const heightAt = ({ atMs, levelBytes, youngBytes, rssBytes }, liveBytes, nativeB
 });
 
 /**
+ * On a busy machine, later looks cut earlier ones short. The rise through those belongs to the last
+ * look before them that has its figure.
+ * @param {PeakLook[]} looks
+ */
+function finishedOf(looks) {
+  /** @type {Required<PeakLook>[]} */
+  const finished = [];
+  for (const { liveBytes, ...look } of looks) {
+    const last = finished.at(-1);
+    if (liveBytes !== undefined) finished.push({ ...look, liveBytes });
+    else if (last && look.top.levelBytes > last.top.levelBytes) last.top = look.top;
+  }
+  return finished;
+}
+
+/**
  * Memory can rise on after a look, and be let go of before the next. As much of that rise counts as
  * had stayed alive of the rise before it.
  * @param {PeakLook[]} looks
@@ -35,9 +51,7 @@ const heightAt = ({ atMs, levelBytes, youngBytes, rssBytes }, liveBytes, nativeB
  * @returns {Height | undefined}
  */
 function heightOf(looks, { minNativeBytes, hasStart, others = [] }) {
-  const known = looks.flatMap(({ liveBytes, ...look }) =>
-    liveBytes === undefined ? [] : { ...look, liveBytes },
-  );
+  const known = finishedOf(looks);
   const heights = known.flatMap(({ look, reading, top, liveBytes, nativeBytes }, at) => {
     if (look === 0 && !hasStart) return [];
     const isNotable = nativeBytes >= Math.max(minNativeBytes, PEAK.nativeShare * liveBytes);

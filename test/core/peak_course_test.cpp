@@ -42,5 +42,19 @@ TEST_CASE("garbage that comes and goes for an hour takes few looks, and hides no
   CHECK(course.markBytes() == 900 * kMegabyte);
 }
 
+TEST_CASE("while a look is being taken, no other is asked for at the same level") {
+  PeakCourse course({}, 24 * kMegabyte, 1);
+  const auto dueAt = [&](int ms) {
+    return course.read({.atMs = static_cast<double>(ms),
+                        .levelBytes = 100 * kMegabyte,
+                        .otherBytes = std::min(ms, 100) * kMegabyte / 10});
+  };
+  REQUIRE(dueAt(10) == PeakCourse::Due::kNow);
+  const size_t look = course.begin();
+  for (int ms = 20; ms < 500; ms += 10) REQUIRE(dueAt(ms) == PeakCourse::Due::kNothing);
+  course.end(look, 100 * kMegabyte, 0);
+  CHECK(dueAt(500) == PeakCourse::Due::kIfCheap);
+}
+
 }  // namespace
 }  // namespace heapline

@@ -70,7 +70,11 @@ PeakCourse::Due PeakCourse::read(const MemoryReading& now) {
   if (overBytes >= step || overOtherBytes >= stepFrom(markOtherBytes_ + markBytes()) ||
       now.levelBytes - markLevelBytes_ >= stepFrom(markLevelBytes_))
     return Due::kNow;
-  if (looks.size() == 1) return Due::kNothing;
+  // More looks at the same level would cut short the one that was nearest to the top.
+  const PeakLook& last = looks.back();
+  const bool isBeingSeen =
+      !last.liveBytes && totalOf(now) - totalOf(last.reading) < step / kShortStallOneIn;
+  if (looks.size() == 1 || isBeingSeen) return Due::kNothing;
   const int64_t mostBytes = std::max(overBytes, patience_ == 1 ? overOtherBytes : 0);
   // Young objects count once, at the end of a rise. Later they are only churn.
   const int64_t finalBytes = std::max(mostBytes, overBytes + (isRiseOpen_ ? now.youngBytes : 0));
