@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
 const checkCase = require('./fixtures/cases/check.js');
 const cases = require('./fixtures/cases/index.js');
+const { troublemaker } = require('./support/addon.js');
 const { assertNear } = require('./support/assert.js');
 const { hasWalker, inChild, isMusl, node, resultOf } = require('./support/process.js');
 const { sweep } = require('./support/sweep.js');
@@ -29,6 +30,20 @@ describe('a hunt by census', { concurrency: 3, skip: !hasWalker }, () => {
       ];
       checkCase(cases[name], resultOf(await node(args, { env: { HEAPLINE_ENGINE: 'walker' } })));
     });
+
+  test('tries no claim after three children have failed, and still finds the leak', async () => {
+    const hunt = async ({ findLeaks }, addon) => {
+      const [pages, byId] = [[], new Map()];
+      const run = (i) => void pages.push(byId.set(i, new Array(100).fill(i)).get(i));
+      if (addon) require(addon).endMostChildren();
+      return findLeaks(run, { expiryMs: 0, maxRuns: 3000, maxMs: 120_000 });
+    };
+    for (const addon of ['', troublemaker()]) {
+      const { leaks } = await inChild(hunt, { args: [addon], env: { HEAPLINE_ENGINE: 'walker' } });
+      assert.match(leaks[0].holder, /^(pages|byId)$/);
+      assert.equal('freesBytes' in leaks[0], !addon);
+    }
+  });
 
   for (const kind of ['functions', 'hidden classes', 'prototypes'])
     test(`counts the ${kind} that each entry owns, as the tracker does`, async () => {

@@ -79,7 +79,7 @@ struct Handover {
   AddressRange stack;  // From the innermost frame.
   // V8 runs its built-in functions from Node's binary, or from a copy inside its code range.
   std::array<AddressRange, 2> generatedCode;
-  bool isInChild;  // Only there may the walker let go of memory that it does not need.
+  bool releasesMemory;                    // That it does not need. Only a child may.
   std::span<const AddressRange> v8Pages;  // It need not have them all.
   // Where an external string's characters are, if only its owner in C++ knows.
   Address (*askForData)(Address resource, bool isWide);

@@ -21,16 +21,19 @@ void walk(const Handover& handover, Redaction* redaction, Write write) {
   std::optional<LiveHeap> heap;
   std::optional<Marking> marking;
   std::optional<GraphView> graph;
+  const char* volatile stage = "marking";
   const auto steps = [&] {
     marking.emplace(markLiveObjects(heap.emplace(handover, space)));
     heap->live.number(kFirstHeapNode);
     checkSizes(*heap, *marking);
+    stage = "writing";
     releaseSparePages(*heap);
     checkKnownObjects(graph.emplace(*heap, *marking, redaction));
     write(*graph);
   };
   const auto wasReadable = [&](Address address) { return space.canRead(address, 1); };
-  check(runGuarded(steps, wasReadable), "a pointer leads to memory that cannot be read");
+  if (!runGuarded(steps, wasReadable))
+    failCheck(std::string("a pointer leads to memory that cannot be read, while ") + stage);
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ class Engine {
   virtual void writeInPlace(ByteSink& sink) = 0;
   // In the parent, after every attempt. There is no result if it has failed.
   virtual void conclude(std::optional<bool> /*result*/) {}
+  // From now on, it is to leave out the steps that the result can do without.
+  virtual void beCautious() {}
 };
 
 }  // namespace heapline

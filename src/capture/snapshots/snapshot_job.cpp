@@ -16,7 +16,8 @@ namespace {
 constexpr int kMaxAttempts = 5;
 constexpr int kMaxAttemptsAtLimit = 2;
 // One failed check of the walker's can come from a stale word on the stack. This many mean that it
-// misreads V8's layout, and then engine: 'auto' changes to the generator.
+// misreads something else. Then engine: 'auto' changes to the generator, and a census, which
+// cannot, does only what it must.
 constexpr int kMaxMisreadings = 3;
 // The wait for a CaptureTurn has a limit, since the process that holds it may have been stopped.
 constexpr double kLongestTurnWaitMs = 300'000;
@@ -111,8 +112,9 @@ class RetryingSnapshot {
       if (order_.occasion == Occasion::kHeapLimit && !walker_ && !ending.isOwnFault &&
           outcome_.attempts >= kMaxAttemptsAtLimit)
         forks_ = false;
-      if (walker_ && ending.isOwnFault && ++misreadings_ == kMaxMisreadings &&
-          options_.engine == "auto") {
+      if (!walker_ || !ending.isOwnFault || ++misreadings_ != kMaxMisreadings) continue;
+      walker_->beCautious();
+      if (options_.engine == "auto") {
         walker_.reset();
         outcome_.engineReason = "the walker failed: " + ending.failure;
       }

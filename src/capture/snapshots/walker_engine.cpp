@@ -108,6 +108,8 @@ class WalkerEngine final : public Engine {
     });
   }
 
+  void beCautious() override { isCautious_ = true; }
+
   // Ids by path make the walk longer, so they also need room for the pages that get copied
   // meanwhile.
   void planIds(const HeapSizes& heap, Needs& needs) {
@@ -186,7 +188,7 @@ class WalkerEngine final : public Engine {
         .handles = handles,
         .stack = {reinterpret_cast<Address>(__builtin_frame_address(0)), findStack().end},
         .generatedCode = findGeneratedCode(isolate),
-        .isInChild = v8Pages.has_value(),
+        .releasesMemory = v8Pages && !isCautious_,
         .v8Pages = v8Pages.value_or(std::span<const AddressRange>()),
         .askForData = askForData};
 
@@ -194,6 +196,8 @@ class WalkerEngine final : public Engine {
       const Vocabulary words = platformWords();
       walker::CensusOrder census = *order_.census;
       if (census.weight != nullptr) census.weight->mallocBytes = readMallocInChild().value_or(0);
+      // Trials take several times as long as the rest, and a peak needs none.
+      census.triesClaims = census.weight == nullptr && !isCautious_;
       if (!order_.options.strings) census.platformWords = &words;
       walker::writeCensus(handover, census, sink);
       if (census.weight != nullptr)
@@ -213,6 +217,7 @@ class WalkerEngine final : public Engine {
 
   Mailbox& mailbox_;
   const SnapshotOrder& order_;
+  bool isCautious_ = false;
   CaptureNotes notes_;
   walker::IdOrder ids_;
   walker::TimelineOrder timeline_{

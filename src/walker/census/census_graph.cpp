@@ -410,8 +410,7 @@ void takeCensus(GraphView& graph, const CensusOrder& order, ByteSink& sink) {
   const Heap census(builder.build(), progress);
   if (order.weight != nullptr) order.weight->liveBytes = builder.liveBytes();
   CaptureNotes notes = census.graph.notes.value();
-  // Trials take several times as long as the rest, and a peak needs none.
-  if (order.weight == nullptr) notes.trials = builder.tryClaimsOn(census);
+  if (order.triesClaims) notes.trials = builder.tryClaimsOn(census);
   heapline::writeSnapshot(census.graph, notes, sink, progress);
 }
 

@@ -50,6 +50,7 @@ struct CensusOrder {
   const Vocabulary* platformWords = nullptr;
   std::string_view scriptFolder = {};  // If set, see script_texts.h.
   CensusWeight* weight = nullptr;
+  bool triesClaims = true;  // See census_trials.h.
 
   [[nodiscard]] bool standsAlone() const { return out == nullptr; }
 };

@@ -40,7 +40,7 @@ void forEachGap(const LiveHeap& heap, Visit visit) {
 }  // namespace
 
 void releaseBufferContents(const LiveHeap& heap) {
-  if (!heap.reader.handover.isInChild) return;
+  if (!heap.reader.handover.releasesMemory) return;
   const Offsets& offsets = heap.reader.offsets;
   heap.forEach(Kind::kArrayBuffer, [&](Word buffer) {
     const Address data = field(buffer, offsets.bufferData);
@@ -49,7 +49,7 @@ void releaseBufferContents(const LiveHeap& heap) {
 }
 
 void releaseSparePages(const LiveHeap& heap) {
-  if (!heap.reader.handover.isInChild) return;
+  if (!heap.reader.handover.releasesMemory) return;
   // Only V8's own pages are released, since the child's malloc has memory between them. That
   // includes the heaps of other threads, in which nothing is marked.
   std::span<const AddressRange> pages = heap.reader.handover.v8Pages;
